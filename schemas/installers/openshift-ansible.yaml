@@ -1,0 +1,1039 @@
+# What openshift-ansible 3.6 to 3.11 deploys in a fresh install, and what it refuses.
+# Read from the last tag of each release branch. The format is in docs/installer-profiles.md.
+
+name: openshift-ansible
+releases: ["3.6", "3.7", "3.9", "3.10", "3.11"]
+groups: [OSEv3, masters, nodes, new_masters, new_nodes]
+mark: openshift_
+facts: [openshift, replicas]
+
+# Only here to be named: conditions and forms that several entries share.
+shared:
+  - &assertions {since: 3.9.0-0.43.0}
+  - &asserted-mapping {pick: [{if: *assertions, use: mapping}, {use: templated}]}
+  - &on-36 {before: "3.7"}
+  - &sanity-checks {not: {truthy: skip_sanity_checks}}
+  - &supported-only {not: openshift_enable_unsupported_configurations}
+  - &refuses-removed [{since: 3.10.106 3.11.74}, *sanity-checks]
+  - &refuses-nfs [{since: 3.9.21 3.10.0-0.20.0}, *sanity-checks, *supported-only]
+  - &prometheus-gone {since: 3.11.24}
+  - &broker-selector-works {since: 3.9.28 3.10.0-0.33.0}
+  - &logging openshift_logging_install_logging
+  - &logging-ops [*logging, openshift_logging_use_ops]
+  - &logging-namespace {variable: openshift_logging_namespace}
+  - &logging-project {variable: openshift_logging_nodeselector}
+  - &hostmount [{since: 3.11.116}, {is: [openshift_logging_elasticsearch_storage_type, [hostmount]]}]
+  - &metrics openshift_metrics_install_metrics
+  - &hawkular [*metrics, {not: openshift_metrics_heapster_standalone}]
+  - &prometheus [{since: "3.7"}, openshift_hosted_prometheus_deploy, {is: [openshift_prometheus_state, [present]]}]
+  - &service-broker [openshift_enable_service_catalog, ansible_service_broker_install]
+  - &template-broker [{since: "3.7"}, openshift_enable_service_catalog, template_service_broker_install]
+  - &metrics-server [{since: 3.11.0-0.5.0}, openshift_metrics_server_install]
+  - &cfme [{since: "3.7"}, openshift_management_install_management]
+  - &native-gluster [{hosts: [glusterfs, 1]}, openshift_storage_glusterfs_is_native]
+  - &native-registry-gluster
+    - {hosts: [glusterfs_registry, 1]}
+    - openshift_storage_glusterfs_registry_is_native
+    - {not: {same-hosts: [glusterfs, glusterfs_registry]}}
+  - &infra [openshift_hosted_infra_selector]
+  - &on-masters [{fixed: {node-role.kubernetes.io/master: "true"}}]
+
+# Conditions that the code which labels nodes asks for by name.
+behaviours:
+  assertions: *assertions
+  old-names-copied: [{since: "3.7"}, {before: 3.11.0-0.16.0}]
+  masters-labelled: {since: 3.9.0-0.25.0}
+  masters-schedulable: {since: 3.9.0-0.36.0}
+  labels-parsed-by-python: {since: "3.9"}
+  compute-labelled: {since: 3.9.4}
+  lone-host-is-compute: {since: 3.9.23}
+  node-groups: {since: "3.10"}
+  node-group-name-required: {since: 3.10.0-0.65.0}
+  crio-groups: {since: 3.10.50 3.11.0-0.28.0}
+  new-masters-must-be-new-nodes: {since: "3.11"}
+  label-race: [{since: "3.10"}, {before: 3.10.42 3.11.0-0.22.0}]
+
+variables:
+  # The release
+  openshift_release: {}
+  openshift_image_tag: {}
+  openshift_pkg_version: {}
+
+  # Nodes
+  openshift_node_labels: {per-host: true}
+  openshift_node_kubelet_args: {per-host: true}
+  openshift_node_group_name: {per-host: true}
+  openshift_master_node_labels: {per-host: true, default: {node-role.kubernetes.io/master: "true"}}
+  openshift_schedulable: {per-host: true, fallbacks: {pick: [{if: {before: "3.9"}, use: [openshift_scheduleable]}]}}
+  openshift_kubelet_name_override: {per-host: true}
+  openshift_cloudprovider_kind: {per-host: true}
+  openshift_use_crio: {per-host: true}
+  openshift_node_groups:
+    default:
+      - {name: node-config-master, labels: [node-role.kubernetes.io/master=true]}
+      - {name: node-config-infra, labels: [node-role.kubernetes.io/infra=true]}
+      - {name: node-config-compute, labels: [node-role.kubernetes.io/compute=true]}
+      - name: node-config-master-infra
+        labels: [node-role.kubernetes.io/master=true, node-role.kubernetes.io/infra=true]
+      - name: node-config-all-in-one
+        labels:
+          - node-role.kubernetes.io/master=true
+          - node-role.kubernetes.io/infra=true
+          - node-role.kubernetes.io/compute=true
+
+  # Projects
+  osm_default_node_selector:
+    form: text
+    default: {pick: [{if: {since: 3.9.4}, use: node-role.kubernetes.io/compute=true}]}
+  openshift_default_projects:
+    default:
+      default: {default_node_selector: ""}
+      openshift-infra: {default_node_selector: ""}
+      logging: {default_node_selector: ""}
+      openshift-logging: {default_node_selector: ""}
+  openshift_builddefaults_nodeselectors:
+    form: templated
+    inside: [openshift_builddefaults_json, BuildDefaults, configuration, nodeSelector]
+  openshift_buildoverrides_nodeselectors:
+    form: templated
+    inside: [openshift_buildoverrides_json, BuildOverrides, configuration, nodeSelector]
+
+  # Router, registry, consoles
+  openshift_hosted_infra_selector:
+    default: {pick: [{if: {since: "3.10"}, use: node-role.kubernetes.io/infra=true}, {use: region=infra}]}
+  openshift_hosted_manage_router: {default: true}
+  openshift_hosted_router_wait: {default: {pick: [{if: {before: "3.10"}, use: true}]}}
+  openshift_hosted_router_selector:
+    form: text
+    fallbacks: {pick: [{if: *on-36, use: *infra}, {use: [openshift_router_selector, openshift_hosted_infra_selector]}]}
+  openshift_hosted_manage_registry: {default: true}
+  openshift_hosted_manage_registry_console: {default: true, read: {since: "3.9"}}
+  openshift_hosted_registry_wait: {default: {pick: [{if: {before: "3.10"}, use: true}]}}
+  openshift_hosted_registry_namespace: {default: default}
+  openshift_hosted_registry_selector:
+    form: text
+    fallbacks:
+      pick:
+        - {if: *on-36, use: [openshift_hosted_infra_selector, openshift_registry_selector]}
+        - {use: [openshift_registry_selector, openshift_hosted_infra_selector]}
+  openshift_web_console_install: {default: true}
+  openshift_web_console_nodeselector: {form: json, default: {node-role.kubernetes.io/master: "true"}}
+  openshift_console_install: {default: true}
+  openshift_console_nodeselector: {form: json, default: {node-role.kubernetes.io/master: "true"}}
+  openshift_crio_enable_docker_gc: {default: {pick: [{if: [{since: 3.9.3}, {before: "3.10"}], use: true}]}}
+  openshift_crio_docker_gc_node_selector:
+    form: {pick: [{if: {since: "3.10"}, use: mapping}, {use: templated}]}
+    default: {pick: [{if: {since: "3.9"}, use: {runtime: cri-o}}]}
+
+  # Monitoring and metrics
+  openshift_prometheus_state: {default: present}
+  openshift_prometheus_node_exporter_install: {default: true}
+  openshift_prometheus_node_selector:
+    form: mapping
+    fallbacks: {pick: [{if: {since: 3.9.31}, use: *infra}]}
+    default: {pick: [{if: {before: 3.9.31}, use: {region: infra}}]}
+  openshift_grafana_node_selector:
+    form: templated
+    default: {pick: [{if: {since: "3.10"}, use: {node-role.kubernetes.io/infra: "true"}}, {use: {region: infra}}]}
+  openshift_cluster_monitoring_operator_install: {default: true}
+  openshift_cluster_monitoring_operator_node_selector: {form: mapping, fallbacks: *infra}
+  openshift_metrics_install_metrics:
+    read: {since: "3.7"}
+    old-name: openshift_hosted_metrics_deploy
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_metrics_deploy]}]}
+  openshift_metrics_heapster_nodeselector: {form: *asserted-mapping}
+  openshift_metrics_hawkular_nodeselector: {form: *asserted-mapping}
+  openshift_metrics_cassandra_nodeselector: {form: *asserted-mapping}
+  openshift_metrics_hawkular_agent_nodeselector: {form: *asserted-mapping}
+  openshift_metrics_schema_job_nodeselector: {form: mapping}
+  openshift_metrics_server_install: {fallbacks: [openshift_metrics_install_metrics]}
+  openshift_metrics_server_node_selector: {form: mapping, fallbacks: *infra}
+
+  # Logging
+  openshift_logging_install_logging:
+    read: {since: "3.7"}
+    old-name: openshift_hosted_logging_deploy
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_deploy]}]}
+  openshift_logging_namespace: {default: {pick: [{if: {since: "3.10"}, use: openshift-logging}, {use: logging}]}}
+  openshift_logging_nodeselector: {form: list}
+  openshift_logging_es_nodeselector:
+    form: *asserted-mapping
+    old-name: openshift_hosted_logging_elasticsearch_nodeselector
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_elasticsearch_nodeselector]}]}
+  openshift_logging_es_ops_nodeselector:
+    form: {pick: [{if: {since: "3.11"}, use: mapping}, {use: templated}]}
+    old-name: openshift_hosted_logging_elasticsearch_ops_nodeselector
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_elasticsearch_ops_nodeselector]}]}
+  openshift_logging_kibana_nodeselector:
+    form: *asserted-mapping
+    old-name: openshift_hosted_logging_kibana_nodeselector
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_kibana_nodeselector]}]}
+  openshift_logging_kibana_ops_nodeselector:
+    form: templated
+    old-name: openshift_hosted_logging_kibana_ops_nodeselector
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_kibana_ops_nodeselector]}]}
+  openshift_logging_curator_nodeselector:
+    form: *asserted-mapping
+    old-name: openshift_hosted_logging_curator_nodeselector
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_curator_nodeselector]}]}
+  openshift_logging_curator_ops_nodeselector:
+    form: templated
+    old-name: openshift_hosted_logging_curator_ops_nodeselector
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_curator_ops_nodeselector]}]}
+  openshift_logging_use_mux: {fallbacks: [openshift_logging_mux_allow_external]}
+  openshift_logging_mux_nodeselector:
+    form: *asserted-mapping
+    fallbacks: [openshift_hosted_logging_mux_nodeselector_label]
+  openshift_logging_fluentd_nodeselector:
+    form: one-pair
+    old-name: openshift_hosted_logging_fluentd_nodeselector_label
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_fluentd_nodeselector_label]}]}
+    default: {logging-infra-fluentd: "true"}
+  openshift_logging_fluentd_hosts: {default: [--all]}
+  openshift_logging_eventrouter_namespace: {default: default}
+  openshift_logging_eventrouter_nodeselector: {form: *asserted-mapping}
+
+  # Service catalog and brokers
+  openshift_enable_service_catalog: {default: {pick: [{if: {since: "3.7"}, use: true}]}}
+  openshift_service_catalog_nodeselector:
+    form: mapping
+    default:
+      pick:
+        - {if: {since: 3.9.21}, use: {node-role.kubernetes.io/master: "true"}}
+        - {use: {openshift-infra: apiserver}}
+  ansible_service_broker_install: {default: {pick: [{if: {since: "3.7"}, use: true}]}}
+  ansible_service_broker_node_selector:
+    form: {pick: [{if: {since: "3.10"}, use: json}, {use: templated}]}
+    fallbacks: *infra
+    default: {pick: [{if: [{since: "3.10"}, {before: 3.10.0-0.64.0}], use: {region: infra}}]}
+  template_service_broker_install: {default: true}
+  template_service_broker_selector:
+    form: {pick: [{if: *assertions, use: mapping}, {use: json}]}
+    fallbacks: *infra
+
+  # Storage
+  openshift_storage_glusterfs_is_native: {default: true}
+  openshift_storage_glusterfs_namespace: {default: glusterfs}
+  openshift_storage_glusterfs_nodeselector:
+    form: pairs
+    default: "glusterfs={{ openshift_storage_glusterfs_name | default('storage') }}-host"
+  openshift_storage_glusterfs_registry_is_native: {fallbacks: [openshift_storage_glusterfs_is_native]}
+  openshift_storage_glusterfs_registry_namespace: {fallbacks: [openshift_hosted_registry_namespace]}
+  openshift_storage_glusterfs_registry_use_default_selector:
+    fallbacks: [openshift_storage_glusterfs_use_default_selector]
+  openshift_storage_glusterfs_registry_nodeselector:
+    form: pairs
+    default: "glusterfs={{ openshift_storage_glusterfs_registry_name | default('registry') }}-host"
+  dynamic_volumes_check: {default: true}
+  openshift_hosted_registry_storage_create_pv: {default: true}
+  openshift_hosted_etcd_storage_create_pv: {default: true}
+  openshift_logging_storage_create_pv: {default: true}
+  openshift_loggingops_storage_create_pv: {default: true}
+  openshift_metrics_storage_create_pv: {default: true}
+  # From 3.10 the installer makes no volume for Prometheus.
+  openshift_prometheus_storage_create_pv: &prometheus-volume
+    read: {before: "3.10"}
+    default: {pick: [{if: {before: "3.10"}, use: true}]}
+  openshift_prometheus_alertmanager_storage_create_pv: *prometheus-volume
+  openshift_prometheus_alertbuffer_storage_create_pv: *prometheus-volume
+
+  # The rest
+  openshift_management_storage_class: {default: nfs}
+  openshift_management_nodeselector: {form: list, fallbacks: *infra}
+  openshift_descheduler_cronjob_node_selector:
+    form: mapping
+    default: {pick: [{if: {since: 3.11.45}, use: {node-role.kubernetes.io/infra: "true"}}, {use: {type: infra}}]}
+  openshift_cluster_autoscaler_node_selector: {form: json, default: {node-role.kubernetes.io/infra: "true"}}
+  openshift_provisioners_efs_nodeselector: {form: mapping}
+
+# Variables that the installer reads and nodefit does not, whose names would otherwise pass for slips.
+lookalikes:
+  - openshift_node_group_labels
+
+# In the order in which the playbook installs them.
+components:
+  - id: glusterfs
+    title: GlusterFS
+    kind: DaemonSet
+    name: glusterfs-storage
+    namespace: {variable: openshift_storage_glusterfs_namespace}
+    when: *native-gluster
+    selector: [{variable: openshift_storage_glusterfs_nodeselector}]
+    labels: {group: glusterfs}
+    project: {pick: [{if: openshift_storage_glusterfs_use_default_selector, use: inherits}]}
+    replicas: matching-nodes
+    one-per-node: []
+    waits: []
+
+  - id: glusterfs-registry
+    title: the registry's GlusterFS
+    kind: DaemonSet
+    namespace: {variable: openshift_storage_glusterfs_registry_namespace}
+    when: *native-registry-gluster
+    selector: [{variable: openshift_storage_glusterfs_registry_nodeselector}]
+    labels: {group: glusterfs_registry}
+    project: {pick: [{if: openshift_storage_glusterfs_registry_use_default_selector, use: inherits}]}
+    replicas: matching-nodes
+    one-per-node: []
+    waits: []
+
+  - id: router
+    title: the router
+    kind: DeploymentConfig
+    namespace: default
+    when: openshift_hosted_manage_router
+    selector: [{variable: openshift_hosted_router_selector}]
+    project: listed
+    replicas-variable: openshift_hosted_router_replicas
+    replicas: matching-nodes
+    ports: [80, 443]
+    stats-port: 1936
+    instances: openshift_hosted_routers
+    waits: openshift_hosted_router_wait
+
+  - id: registry
+    title: the registry
+    kind: DeploymentConfig
+    name: docker-registry
+    namespace: {variable: openshift_hosted_registry_namespace}
+    when: openshift_hosted_manage_registry
+    selector: [{variable: openshift_hosted_registry_selector}]
+    project: listed
+    replicas-variable: openshift_hosted_registry_replicas
+    replicas: {pick: [{if: [{before: "3.10"}, {truthy: openshift_hosted_registry_storage_kind}], use: matching-nodes}]}
+    waits: openshift_hosted_registry_wait
+    outcome:
+      pick:
+        - if: [{before: "3.10"}, {not: {set: openshift_hosted_registry_replicas}}]
+          use: where no node has its labels, the registry is silently scaled to 0
+
+  - id: registry-console
+    title: the registry console
+    kind: DeploymentConfig
+    namespace: default
+    when:
+      - openshift_hosted_manage_registry
+      - openshift_hosted_manage_registry_console
+      - {not: openshift_docker_hosted_registry_insecure}
+    selector: {pick: [{if: {since: 3.10.36}, use: *on-masters}]}
+    project: listed
+
+  - id: docker-gc
+    title: docker-gc
+    kind: DaemonSet
+    name: dockergc
+    namespace: default
+    when: [{since: "3.7"}, openshift_crio_enable_docker_gc, {any: [{since: "3.10"}, openshift_use_crio]}]
+    selector: [{variable: openshift_crio_docker_gc_node_selector}]
+    project: listed
+    replicas: every-node
+    asserted: {pick: [{if: [{since: 3.9.3}, {before: "3.10"}], use: docker-gc daemonset}]}
+
+  - id: cluster-monitoring
+    title: cluster monitoring
+    kind: Deployment
+    name: cluster-monitoring-operator
+    namespace: openshift-monitoring
+    when:
+      - {since: "3.10"}
+      - openshift_cluster_monitoring_operator_install
+      - {any: [{since: 3.11.0-0.25.0}, openshift_monitoring_deploy]}
+    selector: {pick: [{if: {since: 3.10.28}, use: [{variable: openshift_cluster_monitoring_operator_node_selector}]}]}
+    asserted: {pick: [{if: {since: 3.10.28 3.11.0-0.12.0}, use: Cluster Monitoring Operator}]}
+
+  - id: metering
+    title: metering
+    kind: Deployment
+    name: metering-operator
+    namespace: openshift-metering
+    when: [{since: "3.11"}, openshift_metering_install]
+
+  - id: web-console
+    title: the web console
+    kind: Deployment
+    name: webconsole
+    namespace: openshift-web-console
+    when:
+      - {since: "3.9"}
+      - openshift_web_console_install
+      - {not: {is: [openshift_deployment_subtype, [registry]]}}
+      - {not: {has: [osm_disabled_features, WebConsole]}}
+    selector: [{variable: openshift_web_console_nodeselector}]
+    replicas-variable: openshift_web_console_replica_count
+    replicas: {hosts-in: masters}
+    waits: []
+    outcome: "the playbook would wait for minutes, then stop at: Console install failed."
+
+  - id: console
+    title: the cluster console
+    kind: Deployment
+    namespace: openshift-console
+    when: [{since: 3.11.0-0.5.0}, openshift_console_install]
+    selector: [{variable: openshift_console_nodeselector}]
+    replicas-variable: openshift_console_replica_count
+    replicas: {hosts-in: masters}
+    waits: []
+    outcome: "the playbook would wait for minutes, then stop at: Console install failed."
+
+  - id: metrics-heapster
+    title: Heapster
+    kind: ReplicationController
+    name: heapster
+    namespace: openshift-infra
+    when: *metrics
+    selector: [{variable: openshift_metrics_heapster_nodeselector}]
+    project: listed
+    asserted: Heapster
+
+  - id: metrics-hawkular
+    title: Hawkular
+    kind: ReplicationController
+    name: hawkular-metrics
+    namespace: openshift-infra
+    when: *hawkular
+    selector: [{variable: openshift_metrics_hawkular_nodeselector}]
+    project: listed
+    replicas-variable: openshift_metrics_hawkular_replicas
+    asserted: Hawkular
+
+  - id: metrics-cassandra
+    title: Cassandra
+    kind: ReplicationController
+    name: hawkular-cassandra
+    namespace: openshift-infra
+    when: *hawkular
+    selector: [{variable: openshift_metrics_cassandra_nodeselector}]
+    project: listed
+    replicas-variable: openshift_metrics_cassandra_replicas
+    asserted: Cassandra
+
+  - id: metrics-schema
+    title: the metrics schema job
+    kind: Job
+    name: hawkular-metrics-schema
+    namespace: openshift-infra
+    when: [{since: "3.10"}, *hawkular]
+    selector: {pick: [{if: {since: 3.11.218}, use: [{variable: openshift_metrics_schema_job_nodeselector}]}]}
+    project: listed
+    asserted: {pick: [{if: {since: 3.11.218}, use: Hawkular Metrics schema job}]}
+
+  - id: metrics-agent
+    title: the Hawkular agent
+    kind: DaemonSet
+    name: hawkular-openshift-agent
+    namespace: default
+    when: [*metrics, openshift_metrics_install_hawkular_agent]
+    selector: [{variable: openshift_metrics_hawkular_agent_nodeselector}]
+    project: listed
+    replicas: every-node
+    asserted: Hawkular Agent (HOSA)
+
+  - id: metrics-server
+    title: the metrics server
+    kind: Deployment
+    namespace: openshift-metrics-server
+    when: *metrics-server
+    selector: {pick: [{if: {since: 3.11.116}, use: [{variable: openshift_metrics_server_node_selector}]}]}
+
+  - id: logging-es
+    title: Elasticsearch
+    kind: DeploymentConfig
+    namespace: *logging-namespace
+    when: *logging
+    selector: [{variable: openshift_logging_es_nodeselector}]
+    labels: {pick: [{if: *hostmount, use: {some-matching: logging-es-node}}]}
+    project: *logging-project
+    replicas-variable: openshift_logging_es_cluster_size
+    one-per-node: *hostmount
+    asserted: Elasticsearch
+
+  - id: logging-es-ops
+    title: Elasticsearch ops
+    kind: DeploymentConfig
+    namespace: *logging-namespace
+    when: *logging-ops
+    selector: [{variable: openshift_logging_es_ops_nodeselector}]
+    project: *logging-project
+    replicas-variable: openshift_logging_es_ops_cluster_size
+    one-per-node: *hostmount
+    # Earlier releases test the other cluster's selector by mistake.
+    asserted: {pick: [{if: {since: "3.11"}, use: Elasticsearch Ops}]}
+
+  - id: logging-kibana
+    title: Kibana
+    kind: DeploymentConfig
+    namespace: *logging-namespace
+    when: *logging
+    selector: [{variable: openshift_logging_kibana_nodeselector}]
+    project: *logging-project
+    replicas-variable: openshift_logging_kibana_replica_count
+    asserted: Kibana
+
+  - id: logging-kibana-ops
+    title: Kibana ops
+    kind: DeploymentConfig
+    namespace: *logging-namespace
+    when: *logging-ops
+    selector: [{variable: openshift_logging_kibana_ops_nodeselector}]
+    project: *logging-project
+    replicas-variable: openshift_logging_kibana_ops_replica_count
+    asserted: Kibana
+
+  - id: logging-curator
+    title: Curator
+    kind: &curator {pick: [{if: {since: "3.11"}, use: CronJob}, {use: DeploymentConfig}]}
+    namespace: *logging-namespace
+    when: *logging
+    selector: [{variable: openshift_logging_curator_nodeselector}]
+    project: *logging-project
+    asserted: Logging Curator
+
+  - id: logging-curator-ops
+    title: Curator ops
+    kind: *curator
+    namespace: *logging-namespace
+    when: *logging-ops
+    selector: [{variable: openshift_logging_curator_ops_nodeselector}]
+    project: *logging-project
+    asserted: Logging Curator
+
+  - id: logging-mux
+    title: the logging mux
+    kind: DeploymentConfig
+    namespace: *logging-namespace
+    when: [*logging, openshift_logging_use_mux]
+    selector: [{variable: openshift_logging_mux_nodeselector}]
+    project: *logging-project
+    replicas-variable: openshift_logging_mux_replicas
+    asserted: Logging Mux
+
+  - id: logging-fluentd
+    title: Fluentd
+    kind: DaemonSet
+    namespace: *logging-namespace
+    when: *logging
+    selector: [{variable: openshift_logging_fluentd_nodeselector}]
+    labels: {named-in: openshift_logging_fluentd_hosts}
+    project: *logging-project
+    replicas: every-node
+
+  - id: logging-eventrouter
+    title: the event router
+    kind: DeploymentConfig
+    namespace: {variable: openshift_logging_eventrouter_namespace}
+    when: [{since: "3.7"}, *logging, openshift_logging_install_eventrouter]
+    selector: [{variable: openshift_logging_eventrouter_nodeselector}]
+    project:
+      pick:
+        - {if: {is: [openshift_logging_eventrouter_namespace, [logging, openshift-logging]]}, use: *logging-project}
+        - {use: listed}
+    replicas-variable: openshift_logging_eventrouter_replicas
+    asserted: Logging EventRouter
+
+  - id: prometheus
+    title: Prometheus
+    kind: StatefulSet
+    namespace: openshift-metrics
+    when: *prometheus
+    dormant: {pick: [{if: *prometheus-gone, use: "builds from 3.11.24 no longer deploy it, but earlier ones do"}]}
+    selector: [{variable: openshift_prometheus_node_selector}]
+    asserted: Prometheus
+
+  - id: prometheus-node-exporter
+    title: the node exporter
+    kind: DaemonSet
+    namespace: openshift-metrics
+    when: [{since: "3.9"}, {not: *prometheus-gone}, *prometheus, openshift_prometheus_node_exporter_install]
+    replicas: every-node
+
+  - id: grafana
+    title: Grafana
+    kind: Deployment
+    namespace: openshift-grafana
+    when:
+      - {since: "3.9"}
+      - {not: *prometheus-gone}
+      - any:
+          - [{before: 3.11.0-0.5.0}, {set: openshift_grafana_node_selector}]
+          - [{since: 3.11.0-0.5.0}, openshift_hosted_prometheus_deploy, openshift_hosted_grafana_deploy]
+    dormant: {pick: [{if: {before: 3.11.0-0.5.0}, use: only playbooks/openshift-grafana/config.yml deploys it}]}
+    selector: [{variable: openshift_grafana_node_selector}]
+    asserted: Grafana
+
+  - id: monitor-availability
+    title: the availability monitor
+    kind: DeploymentConfig
+    namespace: openshift-monitor-availability
+    when: [{since: "3.10"}, openshift_monitor_availability_install]
+    project: inherits
+
+  - id: service-catalog
+    title: the service catalog
+    kind: DaemonSet
+    name: apiserver
+    namespace: kube-service-catalog
+    when: [openshift_enable_service_catalog, {not: openshift_service_catalog_remove}]
+    selector:
+      pick: [{if: {since: "3.10"}, use: *on-masters}, {use: [{variable: openshift_service_catalog_nodeselector}]}]
+    labels: {pick: [{if: {before: "3.10"}, use: first-master}]}
+    replicas: every-node
+    waits: []
+
+  - id: ansible-service-broker
+    title: the Ansible service broker
+    kind: DeploymentConfig
+    name: asb
+    namespace: openshift-ansible-service-broker
+    when: *service-broker
+    selector: {pick: [{if: *broker-selector-works, use: [{variable: ansible_service_broker_node_selector}]}]}
+    project: {pick: [{if: {not: *broker-selector-works}, use: inherits}]}
+
+  - id: template-service-broker
+    title: the template service broker
+    kind: DaemonSet
+    name: apiserver
+    namespace: openshift-template-service-broker
+    when: *template-broker
+    selector: {pick: [{if: {since: "3.10"}, use: *on-masters}, {use: [{variable: template_service_broker_selector}]}]}
+    replicas: every-node
+    asserted: {pick: [{if: {before: "3.10"}, use: Template Service Broker}]}
+    waits: []
+
+  - id: olm
+    title: the operator lifecycle manager
+    kind: Deployment
+    name: olm-operator
+    namespace: operator-lifecycle-manager
+    when: [{since: "3.11"}, openshift_enable_olm]
+
+  - id: cfme
+    title: CloudForms
+    kind: StatefulSet
+    name: cloudforms
+    namespace: openshift-management
+    when: *cfme
+    project:
+      pick:
+        - {if: {before: 3.9.41}, use: inherits}
+        - if: {any: [{since: "3.10"}, {set: openshift_management_nodeselector}]}
+          use: {variable: openshift_management_nodeselector}
+    waits: []
+
+  - id: descheduler
+    title: the descheduler
+    kind: CronJob
+    name: descheduler-cronjob
+    namespace: openshift-descheduler
+    when: [{since: "3.10"}, openshift_descheduler_install]
+    selector: [{variable: openshift_descheduler_cronjob_node_selector}]
+
+  - id: node-problem-detector
+    title: the node problem detector
+    kind: DaemonSet
+    namespace: openshift-node-problem-detector
+    when: [{since: "3.10"}, openshift_node_problem_detector_install]
+    replicas: every-node
+
+  - id: autoheal
+    title: autoheal
+    kind: Deployment
+    namespace: openshift-autoheal
+    when: [{since: "3.10"}, openshift_autoheal_deploy]
+    project: inherits
+
+  - id: cluster-autoscaler
+    title: the cluster autoscaler
+    kind: Deployment
+    namespace: openshift-autoscaler
+    when: [{since: "3.11"}, openshift_cluster_autoscaler_install]
+    selector: [{variable: openshift_cluster_autoscaler_node_selector}]
+
+  - id: provisioners-efs
+    title: the EFS provisioner
+    kind: DeploymentConfig
+    namespace: openshift-infra
+    when: openshift_provisioners_efs
+    dormant: only playbooks/openshift-provisioners/config.yml deploys it
+    selector: [{variable: openshift_provisioners_efs_nodeselector}]
+    project: listed
+    asserted: Provisioners
+
+  - id: apps
+    title: an ordinary application pod
+    kind: Pod
+    project: inherits
+    outcome: the install would end well, and every application pod would stay Pending
+
+  - id: builds
+    title: a build pod
+    kind: Pod
+    when:
+      any:
+        - {set: openshift_builddefaults_nodeselectors}
+        - {set: openshift_buildoverrides_nodeselectors}
+        - {set: openshift_builddefaults_json}
+        - {set: openshift_buildoverrides_json}
+    selector: [{variable: openshift_builddefaults_nodeselectors}, {variable: openshift_buildoverrides_nodeselectors}]
+    project: inherits
+    outcome: the install would end well, and every build would stay Pending
+
+# Groups whose hosts must be in [nodes] too.
+node-hosts:
+  - group: masters
+    when: {since: "3.10"}
+    why: from 3.10 the control plane runs as pods, and only hosts in [nodes] are set up to run any
+  - group: glusterfs
+    when: *native-gluster
+    why: native GlusterFS runs as pods, so the playbook would stop when it labels a node that does not exist
+  - group: glusterfs_registry
+    when: *native-registry-gluster
+    why: native GlusterFS runs as pods, so the playbook would stop when it labels a node that does not exist
+
+# Said when no node has a label that users expect the installer to give.
+label-notes:
+  - key: node-role.kubernetes.io/compute
+    when: [{since: 3.9.4}, {before: "3.10"}]
+    note: 3.9 gives the compute role only to nodes that are not masters and match no term of `openshift_hosted_infra_selector`
+  - key: node-role.kubernetes.io/infra
+    when: {before: "3.10"}
+    note: the installer gives the infra role only from 3.10
+  - key: node-role.kubernetes.io/master
+    when: {since: "3.10"}
+    note: from 3.10, being in [masters] gives a node no label; only its node group does
+
+checks:
+  # The installer's own checks
+  - for: masters
+    at: openshift_schedulable
+    when: [{since: 3.9.30}, {not: openshift_schedulable}]
+    message: a master is made unschedulable, which the installer refuses
+    label: one such master is enough, whatever the others say
+    stops: No schedulable masters found
+    help: remove `openshift_schedulable` from every master; the project default keeps application pods off them
+
+  - group: masters
+    when:
+      - {since: 3.11.155}
+      - {any: [[{hosts: [masters, 2]}, {not: {hosts: [new_masters, 1]}}], {hosts: [new_masters, 2]}]}
+      - {not: {truthy: openshift_master_cluster_hostname}}
+    message: there are several masters, and no `openshift_master_cluster_hostname`
+    label: this group has more than one host
+    stops: openshift_master_cluster_hostname must be set when deploying multiple masters
+    help: set `openshift_master_cluster_hostname` to the name of the load balancer in front of the masters
+
+  - each: [ansible_service_broker, template_service_broker]
+    at: $each_remove
+    when: [{since: 3.7.0-0.192.0}, $each_remove, $each_install]
+    message: "`$each_remove` is true, and so is `$each_install`"
+    label: the broker is installed by default
+    stops: Ensure $each_remove and $each_install are mutually exclusive
+    help: set `$each_install` to false
+
+  - each: [prometheus, grafana]
+    at: openshift_hosted_$each_deploy
+    when: [*prometheus-gone, openshift_hosted_$each_deploy, *supported-only]
+    message: "`openshift_hosted_$each_deploy` is refused: builds from 3.11.24 dropped this component"
+    label: cluster monitoring has taken its place
+    stops: The inventory variables 'openshift_hosted_prometheus_deploy' and 'openshift_hosted_grafana_deploy' are no longer used.
+    help: remove it; cluster monitoring is on by default, and `openshift_cluster_monitoring_operator_node_selector` places it
+
+  - each:
+      - {old: openshift_node_labels, new: the `labels` of a group in `openshift_node_groups`, since: "3.11"}
+      - {old: openshift_node_kubelet_args, new: the `edits` of a group in `openshift_node_groups`, since: "3.11"}
+      - {old: openshift_hostname, new: "`openshift_kubelet_name_override`", since: "3.10"}
+      - &old-1 {old: openshift_hosted_logging_deploy, new: "`openshift_logging_install_logging`", since: "3.11"}
+      - &old-2 {old: openshift_hosted_metrics_deploy, new: "`openshift_metrics_install_metrics`", since: "3.11"}
+      - &old-3 {old: openshift_hosted_logging_elasticsearch_nodeselector, new: "`openshift_logging_es_nodeselector`", since: "3.11"}
+      - &old-4 {old: openshift_hosted_logging_elasticsearch_ops_nodeselector, new: "`openshift_logging_es_ops_nodeselector`", since: "3.11"}
+      - &old-5 {old: openshift_hosted_logging_kibana_nodeselector, new: "`openshift_logging_kibana_nodeselector`", since: "3.11"}
+      - &old-6 {old: openshift_hosted_logging_kibana_ops_nodeselector, new: "`openshift_logging_kibana_ops_nodeselector`", since: "3.11"}
+      - &old-7 {old: openshift_hosted_logging_curator_nodeselector, new: "`openshift_logging_curator_nodeselector`", since: "3.11"}
+      - &old-8 {old: openshift_hosted_logging_curator_ops_nodeselector, new: "`openshift_logging_curator_ops_nodeselector`", since: "3.11"}
+      - &old-9 {old: openshift_hosted_logging_fluentd_nodeselector_label, new: "`openshift_logging_fluentd_nodeselector`", since: "3.11"}
+    for: cluster
+    at: $old
+    when: [{since: $since}, *refuses-removed]
+    message: "`$old` has been removed, and the installer refuses it"
+    label: refused whatever its value
+    stops: "Found removed variables: $old"
+    help: remove it; what it did now belongs in $new
+
+  - each:
+      - openshift_hosted_routers
+      - openshift_additional_projects
+      - openshift_crio_docker_gc_node_selector
+      - openshift_builddefaults_json
+      - openshift_buildoverrides_json
+    for: cluster
+    at: $each
+    when: [{since: 3.11.0-0.5.0}, *sanity-checks, {invalid-json: $each}]
+    message: "`$each` is a string that is not valid JSON"
+    label: Ansible reads this as a string
+    stops: Found invalid json format variables
+    help: use double quotes inside it, or write it as a Python literal (True, not true) with no quotes around it
+
+  - each:
+      - {flags: *logging, name: es, title: Elasticsearch, id: logging-es}
+      - {flags: *logging-ops, name: es_ops, title: Elasticsearch Ops, id: logging-es-ops}
+    workload: $id
+    when: [{since: 3.11.0-0.6.0}, $flags, {not: {set: openshift_logging_$name_nodeselector}}]
+    message: logging is on, and `openshift_logging_$name_nodeselector` is not set
+    label: from 3.11 this needs a selector for $title
+    stops: A node selector is required for $title pods
+    help: 'set `openshift_logging_$name_nodeselector`, for example to {"node-role.kubernetes.io/infra": "true"}'
+
+  - each:
+      - {group: glusterfs, native: *native-gluster, id: glusterfs}
+      - {group: glusterfs_registry, native: *native-registry-gluster, id: glusterfs-registry}
+    group: $group
+    workload: $id
+    when: [$native, {not: {hosts: [$group, 3]}}]
+    message: native GlusterFS needs three hosts in [$group]
+    label: this group has fewer
+    stops: There must be at least three GlusterFS nodes specified
+    help: add storage hosts to [$group] and to [nodes]
+
+  # Its checks on storage
+  - each:
+      - hosted_registry
+      - hosted_router
+      - hosted_etcd
+      - hosted_logging
+      - hosted_loggingops
+      - hosted_metrics
+      - logging
+      - loggingops
+      - metrics
+      - prometheus
+      - prometheus_alertmanager
+      - prometheus_alertbuffer
+      - grafana
+    at: openshift_$each_storage_kind
+    when:
+      - {since: "3.7"}
+      - *supported-only
+      - dynamic_volumes_check
+      - {not: openshift_master_dynamic_provisioning_enabled}
+      - {not: {set: openshift_cloudprovider_kind}}
+      - {is: [openshift_$each_storage_kind, [dynamic]]}
+    message: dynamic storage is asked for, with no cloud provider and no dynamic provisioning
+    label: nothing is set up to provision this
+    stops: Using a storage kind of 'dynamic' without enabling dynamic provisioning
+    help: set `openshift_master_dynamic_provisioning_enabled` to true, or set `openshift_cloudprovider_kind`
+
+  - at: openshift_hosted_registry_storage_kind
+    when:
+      - {since: 3.7.12}
+      - *supported-only
+      - {not: {any: [{group: glusterfs}, {group: glusterfs_registry}, {set: openshift_hosted_registry_storage_glusterfs_ips}]}}
+      - {is: [openshift_hosted_registry_storage_kind, [glusterfs]]}
+    message: the registry is to be stored on GlusterFS, and the inventory has none
+    label: there is no [glusterfs] or [glusterfs_registry] group
+    stops: Configuring a value for openshift_hosted_registry_storage_kind=glusterfs without a any glusterfs option is not allowed.
+    help: add one of those groups, or set `openshift_hosted_registry_storage_glusterfs_ips`
+
+  - each:
+      - {name: hosted_registry, while: {before: 3.11.0-0.8.0}}
+      - {name: logging, while: []}
+      - {name: loggingops, while: []}
+      - {name: metrics, while: []}
+      - {name: prometheus, while: {not: *prometheus-gone}}
+      - {name: prometheus_alertmanager, while: {not: *prometheus-gone}}
+      - {name: prometheus_alertbuffer, while: {not: *prometheus-gone}}
+    for: cluster
+    at: openshift_$name_storage_kind
+    when: [$while, *refuses-nfs, {is: [openshift_$name_storage_kind, [nfs]]}]
+    message: the installer refuses NFS storage as unsupported
+    label: refused even if the component is off
+    stops: nfs is an unsupported type for openshift_$name_storage_kind
+    help: use another kind of storage, or set `openshift_enable_unsupported_configurations` to true
+
+  - each: &volumes
+      [hosted_registry, hosted_etcd, logging, loggingops, metrics, prometheus, prometheus_alertmanager, prometheus_alertbuffer]
+    at: openshift_$each_storage_kind
+    when:
+      - {since: "3.7"}
+      - openshift_$each_storage_create_pv
+      - {truthy: openshift_$each_storage_kind}
+      - {not: {is: [openshift_$each_storage_kind, [nfs, openstack, glusterfs, object, dynamic]]}}
+      - {not: [{since: "3.10"}, {is: [openshift_$each_storage_kind, [hostpath, vsphere]]}]}
+    message: this release cannot make a volume of this storage kind
+    label: not a kind that it knows
+    stops: invalid storage kind for component 'openshift_$each_storage'
+    help: use nfs, openstack, glusterfs, object or dynamic; hostpath and vsphere came with 3.10
+
+  - each: *volumes
+    at: openshift_$each_storage_kind
+    when:
+      - {since: "3.7"}
+      - openshift_$each_storage_create_pv
+      - {not: {any: [{hosts: [nfs, 1]}, {set: openshift_$each_storage_host}]}}
+      - {is: [openshift_$each_storage_kind, [nfs]]}
+    message: NFS storage is asked for, with no NFS server
+    label: the [nfs] group has no host
+    stops: no storage host detected
+    help: add a host to [nfs], or set `openshift_$each_storage_host`
+
+  - at: openshift_management_install_management
+    workload: cfme
+    when:
+      - *cfme
+      - {is: [openshift_management_storage_class, [nfs]]}
+      - {not: {any: [{hosts: [nfs, 1]}, {truthy: openshift_management_storage_nfs_local_hostname}]}}
+    message: CloudForms is to be stored on NFS, with no NFS server
+    label: its storage class is `nfs` by default
+    stops: No NFS hosts detected or defined but storage class is set to 'nfs'.
+    help: add a host to [nfs], or set `openshift_management_storage_class` to nfs_external, cloudprovider or preconfigured
+
+  - at: openshift_management_storage_class
+    workload: cfme
+    when:
+      - *cfme
+      - {is: [openshift_management_storage_class, [nfs_external]]}
+      - {not: {truthy: openshift_management_storage_nfs_external_hostname}}
+    message: CloudForms is to be stored on an external NFS server, which is not named
+    label: this needs a server
+    stops: The selected storage class 'nfs_external' requires a valid hostname
+    help: set `openshift_management_storage_nfs_external_hostname`
+
+  - at: openshift_management_storage_class
+    workload: cfme
+    when:
+      - *cfme
+      - {is: [openshift_management_storage_class, [cloudprovider]]}
+      - {not: {is: [openshift_cloudprovider_kind, [aws, gce]]}}
+      - {not: [{since: "3.10"}, {is: [openshift_cloudprovider_kind, [azure]]}]}
+    message: CloudForms is to use a cloud provider's storage, with no provider that it supports
+    label: this needs aws, gce or, from 3.10, azure
+    stops: openshift_management_storage_class is 'cloudprovider' but you have an invalid kind defined
+    help: set `openshift_cloudprovider_kind`, or choose another storage class
+
+  # Bugs
+  - rule: installer-bug
+    at: ansible_service_broker_node_selector
+    workload: ansible-service-broker
+    when: [{since: "3.9"}, {not: *broker-selector-works}, *service-broker]
+    message: this build ignores `ansible_service_broker_node_selector`, so the broker's pods land on the compute nodes
+    label: the pods follow the project default, `osm_default_node_selector`, instead
+    help: use 3.9.28 or later (on 3.10, 3.10.0-0.33.0), the first build that honours it
+
+  - rule: installer-bug
+    at: openshift_management_install_management
+    workload: cfme
+    when: [{since: 3.9.41}, {before: "3.10"}, *cfme, {not: {set: openshift_management_nodeselector}}]
+    message: on 3.9 the default selector of CloudForms has a type that the installer itself rejects
+    label: its project gets a mapping where a list is needed
+    stops: cannot be converted to a list
+    help: set `openshift_management_nodeselector` to a string, such as region=infra
+
+  # Variables that a release ignores
+  - &ignored
+    rule: ignored-variable
+    severity: warning
+    for: nodes
+    at: openshift_node_labels
+    when: [{since: "3.10"}, {not: [{since: "3.11"}, *refuses-removed]}]
+    message: "`openshift_node_labels` has no effect from 3.10"
+    label: no node gets these labels
+    help: move them to the `labels` of a group in `openshift_node_groups`; builds from 3.11.74 refuse the variable
+
+  - <<: *ignored
+    at: openshift_node_kubelet_args
+    when: [{since: "3.10"}, {not: [{since: "3.11"}, *refuses-removed]}, {has: [openshift_node_kubelet_args, node-labels]}]
+    message: "`openshift_node_kubelet_args` has no effect from 3.10"
+
+  - <<: *ignored
+    at: openshift_hostname
+    when: [{since: 3.10.54 3.11.23}, {not: *refuses-removed}]
+    message: "`openshift_hostname` has no effect on this build"
+    label: the node takes the machine's own name
+    help: use `openshift_kubelet_name_override`; builds from 3.10.106 and 3.11.74 refuse the old name
+
+  - <<: *ignored
+    at: openshift_node_group_name
+    when: {before: "3.10"}
+    message: node groups label no node before 3.10
+    label: this has no effect
+    help: use `openshift_node_labels`, or pass --release if the inventory is for a later release
+
+  - <<: *ignored
+    at: openshift_scheduleable
+    when: {since: "3.9"}
+    message: "`openshift_scheduleable` has no effect from 3.9"
+    label: only 3.6 and 3.7 read this spelling
+    help: write `openshift_schedulable`
+
+  - <<: *ignored
+    each: [*old-1, *old-2, *old-3, *old-4, *old-5, *old-6, *old-7, *old-8, *old-9]
+    for: first-master
+    at: $old
+    when: [{since: 3.11.0-0.16.0}, {not: *refuses-removed}]
+    message: "`$old` has no effect on this build"
+    label: builds from 3.11.74 refuse it
+    help: use $new
+
+  - <<: *ignored
+    each:
+      - {name: template_service_broker_selector, deployed: *template-broker, title: the template service broker}
+      - {name: openshift_service_catalog_nodeselector, deployed: openshift_enable_service_catalog, title: the service catalog}
+    for: first-master
+    at: $name
+    when: [{since: "3.10"}, $deployed]
+    message: "`$name` has no effect from 3.10"
+    label: $title always runs on the masters
+    help: remove it
+
+  - <<: *ignored
+    each:
+      - {name: ansible_service_broker_node_selector, from: 3.9.28, deployed: [{before: "3.9"}, *service-broker]}
+      - {name: openshift_metrics_server_node_selector, from: 3.11.116, deployed: *metrics-server}
+      - {name: openshift_metrics_schema_job_nodeselector, from: 3.11.218, deployed: [{since: "3.10"}, *hawkular]}
+      - {name: openshift_management_nodeselector, from: 3.9.41, deployed: *cfme}
+      - name: openshift_cluster_monitoring_operator_node_selector
+        from: "3.11"
+        deployed: [{since: "3.10"}, openshift_monitoring_deploy]
+      - name: openshift_router_selector
+        from: "3.7"
+        deployed: {not: {any: [{set: openshift_hosted_router_selector}, {set: openshift_hosted_infra_selector}]}}
+    for: first-master
+    at: $name
+    when: [{before: $from}, $deployed]
+    message: "`$name` places no pod on this build"
+    label: the pods get this selector only from $from
+    help: remove it, or use $from or later
+
+  - <<: *ignored
+    each: [logging, metrics]
+    for: first-master
+    at: openshift_$each_install_$each
+    when: [*on-36, {written-true: openshift_$each_install_$each}, {not: openshift_hosted_$each_deploy}]
+    message: on 3.6 the install deploys $each only with `openshift_hosted_$each_deploy`
+    label: this alone does not turn it on
+    help: set `openshift_hosted_$each_deploy` to true
+
+  - <<: *ignored
+    each: [prometheus, grafana]
+    for: first-master
+    at: openshift_hosted_$each_deploy
+    when: [*prometheus-gone, openshift_hosted_$each_deploy, openshift_enable_unsupported_configurations]
+    message: "`openshift_hosted_$each_deploy` deploys nothing: builds from 3.11.24 dropped this component"
+    label: cluster monitoring has taken its place
+    help: remove it, or name an earlier build with --installer-version
+
+  - <<: *ignored
+    each:
+      - name: openshift_hosted_prometheus_deploy
+        while: *on-36
+        help: Prometheus came with 3.7
+      - name: openshift_hosted_grafana_deploy
+        while: {before: 3.11.0-0.5.0}
+        help: on 3.9 and 3.10, run playbooks/openshift-grafana/config.yml after the install
+      - name: openshift_cluster_monitoring_operator_install
+        while: [{since: "3.10"}, {before: 3.11.0-0.25.0}, {not: openshift_monitoring_deploy}]
+        help: set `openshift_monitoring_deploy` to true as well
+    for: first-master
+    at: $name
+    when: [$while, $name]
+    message: "`$name` deploys nothing on this release"
+    label: the install goes on without it
+    help: $help

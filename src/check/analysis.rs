@@ -1,0 +1,74 @@
+//! One run from variables to findings, cheap enough to repeat with something changed.
+
+use std::sync::Arc;
+
+use crate::inventory::{HostId, Resolver};
+use crate::model::{Cluster, Finding, Severity, Workload};
+use crate::placement::{self, Placement};
+use crate::profile::{self, Build, Install, Installer, Trail};
+use crate::rules::{self, Scene};
+
+#[derive(Clone, Copy)]
+pub struct Analyser<'a> {
+    pub installer: &'a Installer,
+    pub resolver: &'a Arc<Resolver>,
+    /// The first master.
+    pub host: HostId,
+    pub build: &'a Build,
+}
+
+pub struct Analysis {
+    pub cluster: Cluster,
+    pub workloads: Vec<Workload>,
+    pub placements: Vec<Placement>,
+    pub trail: Trail,
+    /// Those of the rules that can give an error.
+    pub findings: Vec<Finding>,
+}
+
+impl Analyser<'_> {
+    pub fn run(self) -> Analysis {
+        let Install { cluster, workloads, mut trail } =
+            profile::evaluate(self.installer, self.resolver, self.host, self.build);
+        let placements = placement::place(&cluster, &workloads);
+        let mut findings = std::mem::take(&mut trail.findings);
+        findings.extend(rules::shortfalls(Scene { cluster: &cluster, workloads: &workloads, placements: &placements }));
+        let certainty = if cluster.gap.is_some() { Severity::Warning } else { Severity::Error };
+        findings.extend(
+            self.resolver.cycles().iter().map(|cycle| rules::template_cycle::finding(cycle).at_most(certainty)),
+        );
+        Analysis { cluster, workloads, placements, trail, findings }
+    }
+
+    /// Takes the analysis's findings, and adds the warnings and notes.
+    pub fn all_findings(self, analysis: &mut Analysis) -> Vec<Finding> {
+        let inventory = &*self.resolver.inventory;
+        let mut findings = std::mem::take(&mut analysis.findings);
+        findings.extend(
+            analysis
+                .trail
+                .out_of_reach
+                .iter()
+                .map(|name| rules::ignored_variable::out_of_reach(inventory, self.host, name)),
+        );
+        findings.extend(rules::near_miss::variables(inventory, self.installer));
+        findings.extend(rules::advice(Scene {
+            cluster: &analysis.cluster,
+            workloads: &analysis.workloads,
+            placements: &analysis.placements,
+        }));
+        findings
+    }
+}
+
+impl Analysis {
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_error())
+    }
+
+    /// Whether an error from another analysis is in this one too, perhaps in other words.
+    pub fn has_error(&self, error: &Finding) -> bool {
+        self.errors()
+            .any(|own| own.message == error.message || own.workloads.iter().any(|id| error.workloads.contains(id)))
+    }
+}

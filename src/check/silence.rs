@@ -1,0 +1,23 @@
+//! `# nodefit: ignore[rule]` comments.
+
+use crate::model::Finding;
+use crate::source::{Sources, Span};
+
+/// Whether such a comment is among the comment lines right above the finding, or above the setting that it is in.
+pub fn is_silenced(sources: &Sources, finding: &Finding) -> bool {
+    let is_covered = |span: Span| {
+        let file = &sources[span.file];
+        let above = (1..sources.position(span).0).rev().map(|line| file.text[file.line_range(line)].trim());
+        let comments = above.map_while(|line| line.strip_prefix(['#', ';']));
+        comments
+            .map_while(ignored_rules)
+            .flat_map(|rules| rules.split(','))
+            .any(|rule| rule.trim() == finding.rule.name())
+    };
+    finding.span().into_iter().chain(finding.anchor).any(is_covered)
+}
+
+fn ignored_rules(comment: &str) -> Option<&str> {
+    let directive = comment.trim_start().strip_prefix("nodefit:")?.trim_start();
+    Some(directive.strip_prefix("ignore")?.trim_start().strip_prefix('[')?.split_once(']')?.0)
+}

@@ -1,0 +1,69 @@
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use serde::Serialize;
+
+use crate::model::{Cluster, Finding, Rule, Severity, Workload};
+use crate::placement::{Placement, Status};
+use crate::rules::Scene;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Unverified,
+    Fail,
+}
+
+/// One cluster, what will be installed on it, and what was found.
+#[derive(Debug, Default)]
+pub struct Target {
+    pub name: String,
+    /// The installer's version and how it was told; None if the files were refused.
+    pub basis: Option<String>,
+    pub cluster: Cluster,
+    pub workloads: Vec<Workload>,
+    pub placements: Vec<Placement>,
+    pub findings: Vec<Finding>,
+    pub silenced: usize,
+}
+
+impl Target {
+    pub fn deployed(&self) -> impl Iterator<Item = (&Workload, &Placement)> {
+        Scene { cluster: &self.cluster, workloads: &self.workloads, placements: &self.placements }.deployed()
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if self.count(Severity::Error) > 0 {
+            Verdict::Fail
+        } else if self.deployed().any(|(_, placement)| placement.status == Status::Unverified)
+            || self.findings.iter().any(|finding| finding.rule == Rule::Unverified)
+        {
+            Verdict::Unverified
+        } else {
+            Verdict::Pass
+        }
+    }
+
+    /// Keeps what is not silenced, one finding for each cause, the gravest first.
+    pub(super) fn settle(&mut self, findings: Vec<Finding>, is_silenced: impl Fn(&Finding) -> bool) {
+        let (silenced, kept) = findings.into_iter().partition(is_silenced);
+        self.silenced = merged(silenced).len();
+        self.findings = merged(kept);
+    }
+}
+
+fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.severity);
+    let mut by_cause = IndexMap::<_, Finding>::new();
+    for finding in findings {
+        match by_cause.entry((finding.rule, finding.message.clone())) {
+            Entry::Occupied(mut known) => *known.get_mut() = known.get().clone().absorb(finding),
+            Entry::Vacant(slot) => _ = slot.insert(finding),
+        }
+    }
+    by_cause.into_values().collect()
+}

@@ -1,0 +1,62 @@
+//! Flags that several subcommands share.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::check::Request;
+use crate::inventory::{AnsibleConfig, Vault};
+use crate::profile::{Build, Release};
+use crate::source::Failure;
+
+#[derive(clap::Args)]
+pub struct AnsibleArgs {
+    /// An inventory file or folder; several make one inventory
+    #[arg(short, long, value_name = "PATH")]
+    pub inventory: Vec<PathBuf>,
+    /// Extra variables, as name=value, JSON or @FILE
+    #[arg(short, long, value_name = "VARS")]
+    pub extra_vars: Vec<String>,
+    /// A plain file with a vault password [default: ANSIBLE_VAULT_PASSWORD_FILE, then ansible.cfg]
+    #[arg(long, value_name = "FILE", alias = "vault-pass-file")]
+    vault_password_file: Vec<PathBuf>,
+}
+
+impl AnsibleArgs {
+    pub fn vault(&self, config: &AnsibleConfig) -> Result<Vault, Failure> {
+        let mut vault = Vault::default();
+        // A repository's ansible.cfg often names a file that only the person who installs has.
+        let configured = config.vault_password_file.iter().filter(|path| path.is_file());
+        self.vault_password_file.iter().chain(configured).try_for_each(|path| vault.add_password_file(path))?;
+        Ok(vault)
+    }
+}
+
+#[derive(clap::Args)]
+pub struct TargetArgs {
+    /// Inventories, folders to search, or - for standard input [default: the inventory in ansible.cfg, else .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    ansible: AnsibleArgs,
+    /// The release to be installed, such as 3.11 [default: told from the inventory]
+    #[arg(long)]
+    release: Option<Release>,
+    /// The installer's tag or RPM name [default: the release's last build]
+    #[arg(long, value_name = "VERSION")]
+    installer_version: Option<Build>,
+}
+
+impl TargetArgs {
+    pub fn into_request(self) -> Result<Request, Failure> {
+        let config = AnsibleConfig::find()?;
+        Ok(Request {
+            vault: Arc::new(self.ansible.vault(&config)?),
+            paths: self.paths,
+            inventories: self.ansible.inventory,
+            extra_variables: self.ansible.extra_vars,
+            release: self.release,
+            build: self.installer_version,
+            config,
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! The command line: one file for each subcommand, and the only place that knows clap.
+
+mod check;
+mod explain;
+mod inputs;
+mod inventory;
+mod plan;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{ColorChoice, Parser, Subcommand};
+
+use crate::report::printable;
+use crate::source::{Failure, Sources};
+
+/// Says before an install whether every pod will have a node, and which line to change if not.
+#[derive(Parser)]
+#[command(version, after_help = "Exit status: 0 no error found, 1 an error found, 2 nodefit could not do its job.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check that every component of an install will have a node
+    Check(check::Args),
+    /// Show what lands where, and why not elsewhere
+    Plan(plan::Args),
+    /// Print an inventory as Ansible reads it, secrets included
+    Inventory(inventory::Args),
+    /// Show a rule's manual page, or list the rules
+    Explain(explain::Args),
+}
+
+/// What a subcommand works with.
+struct Session {
+    sources: Sources,
+    /// Standard output, written only once the subcommand has succeeded.
+    out: Vec<u8>,
+    /// Of the terminal, if the output goes to one.
+    width: Option<usize>,
+}
+
+/// Whether an error was found.
+type Outcome = Result<bool, Failure>;
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::new(format!("cannot write the output: {error}"))
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+    let mut session = Session { sources: Sources::default(), out: Vec::new(), width };
+    let outcome = match cli.command {
+        Command::Check(args) => check::run(args, &mut session),
+        Command::Plan(args) => plan::run(args, &mut session),
+        Command::Inventory(args) => inventory::run(args, &mut session),
+        Command::Explain(args) => explain::run(&args, &mut session),
+    };
+    match outcome.and_then(|found_error| Ok(print(&session.out, cli.color).map(|()| found_error)?)) {
+        Ok(found_error) => ExitCode::from(u8::from(found_error)),
+        Err(failure) => {
+            let address = failure.span.map(|span| format!("{}: ", session.sources.address(span))).unwrap_or_default();
+            complain(&format!("error: {address}{failure}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn print(text: &[u8], color: ColorChoice) -> io::Result<()> {
+    let choice = match color {
+        ColorChoice::Auto => anstream::ColorChoice::Auto,
+        ColorChoice::Always => anstream::ColorChoice::Always,
+        ColorChoice::Never => anstream::ColorChoice::Never,
+    };
+    let mut out = anstream::AutoStream::new(io::stdout().lock(), choice);
+    match out.write_all(text).and_then(|()| out.flush()) {
+        // The reader has what it wanted.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome,
+    }
+}
+
+fn complain(line: &str) {
+    _ = writeln!(io::stderr(), "{}", printable(line));
+}

@@ -1,0 +1,229 @@
+//! From paths and flags to an inventory: which reader gets which file.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+
+use super::graph::{ALL, Inventory, VarsFolder};
+use super::variables::{Definition, Variables};
+use super::vault::{self, Locked, Vault};
+use super::{AnsibleConfig, Quirk, extra, folder, ini, listing, tree};
+use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
+
+/// One `-i`.
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub path: PathBuf,
+    /// Set if the file has been read already: a pipe gives its text only once.
+    pub file: Option<FileId>,
+}
+
+impl From<PathBuf> for Input {
+    fn from(path: PathBuf) -> Self {
+        Self { path, file: None }
+    }
+}
+
+pub struct Options<'a> {
+    pub config: &'a AnsibleConfig,
+    pub vault: &'a Vault,
+    pub extra_variables: &'a [String],
+    /// Groups whose variables are wanted even if they have no hosts.
+    pub stand_in_groups: &'a [String],
+}
+
+pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Result<Inventory, Problem> {
+    let mut loader = Loader { sources, options, inventory: Inventory::default() };
+    loader.inventory.merges_mappings = options.config.merges_mappings;
+    loader.read_inputs(inputs)?;
+    if !options.stand_in_groups.is_empty() {
+        loader.inventory.add_stand_in(options.stand_in_groups);
+    }
+    loader.inventory.rank_groups();
+    let beside = |input: &Input| match &input.path {
+        path if path == Path::new("-") => None,
+        path if path.is_dir() => Some(path.clone()),
+        path => path.parent().map(Path::to_owned),
+    };
+    for folder in inputs.iter().filter_map(beside).collect::<IndexSet<_>>() {
+        loader.read_vars_folder(&folder)?;
+    }
+    for flag in options.extra_variables {
+        loader.read_extra_variables(flag)?;
+    }
+    loader.inventory.index_definitions();
+    Ok(loader.inventory)
+}
+
+struct Loader<'a> {
+    sources: &'a mut Sources,
+    options: &'a Options<'a>,
+    inventory: Inventory,
+}
+
+impl Loader<'_> {
+    /// Like Ansible, goes on past a broken file if any other parses, and keeps what it defined.
+    fn read_inputs(&mut self, inputs: &[Input]) -> Result<(), Problem> {
+        let (mut broken, mut any_parsed) = (Vec::new(), false);
+        for input in inputs {
+            let named = !input.path.is_dir();
+            let paths = if named {
+                vec![input.path.clone()]
+            } else {
+                folder::inventory_files(&input.path, &self.options.config.ignored_endings)?
+            };
+            for path in paths {
+                let file = input.file.map_or_else(|| SourceFile::read(&path).map(|file| self.sources.add(file)), Ok)?;
+                match self.read_inventory(&path, file) {
+                    Ok(()) => any_parsed = true,
+                    Err(Problem::Refused(refusal)) => broken.push((refusal, named)),
+                    Err(failure) => return Err(failure),
+                }
+            }
+        }
+        if !any_parsed && !broken.is_empty() {
+            return Err(broken.swap_remove(0).0.into());
+        }
+        self.inventory.quirks.extend(broken.into_iter().map(|(refusal, named)| Quirk::BrokenSource { refusal, named }));
+        Ok(())
+    }
+
+    fn read_inventory(&mut self, path: &Path, file: FileId) -> Result<(), Problem> {
+        let source = &self.sources[file];
+        if source.text.starts_with("#!") || (source.text.contains('\0') && super::is_executable(path)) {
+            self.leave_unread(file, "is a program, which nodefit never runs");
+            return Ok(());
+        }
+        let Some(file) = self.readable(file)? else {
+            let reason = format!("{} is vaulted", self.sources[file].name);
+            let unknown = Unknown::new(reason, Some(Span::point(file, 0))).remedy(self.options.vault.remedy());
+            self.inventory.quirks.push(Quirk::UnreadSource(unknown));
+            return Ok(());
+        };
+        let text = &self.sources[file].text;
+        let has_sections =
+            ini::significant_lines(text.trim_start_matches('\u{feff}')).any(|line| ini::header(line).is_some());
+        let starts_as_ini = ini::significant_lines(text).next().is_some_and(|line| line.starts_with('['));
+        let as_yaml = (folder::may_be_yaml(path) && !starts_as_ini).then(|| self.read_yaml_inventory(file));
+        match as_yaml {
+            Some(Ok(true)) => Ok(()),
+            // Both readers refuse it: the one for the format that it is written in explains why.
+            Some(Err(problem)) if !has_sections => ini::read(&mut self.inventory, self.sources, file).or(Err(problem)),
+            _ => ini::read(&mut self.inventory, self.sources, file),
+        }
+    }
+
+    /// False if the file is YAML, but not a mapping.
+    fn read_yaml_inventory(&mut self, file: FileId) -> Result<bool, Problem> {
+        let document = yaml::parse(self.sources, file)?;
+        let whole = Span::point(file, 0);
+        match document.as_map() {
+            Some(map) if map.get("plugin").is_some_and(|plugin| plugin.as_str().is_some()) => {
+                self.leave_unread(file, "asks a plugin for its hosts");
+            }
+            Some(map) if listing::is_listing(map) => listing::read(&mut self.inventory, map, whole)?,
+            Some(map) if !map.is_empty() => tree::read(&mut self.inventory, map, whole)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn leave_unread(&mut self, file: FileId, why: &str) {
+        let unknown = Unknown::new(format!("{} {why}", self.sources[file].name), None).remedy(super::CHECK_THE_LISTING);
+        self.inventory.quirks.push(Quirk::UnreadSource(unknown));
+    }
+
+    /// The file, or its plain text if it is vaulted; None without a password.
+    fn readable(&mut self, file: FileId) -> Result<Option<FileId>, Problem> {
+        let (source, start) = (&self.sources[file], Span::point(file, 0));
+        if source.encoding != encoding_rs::UTF_8 {
+            let message = format!("the file is saved as {}, and Ansible reads only UTF-8", source.encoding.name());
+            return Err(Refusal::new(start, message).help("save it as UTF-8 without a byte-order mark").into());
+        }
+        if !vault::is_vaulted(&source.text) {
+            return Ok(Some(file));
+        }
+        match self.options.vault.open(&source.text) {
+            Ok(plain) => Ok(Some(self.sources.add(SourceFile::new(source.name.clone(), &plain, FileKind::Decrypted)))),
+            Err(Locked::NoPassword) => Ok(None),
+            Err(Locked::WrongPassword) => Err(Failure::at(start, "the vault password does not open this file").into()),
+            Err(Locked::Damaged) => Err(Refusal::new(start, "this vaulted file is damaged").into()),
+        }
+    }
+
+    fn read_vars_folder(&mut self, folder: &Path) -> Result<(), Problem> {
+        let mut found = VarsFolder::default();
+        let (group_vars, host_vars) = (folder.join("group_vars"), folder.join("host_vars"));
+        let hosts: Vec<_> = self.inventory.hosts().collect();
+        if group_vars.is_dir() {
+            let groups_of = |host| std::iter::once(ALL).chain(self.inventory.groups_of(host).iter().copied());
+            let used: HashSet<_> = hosts.iter().flat_map(|&host| groups_of(host)).collect();
+            let wanted: IndexSet<_> =
+                hosts.iter().copied().chain(self.inventory.stand_in()).flat_map(groups_of).collect();
+            for group in wanted {
+                match self.read_variable_files(&folder::variable_files(&group_vars, self.inventory.group_name(group))?)
+                {
+                    // Ansible never opens the files of a group without hosts.
+                    Err(_) if !used.contains(&group) => {}
+                    variables => _ = found.groups.insert(group, variables?),
+                }
+            }
+        }
+        for host in if host_vars.is_dir() { hosts } else { Vec::new() } {
+            let paths = folder::variable_files(&host_vars, self.inventory.host_name(host))?;
+            found.hosts.insert(host, self.read_variable_files(&paths)?);
+        }
+        self.inventory.folders.push(found);
+        Ok(())
+    }
+
+    fn read_variable_files(&mut self, paths: &[PathBuf]) -> Result<Variables, Problem> {
+        let mut variables = Variables::default();
+        for path in paths {
+            let file = self.sources.add(SourceFile::read(path)?);
+            variables.extend(self.definitions_in(file)?);
+        }
+        Ok(variables)
+    }
+
+    fn definitions_in(&mut self, file: FileId) -> Result<Vec<Definition>, Problem> {
+        let Some(file) = self.readable(file)? else {
+            self.inventory.quirks.push(Quirk::LockedVariables(Span::point(file, 0)));
+            return Ok(Vec::new());
+        };
+        let document = yaml::parse(self.sources, file)?;
+        match document.as_map() {
+            Some(map) => Ok(Definition::each_in(map).collect()),
+            None if !document.is_truthy() => Ok(Vec::new()),
+            None => {
+                let span = document.span.map_or(Span::point(file, 0), Span::start);
+                let refusal = Refusal::new(
+                    span,
+                    format!("a file of variables must hold a mapping, not {}", document.type_name()),
+                );
+                Err(refusal.help("it is YAML whatever its name: write `name: value`, not name=value").into())
+            }
+        }
+    }
+
+    fn read_extra_variables(&mut self, flag: &str) -> Result<(), Problem> {
+        let definitions = if let Some(path) = flag.strip_prefix('@') {
+            let file = self.sources.add(SourceFile::read(Path::new(path))?);
+            self.definitions_in(file)?
+        } else {
+            let file = self.sources.add(SourceFile::new("-e", flag.as_bytes(), FileKind::Flag));
+            let found = if flag.starts_with(['{', '[']) {
+                self.definitions_in(file)
+            } else {
+                Ok(extra::assignments(flag, file)?)
+            };
+            found.map_err(|problem| match problem {
+                Problem::Refused(refusal) => Failure::at(refusal.span, refusal.message).into(),
+                failure => failure,
+            })?
+        };
+        self.inventory.extra.extend(definitions);
+        Ok(())
+    }
+}

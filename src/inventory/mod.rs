@@ -1,0 +1,55 @@
+//! Inventories as Ansible 2.9 reads them. Nothing here knows of Kubernetes.
+
+mod config;
+mod extra;
+mod folder;
+mod graph;
+mod ini;
+mod listing;
+pub mod literal;
+mod load;
+mod pattern;
+pub mod sniff;
+mod template;
+mod tree;
+mod variables;
+mod vault;
+mod words;
+
+use std::path::Path;
+
+pub use config::AnsibleConfig;
+pub use graph::{HostId, Inventory};
+pub use load::{Input, Options, load};
+pub use template::{Cycle, Resolved, Resolver, is_true};
+pub use variables::Definition;
+pub use vault::Vault;
+
+use crate::source::{Refusal, Span, Unknown};
+
+pub const CHECK_THE_LISTING: &str =
+    "check what Ansible makes of it: ansible-inventory -i SOURCE --list | nodefit check -";
+
+/// Something met on the way that did not stop the reading.
+#[derive(Debug)]
+pub enum Quirk {
+    /// A file that Ansible gives up on, while it goes on with the others.
+    BrokenSource { refusal: Refusal, named: bool },
+    /// Text that Ansible accepts, but not as its author can have meant it.
+    Misread(Refusal),
+    /// A script, a plugin or a vaulted file, whose hosts are not known.
+    UnreadSource(Unknown),
+    /// A vaulted file of variables, with no password to open it.
+    LockedVariables(Span),
+}
+
+#[cfg(unix)]
+fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Path) -> bool {
+    false
+}

@@ -1,0 +1,54 @@
+//! Definitions of variables, with those that they replace.
+
+use std::collections::HashMap;
+
+use crate::source::{Entry, Map, Span, Text, Value};
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub name: Text,
+    pub name_span: Span,
+    pub value: Value,
+}
+
+impl Definition {
+    pub fn new(name: Text, name_span: Span, value: Value) -> Self {
+        Self { name, name_span, value }
+    }
+
+    /// Each entry of a mapping that was read from a file, repeated keys included.
+    pub fn each_in(map: &Map) -> impl Iterator<Item = Self> {
+        let definition = |entry: &Entry| Some(Self::new(entry.key.as_key(), entry.key.span?, entry.value.clone()));
+        map.shadowed.iter().chain(map.entries()).filter_map(definition)
+    }
+
+    /// The name and the value.
+    pub fn span(&self) -> Span {
+        self.value.span.map_or(self.name_span, |value| self.name_span.through(value))
+    }
+}
+
+/// The variables of one group, host or set of files.
+#[derive(Debug, Default)]
+pub struct Variables {
+    by_name: HashMap<Text, Vec<Definition>>,
+}
+
+impl Variables {
+    /// The definitions of a name, the one in force first.
+    pub fn get(&self, name: &str) -> impl Iterator<Item = &Definition> + use<'_> {
+        self.by_name.get(name).into_iter().flatten().rev()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Definition> {
+        self.by_name.values().flatten()
+    }
+}
+
+impl Extend<Definition> for Variables {
+    fn extend<I: IntoIterator<Item = Definition>>(&mut self, definitions: I) {
+        for definition in definitions {
+            self.by_name.entry(definition.name.clone()).or_insert_with(|| Vec::with_capacity(1)).push(definition);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Ansible Vault, formats 1.1 and 1.2.
+
+use std::path::{Path, PathBuf};
+
+use aes::Aes256;
+use ctr::cipher::{KeyIvInit, StreamCipher};
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::Sha256;
+
+use crate::source::Failure;
+
+pub fn is_vaulted(text: &str) -> bool {
+    text.starts_with("$ANSIBLE_VAULT;")
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Locked {
+    NoPassword,
+    WrongPassword,
+    Damaged,
+}
+
+/// Deliberately not `Debug`.
+#[derive(Default)]
+pub struct Vault {
+    passwords: Vec<Vec<u8>>,
+    /// A password file that Ansible would have run.
+    script: Option<PathBuf>,
+}
+
+impl Vault {
+    pub fn add_password_file(&mut self, path: &Path) -> Result<(), Failure> {
+        if super::is_executable(path) {
+            self.script = Some(path.to_owned());
+        } else {
+            let bytes = std::fs::read(path).map_err(|error| Failure::io(path, &error))?;
+            self.passwords.push(bytes.trim_ascii().to_vec());
+        }
+        Ok(())
+    }
+
+    pub fn remedy(&self) -> String {
+        match &self.script {
+            Some(path) => format!(
+                "{} is executable, and nodefit runs nothing: give --vault-password-file a plain file with the password",
+                path.display()
+            ),
+            None => "give the password with --vault-password-file".to_owned(),
+        }
+    }
+
+    pub fn open(&self, envelope: &str) -> Result<Vec<u8>, Locked> {
+        if self.passwords.is_empty() {
+            return Err(Locked::NoPassword);
+        }
+        let [salt, signature, ciphertext] = unpack(envelope).ok_or(Locked::Damaged)?;
+        let opened = self.passwords.iter().find_map(|password| decrypt(password, &salt, &signature, &ciphertext));
+        opened.ok_or(Locked::WrongPassword)
+    }
+}
+
+fn unpack(envelope: &str) -> Option<[Vec<u8>; 3]> {
+    let (header, body) = envelope.trim_start().split_once(char::is_whitespace)?;
+    if !is_vaulted(header) || header.split(';').nth(2) != Some("AES256") {
+        return None;
+    }
+    let inner = hex::decode(body.split_whitespace().collect::<String>()).ok()?;
+    let parts: Option<Vec<_>> = inner.splitn(3, |&byte| byte == b'\n').map(|part| hex::decode(part).ok()).collect();
+    parts?.try_into().ok()
+}
+
+fn decrypt(password: &[u8], salt: &[u8], signature: &[u8], ciphertext: &[u8]) -> Option<Vec<u8>> {
+    let mut keys = [0; 80];
+    pbkdf2::pbkdf2_hmac::<Sha256>(password, salt, 10_000, &mut keys);
+    let (cipher_key, signing_key, counter) = (&keys[..32], &keys[32..64], &keys[64..]);
+    Hmac::<Sha256>::new_from_slice(signing_key).ok()?.chain_update(ciphertext).verify_slice(signature).ok()?;
+    let mut plain = ciphertext.to_vec();
+    ctr::Ctr128BE::<Aes256>::new_from_slices(cipher_key, counter).ok()?.apply_keystream(&mut plain);
+    let padding = usize::from(*plain.last()?);
+    plain.truncate(plain.len().checked_sub(padding)?);
+    Some(plain)
+}

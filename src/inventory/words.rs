@@ -1,0 +1,59 @@
+//! Splitting a host line as Python's POSIX `shlex` does, keeping where each byte came from.
+
+use std::ops::Range;
+
+#[derive(Debug, Default)]
+pub struct Word {
+    /// With quotes and escapes removed.
+    pub text: String,
+    /// The word in the line, quotes included.
+    pub range: Range<usize>,
+    /// The offset in the line of each byte of `text`.
+    offsets: Vec<usize>,
+}
+
+impl Word {
+    fn push(&mut self, at: usize, letter: char) {
+        self.text.push(letter);
+        self.offsets.extend(at..at + letter.len_utf8());
+    }
+
+    /// Where a part of `text` stands in the line.
+    pub fn locate(&self, part: Range<usize>) -> Range<usize> {
+        match self.offsets.get(part) {
+            Some([first, .., last]) => *first..last + 1,
+            Some([only]) => *only..only + 1,
+            _ => self.range.end..self.range.end,
+        }
+    }
+}
+
+/// The words of a line, or the offset of a quote or backslash that is left open.
+pub fn split(line: &str) -> Result<Vec<Word>, usize> {
+    let mut words = Vec::new();
+    let mut current: Option<Word> = None;
+    let mut letters = line.char_indices();
+    while let Some((at, letter)) = letters.next().filter(|&(_, letter)| letter != '#') {
+        if matches!(letter, ' ' | '\t') {
+            words.extend(current.take());
+            continue;
+        }
+        let word = current.get_or_insert_with(|| Word { range: at..at, ..Word::default() });
+        match letter {
+            '\\' => letters.next().map(|(at, escaped)| word.push(at, escaped)).ok_or(at)?,
+            quote @ ('"' | '\'') => loop {
+                match letters.next().ok_or(at)? {
+                    (_, closer) if closer == quote => break,
+                    (_, '\\') if quote == '"' && letters.as_str().starts_with(['"', '\\']) => {
+                        letters.next().map(|(at, escaped)| word.push(at, escaped)).ok_or(at)?;
+                    }
+                    (at, quoted) => word.push(at, quoted),
+                }
+            },
+            _ => word.push(at, letter),
+        }
+        word.range.end = letters.offset();
+    }
+    words.extend(current);
+    Ok(words)
+}

@@ -1,0 +1,15 @@
+//! nodefit says before an install whether every pod will have a node. `docs/architecture.md` is the map.
+
+mod check;
+mod cli;
+mod inventory;
+mod model;
+mod placement;
+mod profile;
+mod report;
+mod rules;
+mod source;
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

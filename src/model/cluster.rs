@@ -1,0 +1,109 @@
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::wording::joined;
+use super::{Label, Place, Steps, Truth};
+use crate::source::{Span, Text, Unknown};
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub name: String,
+    /// The inventory's name for it.
+    pub host: Option<String>,
+    pub labels: Vec<Label>,
+    /// Why it may have further labels.
+    pub open: Option<Arc<Unknown>>,
+    pub schedulable: Truth,
+    /// What makes it unschedulable.
+    pub cordon: Option<Place>,
+    /// The installer's name for nodes like it.
+    pub group: Option<String>,
+    /// The setting that gives it its labels, or else the line that lists it.
+    pub labelled_at: Option<Span>,
+    pub lost_labels: Vec<LostLabel>,
+}
+
+/// A label that the user wrote for a node, and that the node will not get.
+#[derive(Clone, Debug)]
+pub struct LostLabel {
+    pub label: Label,
+    pub why: &'static str,
+}
+
+impl Node {
+    /// The name that the user knows it by.
+    pub fn title(&self) -> &str {
+        self.host.as_ref().unwrap_or(&self.name)
+    }
+
+    /// Whether it has the label at any of the steps.
+    pub fn has(&self, wanted: &Label, steps: &Steps) -> Truth {
+        let mut same_key = self.labels_during(steps).filter(|label| label.key == wanted.key).peekable();
+        match (same_key.peek(), &self.open) {
+            (None, Some(why)) => Truth::Maybe(why.clone()),
+            _ => Truth::any(same_key.map(|label| label.value.equals(&wanted.value))),
+        }
+    }
+
+    pub fn labels_during(&self, steps: &Steps) -> impl Iterator<Item = &Label> {
+        self.labels.iter().filter(move |label| label.lasts_into(steps))
+    }
+
+    /// What it has once the install is over.
+    pub fn final_labels(&self) -> impl Iterator<Item = &Label> {
+        self.labels.iter().filter(|label| label.steps.end == usize::MAX)
+    }
+
+    /// Adds a label, which from its first step replaces one with the same key.
+    pub fn add(&mut self, label: Label) {
+        for old in self.labels.iter_mut().filter(|old| old.key == label.key) {
+            old.steps.end = old.steps.end.min(label.steps.start);
+        }
+        self.labels.retain(|old| !old.steps.is_empty());
+        self.labels.push(label);
+    }
+}
+
+/// A node group that is defined, and that no host uses.
+#[derive(Clone, Debug)]
+pub struct SpareGroup {
+    pub labels: Vec<Label>,
+    /// How to put a host in it.
+    pub cure: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Cluster {
+    pub nodes: Vec<Node>,
+    /// Why it may have further nodes, which leaves every workload unverified.
+    pub gap: Option<Arc<Unknown>>,
+    /// Where a user adds a label; it follows "add key=value to".
+    pub label_home: String,
+    /// The setting that defines the node groups.
+    pub groups_at: Option<Place>,
+    pub spare_groups: Vec<SpareGroup>,
+    /// By label key: why nodes may lack a label that users expect them to get.
+    pub label_notes: Vec<(Text, String)>,
+}
+
+/// Nodes that are alike for placement, but for their names.
+#[derive(Debug)]
+pub struct Pool<'a> {
+    pub first: &'a Node,
+    pub members: Vec<usize>,
+    pub labels: String,
+}
+
+impl Cluster {
+    /// Groups the chosen nodes by the labels that they have at the steps.
+    pub fn pools(&self, steps: &Steps, chosen: impl Fn(&Node) -> bool) -> Vec<Pool<'_>> {
+        let mut pools = IndexMap::new();
+        for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| chosen(node)) {
+            let labels = joined(node.labels_during(steps).filter(|label| !label.is_built_in()), ", ");
+            let key = (labels.clone(), &node.group, node.schedulable.is_certain(), node.open.is_some());
+            pools.entry(key).or_insert(Pool { first: node, members: Vec::new(), labels }).members.push(index);
+        }
+        pools.into_values().collect()
+    }
+}

@@ -1,0 +1,143 @@
+use serde::{Deserialize, Serialize};
+
+use super::Rule;
+use crate::source::{Refusal, Span};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    #[default]
+    Error,
+    Warning,
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub span: Span,
+    pub message: String,
+}
+
+impl Place {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub workloads: Vec<String>,
+    /// The first is where the finding is; the rest are related, the most telling first.
+    pub places: Vec<Place>,
+    /// Where the setting starts, if the first place is deep inside it. An ignore comment may stand above either.
+    pub anchor: Option<Span>,
+    /// What would happen, and why.
+    pub notes: Vec<String>,
+    pub help: Vec<String>,
+}
+
+impl Finding {
+    pub fn new(rule: Rule, severity: Severity, message: impl Into<String>) -> Self {
+        let (workloads, places, notes, help) = Default::default();
+        Self { rule, severity, message: message.into(), workloads, places, anchor: None, notes, help }
+    }
+
+    pub fn error(rule: Rule, message: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Error, message)
+    }
+
+    pub fn warning(rule: Rule, message: impl Into<String>) -> Self {
+        Self::new(rule, Severity::Warning, message)
+    }
+
+    pub fn refusal(rule: Rule, severity: Severity, refusal: &Refusal) -> Self {
+        Self::new(rule, severity, &refusal.message).at(refusal.span, "here").helps(refusal.help.clone())
+    }
+
+    pub fn at(self, span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        self.places(span.into().map(|span| Place::new(span, message)))
+    }
+
+    /// Adds those that it does not point at yet.
+    pub fn places(mut self, places: impl IntoIterator<Item = Place>) -> Self {
+        const MOST: usize = 50;
+        for place in places {
+            if self.places.len() < MOST && self.places.iter().all(|known| known.span != place.span) {
+                self.places.push(place);
+            }
+        }
+        self
+    }
+
+    pub fn anchored(self, anchor: Option<Span>) -> Self {
+        Self { anchor, ..self }
+    }
+
+    pub fn about(mut self, workloads: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.workloads.extend(workloads.into_iter().map(Into::into));
+        self
+    }
+
+    pub fn note(self, note: impl Into<String>) -> Self {
+        self.notes([note.into()])
+    }
+
+    pub fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        add_new(&mut self.notes, notes);
+        self
+    }
+
+    /// Quotes the installer, since those are the words that people search for.
+    pub fn stops_at(self, words: &str) -> Self {
+        self.note(format!("the playbook would stop at: {words}"))
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.helps([help.into()])
+    }
+
+    pub fn helps(mut self, help: impl IntoIterator<Item = String>) -> Self {
+        add_new(&mut self.help, help);
+        self
+    }
+
+    /// Takes in another finding of the same cause.
+    pub fn absorb(self, other: Self) -> Self {
+        let mut whole = self.places(other.places).notes(other.notes).helps(other.help);
+        add_new(&mut whole.workloads, other.workloads);
+        whole
+    }
+
+    pub fn at_most(self, severity: Severity) -> Self {
+        Self { severity: self.severity.max(severity), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn span(&self) -> Option<Span> {
+        self.places.first().map(|place| place.span)
+    }
+}
+
+fn add_new(lines: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
+    for line in more {
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+use serde::{Deserialize, Serialize};
+
+macro_rules! rules {
+    ($($variant:ident = $name:literal,)*) => {
+        /// A rule's name never changes: users write it in ignore comments and scripts.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        pub enum Rule {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl Rule {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+
+            /// Its manual page: a heading, a one-line summary, then the rest.
+            pub fn page(self) -> &'static str {
+                match self {
+                    $(Self::$variant => include_str!(concat!("../../docs/rules/", $name, ".md")),)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    NoMatchingNode = "no-matching-node",
+    TooFewNodes = "too-few-nodes",
+    UnschedulableNodes = "unschedulable-nodes",
+    SelectorConflict = "selector-conflict",
+    OrderDependent = "order-dependent",
+    MalformedSelector = "malformed-selector",
+    MalformedLabel = "malformed-label",
+    UnknownNodeGroup = "unknown-node-group",
+    HostNotANode = "host-not-a-node",
+    InstallerCheck = "installer-check",
+    InstallerBug = "installer-bug",
+    IgnoredVariable = "ignored-variable",
+    OverriddenSetting = "overridden-setting",
+    OverwrittenLabel = "overwritten-label",
+    NearMiss = "near-miss",
+    MisreadValue = "misread-value",
+    InvalidInventory = "invalid-inventory",
+    TemplateCycle = "template-cycle",
+    Unverified = "unverified",
+    AssumedLabel = "assumed-label",
+    LockedVault = "locked-vault",
+}
+
+impl Rule {
+    pub fn summary(self) -> &'static str {
+        self.page().lines().nth(2).unwrap_or_default()
+    }
+}

@@ -1,0 +1,95 @@
+use std::fmt;
+use std::sync::Arc;
+
+use super::wording::joined;
+use super::{Label, Node, Steps, Truth};
+use crate::source::{Span, Text, Unknown};
+
+#[derive(Clone, Debug)]
+pub struct Term {
+    pub label: Label,
+    /// The variable that holds it, or whose default does.
+    pub variable: Option<Text>,
+    /// Where that variable's name is written.
+    pub set_at: Option<Span>,
+    /// An error already says that it is not a valid label.
+    pub rejected: bool,
+}
+
+impl From<Label> for Term {
+    fn from(label: Label) -> Self {
+        Self { label, variable: None, set_at: None, rejected: false }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Syntax {
+    Pairs,
+    Mapping,
+}
+
+impl Syntax {
+    /// Labels as a user would write them for a variable that takes this syntax.
+    pub fn write<'a>(self, labels: impl IntoIterator<Item = &'a Label>) -> String {
+        let labels = labels.into_iter();
+        match self {
+            Self::Pairs => joined(labels, ","),
+            Self::Mapping => {
+                let pair = |label: &Label| format!("{:?}: {:?}", label.shown_key(), label.shown_value().unwrap_or("?"));
+                format!("{{{}}}", joined(labels.map(pair), ", "))
+            }
+        }
+    }
+}
+
+/// A variable with which the user can change a selector.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Knob {
+    pub variable: Text,
+    pub syntax: Syntax,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Selector {
+    pub terms: Vec<Term>,
+    /// Why it may have further terms.
+    pub open: Option<Arc<Unknown>>,
+    /// The component's own variable.
+    pub knob: Option<Knob>,
+    /// The variable that it fell back on, which other components share.
+    pub shared_knob: Option<Knob>,
+    /// The settings that its templates read.
+    pub via: Vec<Span>,
+}
+
+impl Selector {
+    pub fn unknown(why: Arc<Unknown>) -> Self {
+        Self { open: Some(why), ..Self::default() }
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        self.terms.iter().map(|term| &term.label)
+    }
+
+    pub fn matches(&self, node: &Node, steps: &Steps) -> Truth {
+        let open = self.open.clone().map(Truth::Maybe);
+        Truth::all(open.into_iter().chain(self.labels().map(|wanted| node.has(wanted, steps))))
+    }
+
+    /// Adds the terms of another, which win on a shared key.
+    pub fn overlay(&mut self, upper: Self) {
+        self.terms.retain(|term| upper.labels().all(|label| label.key != term.label.key));
+        if self.terms.is_empty() && (self.knob.is_none() || !upper.terms.is_empty()) {
+            (self.knob, self.shared_knob) = (upper.knob, upper.shared_knob);
+        }
+        self.terms.extend(upper.terms);
+        self.via.extend(upper.via);
+        self.open = self.open.take().or(upper.open);
+    }
+}
+
+impl fmt::Display for Selector {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&Syntax::Pairs.write(self.labels()))
+    }
+}

@@ -1,0 +1,64 @@
+use std::ops::Not;
+use std::sync::Arc;
+
+use crate::source::Unknown;
+
+/// An answer that may depend on something unknown.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Truth {
+    Yes,
+    No,
+    Maybe(Arc<Unknown>),
+}
+
+impl Truth {
+    /// Stops at the first `No`.
+    pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut whole = Self::Yes;
+        for part in parts {
+            match (&whole, part) {
+                (_, Self::No) => return Self::No,
+                (Self::Yes, part) => whole = part,
+                _ => {}
+            }
+        }
+        whole
+    }
+
+    pub fn any(parts: impl IntoIterator<Item = Self>) -> Self {
+        !Self::all(parts.into_iter().map(Not::not))
+    }
+
+    pub fn is_certain(&self) -> bool {
+        matches!(self, Self::Yes)
+    }
+
+    pub fn is_possible(&self) -> bool {
+        !matches!(self, Self::No)
+    }
+
+    pub fn doubt(self) -> Option<Arc<Unknown>> {
+        match self {
+            Self::Maybe(why) => Some(why),
+            _ => None,
+        }
+    }
+}
+
+impl Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Yes => Self::No,
+            Self::No => Self::Yes,
+            maybe => maybe,
+        }
+    }
+}
+
+impl From<bool> for Truth {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}

@@ -1,0 +1,36 @@
+//! Lists and counts in messages.
+
+use std::fmt::{Display, Write};
+
+pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    let mut text = String::new();
+    for (index, item) in items.into_iter().enumerate() {
+        _ = write!(text, "{}{item}", if index == 0 { "" } else { separator });
+    }
+    text
+}
+
+/// "a, b and c", with at most `most` named: "a, b and 7 more".
+pub fn listed(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let mut named: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    named.extend(Some(items.count()).filter(|&rest| rest > 0).map(|rest| format!("{rest} more")));
+    match named.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => String::new(),
+    }
+}
+
+/// "1 node", "2 nodes".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", agree(count, "", "s"))
+}
+
+pub fn agree<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
+    if count == 1 { one } else { several }
+}
+
+pub fn quoted(name: impl Display) -> String {
+    format!("`{name}`")
+}

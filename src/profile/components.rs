@@ -1,0 +1,221 @@
+//! A profile's components into workloads, in the order that the playbook installs them.
+
+use std::sync::Arc;
+
+use super::hosts::Hosts;
+use super::schema::{Component, Count, Form, Name, SelectorPart};
+use super::settings::{Setting, Settings};
+use super::{added_labels, openshift, selectors};
+use crate::inventory::literal;
+use crate::model::{Cluster, Finding, Label, Place, Replicas, Selector, Severity, Truth, Workload};
+use crate::source::{Data, Unknown, Value};
+
+pub fn workloads(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) -> Vec<Workload> {
+    let mut workloads = Vec::new();
+    // Step 0 is the nodes' own.
+    for (component, step) in settings.installer.components.iter().zip(1..) {
+        let mut evidence = Vec::new();
+        let enabled = settings.test(&component.when, &mut evidence);
+        if !enabled.is_possible() {
+            continue;
+        }
+        let mut builder = Builder { settings, component, findings: Vec::new(), doubt: enabled.doubt() };
+        let mut base = builder.base(step);
+        let switch = |span| Place::new(span, format!("this turns on {}", component.title));
+        base.enabled_at = evidence
+            .iter()
+            .filter(|flag| crate::inventory::is_true(&flag.value))
+            .map(|flag| switch(flag.span()))
+            .collect();
+        let first = workloads.len();
+        match component.instances.as_ref().and_then(|name| settings.get(name)) {
+            Some(list) => workloads.extend(builder.instances(&base, &list, cluster)),
+            None => workloads.push(builder.single(base, hosts, cluster)),
+        }
+        // What may never be deployed cannot be certain to fail.
+        let is_certain =
+            builder.doubt.is_none() && workloads[first..].iter().all(|workload| workload.dormant.is_none());
+        for finding in builder.findings {
+            settings.report(finding.about([&component.id]).at_most(if is_certain {
+                Severity::Error
+            } else {
+                Severity::Warning
+            }));
+        }
+    }
+    workloads
+}
+
+struct Builder<'a> {
+    settings: Settings<'a>,
+    component: &'a Component,
+    findings: Vec<Finding>,
+    doubt: Option<Arc<Unknown>>,
+}
+
+impl Builder<'_> {
+    /// The workload without its selectors and its count.
+    fn base(&mut self, step: usize) -> Workload {
+        let (settings, component) = (self.settings, self.component);
+        let one_per_node =
+            component.one_per_node.as_ref().map_or(Truth::No, |condition| settings.test(condition, &mut Vec::new()));
+        let waits = component.waits.as_ref().is_some_and(|condition| settings.holds(condition));
+        let assertion = settings.pick(&component.asserted).filter(|_| settings.behaves("assertions")).cloned();
+        let kind = settings.pick(&component.kind).cloned().unwrap_or_default();
+        let outcome =
+            settings.pick(&component.outcome).map_or_else(|| usual_outcome(waits, &kind), String::as_str).to_owned();
+        let namespace = component.namespace.as_ref().and_then(|namespace| match namespace {
+            Name::Fixed(name) => Some(name.clone()),
+            Name::Variable { variable } => settings.text(variable).map(|value| value.shown()),
+        });
+        let is_spread = one_per_node.is_certain();
+        self.doubt = self.doubt.take().or(one_per_node.doubt());
+        Workload {
+            id: component.id.clone(),
+            title: component.title.clone(),
+            name: component.name.clone().unwrap_or_else(|| component.id.clone()),
+            selector: Selector::default(),
+            project: Selector::default(),
+            replicas: Replicas::Exactly(1),
+            replicas_variable: component.replicas_variable.clone(),
+            replicas_at: None,
+            host_ports: component.ports.iter().copied().chain(component.stats_port).collect(),
+            one_per_node: is_spread,
+            // A pod that nothing waits for can still use a label that a later step adds.
+            steps: step..if waits || assertion.is_some() { step + 1 } else { usize::MAX },
+            enabled_at: Vec::new(),
+            doubt: None,
+            dormant: settings.pick(&component.dormant).cloned(),
+            hazard: None,
+            kind,
+            namespace,
+            assertion,
+            outcome,
+        }
+    }
+
+    fn single(&mut self, mut workload: Workload, hosts: &Hosts, cluster: &mut Cluster) -> Workload {
+        let (settings, component) = (self.settings, self.component);
+        for part in settings.choose(&component.selector, &mut self.doubt).into_iter().flatten() {
+            workload.selector.overlay(match part {
+                SelectorPart::Variable(name) => selectors::from_variable(settings, name, &mut self.findings),
+                SelectorPart::Fixed(labels) => Selector {
+                    terms: labels.iter().map(|(key, value)| Label::known(key, value).into()).collect(),
+                    ..Selector::default()
+                },
+            });
+        }
+        if let Some(labelled) = settings.choose(&component.labels, &mut self.doubt) {
+            added_labels::apply(settings, hosts, cluster, &workload, labelled, self.doubt.as_ref());
+        }
+        let count = component.replicas_variable.as_ref().and_then(|name| settings.get(name));
+        self.finish(workload, count, cluster)
+    }
+
+    /// One workload for each entry of a list that replaces the component, as `openshift_hosted_routers` does.
+    fn instances(&mut self, base: &Workload, list: &Setting, cluster: &Cluster) -> Vec<Workload> {
+        let value = literal::revive(&list.value);
+        let Some(entries) = value.as_list().filter(|entries| entries.iter().all(|entry| entry.as_map().is_some()))
+        else {
+            let why = value.known().err().unwrap_or_else(|| {
+                Arc::new(Unknown::new(format!("`{}` is not a list of mappings", list.name), value.span))
+            });
+            return vec![Workload { doubt: Some(why), ..base.clone() }];
+        };
+        entries.iter().map(|entry| self.instance(base.clone(), list, entry, cluster)).collect()
+    }
+
+    fn instance(&mut self, mut workload: Workload, list: &Setting, entry: &Value, cluster: &Cluster) -> Workload {
+        let field = |key: &str| entry.get(key).map(|value| Setting { value: value.clone(), ..list.clone() });
+        if let Some(name) = entry.get("name").map(Value::shown).filter(|name| *name != workload.id) {
+            let prefix = format!("{}-", workload.id);
+            workload.id = format!("{prefix}{}", name.strip_prefix(&prefix).unwrap_or(&name));
+            workload.title = format!("{} `{name}`", workload.title);
+            workload.name = name;
+        }
+        if let Some(namespace) = entry.get("namespace") {
+            workload.namespace = namespace.known().ok().map(Value::shown);
+        }
+        workload.selector = field("selector")
+            .map(|selector| selectors::parse(&selector, Form::Text, &mut self.findings))
+            .unwrap_or_default();
+        let of_entry = |key: &str| format!("{}[].{key}", list.name);
+        workload.selector.knob.iter_mut().for_each(|knob| knob.variable = of_entry("selector").into());
+        workload.replicas_variable = Some(of_entry("replicas"));
+
+        // An entry of `ports` is `host:container`, and port 0 turns statistics off.
+        let port = |value: &Value| value.python_str().split(':').next()?.trim().parse::<u16>().ok();
+        let ports = entry.get("ports").and_then(Value::as_list).map(|ports| ports.iter().filter_map(port).collect());
+        let stats_port = entry.get("stats_port").map_or(self.component.stats_port, port).filter(|&port| port != 0);
+        workload.host_ports =
+            ports.unwrap_or_else(|| self.component.ports.clone()).into_iter().chain(stats_port).collect();
+
+        let one = Setting { value: Value::new(Data::Int(1), None), definition: None, ..list.clone() };
+        self.finish(workload, Some(field("replicas").unwrap_or(one)), cluster)
+    }
+
+    fn finish(&mut self, mut workload: Workload, count: Option<Setting>, cluster: &Cluster) -> Workload {
+        let settings = self.settings;
+        if let Some(project) = settings.choose(&self.component.project, &mut self.doubt) {
+            workload.project =
+                openshift::project_selector(settings, project, workload.namespace.as_deref(), &mut self.findings);
+        }
+        workload.replicas =
+            match (count.filter(|count| !count.value.is_null()), settings.pick(&self.component.replicas)) {
+                (Some(count), _) => {
+                    workload.replicas_at = count.value.span;
+                    stated_replicas(&count, &workload, cluster)
+                }
+                (None, Some(Count::EveryNode)) => Replicas::EveryNode,
+                (None, Some(Count::MatchingNodes)) => matching_nodes(&workload, cluster),
+                (None, Some(Count::HostsIn(group))) => {
+                    Replicas::Exactly(settings.inventory().hosts_in(group).len().max(1))
+                }
+                (None, None) => Replicas::Exactly(1),
+            };
+        workload.assertion = workload.assertion.map(|service| {
+            format!("No schedulable nodes found matching node selector for {service} - '{}'", workload.selector)
+        });
+        workload.hazard = openshift::label_race(settings, &workload);
+        Workload { doubt: self.doubt.clone(), ..workload }
+    }
+}
+
+fn usual_outcome(waits: bool, kind: &str) -> &'static str {
+    match (waits, kind) {
+        (true, _) => "the playbook would wait for minutes, then fail without naming the selector",
+        (false, "DaemonSet") => "the playbook would not notice, and no pod would be made",
+        (false, _) => "the playbook would not notice, and the pods would stay Pending",
+    }
+}
+
+fn stated_replicas(count: &Setting, workload: &Workload, cluster: &Cluster) -> Replicas {
+    let why = match (count.value.known(), count.value.python_str().trim().parse::<u32>()) {
+        (Ok(_), Ok(number)) => return Replicas::Exactly(number as usize),
+        (Err(why), _) => why,
+        (Ok(_), Err(_)) => Arc::new(Unknown::new(
+            format!("`{}` does not give a whole number of replicas", count.name),
+            count.value.span,
+        )),
+    };
+    // The number matters only where pods cannot share a node.
+    let needs_a_node_each = workload.one_per_node || !workload.host_ports.is_empty();
+    Replicas::Between { least: 1, most: if needs_a_node_each { cluster.nodes.len() + 1 } else { 1 }, why }
+}
+
+/// The installer counts the nodes that match the workload's own selector, unschedulable ones included.
+fn matching_nodes(workload: &Workload, cluster: &Cluster) -> Replicas {
+    let (mut certain, mut spoilers, mut doubt) = (0, 0, None);
+    for node in &cluster.nodes {
+        match workload.selector.matches(node, &workload.steps) {
+            Truth::Yes => certain += 1,
+            // A node that may match adds a pod, but if it is schedulable it adds the place for it too.
+            Truth::Maybe(why) if !node.schedulable.is_certain() => (spoilers, doubt) = (spoilers + 1, Some(why)),
+            _ => {}
+        }
+    }
+    match doubt {
+        Some(why) => Replicas::Between { least: certain.max(1), most: certain + spoilers, why },
+        None => Replicas::Exactly(certain.max(1)),
+    }
+}

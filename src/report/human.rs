@@ -1,0 +1,56 @@
+//! Diagnostics with the lines that they point at.
+
+use std::io::{self, Write};
+
+use super::{BOLD, CYAN, colour, printable, snippet, summary_line};
+use crate::check::Target;
+use crate::model::Finding;
+use crate::model::wording::counted;
+use crate::source::Sources;
+
+const MOST_PLACES: usize = 7;
+
+/// `width` is the terminal's. Without one nothing is wrapped, so that the output can be searched.
+pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: Option<usize>) -> io::Result<()> {
+    for target in targets {
+        for finding in &target.findings {
+            write_finding(out, sources, finding, width)?;
+        }
+        writeln!(out, "{}", summary_line(target))?;
+    }
+    Ok(())
+}
+
+fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, width: Option<usize>) -> io::Result<()> {
+    let (style, title) = (colour(finding.severity), format!("{}[{}]", finding.severity.name(), finding.rule.name()));
+    let message = wrapped(&finding.message, title.len() + 2, 2, width);
+    writeln!(out, "{style}{title}{style:#}{BOLD}: {message}{BOLD:#}")?;
+    let (shown, left_out) = finding.places.split_at(finding.places.len().min(MOST_PLACES));
+    out.write_all(snippet::render(sources, shown, style, width).as_bytes())?;
+    if !left_out.is_empty() {
+        writeln!(out, "  and {}, which --format json lists", counted(left_out.len(), "more place"))?;
+    }
+    for note in &finding.notes {
+        writeln!(out, "  {}", wrapped(note, 2, 4, width))?;
+    }
+    for help in &finding.help {
+        let lead = if help.starts_with("or ") { "     " } else { "help:" };
+        writeln!(out, "  {CYAN}{lead}{CYAN:#} {}", wrapped(help, 8, 10, width))?;
+    }
+    writeln!(out)
+}
+
+/// Text that starts at column `start`, and hangs at column `indent`.
+pub(super) fn wrapped(text: &str, start: usize, indent: usize, width: Option<usize>) -> String {
+    let text = printable(text);
+    let Some(width) = width else { return text.into_owned() };
+    let (first, others) = (" ".repeat(start), " ".repeat(indent));
+    let options = textwrap::Options::new(width)
+        .initial_indent(&first)
+        .subsequent_indent(&others)
+        .break_words(false)
+        .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(&text, options).trim_start().to_owned()
+}

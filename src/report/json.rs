@@ -1,0 +1,171 @@
+//! `--format json`. Fields may be added, but none is ever removed or changed.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::check::{Target, Verdict};
+use crate::model::{Finding, Label, Node, Place, Rule, Severity, Workload};
+use crate::placement::{Placement, Status};
+use crate::source::{FileKind, Sources, Span};
+
+pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
+    let verdict = targets.iter().map(Target::verdict).max().unwrap_or(Verdict::Pass);
+    let targets = targets.iter().map(|target| TargetJson::new(sources, target)).collect();
+    serde_json::to_writer_pretty(&mut *out, &Report { schema: 1, verdict, targets })?;
+    writeln!(out)
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    schema: u32,
+    verdict: Verdict,
+    targets: Vec<TargetJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct TargetJson<'a> {
+    name: &'a str,
+    verdict: Verdict,
+    summary: String,
+    nodes: Vec<NodeJson<'a>>,
+    workloads: Vec<WorkloadJson<'a>>,
+    findings: Vec<FindingJson<'a>>,
+}
+
+impl<'a> TargetJson<'a> {
+    fn new(sources: &'a Sources, target: &'a Target) -> Self {
+        Self {
+            name: &target.name,
+            verdict: target.verdict(),
+            summary: super::summary(target),
+            nodes: target.cluster.nodes.iter().map(NodeJson::new).collect(),
+            workloads: target.deployed().map(|(workload, placement)| WorkloadJson::new(workload, placement)).collect(),
+            findings: target.findings.iter().map(|finding| FindingJson::new(sources, finding)).collect(),
+        }
+    }
+}
+
+/// Labels whose value is unknown are left out.
+fn labels<'a>(labels: impl Iterator<Item = &'a Label>) -> BTreeMap<&'a str, &'a str> {
+    labels.filter_map(|label| Some((label.shown_key(), label.shown_value()?))).collect()
+}
+
+#[derive(Serialize)]
+struct NodeJson<'a> {
+    name: &'a str,
+    host: Option<&'a str>,
+    labels: BTreeMap<&'a str, &'a str>,
+    /// openshift-ansible taints no node.
+    taints: [&'a str; 0],
+    /// Null if unknown.
+    schedulable: Option<bool>,
+}
+
+impl<'a> NodeJson<'a> {
+    fn new(node: &'a Node) -> Self {
+        let schedulable = node.schedulable.clone().doubt().is_none().then(|| node.schedulable.is_certain());
+        Self {
+            name: &node.name,
+            host: node.host.as_deref(),
+            labels: labels(node.final_labels()),
+            taints: [],
+            schedulable,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct WorkloadJson<'a> {
+    id: &'a str,
+    kind: &'a str,
+    namespace: Option<&'a str>,
+    name: &'a str,
+    selector: BTreeMap<&'a str, &'a str>,
+    wanted: usize,
+    placed: usize,
+    eligible: usize,
+    status: Status,
+    message: Option<&'a str>,
+}
+
+impl<'a> WorkloadJson<'a> {
+    fn new(workload: &'a Workload, Placement { status, outcome, .. }: &'a Placement) -> Self {
+        let terms: Vec<_> = workload.terms().map(|term| &term.label).collect();
+        Self {
+            id: &workload.id,
+            kind: &workload.kind,
+            namespace: workload.namespace.as_deref(),
+            name: &workload.name,
+            // Where the project contradicts it, the pod's own value stands.
+            selector: labels(terms.into_iter().rev()),
+            wanted: outcome.wanted,
+            placed: outcome.placed,
+            eligible: outcome.eligible,
+            status: *status,
+            message: outcome.message.as_deref(),
+        }
+    }
+}
+
+#[derive(Default, Serialize)]
+struct Location<'a> {
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
+}
+
+impl<'a> Location<'a> {
+    fn new(sources: &'a Sources, span: Option<Span>) -> Self {
+        let Some(span) = span.filter(|span| sources[span.file].kind != FileKind::Flag) else { return Self::default() };
+        let (line, column) = sources.position(span);
+        Self { file: Some(&sources[span.file].name), line: Some(line), column: Some(column) }
+    }
+}
+
+#[derive(Serialize)]
+struct RelatedJson<'a> {
+    #[serde(flatten)]
+    location: Location<'a>,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct FindingJson<'a> {
+    rule: Rule,
+    severity: Severity,
+    message: &'a str,
+    workload: Option<&'a String>,
+    workloads: &'a [String],
+    #[serde(flatten)]
+    location: Location<'a>,
+    label: Option<&'a str>,
+    related: Vec<RelatedJson<'a>>,
+    notes: &'a [String],
+    help: Option<String>,
+    /// No rule offers edits.
+    fix: [(); 0],
+}
+
+impl<'a> FindingJson<'a> {
+    fn new(sources: &'a Sources, finding: &'a Finding) -> Self {
+        let related = |place: &'a Place| RelatedJson {
+            location: Location::new(sources, Some(place.span)),
+            message: &place.message,
+        };
+        Self {
+            rule: finding.rule,
+            severity: finding.severity,
+            message: &finding.message,
+            workload: finding.workloads.first(),
+            workloads: &finding.workloads,
+            location: Location::new(sources, finding.span()),
+            label: finding.places.first().map(|place| place.message.as_str()),
+            related: finding.places.iter().skip(1).map(related).collect(),
+            notes: &finding.notes,
+            help: Some(finding.help.join("; ")).filter(|help| !help.is_empty()),
+            fix: [],
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! One file for each output format.
+
+pub mod human;
+pub mod json;
+mod mask;
+pub mod plan;
+pub mod short;
+mod snippet;
+
+use std::borrow::Cow;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::check::{Target, Verdict};
+use crate::model::Severity;
+use crate::model::wording::{counted, joined};
+use crate::placement::Status;
+
+const BOLD: Style = Style::new().bold();
+const RED: Style = AnsiColor::Red.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::Green.on_default().bold();
+const CYAN: Style = AnsiColor::Cyan.on_default().bold();
+
+fn colour(severity: Severity) -> Style {
+    match severity {
+        Severity::Error => RED,
+        Severity::Warning => YELLOW,
+        Severity::Note => CYAN,
+    }
+}
+
+/// Whether a terminal would act on the character instead of showing it.
+fn is_unprintable(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// Users' text with control characters spelt out, so that it stays text.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return text.into();
+    }
+    text.chars()
+        .map(|letter| if is_unprintable(letter) { letter.escape_default().to_string() } else { letter.into() })
+        .collect()
+}
+
+/// What was checked, and how it went.
+fn summary(target: &Target) -> String {
+    let Some(basis) = &target.basis else { return "Ansible would refuse it, so nothing was checked".to_owned() };
+    let with = |status| target.deployed().filter(|(_, placement)| placement.status == status).count();
+    let (total, fit, unverified) = (target.deployed().count(), with(Status::Fits), with(Status::Unverified));
+    let share = if fit == total && total > 1 { "all".to_owned() } else { format!("{fit} of") };
+    let mut parts =
+        vec![format!("{share} {} fit on {}", counted(total, "component"), counted(target.cluster.nodes.len(), "node"))];
+    parts.extend((unverified > 0).then(|| format!("{unverified} unverified")));
+    let tally = [Severity::Error, Severity::Warning].map(|severity| (target.count(severity), severity.name()));
+    parts.extend(
+        tally
+            .into_iter()
+            .chain([(target.silenced, "ignored finding")])
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun)),
+    );
+    format!("{} ({basis}; node sizes not judged)", joined(parts, ", "))
+}
+
+fn summary_line(target: &Target) -> String {
+    let (style, verdict) = match target.verdict() {
+        Verdict::Pass => (GREEN, "pass"),
+        Verdict::Unverified => (YELLOW, "unverified"),
+        Verdict::Fail => (RED, "fail"),
+    };
+    format!("{style}{verdict}{style:#}: {}: {}", printable(&target.name), summary(target))
+}

@@ -1,0 +1,162 @@
+//! `nodefit plan`: what lands where, and why not elsewhere.
+
+use std::io::{self, Write};
+
+use comfy_table::{ContentArrangement, Table, presets};
+
+use super::{printable, short};
+use crate::check::Target;
+use crate::model::wording::{counted, joined, listed};
+use crate::model::{ALWAYS, Label, Node, Pool, Truth, Workload};
+use crate::placement::{Placement, Reason, Status};
+use crate::source::Sources;
+
+const MOST_COLUMNS: usize = 8;
+
+pub fn write(out: &mut dyn Write, sources: &Sources, target: &Target, width: Option<usize>) -> io::Result<()> {
+    let pools = target.cluster.pools(&ALWAYS, |_| true);
+    let (pools, left_out) = pools.split_at(pools.len().min(MOST_COLUMNS));
+    if !pools.is_empty() {
+        let legend = pools.iter().zip('A'..).map(|(pool, letter)| legend_row(target, pool, letter));
+        writeln!(out, "{}\n", table(["", "nodes", "labels"].map(String::from).into(), legend, width))?;
+        let titles = ["component", "selector", "placed"]
+            .map(String::from)
+            .into_iter()
+            .chain(('A'..).take(pools.len()).map(String::from));
+        let row = |(workload, placement): (&Workload, &Placement)| {
+            let cells = pools.iter().map(|pool| cell(workload, placement, pool));
+            [workload.id.clone(), selector(workload), tally(placement)].into_iter().chain(cells).collect()
+        };
+        writeln!(out, "{}\n", table(titles.collect(), target.deployed().map(row), width))?;
+    }
+    if let Some(next) = left_out.first() {
+        writeln!(
+            out,
+            "{} left out; see one with --node {}\n",
+            counted(left_out.len(), "more kind"),
+            printable(next.first.title())
+        )?;
+    }
+    short::write_target(out, sources, target)
+}
+
+/// Every reason for one node.
+pub fn write_node(
+    out: &mut dyn Write,
+    sources: &Sources,
+    target: &Target,
+    index: usize,
+    width: Option<usize>,
+) -> io::Result<()> {
+    let node = &target.cluster.nodes[index];
+    writeln!(out, "{}{}", printable(node.title()), state(node))?;
+    node.final_labels().try_for_each(|label| writeln!(out, "  {}", printable(&label.to_string())))?;
+    let row = |(workload, placement): (&Workload, &Placement)| {
+        let reasons = reasons(workload, placement, node, index);
+        let (pods, verdict) = match (placement.outcome.pods[index], reasons.is_empty()) {
+            (_, false) => ("-".to_owned(), reasons.join("; ")),
+            (0, true) => ("-".to_owned(), "could run here".to_owned()),
+            (pods, true) => (pods.to_string(), "runs here".to_owned()),
+        };
+        vec![workload.id.clone(), pods, verdict]
+    };
+    writeln!(
+        out,
+        "\n{}\n",
+        table(["component", "pods", "why"].map(String::from).into(), target.deployed().map(row), width)
+    )?;
+    short::write_target(out, sources, target)
+}
+
+fn table(titles: Vec<String>, rows: impl Iterator<Item = Vec<String>>, width: Option<usize>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(titles.iter().map(|title| title.to_uppercase()));
+    table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect::<Vec<_>>()));
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    if let Some(width) = width {
+        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width.try_into().unwrap_or(u16::MAX));
+    }
+    table.trim_fmt()
+}
+
+fn state(node: &Node) -> &'static str {
+    match node.schedulable {
+        Truth::Yes => "",
+        Truth::No => " (unschedulable)",
+        Truth::Maybe(_) => " (may be unschedulable)",
+    }
+}
+
+/// The role labels are long, and on nearly every line.
+fn brief(labels: &str) -> String {
+    labels.replace("node-role.kubernetes.io/", "…/")
+}
+
+fn legend_row(target: &Target, pool: &Pool, letter: char) -> Vec<String> {
+    let names = listed(pool.members.iter().map(|&node| target.cluster.nodes[node].title()), 2);
+    let group = pool.first.group.as_ref().map(|group| format!("{group}: ")).unwrap_or_default();
+    let labels = joined(pool.first.final_labels().filter(|label| !label.is_built_in()), ", ");
+    vec![
+        letter.into(),
+        names + state(pool.first),
+        format!("{group}{labels}{}", if pool.first.open.is_some() { " ?" } else { "" }),
+    ]
+}
+
+fn selector(workload: &Workload) -> String {
+    let is_open = workload.selector.open.is_some() || workload.project.open.is_some();
+    let terms = workload.terms().map(|term| term.label.to_string()).chain(is_open.then(|| "?".to_owned()));
+    Some(brief(&joined(terms, ", "))).filter(|terms| !terms.is_empty()).unwrap_or_else(|| "any node".to_owned())
+}
+
+fn tally(placement: &Placement) -> String {
+    let (placed, wanted) = (placement.outcome.placed, placement.outcome.wanted);
+    match placement.status {
+        Status::Fits => format!("{placed} of {wanted}"),
+        Status::Unverified => "?".to_owned(),
+        Status::Partial | Status::Unplaceable => format!("{placed} of {wanted} ✗"),
+    }
+}
+
+fn lacking<'a>(workload: &'a Workload, node: &'a Node) -> impl Iterator<Item = &'a Label> {
+    workload.terms().map(|term| &term.label).filter(|label| !node.has(label, &workload.steps).is_possible())
+}
+
+fn cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
+    let outcome = &placement.outcome;
+    let pods: usize = pool.members.iter().map(|&node| outcome.pods[node]).sum();
+    let refusal = pool.members.iter().map(|&node| outcome.refusals[node]).min().flatten();
+    match (refusal, lacking(workload, pool.first).next()) {
+        (None, _) if placement.status == Status::Unverified => "?".to_owned(),
+        (None, _) if pods > 0 => counted(pods, "pod"),
+        (None, _) if placement.is_short() && !pool.first.schedulable.is_possible() => "cordoned".to_owned(),
+        (None, _) => "could".to_owned(),
+        (Some(Reason::Unschedulable), _) => "cordoned".to_owned(),
+        (Some(Reason::Ports | Reason::AntiAffinity), _) => "ports taken".to_owned(),
+        (Some(Reason::Selector), None) => "conflict".to_owned(),
+        (Some(Reason::Selector), Some(label)) => {
+            match pool.first.labels_during(&workload.steps).any(|own| own.key == label.key) {
+                true => format!("not {}", label.shown_value().unwrap_or("?")),
+                false => format!("no {}", label.shown_key().rsplit('/').next().unwrap_or_default()),
+            }
+        }
+    }
+}
+
+fn reasons(workload: &Workload, placement: &Placement, node: &Node, index: usize) -> Vec<String> {
+    let mut reasons = Vec::new();
+    let needs_schedulable = !workload.tolerates_cordon() || (workload.assertion.is_some() && placement.is_short());
+    reasons
+        .extend((needs_schedulable && !node.schedulable.is_possible()).then(|| "the node is unschedulable".to_owned()));
+    reasons.extend(lacking(workload, node).map(|label| format!("the node lacks {label}")));
+    reasons.extend(
+        workload
+            .contradiction()
+            .map(|(own, other)| format!("its {} contradicts its project's {}", own.label, other.label)),
+    );
+    let ports_taken = placement.outcome.refusals[index] == Some(Reason::Ports);
+    reasons.extend(ports_taken.then(|| format!("one of the ports {} is taken", listed(&workload.host_ports, 6))));
+    let doubt = placement.doubt.clone().or_else(|| workload.selects(node).doubt()).filter(|_| reasons.is_empty());
+    reasons.extend(doubt.map(|why| format!("unverified, because {}", why.reason)));
+    reasons
+}

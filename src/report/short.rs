@@ -1,0 +1,20 @@
+//! A line for each finding, as compilers print them.
+
+use std::io::{self, Write};
+
+use super::{colour, printable, summary_line};
+use crate::check::Target;
+use crate::source::Sources;
+
+pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
+    targets.iter().try_for_each(|target| write_target(out, sources, target))
+}
+
+pub(super) fn write_target(out: &mut dyn Write, sources: &Sources, target: &Target) -> io::Result<()> {
+    for finding in &target.findings {
+        let address = finding.span().map_or_else(|| target.name.clone(), |span| sources.address(span));
+        let (style, severity, rule) = (colour(finding.severity), finding.severity.name(), finding.rule.name());
+        writeln!(out, "{}: {style}{severity}[{rule}]{style:#}: {}", printable(&address), printable(&finding.message))?;
+    }
+    writeln!(out, "{}", summary_line(target))
+}

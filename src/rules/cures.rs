@@ -1,0 +1,117 @@
+//! Changes that would give a stranded workload a node.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::evidence::variables;
+use super::shortfall::Shortfall;
+use crate::model::{Knob, Label, Node, Selector, Syntax, Workload};
+use crate::source::spelling;
+
+/// Whether the two differ by no more than a slip of the hand.
+pub fn is_near(one: &Label, other: &Label) -> bool {
+    let (Some(value), Some(other_value)) = (one.value.text(), other.value.text()) else { return false };
+    let alike = |one: &str, other: &str| one == other || spelling::is_near(one, other);
+    // A long prefix must not make two short names look alike.
+    let keys_alike = match (one.key.split_once('/'), other.key.split_once('/')) {
+        (Some((prefix, name)), Some((other_prefix, other_name))) => {
+            alike(prefix, other_prefix) && alike(name, other_name)
+        }
+        _ => alike(&one.key, &other.key),
+    };
+    !one.secret && !other.secret && !one.is_same_as(other) && keys_alike && alike(value, other_value)
+}
+
+/// Which half of a workload's effective selector to change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Half {
+    Own,
+    Project,
+}
+
+impl Half {
+    /// This half, then the other.
+    fn of(self, workload: &Workload) -> (&Selector, &Selector) {
+        if self == Self::Own {
+            (&workload.selector, &workload.project)
+        } else {
+            (&workload.project, &workload.selector)
+        }
+    }
+}
+
+/// Labels for that half with which the workloads would have a node, as close to the present ones as can be.
+fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a Label>> {
+    let workload = shortfall.first();
+    let (changed, kept) = half.of(workload);
+    let is_usable = |node: &Node| node.schedulable.is_certain() && kept.matches(node, &workload.steps).is_certain();
+    let mut candidates = IndexMap::<String, (Vec<&Label>, usize, usize)>::new();
+    for pool in shortfall.cluster.pools(&workload.steps, is_usable) {
+        let offered =
+            || pool.first.labels_during(&workload.steps).filter(|label| !label.secret && label.value.text().is_some());
+        let nearest = |wanted: &Label| {
+            let by_likeness = offered().filter_map(|label| {
+                let likeness = [label.is_same_as(wanted), is_near(label, wanted), label.key == wanted.key];
+                Some((likeness.iter().position(|&holds| holds)?, label))
+            });
+            by_likeness.min_by_key(|&(rank, _)| rank)
+        };
+        let repaired: Vec<_> = changed.labels().filter_map(nearest).collect();
+        // A label that only shares its key is no closer than any other, if it leads to the masters.
+        let closeness = repaired.iter().map(|(rank, _)| [3, 3, 0][*rank]).sum();
+        let mut choices = vec![(repaired.into_iter().map(|(_, label)| label).collect::<Vec<_>>(), closeness)];
+        choices.extend(offered().filter(|label| !label.is_built_in()).map(|label| (vec![label], 0)));
+        let mut counted = IndexSet::new();
+        for (labels, closeness) in choices.into_iter().filter(|(labels, _)| !labels.is_empty()) {
+            let text = Syntax::Pairs.write(labels.iter().copied());
+            let entry = candidates.entry(text.clone()).or_insert((labels, closeness, 0));
+            entry.1 = entry.1.max(closeness);
+            entry.2 += if counted.insert(text) { pool.members.len() } else { 0 };
+        }
+    }
+    let spares_masters = |labels: &[&Label]| !Syntax::Pairs.write(labels.iter().copied()).contains("master");
+    let best = candidates
+        .into_values()
+        .rev()
+        .max_by_key(|(labels, closeness, nodes)| (*closeness, spares_masters(labels), *nodes));
+    best.map(|(labels, ..)| labels)
+}
+
+/// "set `variable` to …", for each variable that is needed to move all the workloads.
+pub fn reselect(shortfall: &Shortfall, half: Half) -> Vec<String> {
+    let selectors =
+        || shortfall.workloads.iter().map(|workload| half.of(workload).0).filter(|selector| !selector.terms.is_empty());
+    let own: IndexSet<&Knob> = selectors().filter_map(|selector| selector.knob.as_ref()).collect();
+    let shared: IndexSet<&Knob> = selectors().filter_map(|selector| selector.shared_knob.as_ref()).collect();
+    let labels = working_labels(shortfall, half);
+    let setting = |knobs: Vec<&Knob>| {
+        let value = labels.as_ref().map(|labels| knobs.first().map(|knob| knob.syntax.write(labels.iter().copied())));
+        let names = variables(knobs.iter().map(|knob| &*knob.variable));
+        (!knobs.is_empty()).then(|| {
+            format!("{names} to {}", value.flatten().as_deref().unwrap_or("labels that a schedulable node has"))
+        })
+    };
+    let of_syntax = |syntax| setting(own.iter().copied().filter(|knob| knob.syntax == syntax).collect());
+    let each: Vec<_> = [Syntax::Pairs, Syntax::Mapping].into_iter().filter_map(of_syntax).collect();
+    let each = (!each.is_empty()).then(|| format!("set {}", each.join(", and ")));
+    let all_share = selectors().count() > 1 && selectors().all(|selector| selector.shared_knob.is_some());
+    let together = setting(shared.into_iter().collect())
+        .filter(|_| all_share)
+        .map(|setting| format!("set {setting}, which moves them all"));
+    together.into_iter().chain(each).collect()
+}
+
+/// "add … to …", or a node group that has the labels already.
+pub fn relabel(shortfall: &Shortfall) -> String {
+    let (cluster, workload) = (shortfall.cluster, shortfall.first());
+    let wanted = || workload.terms().map(|term| &term.label);
+    let serves = |labels: &[Label]| wanted().all(|wanted| labels.iter().any(|label| label.is_same_as(wanted)));
+    match cluster.spare_groups.iter().find(|group| serves(&group.labels)) {
+        Some(group) => group.cure.clone(),
+        None => format!("add {} to {}", Syntax::Pairs.write(wanted()), cluster.label_home),
+    }
+}
+
+/// Puts "or" before each cure but the first.
+pub fn alternatives(cures: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+    cures.into_iter().enumerate().map(|(index, cure)| if index == 0 { cure } else { format!("or {cure}") })
+}

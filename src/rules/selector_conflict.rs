@@ -1,0 +1,29 @@
+use super::cures::{self, Half};
+use super::evidence;
+use super::shortfall::Shortfall;
+use crate::model::{Finding, Rule, Term};
+
+pub fn finding(shortfall: &Shortfall) -> Finding {
+    let workload = shortfall.first();
+    let contradiction = workload.contradiction();
+    let verdict = |term: &Term| {
+        let is_own = workload.selector.labels().any(|own| own.is_same_as(&term.label));
+        Some(match (is_own, contradiction) {
+            (true, Some((own, other))) if own.label.key == term.label.key => {
+                format!("its project demands {}", other.label)
+            }
+            (true, _) => format!("no node has both this and the project's {}", workload.project),
+            (false, _) => "every pod of the project gets this on top of its own selector".to_owned(),
+        })
+    };
+    let finding = shortfall.finding(Rule::SelectorConflict, "no node: the selector conflicts with the project's");
+    let relabel = contradiction.is_none().then(|| cures::relabel(shortfall));
+    let cures = [Half::Own, Half::Project].into_iter().flat_map(|half| cures::reselect(shortfall, half)).chain(relabel);
+    evidence::selectors(finding, shortfall, verdict)
+        .places(evidence::nodes(shortfall, |_| true))
+        .notes(
+            contradiction
+                .map(|_| "the API server refuses a pod whose selector gives a project's key another value".to_owned()),
+        )
+        .helps(cures::alternatives(cures))
+}

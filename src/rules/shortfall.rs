@@ -1,0 +1,104 @@
+//! Sorts the workloads that lack a node by cause, so that one cause is one finding.
+
+use indexmap::IndexMap;
+
+use super::{Scene, no_matching_node, selector_conflict, too_few_nodes, unschedulable_nodes};
+use crate::model::wording::{agree, listed};
+use crate::model::{Cluster, Finding, Node, Rule, Selector, Severity, Workload};
+use crate::placement::{Placement, has_schedulable_match};
+
+/// Workloads with the same effective selector, short for the same reason.
+pub struct Shortfall<'a> {
+    pub cluster: &'a Cluster,
+    pub workloads: Vec<&'a Workload>,
+    /// Of the first.
+    pub placement: &'a Placement,
+}
+
+impl<'a> Shortfall<'a> {
+    pub fn first(&self) -> &'a Workload {
+        self.workloads[0]
+    }
+
+    pub fn is_selected(&self, node: &Node) -> bool {
+        self.first().selects(node).is_possible()
+    }
+
+    /// A finding that says the workloads "have" something, such as "no node to run on".
+    pub fn finding(&self, rule: Rule, predicate: &str) -> Finding {
+        let first = self.first();
+        let condition = first
+            .dormant
+            .clone()
+            .or(first.doubt.as_ref().map(|why| format!("this is not certain, because {}", why.reason)));
+        let verb = if condition.is_some() { "would have" } else { agree(self.workloads.len(), "has", "have") };
+        let titles = listed(self.workloads.iter().map(|workload| &workload.title), 12);
+        let finding = Finding::error(rule, format!("{titles} {verb} {predicate}"))
+            .about(self.workloads.iter().map(|workload| &workload.id));
+        match condition {
+            Some(condition) => finding.at_most(Severity::Warning).note(condition),
+            None => finding.note(self.consequence()),
+        }
+    }
+
+    /// What the playbook meets first.
+    fn consequence(&self) -> String {
+        let stops = |workload: &&Workload| match &workload.assertion {
+            Some(words) if !has_schedulable_match(self.cluster, workload).is_possible() => {
+                Some(format!("the playbook would stop at: {words}"))
+            }
+            None if workload.steps.len() == 1 => Some(workload.outcome.clone()),
+            _ => None,
+        };
+        self.workloads.iter().find_map(stops).unwrap_or_else(|| self.first().outcome.clone())
+    }
+}
+
+pub fn findings(scene: Scene) -> Vec<Finding> {
+    let cluster = scene.cluster;
+    let mut shortfalls = IndexMap::new();
+    let is_unexplained = |workload: &Workload| cluster.gap.is_none() && !workload.terms().any(|term| term.rejected);
+    for (workload, placement) in
+        scene.each().filter(|(workload, placement)| placement.outcome.is_short && is_unexplained(workload))
+    {
+        let rule = cause(cluster, workload, placement);
+        let mut selector: Vec<_> = workload.terms().map(|term| (&term.label.key, term.label.value.text())).collect();
+        selector.sort();
+        let alone = matches!(rule, Rule::TooFewNodes | Rule::OrderDependent).then_some(&workload.id);
+        let key = (rule, selector, alone, &workload.dormant, workload.doubt.as_ref().map(|why| &why.reason));
+        shortfalls
+            .entry(key)
+            .or_insert(Shortfall { cluster, workloads: Vec::new(), placement })
+            .workloads
+            .push(workload);
+    }
+    let explain = |((rule, ..), shortfall): ((Rule, _, _, _, _), Shortfall)| match rule {
+        Rule::NoMatchingNode => no_matching_node::finding(&shortfall),
+        Rule::SelectorConflict => selector_conflict::finding(&shortfall),
+        Rule::UnschedulableNodes => unschedulable_nodes::finding(&shortfall),
+        Rule::OrderDependent => too_few_nodes::depending_on_order(&shortfall),
+        _ => too_few_nodes::finding(&shortfall),
+    };
+    shortfalls.into_iter().map(explain).collect()
+}
+
+fn cause(cluster: &Cluster, workload: &Workload, placement: &Placement) -> Rule {
+    let selected = || cluster.nodes.iter().filter(|node| workload.selects(node).is_possible());
+    let has_a_node =
+        |selector: &Selector| cluster.nodes.iter().any(|node| selector.matches(node, &workload.steps).is_possible());
+    if placement.depends_on_order {
+        Rule::OrderDependent
+    } else if workload.contradiction().is_some() {
+        Rule::SelectorConflict
+    } else if selected().next().is_none() {
+        if has_a_node(&workload.selector) && has_a_node(&workload.project) {
+            Rule::SelectorConflict
+        } else {
+            Rule::NoMatchingNode
+        }
+    } else if placement.outcome.placed == 0 && selected().all(|node| !node.schedulable.is_possible()) {
+        Rule::UnschedulableNodes
+    } else {
+        Rule::TooFewNodes
+    }
+}

@@ -1,0 +1,32 @@
+use indexmap::IndexMap;
+
+use super::Scene;
+use crate::model::wording::{agree, listed};
+use crate::model::{Finding, Rule, Severity, Workload};
+
+/// One note for each unknown, with the workloads that depend on it.
+pub fn findings(scene: Scene) -> Vec<Finding> {
+    let mut by_cause = IndexMap::<_, (_, Vec<&Workload>)>::new();
+    for (workload, placement) in scene.deployed() {
+        if let Some(why) = placement.doubt.as_ref().filter(|why| !why.reported) {
+            by_cause.entry((&why.reason, why.span)).or_insert((why, Vec::new())).1.push(workload);
+        }
+    }
+    let note = |(why, workloads): (&std::sync::Arc<crate::source::Unknown>, Vec<&Workload>)| {
+        let subject = match scene.cluster.gap {
+            Some(_) => "every component is".to_owned(),
+            None => format!(
+                "{} {}",
+                listed(workloads.iter().map(|workload| &workload.title), 4),
+                agree(workloads.len(), "is", "are")
+            ),
+        };
+        let selector = workloads.iter().flat_map(|workload| workload.terms()).find_map(|term| term.label.span);
+        Finding::new(Rule::Unverified, Severity::Note, format!("{subject} unverified, because {}", why.reason))
+            .at(why.span, "not known before the playbook runs")
+            .at(selector.filter(|_| why.span.is_none() && scene.cluster.gap.is_none()), "this may or may not match")
+            .about(workloads.iter().map(|workload| &workload.id))
+            .helps(why.remedy.clone())
+    };
+    by_cause.into_values().map(note).collect()
+}

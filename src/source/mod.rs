@@ -1,0 +1,24 @@
+//! The files being checked, places in them, and values that remember their place.
+
+mod files;
+mod problem;
+pub mod secrets;
+pub mod spelling;
+mod value;
+pub mod yaml;
+mod yaml_scalar;
+
+pub use files::{FileId, FileKind, SourceFile, Sources, Span};
+pub use problem::{Failure, Problem, Refusal};
+pub use value::{Data, Entry, HIDDEN, Map, Text, Unknown, Value};
+
+/// Past these, input is refused instead of exhausting time, memory or the stack.
+pub mod limits {
+    pub const FILE_BYTES: u64 = 64 << 20;
+    pub const NESTING: usize = 100;
+    pub const ALIASED_VALUES: usize = 1_000_000;
+    pub const HOSTS: usize = 100_000;
+    pub const TEMPLATE_STEPS: u64 = 200_000;
+    pub const TEMPLATE_BYTES: usize = 1 << 20;
+    pub const TEMPLATE_DEPTH: usize = 40;
+}

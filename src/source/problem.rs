@@ -1,0 +1,68 @@
+use std::io;
+use std::path::Path;
+
+use super::Span;
+
+/// Text that the tool it was written for would not accept.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub span: Span,
+    /// Never quotes the text at fault, which may be half of a password.
+    pub message: String,
+    pub help: Option<String>,
+}
+
+impl Refusal {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+/// nodefit cannot do its job: exit status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Failure {
+    pub span: Option<Span>,
+    message: String,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { span: None, message: message.into() }
+    }
+
+    pub fn at(span: Span, message: impl Into<String>) -> Self {
+        Self { span: Some(span), message: message.into() }
+    }
+
+    pub fn io(path: &Path, error: &io::Error) -> Self {
+        Self::new(format!("cannot read {}: {error}", path.display()))
+    }
+
+    pub fn too_deep(span: Span) -> Self {
+        Self::at(span, format!("nesting is over the limit of {} levels", super::limits::NESTING))
+    }
+}
+
+/// Why reading stopped.
+#[derive(Debug)]
+pub enum Problem {
+    Refused(Refusal),
+    Failed(Failure),
+}
+
+impl From<Refusal> for Problem {
+    fn from(refusal: Refusal) -> Self {
+        Self::Refused(refusal)
+    }
+}
+
+impl From<Failure> for Problem {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
+    }
+}

@@ -1,0 +1,55 @@
+//! Telling a slip of the hand from a different word.
+
+/// Whether two different texts are at most `edits` apart, leaving case, blanks and `-` against `_` aside.
+/// Texts that differ in their digits are told apart on purpose: `rack1`, `rack2`.
+pub fn is_slip(one: &str, other: &str, edits: usize) -> bool {
+    let plain = |text: &str| text.trim().to_lowercase().replace('-', "_");
+    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
+    one != other
+        && one.trim().len().abs_diff(other.trim().len()) <= edits
+        && letters_apart(one.trim(), other.trim()) <= 2 * edits
+        && digits(one) == digits(other)
+        && strsim::osa_distance(&plain(one), &plain(other)) <= edits
+}
+
+/// `is_slip` with an allowance that suits the length: none for a word so short that any edit makes another.
+pub fn is_near(one: &str, other: &str) -> bool {
+    let edits = match one.len().max(other.len()) {
+        0..=3 => 0,
+        4..=11 => 1,
+        _ => 2,
+    };
+    is_slip(one, other, edits)
+}
+
+/// A cheap lower bound on twice the edit distance, which spares nearly every pair the real one.
+fn letters_apart(one: &str, other: &str) -> usize {
+    let mut surplus = [0i32; 26];
+    for (text, step) in [(one, 1), (other, -1)] {
+        for letter in text.bytes().filter(u8::is_ascii_alphabetic) {
+            surplus[usize::from(letter.to_ascii_lowercase() - b'a')] += step;
+        }
+    }
+    surplus.iter().map(|count| count.unsigned_abs() as usize).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_near;
+
+    #[test]
+    fn slips_are_near() {
+        for (one, other) in
+            [("infra", "Infra"), ("infra", "infar"), ("region", "regoin"), ("a_b", "a-b"), ("true", "True")]
+        {
+            assert!(is_near(one, other), "{one} {other}");
+        }
+    }
+
+    #[test]
+    fn different_words_are_not() {
+        for (one, other) in [("east", "west"), ("rack1", "rack2"), ("ssd", "hdd"), ("a", "b"), ("infra", "infra")] {
+            assert!(!is_near(one, other), "{one} {other}");
+        }
+    }
+}

@@ -1,0 +1,319 @@
+use std::fmt::Write;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::ser::{Serialize, Serializer};
+
+use super::Span;
+
+pub type Text = Arc<str>;
+
+/// Stands in every output for text that is secret.
+pub const HIDDEN: &str = "***";
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub data: Data,
+    /// None for an installer's default.
+    pub span: Option<Span>,
+    /// Decrypted, or made from something that was: compared, but never printed.
+    pub secret: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Data {
+    Null,
+    Bool(bool),
+    Int(i128),
+    Float(f64),
+    Text(Text),
+    /// Text that must not be templated.
+    Unsafe(Text),
+    /// Ciphertext.
+    Vault(Text),
+    List(Arc<[Value]>),
+    Set(Arc<[Value]>),
+    Map(Arc<Map>),
+    Unknown(Arc<Unknown>),
+}
+
+/// Something that cannot be known offline.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Unknown {
+    /// A clause that follows "because".
+    pub reason: String,
+    /// How to supply it.
+    pub remedy: Option<String>,
+    pub span: Option<Span>,
+    /// What unknown text is known to start with.
+    pub prefix: String,
+    /// Whether no written `,` or `=` follows the prefix, so that only one value is missing.
+    pub is_last_value: bool,
+    /// An error already covers it, so it needs no note of its own.
+    pub reported: bool,
+}
+
+impl Unknown {
+    pub fn new(reason: impl Into<String>, span: Option<Span>) -> Self {
+        Self { reason: reason.into(), span, ..Self::default() }
+    }
+
+    pub fn remedy(self, remedy: impl Into<String>) -> Self {
+        Self { remedy: Some(remedy.into()), ..self }
+    }
+
+    pub fn reported() -> Arc<Self> {
+        Arc::new(Self { reported: true, ..Self::new("its setting is in error", None) })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: Value,
+    pub value: Value,
+}
+
+impl Entry {
+    /// From the key to the end of the value, if the value follows it.
+    pub fn span(&self) -> Option<Span> {
+        match (self.key.span, self.value.span) {
+            (Some(key), Some(value)) if key.file == value.file => Some(key.through(value)),
+            (key, value) => key.or(value),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Map {
+    entries: IndexMap<Text, Entry>,
+    /// Entries that a repeated key replaced, oldest first.
+    pub shadowed: Vec<Entry>,
+}
+
+impl Map {
+    pub fn insert(&mut self, key: Value, value: Value) {
+        self.shadowed.extend(self.entries.insert(key.as_key(), Entry { key, value }));
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.entries.get(key).map(|entry| &entry.value)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.values()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+}
+
+impl FromIterator<(Value, Value)> for Map {
+    fn from_iter<I: IntoIterator<Item = (Value, Value)>>(pairs: I) -> Self {
+        let entries = pairs.into_iter().map(|(key, value)| (key.as_key(), Entry { key, value }));
+        Self { entries: entries.collect(), shadowed: Vec::new() }
+    }
+}
+
+impl Value {
+    pub fn new(data: Data, span: impl Into<Option<Span>>) -> Self {
+        Self { data, span: span.into(), secret: false }
+    }
+
+    pub fn text(text: &str, span: impl Into<Option<Span>>) -> Self {
+        Self::new(Data::Text(text.into()), span)
+    }
+
+    /// Other data from the same place, as secret as this.
+    pub fn with(&self, data: Data) -> Self {
+        Self { data, span: self.span, secret: self.secret }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.data {
+            Data::Text(text) | Data::Unsafe(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_list(&self) -> Option<&[Value]> {
+        match &self.data {
+            Data::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_map(&self) -> Option<&Map> {
+        match &self.data {
+            Data::Map(map) => Some(map),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_map()?.get(key)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self.data, Data::Null)
+    }
+
+    /// The value itself, unless it is unknown. Its parts may still be.
+    pub fn known(&self) -> Result<&Self, Arc<Unknown>> {
+        match &self.data {
+            Data::Unknown(unknown) => Err(unknown.clone()),
+            _ => Ok(self),
+        }
+    }
+
+    /// The name that a mapping's key has in JSON.
+    pub fn as_key(&self) -> Text {
+        match &self.data {
+            Data::Text(text) => text.clone(),
+            Data::Null => "null".into(),
+            Data::Bool(flag) => flag.to_string().into(),
+            _ => self.python_str().into(),
+        }
+    }
+
+    /// Python's truth.
+    pub fn is_truthy(&self) -> bool {
+        match &self.data {
+            Data::Null => false,
+            Data::Bool(flag) => *flag,
+            Data::Int(number) => *number != 0,
+            Data::Float(number) => *number != 0.0,
+            Data::Text(text) | Data::Unsafe(text) | Data::Vault(text) => !text.is_empty(),
+            Data::List(items) | Data::Set(items) => !items.is_empty(),
+            Data::Map(map) => !map.is_empty(),
+            Data::Unknown(_) => true,
+        }
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        match self.data {
+            Data::Null => "null",
+            Data::Bool(_) => "a boolean",
+            Data::Int(_) | Data::Float(_) => "a number",
+            Data::Text(_) | Data::Unsafe(_) | Data::Vault(_) => "a string",
+            Data::List(_) => "a list",
+            Data::Set(_) => "a set",
+            Data::Map(_) => "a mapping",
+            Data::Unknown(_) => "unknown",
+        }
+    }
+
+    /// What Python's `str` makes of it: `True`, `None`, `{'a': 1}`.
+    pub fn python_str(&self) -> String {
+        self.as_str().map_or_else(|| self.python_repr(), str::to_owned)
+    }
+
+    /// `python_str`, for a message.
+    pub fn shown(&self) -> String {
+        if self.any(&mut |part| part.secret) { HIDDEN.to_owned() } else { self.python_str() }
+    }
+
+    fn python_repr(&self) -> String {
+        let joined = |items: &[Value]| items.iter().map(Self::python_repr).collect::<Vec<_>>().join(", ");
+        match &self.data {
+            Data::Null => "None".to_owned(),
+            Data::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
+            Data::Int(number) => number.to_string(),
+            Data::Float(number) => python_float(*number),
+            Data::Text(text) | Data::Unsafe(text) | Data::Vault(text) => python_quoted(text),
+            Data::List(items) => format!("[{}]", joined(items)),
+            Data::Set(items) => format!("{{{}}}", joined(items)),
+            Data::Map(map) => {
+                let pair = |entry: &Entry| format!("{}: {}", entry.key.python_repr(), entry.value.python_repr());
+                format!("{{{}}}", map.entries().map(pair).collect::<Vec<_>>().join(", "))
+            }
+            Data::Unknown(_) => "?".to_owned(),
+        }
+    }
+
+    /// Whether the value or any part of it passes the test.
+    pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
+        test(self)
+            || match &self.data {
+                Data::List(items) | Data::Set(items) => items.iter().any(|item| item.any(test)),
+                Data::Map(map) => map.entries().any(|entry| entry.key.any(test) || entry.value.any(test)),
+                _ => false,
+            }
+    }
+
+    /// A copy with `change` applied to each item, or to each key and value.
+    pub fn map_parts(&self, change: &mut impl FnMut(&Value) -> Value) -> Self {
+        self.with(match &self.data {
+            Data::List(items) => Data::List(items.iter().map(change).collect()),
+            Data::Set(items) => Data::Set(items.iter().map(change).collect()),
+            Data::Map(map) => {
+                Data::Map(Arc::new(map.entries().map(|entry| (change(&entry.key), change(&entry.value))).collect()))
+            }
+            other => other.clone(),
+        })
+    }
+
+    /// A copy in which every part comes from where `source` does.
+    pub fn attributed_to(&self, source: &Value) -> Self {
+        source.with(self.map_parts(&mut |part| part.attributed_to(source)).data)
+    }
+}
+
+fn python_float(number: f64) -> String {
+    let text = format!("{number:?}").to_lowercase();
+    match text.split_once('e').map(|(digits, power)| (digits, power.parse::<i32>())) {
+        Some((digits, Ok(power))) => format!("{digits}e{power:+03}"),
+        _ => text,
+    }
+}
+
+fn python_quoted(text: &str) -> String {
+    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    let mut quoted = String::from(quote);
+    for letter in text.chars() {
+        match letter {
+            '\n' | '\r' | '\t' | '\\' => quoted.extend(letter.escape_default()),
+            _ if letter == quote => quoted.extend(['\\', quote]),
+            _ if letter.is_control() => _ = write!(quoted, "\\x{:02x}", letter as u32),
+            _ => quoted.push(letter),
+        }
+    }
+    quoted.push(quote);
+    quoted
+}
+
+/// The JSON that `ansible-inventory` prints.
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match &self.data {
+            Data::Null | Data::Unknown(_) => out.serialize_unit(),
+            Data::Bool(flag) => out.serialize_bool(*flag),
+            Data::Int(number) => out.serialize_i128(*number),
+            Data::Float(number) => out.serialize_f64(*number),
+            Data::Text(text) => out.serialize_str(text),
+            Data::Unsafe(text) => out.collect_map([("__ansible_unsafe", text)]),
+            Data::Vault(text) => out.collect_map([("__ansible_vault", text)]),
+            Data::List(items) | Data::Set(items) => out.collect_seq(items.iter()),
+            Data::Map(map) => out.collect_map(map.entries.iter().map(|(key, entry)| (key, &entry.value))),
+        }
+    }
+}
+
+impl From<&serde_json::Value> for Value {
+    fn from(json: &serde_json::Value) -> Self {
+        use serde_json::Value as Json;
+        let data = match json {
+            Json::Null => Data::Null,
+            Json::Bool(flag) => Data::Bool(*flag),
+            Json::Number(number) => {
+                number.as_i128().map_or_else(|| Data::Float(number.as_f64().unwrap_or(f64::NAN)), Data::Int)
+            }
+            Json::String(text) => Data::Text(text.as_str().into()),
+            Json::Array(items) => Data::List(items.iter().map(Self::from).collect()),
+            Json::Object(map) => {
+                Data::Map(Arc::new(map.iter().map(|(key, value)| (Self::text(key, None), value.into())).collect()))
+            }
+        };
+        Self::new(data, None)
+    }
+}

@@ -1,0 +1,251 @@
+//! YAML and JSON into values with spans, by PyYAML's rules.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use granit_parser::{Event, Marker, Options, Parser, ScalarStyle, ScanError, StrInput, Tag};
+use serde::de::IgnoredAny;
+
+use super::{Data, Failure, FileId, FileKind, Map, Problem, Refusal, Sources, Span, Value, limits, yaml_scalar};
+
+/// The file's only document; null if it has none.
+pub fn parse(sources: &Sources, file: FileId) -> Result<Value, Problem> {
+    let source = &sources[file];
+    if source.has_undecodable_bytes {
+        let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let refusal = Refusal::new(Span::point(file, at), "YAML must be UTF-8, even in a comment");
+        return Err(refusal.help("save the file as UTF-8").into());
+    }
+    let text = source.text.trim_start_matches('\u{feff}');
+    let mut options = Options::default();
+    options.block_scalar_eof_without_line_feed = true;
+    Reader {
+        parser: Parser::new_from_str_with_options(text, options),
+        text,
+        file,
+        skipped: source.text.len() - text.len(),
+        secret: source.kind == FileKind::Decrypted,
+        is_json: is_json(text),
+        anchors: HashMap::new(),
+        values: 0,
+        aliased_values: 0,
+        deepest: 0,
+    }
+    .document()
+}
+
+fn is_json(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_ok()
+}
+
+struct Anchored {
+    value: Value,
+    /// How many values, and how many levels, an alias of it stands for.
+    size: usize,
+    height: usize,
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    text: &'a str,
+    file: FileId,
+    /// Bytes of the file before `text`.
+    skipped: usize,
+    secret: bool,
+    is_json: bool,
+    anchors: HashMap<usize, Anchored>,
+    values: usize,
+    aliased_values: usize,
+    deepest: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn document(&mut self) -> Result<Value, Problem> {
+        let mut document = None;
+        loop {
+            match self.next()? {
+                (Event::StreamEnd { .. }, span) => return Ok(document.unwrap_or(Value::new(Data::Null, span))),
+                (Event::DocumentStart { .. }, span) if document.is_some() => {
+                    let refusal = Refusal::new(span, "a second YAML document starts here, and Ansible reads only one");
+                    return Err(refusal.help("remove this `---`").into());
+                }
+                (event, span) if event.is_node() => document = Some(self.value(event, span, 0)?),
+                _ => {}
+            }
+        }
+    }
+
+    fn offset(&self, marker: &Marker) -> usize {
+        let in_bytes = || self.text.char_indices().nth(marker.index()).map_or(self.text.len(), |(at, _)| at);
+        marker.byte_offset().unwrap_or_else(in_bytes).min(self.text.len())
+    }
+
+    fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
+        match self.parser.next_event() {
+            Some(Ok((event, span))) => {
+                let (start, end) = (self.offset(&span.start), self.offset(&span.end));
+                Ok((event, Span::new(self.file, self.skipped + start..self.skipped + end.max(start))))
+            }
+            Some(Err(error)) => Err(self.syntax_error(&error)),
+            None => Err(Refusal::new(Span::point(self.file, self.text.len()), "the YAML ends too early").into()),
+        }
+    }
+
+    fn syntax_error(&self, error: &ScanError) -> Problem {
+        let at = self.offset(error.marker());
+        let span = Span::point(self.file, self.skipped + at);
+        let reason = error.info();
+        if reason.contains("recursion limit") {
+            return Failure::too_deep(span).into();
+        }
+        // The parser may quote the text that it met.
+        let reason = if self.secret { "it does not parse" } else { &reason };
+        let line_start = self.text.get(..at).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+        let line = self.text[line_start..].lines().next().unwrap_or("");
+        let refusal = Refusal::new(span, format!("invalid YAML: {reason}"));
+        Problem::Refused(if line.trim_start_matches(' ').starts_with('\t') {
+            refusal.help("indent with spaces, not tabs")
+        } else if line.contains(": {{") {
+            refusal.help(QUOTE_TEMPLATE)
+        } else {
+            refusal
+        })
+    }
+
+    fn value(&mut self, event: Event<'a>, span: Span, depth: usize) -> Result<Value, Problem> {
+        if depth > limits::NESTING {
+            return Err(Failure::too_deep(span.start()).into());
+        }
+        let (values_before, deepest_before) = (self.values, std::mem::replace(&mut self.deepest, depth));
+        self.values += 1;
+        let anchor = event.anchor_id();
+        let tag = event.tag().map(tag_name);
+        let (data, span) = match &event {
+            Event::Alias { anchor_id, .. } => (self.alias(*anchor_id, span, depth)?, span),
+            Event::Scalar { value, style, .. } => (self.scalar(value, *style, tag.as_deref(), span)?, span),
+            Event::SequenceStart { .. } => self.list(span, depth)?,
+            _ => self.mapping(span, depth)?,
+        };
+        let mut value = Value { data, span: Some(span), secret: self.secret };
+        match tag.as_deref() {
+            Some("!unsafe") => value = marked_unsafe(&value),
+            Some(name) if event.scalar().is_none() && !name.starts_with("!!") => return Err(unknown_tag(span)),
+            _ => {}
+        }
+        if let Some(anchor) = anchor {
+            let (size, height) = (self.values - values_before, self.deepest - depth);
+            self.anchors.insert(anchor, Anchored { value: value.clone(), size, height });
+        }
+        self.deepest = self.deepest.max(deepest_before);
+        Ok(value)
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Result<Data, Problem> {
+        let Some(anchored) = self.anchors.get(&anchor) else {
+            return Err(Refusal::new(span, "this alias is inside the value that it stands for").into());
+        };
+        self.values += anchored.size;
+        self.aliased_values += anchored.size;
+        self.deepest = depth + anchored.height;
+        if self.aliased_values > limits::ALIASED_VALUES {
+            let message = format!("aliases expand past the limit of {} values", limits::ALIASED_VALUES);
+            return Err(Failure::at(span, message).into());
+        }
+        if self.deepest > limits::NESTING {
+            return Err(Failure::too_deep(span).into());
+        }
+        Ok(anchored.value.data.clone())
+    }
+
+    fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<&str>, span: Span) -> Result<Data, Problem> {
+        let is_plain = matches!(style, ScalarStyle::Plain { .. });
+        // The parser spells a missing value as `~`.
+        let text = if is_plain && text == "~" && !self.text[span.range().start - self.skipped..].starts_with('~') {
+            ""
+        } else {
+            text
+        };
+        Ok(match tag {
+            Some("!vault" | "!vault-encrypted") => Data::Vault(text.into()),
+            Some("!unsafe" | "!!str" | "!!binary" | "!!python/unicode") => Data::Text(text.into()),
+            Some("!!float") => text.parse().map_or_else(|_| yaml_scalar::resolve(text), Data::Float),
+            Some("!" | "!!int" | "!!bool" | "!!null" | "!!timestamp") => yaml_scalar::resolve(text),
+            Some(_) => return Err(unknown_tag(span)),
+            None if !is_plain => Data::Text(text.into()),
+            None if self.is_json => text
+                .parse()
+                .map(Data::Int)
+                .or_else(|_| text.parse().map(Data::Float))
+                .unwrap_or_else(|_| yaml_scalar::resolve(text)),
+            None => yaml_scalar::resolve(text),
+        })
+    }
+
+    /// The next part of the collection that `whole` covers so far, which grows to cover it.
+    fn part(&mut self, whole: &mut Span, depth: usize) -> Result<Option<Value>, Problem> {
+        let (event, span) = self.next()?;
+        if !event.is_node() {
+            // A block ends where the next thing starts; only a bracket belongs to the collection.
+            if self.text[span.range().start - self.skipped..].starts_with([']', '}']) {
+                *whole = whole.through(Span::point(self.file, span.range().start + 1));
+            }
+            return Ok(None);
+        }
+        let value = self.value(event, span, depth + 1)?;
+        *whole = whole.through(value.span.unwrap_or(span));
+        Ok(Some(value))
+    }
+
+    fn list(&mut self, mut span: Span, depth: usize) -> Result<(Data, Span), Problem> {
+        let mut items = Vec::new();
+        while let Some(item) = self.part(&mut span, depth)? {
+            items.push(item);
+        }
+        Ok((Data::List(items.into()), span))
+    }
+
+    fn mapping(&mut self, mut span: Span, depth: usize) -> Result<(Data, Span), Problem> {
+        let (mut own, mut merged) = (Map::default(), Vec::new());
+        while let Some(key) = self.part(&mut span, depth)? {
+            let Some(value) = self.part(&mut span, depth)? else { break };
+            if matches!(key.data, Data::Map(_) | Data::List(_)) {
+                let refusal = Refusal::new(span.start(), "a mapping's key is itself a mapping or a list");
+                return Err(refusal.help(QUOTE_TEMPLATE).into());
+            }
+            if key.as_str() != Some("<<") || self.is_json {
+                own.insert(key, value);
+                continue;
+            }
+            // Later entries win, so the earliest of a merged list goes last.
+            for source in value.as_list().unwrap_or(std::slice::from_ref(&value)).iter().rev() {
+                let refusal = || Refusal::new(key.span.unwrap_or(span), "`<<` needs a mapping or a list of mappings");
+                merged.extend(source.as_map().ok_or_else(refusal)?.entries().cloned());
+            }
+        }
+        if !merged.is_empty() {
+            let shadowed = std::mem::take(&mut own.shadowed);
+            own = merged.iter().chain(own.entries()).map(|entry| (entry.key.clone(), entry.value.clone())).collect();
+            own.shadowed = shadowed;
+        }
+        Ok((Data::Map(Arc::new(own)), span))
+    }
+}
+
+const QUOTE_TEMPLATE: &str = r#"a value that starts with `{{` needs quotes: "{{ name }}""#;
+
+fn tag_name(tag: &Tag) -> String {
+    tag.suffix_in_namespace("tag:yaml.org,2002:")
+        .map_or_else(|| [tag.handle(), tag.suffix()].concat(), |name| format!("!!{name}"))
+}
+
+fn unknown_tag(span: Span) -> Problem {
+    let refusal = Refusal::new(span.start(), "Ansible does not know this YAML tag");
+    refusal.help("a value that starts with `!` needs quotes").into()
+}
+
+fn marked_unsafe(value: &Value) -> Value {
+    match &value.data {
+        Data::Text(text) => value.with(Data::Unsafe(text.clone())),
+        _ => value.map_parts(&mut marked_unsafe),
+    }
+}

@@ -1,0 +1,117 @@
+//! The type of an unquoted scalar in YAML 1.1, as PyYAML resolves it.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::Data;
+
+pub fn resolve(text: &str) -> Data {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Data::Null,
+        "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Data::Bool(true),
+        "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Data::Bool(false),
+        ".nan" | ".NaN" | ".NAN" => Data::Float(f64::NAN),
+        _ => number(text).or_else(|| timestamp(text)).unwrap_or_else(|| Data::Text(text.into())),
+    }
+}
+
+fn number(text: &str) -> Option<Data> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let sign: i8 = if text.starts_with('-') { -1 } else { 1 };
+    if matches!(unsigned, ".inf" | ".Inf" | ".INF") {
+        return Some(Data::Float(f64::from(sign) * f64::INFINITY));
+    }
+    let starts_with_digit = |text: &str| text.starts_with(|letter: char| letter.is_ascii_digit());
+    if !starts_with_digit(unsigned) && !text.strip_prefix('.').is_some_and(starts_with_digit) {
+        return None;
+    }
+    let digits = unsigned.replace('_', "");
+    match digits.split_once('.') {
+        None => integer(&digits).map(|number| Data::Int(i128::from(sign) * number)),
+        Some((whole, fraction)) => float(whole, fraction).map(|number| Data::Float(f64::from(sign) * number)),
+    }
+}
+
+fn in_radix(digits: &str, radix: u32) -> Option<i128> {
+    digits.chars().all(|digit| digit.is_digit(radix)).then(|| i128::from_str_radix(digits, radix).ok())?
+}
+
+fn integer(digits: &str) -> Option<i128> {
+    match digits.as_bytes() {
+        [b'0', b'x', ..] => in_radix(&digits[2..], 16),
+        [b'0', b'b', ..] => in_radix(&digits[2..], 2),
+        [b'0', ..] => in_radix(digits, 8),
+        _ => base_sixty(digits),
+    }
+}
+
+fn base_sixty(digits: &str) -> Option<i128> {
+    let mut parts = digits.split(':');
+    let first = in_radix(parts.next()?, 10)?;
+    parts.try_fold(first, |total, part| {
+        let part = in_radix(part, 10).filter(|&number| number < 60 && part.len() <= 2)?;
+        total.checked_mul(60)?.checked_add(part)
+    })
+}
+
+fn float(whole: &str, fraction: &str) -> Option<f64> {
+    let power = fraction.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    if whole.contains(':') {
+        return power.is_empty().then(|| format!("{}.{fraction}", base_sixty(whole)?).parse().ok())?;
+    }
+    // The exponent needs a sign: `1.0e3` is text.
+    let well_formed = matches!(power.as_bytes(), [] | [b'e' | b'E', b'+' | b'-', ..]);
+    well_formed.then(|| format!("{whole}.{fraction}").parse().ok())?
+}
+
+/// A date with a time, in the ISO form that Ansible prints. A date alone already has it.
+fn timestamp(text: &str) -> Option<Data> {
+    static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d:\d\d)(?:\.(\d*))?(?:[ \t]*(?:(Z)|([-+])(\d\d?)(?::(\d\d))?))?$";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    if text.as_bytes().get(4) != Some(&b'-') || !text.contains(':') {
+        return None;
+    }
+    let found = TIMESTAMP.captures(text)?;
+    let part = |index: usize| found.get(index).map_or("", |part| part.as_str());
+    let mut iso = format!("{}-{:0>2}-{:0>2}T{:0>2}:{}", part(1), part(2), part(3), part(4), part(5));
+    let microseconds = format!("{:0<6.6}", part(6));
+    if microseconds != "000000" {
+        iso = format!("{iso}.{microseconds}");
+    }
+    match (part(7), part(8)) {
+        ("", "") => {}
+        (_, "") => iso += "+00:00",
+        (_, sign) => iso = format!("{iso}{sign}{:0>2}:{:0>2}", part(9), part(10)),
+    }
+    Some(Data::Text(iso.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::source::Value;
+
+    #[test]
+    fn scalars_have_pyyaml_types() {
+        let cases = [
+            ("On", "true"),
+            ("y", r#""y""#),
+            ("0755", "493"),
+            ("098", r#""098""#),
+            ("-0x10", "-16"),
+            ("10:30", "630"),
+            ("8080:80", r#""8080:80""#),
+            ("1:30.5", "90.5"),
+            ("3.10", "3.1"),
+            ("3.10.1", r#""3.10.1""#),
+            ("2e2", r#""2e2""#),
+            ("2.0e+2", "200.0"),
+            ("2020-1-2 3:04:05.5Z", r#""2020-01-02T03:04:05.500000+00:00""#),
+        ];
+        for (text, json) in cases {
+            assert_eq!(serde_json::to_string(&Value::new(super::resolve(text), None)).unwrap(), json, "{text}");
+        }
+    }
+}
