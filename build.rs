@@ -2,30 +2,53 @@
 
 use std::collections::BTreeSet;
 use std::error::Error;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=schemas/installers");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut deferred = String::new();
     for entry in fs::read_dir("schemas/installers")? {
         let path = entry?.path();
         let mut yaml: serde_yaml::Value = serde_yaml::from_str(&fs::read_to_string(&path)?)?;
         yaml.apply_merge()?;
-        let mut profile: Map<String, Value> = serde_json::from_value(serde_json::to_value(yaml)?)?;
-        profile.remove("shared");
-        let checks = profile["checks"].as_array().into_iter().flatten().flat_map(expanded).collect();
-        profile.insert("checks".into(), checks);
-        let mut names = BTreeSet::new();
-        let parts = profile.iter().filter(|(key, _)| *key != "lookalikes");
-        parts.for_each(|(_, part)| collect_variable_names(part, &mut names));
-        profile.insert("known-variables".into(), names.into_iter().collect());
-        let name = path.with_extension("json");
-        let target = Path::new(&env::var("OUT_DIR")?).join(name.file_name().ok_or("a profile has no name")?);
+        let profile = compiled(serde_json::from_value(serde_json::to_value(yaml)?)?, &mut deferred);
+        let target = out.join(path.file_name().ok_or("a profile has no name")?).with_extension("json");
         fs::write(target, serde_json::to_string(&profile)?)?;
     }
-    Ok(())
+    Ok(fs::write(out.join("deferred.txt"), deferred)?)
+}
+
+/// Moves each variable, component and check to `deferred`, and leaves its range there in its place.
+fn compiled(mut profile: Map<String, Value>, deferred: &mut String) -> Map<String, Value> {
+    profile.remove("shared");
+    profile["checks"] = items(&profile["checks"]).flat_map(expanded).collect();
+    let mut names = BTreeSet::new();
+    let parts = profile.iter().filter(|(key, _)| *key != "lookalikes");
+    parts.for_each(|(_, part)| collect_variable_names(part, &mut names));
+    profile.insert("known-variables".into(), names.into_iter().collect());
+
+    let mut defer = |part: &Value| {
+        let start = deferred.len();
+        deferred.push_str(&part.to_string());
+        json!([start, deferred.len()])
+    };
+    profile["checks"] = items(&profile["checks"]).map(|check| json!([check.get("at"), defer(check)])).collect();
+    let with_condition = |component: &Value| {
+        let mut rest = component.clone();
+        let when = rest.as_object_mut().and_then(|fields| fields.remove("when"));
+        json!([when.unwrap_or(json!([])), defer(&rest)])
+    };
+    profile["components"] = items(&profile["components"]).map(with_condition).collect();
+    profile["variables"].as_object_mut().into_iter().flat_map(Map::values_mut).for_each(|part| *part = defer(part));
+    profile
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }
 
 /// A copy of the check for each item of its `each`.
@@ -53,17 +76,17 @@ fn substituted(value: &Value, bindings: &Map<String, Value>) -> Value {
     }
 }
 
-/// Every word in snake case that the profile holds, which is how it writes variables and nothing else of length.
+/// A profile's own keys and words are in kebab case, and its groups' names are short.
+fn is_variable_name(text: &str) -> bool {
+    text.len() > 14 && text.contains('_') && text.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_')
+}
+
 fn collect_variable_names(value: &Value, names: &mut BTreeSet<String>) {
     match value {
-        Value::String(text) if text.len() > 14 && text.contains('_') => {
-            if text.chars().all(|letter| letter.is_ascii_lowercase() || letter == '_') {
-                names.insert(text.clone());
-            }
-        }
+        Value::String(text) if is_variable_name(text) => _ = names.insert(text.clone()),
         Value::Array(items) => items.iter().for_each(|item| collect_variable_names(item, names)),
         Value::Object(map) => {
-            for (key, value) in map {
+            for (key, value) in map.iter().filter(|(key, _)| *key != "default") {
                 collect_variable_names(&key.as_str().into(), names);
                 collect_variable_names(value, names);
             }

@@ -11,6 +11,7 @@ facts: [openshift, replicas]
 shared:
   - &assertions {since: 3.9.0-0.43.0}
   - &asserted-mapping {pick: [{if: *assertions, use: mapping}, {use: templated}]}
+  - &hands-out-compute [{since: 3.9.4}, {before: "3.10"}]
   - &on-36 {before: "3.7"}
   - &sanity-checks {not: {truthy: skip_sanity_checks}}
   - &supported-only {not: openshift_enable_unsupported_configurations}
@@ -100,6 +101,7 @@ variables:
 
   # Router, registry, consoles
   openshift_hosted_infra_selector:
+    caveat: {pick: [{if: *hands-out-compute, use: nodes that match it then get no compute role}]}
     default: {pick: [{if: {since: "3.10"}, use: node-role.kubernetes.io/infra=true}, {use: region=infra}]}
   openshift_hosted_manage_router: {default: true}
   openshift_hosted_router_wait: {default: {pick: [{if: {before: "3.10"}, use: true}]}}
@@ -248,7 +250,14 @@ variables:
 
 # Variables that the installer reads and nodefit does not, whose names would otherwise pass for slips.
 lookalikes:
-  - openshift_node_group_labels
+  - openshift_hosted_registry_storage_create_pvc
+  - openshift_hosted_etcd_storage_create_pvc
+  - openshift_logging_storage_create_pvc
+  - openshift_loggingops_storage_create_pvc
+  - openshift_metrics_storage_create_pvc
+  - openshift_prometheus_storage_create_pvc
+  - openshift_prometheus_alertmanager_storage_create_pvc
+  - openshift_prometheus_alertbuffer_storage_create_pvc
 
 # In the order in which the playbook installs them.
 components:
@@ -305,7 +314,7 @@ components:
     outcome:
       pick:
         - if: [{before: "3.10"}, {not: {set: openshift_hosted_registry_replicas}}]
-          use: where no node has its labels, the registry is silently scaled to 0
+          use: the playbook would silently scale the registry to 0 or, if a node has its labels, wait for it in vain
 
   - id: registry-console
     title: the registry console
@@ -692,7 +701,8 @@ node-hosts:
 # Said when no node has a label that users expect the installer to give.
 label-notes:
   - key: node-role.kubernetes.io/compute
-    when: [{since: 3.9.4}, {before: "3.10"}]
+    when: *hands-out-compute
+    at: openshift_hosted_infra_selector
     note: 3.9 gives the compute role only to nodes that are not masters and match no term of `openshift_hosted_infra_selector`
   - key: node-role.kubernetes.io/infra
     when: {before: "3.10"}
@@ -989,9 +999,6 @@ checks:
       - {name: openshift_metrics_server_node_selector, from: 3.11.116, deployed: *metrics-server}
       - {name: openshift_metrics_schema_job_nodeselector, from: 3.11.218, deployed: [{since: "3.10"}, *hawkular]}
       - {name: openshift_management_nodeselector, from: 3.9.41, deployed: *cfme}
-      - name: openshift_cluster_monitoring_operator_node_selector
-        from: "3.11"
-        deployed: [{since: "3.10"}, openshift_monitoring_deploy]
       - name: openshift_router_selector
         from: "3.7"
         deployed: {not: {any: [{set: openshift_hosted_router_selector}, {set: openshift_hosted_infra_selector}]}}
@@ -1001,6 +1008,14 @@ checks:
     message: "`$name` places no pod on this build"
     label: the pods get this selector only from $from
     help: remove it, or use $from or later
+
+  - <<: *ignored
+    for: first-master
+    at: openshift_cluster_monitoring_operator_node_selector
+    when: [{since: "3.10"}, {before: "3.11"}, openshift_monitoring_deploy, openshift_cluster_monitoring_operator_install]
+    message: on 3.10 the monitoring pods do not get `openshift_cluster_monitoring_operator_node_selector`
+    label: the installer at most checks that some node matches it
+    help: expect the pods on any node; 3.11 is the first release that places them
 
   - <<: *ignored
     each: [logging, metrics]

@@ -22,7 +22,7 @@ pub struct Analysis {
     pub workloads: Vec<Workload>,
     pub placements: Vec<Placement>,
     pub trail: Trail,
-    /// Those of the rules that can give an error.
+    /// At first only the profile's: explaining a placement is costly, and a trial needs only its status.
     pub findings: Vec<Finding>,
 }
 
@@ -32,7 +32,6 @@ impl Analyser<'_> {
             profile::evaluate(self.installer, self.resolver, self.host, self.build);
         let placements = placement::place(&cluster, &workloads);
         let mut findings = std::mem::take(&mut trail.findings);
-        findings.extend(rules::shortfalls(Scene { cluster: &cluster, workloads: &workloads, placements: &placements }));
         let certainty = if cluster.gap.is_some() { Severity::Warning } else { Severity::Error };
         findings.extend(
             self.resolver.cycles().iter().map(|cycle| rules::template_cycle::finding(cycle).at_most(certainty)),
@@ -52,23 +51,38 @@ impl Analyser<'_> {
                 .map(|name| rules::ignored_variable::out_of_reach(inventory, self.host, name)),
         );
         findings.extend(rules::near_miss::variables(inventory, self.installer));
-        findings.extend(rules::advice(Scene {
-            cluster: &analysis.cluster,
-            workloads: &analysis.workloads,
-            placements: &analysis.placements,
-        }));
+        findings.extend(rules::advice(analysis.scene()));
         findings
     }
 }
 
 impl Analysis {
+    fn scene(&self) -> Scene<'_> {
+        Scene { cluster: &self.cluster, workloads: &self.workloads, placements: &self.placements }
+    }
+
+    pub fn explain_shortfalls(&mut self) {
+        self.findings.extend(rules::shortfalls(self.scene()));
+    }
+
     pub fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.is_error())
     }
 
+    fn failed_workloads(&self) -> impl Iterator<Item = &String> {
+        let stranded =
+            self.scene().deployed().filter(|(_, placement)| placement.is_short() && !placement.depends_on_order);
+        stranded.map(|(workload, _)| &workload.id).chain(self.errors().flat_map(|error| &error.workloads))
+    }
+
     /// Whether an error from another analysis is in this one too, perhaps in other words.
     pub fn has_error(&self, error: &Finding) -> bool {
-        self.errors()
-            .any(|own| own.message == error.message || own.workloads.iter().any(|id| error.workloads.contains(id)))
+        self.errors().any(|own| own.message == error.message)
+            || self.failed_workloads().any(|id| error.workloads.contains(id))
+    }
+
+    pub fn has_error_beyond(&self, other: &Self) -> bool {
+        self.errors().any(|error| !other.has_error(error))
+            || self.failed_workloads().any(|id| other.failed_workloads().all(|known| known != id))
     }
 }

@@ -91,6 +91,7 @@ fn check(
     if installer.releases.contains(&version.build.release()) {
         let analyser = Analyser { installer, resolver: &resolver, host, build: &version.build };
         let mut analysis = analyser.run();
+        analysis.explain_shortfalls();
         versions::remark(analyser, &version, &mut analysis);
         overrides::explain(analyser, &mut analysis);
         findings.extend(analyser.all_findings(&mut analysis));

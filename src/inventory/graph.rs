@@ -1,8 +1,10 @@
 //! Groups, hosts, and which definition of a variable wins for a host.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Quirk;
@@ -47,12 +49,12 @@ pub struct VarsFolder {
 
 #[derive(Debug)]
 pub struct Inventory {
-    groups: IndexMap<Text, Group>,
-    hosts: IndexMap<Text, Host>,
+    groups: IndexMap<Text, Group, RandomState>,
+    hosts: IndexMap<Text, Host, RandomState>,
     /// One member of `hosts` that is not a host: see `add_stand_in`.
     stand_in: Option<HostId>,
     /// Every definition by name, in the order of the files.
-    index: BTreeMap<Text, Vec<Definition>>,
+    index: IndexMap<Text, Vec<Definition>, RandomState>,
     pub(super) folders: Vec<VarsFolder>,
     pub(super) extra: Variables,
     /// Ansible's `hash_behaviour = merge`.
@@ -64,9 +66,9 @@ impl Default for Inventory {
     fn default() -> Self {
         Self {
             groups: ["all", "ungrouped"].into_iter().map(|name| (name.into(), Group::default())).collect(),
-            hosts: IndexMap::new(),
+            hosts: IndexMap::default(),
             stand_in: None,
-            index: BTreeMap::new(),
+            index: IndexMap::default(),
             folders: Vec::new(),
             extra: Variables::default(),
             merges_mappings: false,
@@ -166,7 +168,7 @@ impl Inventory {
     /// Settles `ungrouped` and each host's order of groups, once every source is read.
     pub(super) fn rank_groups(&mut self) {
         let depths = self.depths();
-        let mut ranked: HashMap<Vec<GroupId>, Arc<[GroupId]>> = HashMap::new();
+        let mut ranked: HashMap<Vec<GroupId>, Arc<[GroupId]>> = HashMap::default();
         for index in 0..self.hosts.len() {
             let listed = self.hosts[index].listings.iter().map(|&(group, _)| group);
             let mut direct: Vec<_> = listed.filter(|&group| group != ALL && group != UNGROUPED).collect();
@@ -216,6 +218,7 @@ impl Inventory {
             definitions.sort_by_key(|definition| definition.name_span);
             definitions.dedup_by_key(|definition| definition.name_span);
         }
+        self.index.sort_unstable_by(|_, one, _, other| one[0].name_span.cmp(&other[0].name_span));
     }
 
     /// The given groups and all that `next` leads to, nearest first.
@@ -304,7 +307,12 @@ impl Inventory {
         self.layers(host).flat_map(move |layer| layer.get(name))
     }
 
-    pub fn variable_names(&self, host: HostId) -> std::collections::BTreeSet<&str> {
+    /// Whether the host or group that gives the variable its value sets it more than once.
+    pub fn is_repeated(&self, host: HostId, name: &str) -> bool {
+        self.layers(host).map(|layer| layer.get(name).count()).find(|&count| count > 0).is_some_and(|count| count > 1)
+    }
+
+    pub fn variable_names(&self, host: HostId) -> BTreeSet<&str> {
         self.layers(host).flat_map(Variables::all).map(|definition| &*definition.name).collect()
     }
 

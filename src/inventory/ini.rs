@@ -162,8 +162,11 @@ impl<'a> Reader<'a> {
 
     fn variable_line(&mut self, line: &'a str) -> Result<(), Problem> {
         let Some((name, text)) = line.split_once('=') else {
-            let help = match line.split_once(": ") {
-                Some((name, _)) if is_identifier(name) => "this is YAML's form; in an INI inventory write name=value",
+            let help = match line.split_once([':', ' ', '\t']) {
+                Some((name, _)) if is_identifier(name) && line[name.len()..].starts_with(':') => {
+                    "this is YAML's form; in an INI inventory write name=value"
+                }
+                Some((name, _)) if is_identifier(name) => "put `=` between the name and the value",
                 _ => help_for(line, "a value cannot run over several lines: join them"),
             };
             return Err(Refusal::new(self.span(line).start(), "a line in a `:vars` section must be name=value")

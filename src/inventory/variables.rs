@@ -1,6 +1,6 @@
 //! Definitions of variables, with those that they replace.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::source::{Entry, Map, Span, Text, Value};
 

@@ -19,6 +19,7 @@ pub struct Node {
     pub cordon: Option<Place>,
     /// The installer's name for nodes like it.
     pub group: Option<String>,
+    pub listed_at: Option<Span>,
     /// The setting that gives it its labels, or else the line that lists it.
     pub labelled_at: Option<Span>,
     pub lost_labels: Vec<LostLabel>,
@@ -83,8 +84,16 @@ pub struct Cluster {
     /// The setting that defines the node groups.
     pub groups_at: Option<Place>,
     pub spare_groups: Vec<SpareGroup>,
-    /// By label key: why nodes may lack a label that users expect them to get.
-    pub label_notes: Vec<(Text, String)>,
+    pub label_notes: Vec<LabelNote>,
+}
+
+/// Why nodes may lack a label that users expect them to get.
+#[derive(Debug)]
+pub struct LabelNote {
+    pub key: Text,
+    pub note: String,
+    /// The setting that it speaks of.
+    pub span: Option<Span>,
 }
 
 /// Nodes that are alike for placement, but for their names.

@@ -26,11 +26,17 @@ impl Severity {
 pub struct Place {
     pub span: Span,
     pub message: String,
+    /// Involved, but not worth drawing: only JSON lists it.
+    pub is_minor: bool,
 }
 
 impl Place {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into() }
+        Self { span, message: message.into(), is_minor: false }
+    }
+
+    pub fn minor(self) -> Self {
+        Self { is_minor: true, ..self }
     }
 }
 
@@ -114,9 +120,9 @@ impl Finding {
         self
     }
 
-    /// Takes in another finding of the same cause.
+    /// Takes in another finding of the same cause. The playbook stops only once, so the notes stay those of the first.
     pub fn absorb(self, other: Self) -> Self {
-        let mut whole = self.places(other.places).notes(other.notes).helps(other.help);
+        let mut whole = self.places(other.places).helps(other.help);
         add_new(&mut whole.workloads, other.workloads);
         whole
     }

@@ -9,7 +9,7 @@ mod truth;
 pub mod wording;
 mod workload;
 
-pub use cluster::{Cluster, LostLabel, Node, Pool, SpareGroup};
+pub use cluster::{Cluster, LabelNote, LostLabel, Node, Pool, SpareGroup};
 pub use finding::{Finding, Place, Severity};
 pub use label::{ALWAYS, Label, LabelValue, Steps, pair_fault};
 pub use rule::Rule;

@@ -47,6 +47,8 @@ impl Syntax {
 pub struct Knob {
     pub variable: Text,
     pub syntax: Syntax,
+    /// What else changes with it.
+    pub caveat: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]

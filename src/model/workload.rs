@@ -34,6 +34,8 @@ pub struct Workload {
     pub one_per_node: bool,
     /// When its pods can still be placed.
     pub steps: Steps,
+    /// The hosts on which the installer puts the labels of `selector` itself.
+    pub labels_for_itself: Option<String>,
     /// The settings that turn it on.
     pub enabled_at: Vec<Place>,
     /// Why it may not be deployed as described.

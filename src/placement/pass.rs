@@ -127,7 +127,7 @@ impl<'a> Pass<'a> {
         let mut pods = vec![0; self.load.len()];
         let most_each = if workload.one_per_node || !workload.host_ports.is_empty() { 1 } else { usize::MAX };
         let count = eligible.len();
-        if count > 0 && wanted % count > 0 {
+        if count > 0 && !wanted.is_multiple_of(count) {
             eligible
                 .select_nth_unstable_by_key(wanted % count, |&node| (self.load[node], &self.cluster.nodes[node].name));
         }

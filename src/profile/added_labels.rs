@@ -50,6 +50,15 @@ pub fn apply(
     }
 }
 
+pub fn describe(labelled: &Labelled) -> Option<String> {
+    match labelled {
+        Labelled::FirstMaster => Some("the first master".to_owned()),
+        Labelled::Group(group) => Some(format!("the hosts of [{group}]")),
+        Labelled::NamedIn(variable) => Some(format!("the hosts in `{variable}`")),
+        Labelled::SomeMatching(_) => None,
+    }
+}
+
 fn named_nodes(names: Option<Value>, cluster: &Cluster) -> Vec<Truth> {
     let names = names.as_ref().map_or(&[][..], |names| names.as_list().unwrap_or(std::slice::from_ref(names)));
     let is_named =

@@ -5,11 +5,12 @@ use std::collections::HashSet;
 use super::hosts::Hosts;
 use super::schema::{Check, HostSet};
 use super::settings::Settings;
+use crate::inventory::HostId;
 use crate::model::{Finding, Place, Rule, Severity, Truth};
 
 pub fn run(settings: Settings, hosts: &Hosts) {
-    for check in &settings.installer.checks {
-        let definitions = check.at.as_ref().map(|name| settings.inventory().defined_anywhere(name));
+    for (at, check) in &settings.installer.checks {
+        let definitions = at.as_ref().map(|name| settings.inventory().defined_anywhere(name));
         if definitions.is_some_and(<[_]>::is_empty) {
             continue;
         }
@@ -58,9 +59,14 @@ fn judge(check: &Check, settings: Settings) -> bool {
         Truth::Yes => {
             // Without a subject, the last setting read is the one that tipped it.
             let subject = subject.or(evidence.last().map(|definition| definition.span()));
+            let (inventory, group) = (settings.inventory(), check.group.as_deref().unwrap_or_default());
+            let members = inventory.hosts_in(group);
+            let member =
+                |&host: &HostId| Some(Place::new(inventory.listing(host, group)?, format!("in [{group}]")).minor());
             let finding = Finding::new(check.rule.unwrap_or(Rule::InstallerCheck), check.severity, &check.message)
                 .at(subject, &check.label)
                 .places(evidence.iter().map(|definition| Place::new(definition.span(), "together with this")))
+                .places(members.iter().filter_map(member))
                 .about(&check.workload)
                 .help(&check.help);
             settings.report(check.stops.iter().fold(finding, |finding, words| finding.stops_at(words)));

@@ -13,9 +13,9 @@ use crate::source::{Data, Unknown, Value};
 pub fn workloads(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) -> Vec<Workload> {
     let mut workloads = Vec::new();
     // Step 0 is the nodes' own.
-    for (component, step) in settings.installer.components.iter().zip(1..) {
+    for ((when, component), step) in settings.installer.components.iter().zip(1..) {
         let mut evidence = Vec::new();
-        let enabled = settings.test(&component.when, &mut evidence);
+        let enabled = settings.test(when, &mut evidence);
         if !enabled.is_possible() {
             continue;
         }
@@ -83,6 +83,7 @@ impl Builder<'_> {
             one_per_node: is_spread,
             // A pod that nothing waits for can still use a label that a later step adds.
             steps: step..if waits || assertion.is_some() { step + 1 } else { usize::MAX },
+            labels_for_itself: None,
             enabled_at: Vec::new(),
             doubt: None,
             dormant: settings.pick(&component.dormant).cloned(),
@@ -107,6 +108,7 @@ impl Builder<'_> {
         }
         if let Some(labelled) = settings.choose(&component.labels, &mut self.doubt) {
             added_labels::apply(settings, hosts, cluster, &workload, labelled, self.doubt.as_ref());
+            workload.labels_for_itself = added_labels::describe(labelled);
         }
         let count = component.replicas_variable.as_ref().and_then(|name| settings.get(name));
         self.finish(workload, count, cluster)

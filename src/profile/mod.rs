@@ -18,10 +18,10 @@ use std::sync::Arc;
 pub use build::{Build, Release};
 pub use openshift::{Basis, Version, choose_version};
 pub use schema::{Installer, OPENSHIFT_ANSIBLE};
-pub use settings::Trail;
+pub use settings::{Override, Trail};
 
 use crate::inventory::{CHECK_THE_LISTING, HostId, Inventory, Resolver};
-use crate::model::{Cluster, Severity, Workload};
+use crate::model::{Cluster, LabelNote, Severity, Workload};
 use crate::source::Unknown;
 use hosts::Hosts;
 use settings::Settings;
@@ -45,7 +45,14 @@ pub fn evaluate(installer: &Installer, resolver: &Arc<Resolver>, host: HostId, b
     let hosts = Hosts::of(settings.inventory());
     let mut cluster = openshift::nodes(settings, &hosts);
     let notes = installer.label_notes.iter().filter(|note| settings.holds(&note.when));
-    cluster.label_notes = notes.map(|note| (note.key.as_str().into(), note.note.clone())).collect();
+    let span = |name: &String| settings.written(name)?.span();
+    cluster.label_notes = notes
+        .map(|note| LabelNote {
+            key: note.key.as_str().into(),
+            note: note.note.clone(),
+            span: note.at.as_ref().and_then(span),
+        })
+        .collect();
     let workloads = components::workloads(settings, &hosts, &mut cluster);
     cluster.gap = missing_hosts(settings.inventory(), &hosts).map(Arc::new);
     if cluster.gap.is_none() {

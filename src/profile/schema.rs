@@ -1,9 +1,13 @@
 //! The shape of a file in `schemas/installers/`; `docs/installer-profiles.md` explains each field.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{LazyLock, OnceLock};
 
-use serde::Deserialize;
+use foldhash::HashMap;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
 use super::build::{Change, Release};
@@ -24,13 +28,15 @@ pub struct Installer {
     pub lookalikes: Vec<String>,
     pub facts: Vec<String>,
     pub behaviours: HashMap<String, Condition>,
-    pub variables: HashMap<String, Variable>,
+    pub variables: HashMap<String, Deferred<Variable>>,
     /// Sorted.
     pub known_variables: Vec<String>,
-    pub components: Vec<Component>,
+    /// Each with its `when`.
+    pub components: Vec<(Condition, Deferred<Component>)>,
     pub node_hosts: Vec<NodeHosts>,
     pub label_notes: Vec<LabelNote>,
-    pub checks: Vec<Check>,
+    /// Each with its `at`, to pass it over unparsed.
+    pub checks: Vec<(Option<String>, Deferred<Check>)>,
 }
 
 #[derive(Debug)]
@@ -49,12 +55,49 @@ impl Default for Condition {
 
 /// By shape: `untagged` would buffer every nested condition once for each level above it.
 impl<'de> Deserialize<'de> for Condition {
-    fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        serde_untagged::UntaggedEnumVisitor::new()
-            .string(|name| Ok(Self::Flag(name.to_owned())))
-            .seq(|parts| parts.deserialize().map(Self::All))
-            .map(|test| test.deserialize().map(Self::Test))
-            .deserialize(input)
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(ConditionVisitor)
+    }
+}
+
+struct ConditionVisitor;
+
+impl<'de> Visitor<'de> for ConditionVisitor {
+    type Value = Condition;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a flag, a list of conditions, or a test")
+    }
+
+    fn visit_str<E>(self, name: &str) -> Result<Condition, E> {
+        Ok(Condition::Flag(name.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, parts: A) -> Result<Condition, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(parts)).map(Condition::All)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, test: A) -> Result<Condition, A::Error> {
+        Box::deserialize(MapAccessDeserializer::new(test)).map(Condition::Test)
+    }
+}
+
+/// A part that is parsed when first used. Most inventories need few of them, and parsing all would be half of a run.
+#[derive(Debug, Deserialize)]
+#[serde(transparent, bound = "")]
+pub struct Deferred<T> {
+    range: (usize, usize),
+    #[serde(skip)]
+    parsed: OnceLock<Box<T>>,
+}
+
+impl<T: DeserializeOwned> Deref for Deferred<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        const PARTS: &str = include_str!(concat!(env!("OUT_DIR"), "/deferred.txt"));
+        let (start, end) = self.range;
+        self.parsed.get_or_init(|| serde_json::from_str(&PARTS[start..end]).expect("a test parses every part"))
     }
 }
 
@@ -109,6 +152,7 @@ pub struct Variable {
     pub fallbacks: Choice<Vec<String>>,
     pub default: Choice<Json>,
     pub per_host: bool,
+    pub caveat: Choice<String>,
 }
 
 /// What the installer does with a selector, which settles the type that it must have.
@@ -132,7 +176,6 @@ pub struct Component {
     pub kind: Choice<String>,
     pub name: Option<String>,
     pub namespace: Option<Name>,
-    pub when: Condition,
     pub dormant: Choice<String>,
     pub selector: Choice<Vec<SelectorPart>>,
     pub labels: Choice<Labelled>,
@@ -200,6 +243,7 @@ pub struct NodeHosts {
 pub struct LabelNote {
     pub key: String,
     pub when: Condition,
+    pub at: Option<String>,
     pub note: String,
 }
 
@@ -229,4 +273,26 @@ pub enum HostSet {
     Masters,
     Nodes,
     Cluster,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_deferred_part_parses_and_every_selector_has_a_form() {
+        let installer = &*OPENSHIFT_ANSIBLE;
+        assert!(installer.checks.iter().all(|(at, check)| *at == check.at && !check.message.contains('$')));
+        assert!(
+            installer.components.iter().all(|(_, component)| !component.id.is_empty() && !component.title.is_empty())
+        );
+        for (name, variable) in &installer.variables {
+            let has_form = !matches!(&variable.form, Choice::Pick { pick } if pick.is_empty());
+            assert_eq!(
+                has_form,
+                name.contains("selector") && !name.contains("infra") && !name.contains("use_default"),
+                "{name}"
+            );
+        }
+    }
 }

@@ -19,7 +19,7 @@ impl Form {
 pub fn from_variable(settings: Settings, name: &str, findings: &mut Vec<Finding>) -> Selector {
     let variable = &settings.installer.variables[name];
     let form = settings.pick(&variable.form).copied().unwrap_or(Form::Text);
-    let knob = Some(Knob { variable: name.into(), syntax: form.syntax() });
+    let knob = Some(Knob { variable: name.into(), syntax: form.syntax(), caveat: None });
     let Some(setting) = settings.get(name) else { return Selector { knob, ..Selector::default() } };
     if !settings
         .pick(&variable.fallbacks)
@@ -29,12 +29,14 @@ pub fn from_variable(settings: Settings, name: &str, findings: &mut Vec<Finding>
     }
     // A mapping that falls back on a string gets it split into pairs.
     let form = if form.syntax() == Syntax::Mapping { Form::Pairs } else { form };
-    let shared_knob = Some(Knob { variable: setting.name.clone(), syntax: Syntax::Pairs });
+    let caveat =
+        settings.installer.variables.get(&*setting.name).and_then(|shared| settings.pick(&shared.caveat)).cloned();
+    let shared_knob = Some(Knob { variable: setting.name.clone(), syntax: Syntax::Pairs, caveat });
     Selector { knob, shared_knob, ..parse(&setting, form, findings) }
 }
 
 pub fn parse(setting: &Setting, form: Form, findings: &mut Vec<Finding>) -> Selector {
-    let knob = Some(Knob { variable: setting.name.clone(), syntax: form.syntax() });
+    let knob = Some(Knob { variable: setting.name.clone(), syntax: form.syntax(), caveat: None });
     let Some(parsed) = labels_in(&setting.value, form) else {
         findings.push(wrong_type(setting, form));
         return Selector { knob, ..Selector::unknown(Unknown::reported()) };
@@ -132,5 +134,6 @@ fn malformed(setting: &Setting, form: Form, fault: &Fault) -> Finding {
     Finding::error(Rule::MalformedSelector, format!("`{}` is malformed", setting.name))
         .at(fault.span.or(setting.span()), fault.why)
         .anchored(setting.name_span())
+        .note("the installer or the API server would refuse it")
         .help(rewritten(setting, form))
 }

@@ -30,13 +30,22 @@ impl Setting {
     }
 }
 
+/// A definition in force, and the different one that it replaces.
+#[derive(Debug)]
+pub struct Override {
+    pub winner: Definition,
+    pub loser: Definition,
+    /// One file gives a group a value and a part of that group another, as people do on purpose.
+    pub is_refinement: bool,
+}
+
 /// What an evaluation touched, from which to ask what would happen otherwise.
 #[derive(Debug, Default)]
 pub struct Trail {
     /// Builds of this release at which some answer changes.
     pub turning_points: BTreeSet<Build>,
-    /// By the place of the winner: a definition in force, and the different one that it replaces.
-    pub overrides: BTreeMap<Span, (Definition, Definition)>,
+    /// By the place of the winner.
+    pub overrides: BTreeMap<Span, Override>,
     /// Variables that were looked for on the first master, and are set only for other hosts.
     pub out_of_reach: BTreeSet<String>,
     pub findings: Vec<Finding>,
@@ -83,16 +92,19 @@ impl<'a> Settings<'a> {
     }
 
     fn note_override(self, name: &str) {
+        if self.inventory().defined_anywhere(name).len() < 2 {
+            return;
+        }
         let mut definitions = self.resolver.definitions(self.host, name);
         if let (Some(winner), Some(loser)) = (definitions.next(), definitions.next())
             && !self.inventory().is_extra_variable(name)
+            && !self.trail.borrow().overrides.contains_key(&winner.name_span)
             && winner.value.python_str() != loser.value.python_str()
         {
-            self.trail
-                .borrow_mut()
-                .overrides
-                .entry(winner.name_span)
-                .or_insert_with(|| (winner.clone(), loser.clone()));
+            let is_refinement =
+                winner.name_span.file == loser.name_span.file && !self.inventory().is_repeated(self.host, name);
+            let pair = Override { winner: winner.clone(), loser: loser.clone(), is_refinement };
+            self.trail.borrow_mut().overrides.insert(winner.name_span, pair);
         }
     }
 

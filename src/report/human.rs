@@ -25,7 +25,8 @@ fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, widt
     let (style, title) = (colour(finding.severity), format!("{}[{}]", finding.severity.name(), finding.rule.name()));
     let message = wrapped(&finding.message, title.len() + 2, 2, width);
     writeln!(out, "{style}{title}{style:#}{BOLD}: {message}{BOLD:#}")?;
-    let (shown, left_out) = finding.places.split_at(finding.places.len().min(MOST_PLACES));
+    let places: Vec<_> = finding.places.iter().filter(|place| !place.is_minor).collect();
+    let (shown, left_out) = places.split_at(places.len().min(MOST_PLACES));
     out.write_all(snippet::render(sources, shown, style, width).as_bytes())?;
     if !left_out.is_empty() {
         writeln!(out, "  and {}, which --format json lists", counted(left_out.len(), "more place"))?;

@@ -154,6 +154,11 @@ impl<'a> FindingJson<'a> {
             location: Location::new(sources, Some(place.span)),
             message: &place.message,
         };
+        let line = |span: Span| (span.file, sources.position(span).0);
+        let anchor =
+            finding.anchor.filter(|&anchor| finding.places.iter().all(|place| line(place.span) != line(anchor)));
+        let setting =
+            anchor.map(|span| RelatedJson { location: Location::new(sources, Some(span)), message: "in this setting" });
         Self {
             rule: finding.rule,
             severity: finding.severity,
@@ -162,7 +167,7 @@ impl<'a> FindingJson<'a> {
             workloads: &finding.workloads,
             location: Location::new(sources, finding.span()),
             label: finding.places.first().map(|place| place.message.as_str()),
-            related: finding.places.iter().skip(1).map(related).collect(),
+            related: finding.places.iter().skip(1).map(related).chain(setting).collect(),
             notes: &finding.notes,
             help: Some(finding.help.join("; ")).filter(|help| !help.is_empty()),
             fix: [],

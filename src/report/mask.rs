@@ -14,6 +14,10 @@ pub fn hidden(line: &str, marks: &[Range<usize>]) -> (Vec<Range<usize>>, usize) 
         if letter == '#' && !is_trusted && !marks.iter().any(|mark| mark.start > at) {
             return (hidden, line[..at].trim_end().len());
         }
+        if let Some(length) = structure(&line[at..], at == 0) {
+            at += length;
+            continue;
+        }
         if letter.is_whitespace() || "[]{}(),:'\"-".contains(letter) {
             at += letter.len_utf8();
             continue;
@@ -51,11 +55,19 @@ pub fn hidden(line: &str, marks: &[Range<usize>]) -> (Vec<Range<usize>>, usize) 
     (hidden, line.len())
 }
 
+/// The length of a section header or a template tag that the text starts with, if it quotes nothing.
+fn structure(text: &str, opens_line: bool) -> Option<usize> {
+    let brackets = [("{{", "}}"), ("{%", "%}"), ("[", "]")];
+    let (_, closer) = brackets.iter().find(|(opener, _)| text.starts_with(opener) && (opens_line || *opener != "["))?;
+    let end = text.find(closer)? + closer.len();
+    (!text[..end].contains(['"', '\'', ',', '='])).then_some(end)
+}
+
 /// Whether a line's first word is a host, a group or a variable, and not the tail of a wrapped value.
 fn is_heading(line: &str, word: &str, marks: &[Range<usize>]) -> bool {
     let line = line.trim();
-    let opens_line = line.trim_start_matches('[').starts_with(word);
-    let has_company = line.starts_with('[') || line.contains('=') || marks.iter().any(|mark| !mark.is_empty());
+    let opens_line = line.starts_with(word);
+    let has_company = line.contains('=') || marks.iter().any(|mark| !mark.is_empty());
     opens_line && looks_like_name(word) && (has_company || (word.contains('_') && line.contains(' ')))
 }
 
@@ -76,8 +88,7 @@ fn is_harmless(name: &str) -> bool {
 fn value_start(line: &str, at: usize) -> Option<usize> {
     let rest = line[at..].trim_start_matches(['\\', '"', '\'']);
     let was_quoted = rest.len() < line.len() - at;
-    let after_colon =
-        rest.strip_prefix(':').filter(|after| was_quoted || after.starts_with([' ', '\t']) && !line.starts_with('['));
+    let after_colon = rest.strip_prefix(':').filter(|after| was_quoted || after.starts_with([' ', '\t']));
     let value = match rest.strip_prefix('=') {
         // On a host line a blank ends the value.
         Some(value) if line[..at].trim().contains(' ') => value,
@@ -156,7 +167,8 @@ mod tests {
             ("'admin': '$apr1$x', 'dev': 'y'}", "'admin': ***"),
             ("n1 ansible_ssh_pass=two words", "n1 ansible_ssh_pass=*** ***"),
             ("  c2VjcmV0Cg==", "  ***"),
-            ("[nodes: vars]", "[nodes: ***"),
+            ("[nodes: vars]", "[nodes: vars]"),
+            ("{% if x %}", "{% if x %}"),
         ];
         for (line, expected) in cases {
             assert_eq!(shown(line, ""), expected);

@@ -19,9 +19,9 @@ use crate::source::{FileKind, HIDDEN, Sources};
 const GUTTER: usize = 8;
 const USUAL_WIDTH: usize = 140;
 
-pub fn render(sources: &Sources, places: &[Place], style: Style, width: Option<usize>) -> String {
+pub fn render(sources: &Sources, places: &[&Place], style: Style, width: Option<usize>) -> String {
     let mut by_line = IndexMap::<_, Vec<&Place>>::new();
-    for place in places {
+    for &place in places {
         by_line.entry((place.span.file, sources.position(place.span).0)).or_default().push(place);
     }
     let digits = by_line.keys().map(|(_, line)| line.to_string().len()).max().unwrap_or(1);

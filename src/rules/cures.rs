@@ -39,6 +39,10 @@ impl Half {
     }
 }
 
+fn is_for_masters(label: &Label) -> bool {
+    label.to_string().contains("master")
+}
+
 /// Labels for that half with which the workloads would have a node, as close to the present ones as can be.
 fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a Label>> {
     let workload = shortfall.first();
@@ -46,8 +50,11 @@ fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a L
     let is_usable = |node: &Node| node.schedulable.is_certain() && kept.matches(node, &workload.steps).is_certain();
     let mut candidates = IndexMap::<String, (Vec<&Label>, usize, usize)>::new();
     for pool in shortfall.cluster.pools(&workload.steps, is_usable) {
-        let offered =
-            || pool.first.labels_during(&workload.steps).filter(|label| !label.secret && label.value.text().is_some());
+        let offered = || {
+            pool.first
+                .labels_during(&workload.steps)
+                .filter(|label| !label.secret && label.value.text().is_some() && label.added_by.is_none())
+        };
         let nearest = |wanted: &Label| {
             let by_likeness = offered().filter_map(|label| {
                 let likeness = [label.is_same_as(wanted), is_near(label, wanted), label.key == wanted.key];
@@ -57,7 +64,8 @@ fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a L
         };
         let repaired: Vec<_> = changed.labels().filter_map(nearest).collect();
         // A label that only shares its key is no closer than any other, if it leads to the masters.
-        let closeness = repaired.iter().map(|(rank, _)| [3, 3, 0][*rank]).sum();
+        let score = |(rank, label): &(usize, &Label)| [3, 3, usize::from(!is_for_masters(label))][*rank];
+        let closeness = repaired.iter().map(score).sum();
         let mut choices = vec![(repaired.into_iter().map(|(_, label)| label).collect::<Vec<_>>(), closeness)];
         choices.extend(offered().filter(|label| !label.is_built_in()).map(|label| (vec![label], 0)));
         let mut counted = IndexSet::new();
@@ -68,7 +76,7 @@ fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a L
             entry.2 += if counted.insert(text) { pool.members.len() } else { 0 };
         }
     }
-    let spares_masters = |labels: &[&Label]| !Syntax::Pairs.write(labels.iter().copied()).contains("master");
+    let spares_masters = |labels: &[&Label]| !labels.iter().copied().any(is_for_masters);
     let best = candidates
         .into_values()
         .rev()
@@ -92,11 +100,17 @@ pub fn reselect(shortfall: &Shortfall, half: Half) -> Vec<String> {
     };
     let of_syntax = |syntax| setting(own.iter().copied().filter(|knob| knob.syntax == syntax).collect());
     let each: Vec<_> = [Syntax::Pairs, Syntax::Mapping].into_iter().filter_map(of_syntax).collect();
-    let each = (!each.is_empty()).then(|| format!("set {}", each.join(", and ")));
+    let some_are_fixed = if selectors().any(|selector| selector.knob.is_none()) {
+        "; that leaves the others, which cannot be moved"
+    } else {
+        ""
+    };
+    let each = (!each.is_empty()).then(|| format!("set {}{some_are_fixed}", each.join(", and ")));
     let all_share = selectors().count() > 1 && selectors().all(|selector| selector.shared_knob.is_some());
-    let together = setting(shared.into_iter().collect())
-        .filter(|_| all_share)
-        .map(|setting| format!("set {setting}, which moves them all"));
+    let caveat =
+        shared.iter().find_map(|knob| knob.caveat.as_ref()).map(|caveat| format!(" ({caveat})")).unwrap_or_default();
+    let together = setting(shared.into_iter().collect()).filter(|_| all_share);
+    let together = together.map(|setting| format!("set {setting}, which moves them all{caveat}"));
     together.into_iter().chain(each).collect()
 }
 

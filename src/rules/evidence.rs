@@ -1,43 +1,43 @@
 //! The two sides of a diagnostic: the lines that ask for labels, and those that give nodes theirs.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::shortfall::Shortfall;
 use crate::model::wording::{agree, counted, listed, quoted};
-use crate::model::{Finding, Node, Place, Pool, Term, Workload};
+use crate::model::{Finding, Node, Place, Pool, Term};
+use crate::source::Span;
 
 /// Points at each term that the user wrote, and says where the others come from.
 pub fn selectors(mut finding: Finding, shortfall: &Shortfall, verdict: impl Fn(&Term) -> Option<String>) -> Finding {
-    let mut defaults = IndexSet::new();
+    let mut defaults = IndexMap::<_, IndexSet<_>>::new();
     for workload in &shortfall.workloads {
         let mut is_written = false;
         for (term, verdict) in workload.terms().filter_map(|term| Some((term, verdict(term)?))) {
-            is_written |= term.label.span.is_some();
+            let Some(span) = term.label.span else {
+                defaults.entry((term.label.to_string(), verdict)).or_default().insert(term.variable.as_deref());
+                continue;
+            };
             if finding.places.is_empty() {
                 finding.anchor = term.set_at;
             }
-            match term.label.span {
-                Some(span) => {
-                    finding = with_verdict(finding, span, &verdict)
-                        .at(term.set_at.filter(|&name| is_far(name, term)), "by way of this")
-                }
-                None => _ = defaults.insert(format!("{}: {verdict}", origin(workload, term))),
-            }
+            finding = with_verdict(finding, span, &verdict);
+            finding = finding.at(term.set_at.filter(|&name| is_far(name, span)), "by way of this");
+            is_written = true;
         }
         let via = workload.selector.via.iter().chain(&workload.project.via);
         let unseen: Vec<_> = via.filter(|via| !finding.places.iter().any(|place| via.contains(place.span))).collect();
         finding =
             finding.places(unseen.into_iter().map(|&span| Place::new(span, "the selector's template reads this")));
-        if !is_written {
-            finding = finding.places(workload.enabled_at.last().cloned());
-        }
+        let switch = workload.enabled_at.last().cloned();
+        finding = finding.places(if is_written { switch.map(Place::minor) } else { switch });
     }
-    finding.notes.splice(0..0, defaults);
+    let notes = defaults.into_iter().flat_map(|((label, verdict), sources)| [origin(&label, &sources), verdict]);
+    finding.notes.splice(0..0, notes.collect::<IndexSet<_>>());
     finding
 }
 
 /// The terms of a `key=value,key=value` string share one place.
-fn with_verdict(mut finding: Finding, span: crate::source::Span, verdict: &str) -> Finding {
+fn with_verdict(mut finding: Finding, span: Span, verdict: &str) -> Finding {
     match finding.places.iter_mut().find(|place| place.span == span) {
         Some(place) if !place.message.contains(verdict) => place.message = format!("{}; {verdict}", place.message),
         Some(_) => {}
@@ -46,23 +46,24 @@ fn with_verdict(mut finding: Finding, span: crate::source::Span, verdict: &str) 
     finding
 }
 
-/// Whether the term's text is in another variable than the one that the installer reads.
-fn is_far(name: crate::source::Span, term: &Term) -> bool {
-    term.label.span.is_some_and(|span| span.file != name.file || span < name)
+/// Whether a term's text is in another variable than the one that the installer reads.
+fn is_far(name: Span, term: Span) -> bool {
+    term.file != name.file || term < name
 }
 
-/// Where a term that no line sets comes from.
-fn origin(workload: &Workload, term: &Term) -> String {
-    let is_own = workload.selector.terms.iter().any(|own| std::ptr::eq(own, term));
-    match &term.variable {
-        Some(variable) if is_own => format!("{} is the default of `{variable}`", term.label),
-        Some(variable) => format!("the project adds {}, the default of `{variable}`", term.label),
-        None => format!("the installer always selects {}", term.label),
+/// Where a term that no line sets comes from: the defaults of variables, or None for the installer's own choice.
+fn origin(label: &str, sources: &IndexSet<Option<&str>>) -> String {
+    let defaults = variables(sources.iter().flatten().copied());
+    match (defaults.is_empty(), sources.contains(&None)) {
+        (true, _) => format!("no line sets the selector: the installer always uses {label}"),
+        (false, true) => {
+            format!("no line sets the selector: {label} is the default of {defaults}, and fixed for the rest")
+        }
+        (false, false) => format!("no line sets the selector: {label} is the default of {defaults}"),
     }
 }
 
-/// "node1", "node1 and 2 more".
-pub fn members(pool: &Pool) -> String {
+fn members(pool: &Pool) -> String {
     match pool.members.len() {
         1 => pool.first.title().to_owned(),
         count => counted(count, "node"),
@@ -91,12 +92,15 @@ pub fn nodes(shortfall: &Shortfall, chosen: impl Fn(&Node) -> bool) -> Vec<Place
             format!("{} {} {labels}{cordon}", members(pool), agree(count, "gets", "get")),
         ))
     };
-    pools.iter().filter_map(place).chain(shortfall.cluster.groups_at.clone()).collect()
+    let listing =
+        |pool: &Pool| Some(Place::new(pool.first.listed_at?, format!("{} is listed here", pool.first.title())).minor());
+    let places = pools.iter().filter_map(place).chain(shortfall.cluster.groups_at.clone());
+    places.chain(pools.iter().filter_map(listing)).collect()
 }
 
 /// What makes each of the selected nodes unschedulable.
 pub fn cordons(shortfall: &Shortfall) -> Vec<Place> {
-    let mut by_line = indexmap::IndexMap::<_, Vec<_>>::new();
+    let mut by_line = IndexMap::<_, Vec<_>>::new();
     for node in
         shortfall.cluster.nodes.iter().filter(|node| !node.schedulable.is_possible() && shortfall.is_selected(node))
     {

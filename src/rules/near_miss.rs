@@ -4,7 +4,7 @@ use super::{Scene, cures};
 use crate::inventory::{Definition, Inventory};
 use crate::model::{ALWAYS, Finding, Place, Rule};
 use crate::profile::Installer;
-use crate::source::spelling;
+use crate::source::spelling::{self, Letters};
 
 /// Nodes that a slip keeps out of a selector which others satisfy. Where none does, the error names the slip.
 pub fn labels(scene: Scene) -> Vec<Finding> {
@@ -35,11 +35,10 @@ pub fn labels(scene: Scene) -> Vec<Finding> {
 /// The installer never reports a misspelt variable: it just uses the default.
 pub fn variables(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
     let known = &installer.known_variables;
-    let unset: Vec<(&String, Option<&str>)> = known
-        .iter()
-        .filter(|name| inventory.defined_anywhere(name).is_empty())
-        .map(|name| (name, selector_stem(name)))
-        .collect();
+    // Another host may spell it right, but a setting of the whole cluster is needed only once.
+    let is_per_host = |name: &str| installer.variables.get(name).is_some_and(|variable| variable.per_host);
+    let wanted = known.iter().filter(|name| is_per_host(name) || inventory.defined_anywhere(name).is_empty());
+    let wanted: Vec<_> = wanted.map(|name| (name, selector_stem(name), Letters::of(name))).collect();
     let finding = |definitions: &[Definition]| {
         let name = &*definitions.first()?.name;
         if known.binary_search_by(|known| known.as_str().cmp(name)).is_ok()
@@ -48,11 +47,15 @@ pub fn variables(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
             return None;
         }
         let stem = selector_stem(name);
-        let alike = unset
-            .iter()
-            .filter(|(known, known_stem)| (stem.is_some() && stem == *known_stem) || spelling::is_slip(name, known, 2));
-        let (meant, _) = alike
-            .min_by_key(|(known, _)| strsim::osa_distance(name, known))
+        let letters = Letters::of(name);
+        let alike = wanted.iter().filter(|(known, known_stem, known_letters)| {
+            (stem.is_some() && stem == *known_stem)
+                || (name.len().abs_diff(known.len()) <= 2
+                    && letters.are_within(known_letters, 2)
+                    && spelling::is_slip(name, known, 2))
+        });
+        let (meant, ..) = alike
+            .min_by_key(|(known, ..)| strsim::osa_distance(name, known))
             .filter(|_| !is_referred_to(inventory, name))?;
         let places =
             definitions.iter().map(|definition| Place::new(definition.name_span, "nothing reads this variable"));

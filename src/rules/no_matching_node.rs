@@ -20,14 +20,19 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
         true => Some("some node has each of these labels, but none has them all".to_owned()),
         false => is_missing(&term.label).then(|| absence(shortfall, &term.label)),
     };
-    let notes = cluster.label_notes.iter().filter(|(key, _)| missing.iter().any(|label| label.key == *key));
-    let finding = evidence::selectors(finding, shortfall, verdict)
-        .places(missing.iter().flat_map(|label| almost(shortfall, label)))
-        .places(evidence::nodes(shortfall, |_| true))
-        .notes(notes.map(|(_, note)| note.clone()));
-
     let fails =
         |selector: &Selector| cluster.nodes.iter().all(|node| !selector.matches(node, &workload.steps).is_possible());
+    if let Some(hosts) = workload.labels_for_itself.as_ref().filter(|_| fails(&workload.selector)) {
+        return evidence::selectors(finding, shortfall, verdict)
+            .note(format!("the installer puts that label on {hosts}, but no such host is a node"))
+            .help(format!("see that [nodes] lists {hosts}"));
+    }
+    let notes = || cluster.label_notes.iter().filter(|note| missing.iter().any(|label| label.key == note.key));
+    let finding = evidence::selectors(finding, shortfall, verdict)
+        .places(missing.iter().flat_map(|label| almost(shortfall, label)))
+        .places(notes().filter_map(|note| Some(Place::new(note.span?, "this has a say in who gets the label"))))
+        .places(evidence::nodes(shortfall, |_| true))
+        .notes(notes().map(|note| note.note.clone()));
     let halves = [(Half::Own, &workload.selector), (Half::Project, &workload.project)];
     let mut reselect: Vec<_> = halves
         .iter()
@@ -53,10 +58,10 @@ fn absence(shortfall: &Shortfall, wanted: &Label) -> String {
     let (nodes, steps) = (&shortfall.cluster.nodes, &shortfall.first().steps);
     let same_key = nodes.iter().flat_map(|node| node.labels_during(steps)).filter(|label| label.key == wanted.key);
     let values: IndexSet<_> = same_key.filter_map(Label::shown_value).collect();
-    let none = if nodes.len() == 1 {
-        "the only node will not".to_owned()
-    } else {
-        format!("none of the {} nodes will", nodes.len())
+    let none = match nodes.len() {
+        1 => "the only node will not".to_owned(),
+        2 => "neither node will".to_owned(),
+        count => format!("none of the {count} nodes will"),
     };
     if values.is_empty() || wanted.secret {
         format!("{none} have the label `{}`", wanted.shown_key())

@@ -12,8 +12,8 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
             (true, Some((own, other))) if own.label.key == term.label.key => {
                 format!("its project demands {}", other.label)
             }
-            (true, _) => format!("no node has both this and the project's {}", workload.project),
-            (false, _) => "every pod of the project gets this on top of its own selector".to_owned(),
+            (true, _) => format!("no node has both {} and the project's {}", workload.selector, workload.project),
+            (false, _) => format!("the project adds {} to every pod's own selector", term.label),
         })
     };
     let finding = shortfall.finding(Rule::SelectorConflict, "no node: the selector conflicts with the project's");

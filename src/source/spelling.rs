@@ -7,7 +7,6 @@ pub fn is_slip(one: &str, other: &str, edits: usize) -> bool {
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
     one != other
         && one.trim().len().abs_diff(other.trim().len()) <= edits
-        && letters_apart(one.trim(), other.trim()) <= 2 * edits
         && digits(one) == digits(other)
         && strsim::osa_distance(&plain(one), &plain(other)) <= edits
 }
@@ -22,15 +21,20 @@ pub fn is_near(one: &str, other: &str) -> bool {
     is_slip(one, other, edits)
 }
 
-/// A cheap lower bound on twice the edit distance, which spares nearly every pair the real one.
-fn letters_apart(one: &str, other: &str) -> usize {
-    let mut surplus = [0i32; 26];
-    for (text, step) in [(one, 1), (other, -1)] {
-        for letter in text.bytes().filter(u8::is_ascii_alphabetic) {
-            surplus[usize::from(letter.to_ascii_lowercase() - b'a')] += step;
-        }
+/// Which letters occur an odd number of times: a test that spares nearly every pair of names the edit distance.
+pub struct Letters(u32);
+
+impl Letters {
+    pub fn of(text: &str) -> Self {
+        Self(
+            text.bytes().filter(|&byte| byte != b'-' && byte != b'_').fold(0, |odd, letter| odd ^ (1 << (letter % 32))),
+        )
     }
-    surplus.iter().map(|count| count.unsigned_abs() as usize).sum()
+
+    /// False only if the texts are more than `edits` apart.
+    pub fn are_within(&self, other: &Self, edits: u32) -> bool {
+        (self.0 ^ other.0).count_ones() <= 2 * edits
+    }
 }
 
 #[cfg(test)]

@@ -80,6 +80,11 @@ impl<'a> Reader<'a> {
         marker.byte_offset().unwrap_or_else(in_bytes).min(self.text.len())
     }
 
+    fn written(&self, span: Span) -> &str {
+        let range = span.range();
+        self.text.get(range.start - self.skipped..range.end - self.skipped).unwrap_or("")
+    }
+
     fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => {
@@ -160,11 +165,7 @@ impl<'a> Reader<'a> {
     fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<&str>, span: Span) -> Result<Data, Problem> {
         let is_plain = matches!(style, ScalarStyle::Plain { .. });
         // The parser spells a missing value as `~`.
-        let text = if is_plain && text == "~" && !self.text[span.range().start - self.skipped..].starts_with('~') {
-            ""
-        } else {
-            text
-        };
+        let text = if is_plain && text == "~" && self.written(span) != "~" { "" } else { text };
         Ok(match tag {
             Some("!vault" | "!vault-encrypted") => Data::Vault(text.into()),
             Some("!unsafe" | "!!str" | "!!binary" | "!!python/unicode") => Data::Text(text.into()),
@@ -186,7 +187,7 @@ impl<'a> Reader<'a> {
         let (event, span) = self.next()?;
         if !event.is_node() {
             // A block ends where the next thing starts; only a bracket belongs to the collection.
-            if self.text[span.range().start - self.skipped..].starts_with([']', '}']) {
+            if self.written(span).starts_with([']', '}']) {
                 *whole = whole.through(Span::point(self.file, span.range().start + 1));
             }
             return Ok(None);
@@ -211,6 +212,10 @@ impl<'a> Reader<'a> {
             if matches!(key.data, Data::Map(_) | Data::List(_)) {
                 let refusal = Refusal::new(span.start(), "a mapping's key is itself a mapping or a list");
                 return Err(refusal.help(QUOTE_TEMPLATE).into());
+            }
+            // PyYAML resolves these two to types that it has no way to build.
+            if let Some(at) = value.span.filter(|at| matches!(self.written(*at), "=" | "<<")) {
+                return Err(Refusal::new(at, "Ansible cannot read this value").help("put quotes around it").into());
             }
             if key.as_str() != Some("<<") || self.is_json {
                 own.insert(key, value);

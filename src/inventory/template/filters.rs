@@ -106,13 +106,9 @@ fn regex(pattern: &str, options: &Kwargs) -> Outcome<Regex> {
     RegexBuilder::new(pattern).case_insensitive(ignore_case).build().map_err(invalid)
 }
 
-/// Python's `\1` as the regex crate's `${1}`. Jinja's string rules have already made some of them control characters.
+/// Python's `\1` as the regex crate's `${1}`.
 fn replacement(python: &str) -> String {
-    (1..=9u8).fold(python.replace('$', "$$"), |text, group| {
-        let reference = format!("${{{group}}}");
-        let text = text.replace(&format!("\\{group}"), &reference);
-        if group < 8 { text.replace(char::from(group), &reference) } else { text }
-    })
+    (1..=9).fold(python.replace('$', "$$"), |text, group| text.replace(&format!(r"\{group}"), &format!("${{{group}}}")))
 }
 
 fn add_text_filters(env: &mut Environment) {

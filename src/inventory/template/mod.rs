@@ -3,6 +3,8 @@
 mod context;
 mod convert;
 mod filters;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -179,7 +181,7 @@ impl Resolver {
         }
         static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(filters::environment);
         let scope = Scope::new(self.clone(), host);
-        let outcome = ENVIRONMENT.render_str(template, scope.as_context());
+        let outcome = ENVIRONMENT.render_str(&with_raw_strings(template), scope.as_context());
         let Trace { unknowns, undefined, read, secret } = scope.take_trace();
         via.extend(read);
         let source = Value { secret: source.secret || secret, ..source.clone() };
@@ -251,6 +253,15 @@ fn needs_work(value: &Value) -> bool {
 fn only_variable(template: &str) -> Option<&str> {
     let name = template.strip_prefix("{{")?.strip_suffix("}}")?.trim();
     name.chars().all(|letter| letter.is_alphanumeric() || letter == '_').then_some(name)
+}
+
+/// Within `{{ }}`, Ansible makes a backslash stand for itself.
+fn with_raw_strings(template: &str) -> String {
+    let escaped = |part: &str| {
+        let (text, expression) = part.split_at(part.find("{{").unwrap_or(part.len()));
+        text.to_owned() + &expression.replace('\\', r"\\")
+    };
+    template.split_inclusive("}}").map(escaped).collect()
 }
 
 fn ends_in_text_filter(template: &str) -> bool {

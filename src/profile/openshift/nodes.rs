@@ -60,6 +60,7 @@ fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
         schedulable,
         cordon,
         group: None,
+        listed_at: listing,
         labelled_at: listing,
         lost_labels: Vec::new(),
     }

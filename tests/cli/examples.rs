@@ -1,0 +1,55 @@
+use crate::support::*;
+
+fn check(example: &str, args: &[&str]) -> Run {
+    finish(command(&repository().join("examples").join(example)).arg("check").args(args))
+}
+
+#[test]
+fn prometheus_selects_a_label_that_no_default_group_has() {
+    let run = check("prometheus", &["broken", "--installer-version", "3.11.0-0.16.0"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+}
+
+#[test]
+fn prometheus_on_the_last_build_is_refused_and_still_explained() {
+    let run = check("prometheus", &["broken"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+}
+
+#[test]
+fn the_cure_from_the_thread_is_a_set() {
+    let broken = std::fs::read_to_string(repository().join("examples/prometheus/broken/hosts")).unwrap();
+    let project =
+        Project::with_hosts(&broken.replace(r#"{"role":"node"}"#, r#"{"node-role.kubernetes.io/compute=true"}"#));
+    assert_eq!(project.check_build("3.11.0-0.16.0").findings(), ["error malformed-selector:12"]);
+    project.check().says("malformed-selector", r#"write it as {"node-role.kubernetes.io/compute": "true"}"#);
+}
+
+#[test]
+fn prometheus_fits_once_a_group_has_the_label_but_an_early_build_may_race() {
+    let build = |build| Report::of(check("prometheus", &["fixed", "--format", "json", "--installer-version", build]));
+    build("3.11.0-0.24.0").is_clean();
+    let early = build("3.11.0-0.16.0");
+    assert_eq!((early.verdict(), early.findings()), ("pass", vec!["warning installer-bug:12".to_owned()]));
+}
+
+#[test]
+fn the_service_brokers_default_matches_no_node() {
+    let run = check("service-broker", &["broken"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+}
+
+#[test]
+fn the_service_brokers_selector_works_from_3_9_28() {
+    let build =
+        |build| Report::of(check("service-broker", &["fixed", "--format", "json", "--installer-version", build]));
+    build("3.9.28-1").is_clean();
+    let early = build("3.9.27-1");
+    assert_eq!(early.findings(), ["error installer-bug:14"]);
+    early.says("installer-bug", "land on the compute nodes");
+    early.says("installer-bug", "3.9.28 or later");
+    assert_eq!(early.workload("ansible-service-broker")["selector"], serde_json::json!({COMPUTE: "true"}));
+}

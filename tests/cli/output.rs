@@ -1,0 +1,62 @@
+use crate::support::*;
+
+fn mixed() -> Project {
+    let nodes = format!("{GROUPED}\nn3 openshift_node_group_name=node-config-compute openshift_schedulable=false");
+    Project::with_hosts(&hosts(
+        "3.11",
+        "openshift_console_nodeselector={'disk': 'ssd'}\nopenshift_hosted_registry_selector={{ later }}",
+        &nodes,
+    ))
+}
+
+#[test]
+fn a_pass_is_one_line() {
+    let expected = "pass: hosts: all 10 components fit on 4 nodes (openshift-ansible 3.11 from openshift_release, last build; node sizes not judged)\n";
+    assert_eq!(usual("3.11", "").run(&["check", "hosts"]).out, expected);
+}
+
+#[test]
+fn short() {
+    insta::assert_snapshot!(mixed().run(&["check", "hosts", "--format", "short"]).out);
+}
+
+#[test]
+fn json_finding() {
+    insta::assert_snapshot!(format!("{:#}", mixed().check().finding("no-matching-node")));
+}
+
+#[test]
+fn plan() {
+    let run = mixed().run(&["plan", "hosts"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+}
+
+#[test]
+fn plan_for_one_node() {
+    insta::assert_snapshot!(mixed().run(&["plan", "hosts", "--node", "n3"]).out);
+    assert_eq!(mixed().run(&["plan", "hosts", "--node", "n9"]).status, 2);
+}
+
+#[test]
+fn a_long_line_is_cut_to_the_part_at_fault() {
+    let padding: String = (0..30).map(|n| format!("{{'name': 'g{n}', 'labels': []}}, ")).collect();
+    let groups = format!(
+        "openshift_node_groups=[{padding}{{'name': 'g', 'labels': ['{MASTER}=true', '{INFRA}=true', 'zone east']}}, {padding}]"
+    );
+    let project = Project::with_hosts(&hosts(
+        "3.11",
+        &groups.replacen("g0", "h", 1).replacen("'g", "'h", 29),
+        "m1 openshift_node_group_name=g",
+    ));
+    insta::assert_snapshot!(project.run(&["check", "hosts"]).out);
+}
+
+#[test]
+fn colour_is_only_for_terminals_and_users_text_stays_text() {
+    let project = Project::with_hosts(&hosts("3.11", "", "m1 openshift_node_group_name=é\x1b[2J"));
+    let plain = project.run(&["check", "hosts"]).out;
+    assert!(plain.contains(r"there is no node group `é\u{1b}[2J`") && !plain.contains('\x1b'));
+    let coloured = project.run(&["check", "hosts", "--color", "always"]).out;
+    assert!(coloured.contains("\x1b[31m") && !coloured.contains("\x1b[2J"));
+}

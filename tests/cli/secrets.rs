@@ -1,0 +1,109 @@
+//! The fixtures were made by `ansible-vault`, with the password `example`.
+
+use crate::support::*;
+
+/// Sets `openshift_hosted_router_selector: canary=hidden`, `vault_zone: east` and `db_password: hunter2`.
+const VAULTED_FILE: &str = include_str!("fixtures/variables.vault");
+/// Gives the router the compute role's selector.
+const VAULTED_STRING: &str = include_str!("fixtures/string.yml");
+
+const PASSWORD: [&str; 2] = ["--vault-password-file", "password"];
+
+/// Everything that `check` and `plan` can print.
+fn every_output(project: &Project, args: &[&str]) -> String {
+    let commands: [&[&str]; 5] =
+        [&["check"], &["check", "--format=short"], &["check", "--format=json"], &["plan"], &["plan", "--node=m1"]];
+    commands
+        .map(|command| project.run(&[command, &["-i", "hosts"], args].concat()))
+        .map(|run| run.out + &run.err)
+        .concat()
+}
+
+#[test]
+fn a_vaulted_string_is_unknown_until_its_password_is_given() {
+    let project =
+        usual("3.11", "").file("group_vars/all.yml", VAULTED_STRING).file("password", "example\n").file("wrong", "x");
+    assert_eq!(project.check().with_status(&["unverified"]), ["router"]);
+    project.check_with(&["--vault-password-file", "wrong"]).says("unverified", "is vaulted with another password");
+    assert_eq!(project.check_with(&PASSWORD).workload("router")["placed"], 2);
+    let from_environment = finish(project.command().env("ANSIBLE_VAULT_PASSWORD_FILE", "password").args([
+        "check",
+        "hosts",
+        "--format=json",
+    ]));
+    Report::of(from_environment).is_clean();
+    project.file("ansible.cfg", "[defaults]\nvault_password_file=password").check().is_clean();
+}
+
+#[test]
+fn a_locked_file_is_one_note_and_may_set_what_others_refer_to() {
+    let project = |variables| {
+        usual("3.11", variables).file("group_vars/all/vault", VAULTED_FILE).file("group_vars/nodes", VAULTED_FILE)
+    };
+    let report = project("").check();
+    assert_eq!((report.verdict(), report.rules()), ("pass", vec!["locked-vault"]));
+    assert_eq!(
+        project("osm_default_node_selector={{ vault_zone | default('a=b') }}").check().with_status(&["unverified"]),
+        ["apps"]
+    );
+    assert_eq!(project("").run(&["inventory", "-i", "hosts"]).status, 1);
+    assert_eq!(project("").file("password", "wrong").run(&["check", "hosts", PASSWORD[0], PASSWORD[1]]).status, 2);
+}
+
+#[test]
+fn decrypted_values_are_checked_and_only_the_inventory_command_prints_them() {
+    let project = usual("3.11", "osm_default_node_selector=zone={{ vault_zone }}")
+        .file("group_vars/all", VAULTED_FILE)
+        .file("password", "example");
+    assert_eq!(project.check_with(&PASSWORD).stranded(), ["router", "apps"]);
+    let output = every_output(&project, &PASSWORD);
+    assert!(output.contains("group_vars/all:1:"));
+    assert!(["canary", "hidden", "east", "hunter2"].iter().all(|secret| !output.contains(secret)), "{output}");
+    assert!(project.run(&["inventory", "-i", "hosts", PASSWORD[0], PASSWORD[1]]).out.contains("hunter2"));
+}
+
+#[cfg(unix)]
+#[test]
+fn no_script_is_ever_run() {
+    let script = "#!/bin/sh\n: > ran\necho example";
+    let project = usual("3.11", "")
+        .file("group_vars/all.yml", VAULTED_STRING)
+        .script("password", script)
+        .script("cloud.sh", script);
+    project.check_with(&PASSWORD).says("unverified", "password is executable");
+    project.check_with(&["-i", "cloud.sh"]).says("unverified", "cloud.sh is a program, which nodefit never runs");
+    assert!(!project.path("ran").exists());
+}
+
+#[test]
+fn secrets_on_and_beside_the_lines_shown_are_masked() {
+    let variables = "oreg_auth_password=hunter2\nopenshift_hosted_router_selector=a=b\nopenshift_hosted_registry_selector={{ oreg_auth_password }}";
+    let nodes = GROUPED.replace("m1 ", "m1 ansible_ssh_pass='hunter2 x' oddly_named=hunter2 ") + " # hunter2";
+    let output = every_output(
+        &Project::with_hosts(&hosts("3.11", variables, &nodes)),
+        &["-e", "osm_default_node_selector=c=d token=hunter2"],
+    );
+    assert!(
+        output.contains("m1 ansible_ssh_pass=*** oddly_named=*** openshift_node_group_name=node-config-master"),
+        "{output}"
+    );
+    assert!(!output.contains("hunter2"), "{output}");
+}
+
+#[test]
+fn a_refusal_quotes_no_secret() {
+    let texts = [
+        "[g]\nh ansible_ssh_pass=one hunter2",
+        "[g]\nh ansible_ssh_pass='hunter2",
+        "[g]\n[g:vars]\nansible_ssh_pass hunter2",
+        "[g]\n[g:vars]\nusers={'a': 'b',\n'admin': 'hunter2'}",
+        "[g]\npassword=hunter2[",
+        "g:\n  vars:\n    password: hunter2: x",
+        "g:\n  vars:\n    password: !hunter2",
+        "g:\n  vars:\n    password: *hunter2",
+    ];
+    for text in texts {
+        let output = every_output(&Project::with_hosts(text), &[]);
+        assert!(output.contains("invalid-inventory") && !output.contains("hunter2"), "{output}");
+    }
+}

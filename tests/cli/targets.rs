@@ -1,0 +1,75 @@
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+fn verdicts(project: &Project, args: &[&str]) -> Value {
+    let run = project.run(&[&["check", "--format", "json"], args].concat());
+    let report: Value = serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("{}", run.err));
+    report["targets"].as_array().unwrap().iter().map(|target| json!([target["name"], target["verdict"]])).collect()
+}
+
+#[test]
+fn a_folder_gives_a_target_for_each_of_the_installers_inventories() {
+    let (good, bad) = (hosts("3.11", "", GROUPED), hosts("3.11", "osm_default_node_selector=a=b", GROUPED));
+    let project = Project::new()
+        .file("env/prod.ini", &good)
+        .file("env/test.ini", &bad)
+        .file("lab/hosts", good.replace("\n[masters]", "\n[masters]\nm1 oops"))
+        .file("k3s/hosts", "[masters]\nm1\n[nodes]\nn1")
+        .file("README.md", &bad)
+        .file("hosts.j2", &bad)
+        .file("make-hosts", format!("#!/bin/sh\ncat <<END\n{bad}END"))
+        .file("config.yml", format!("data:\n  text: |\n    {}", bad.replace('\n', "\n    ")))
+        .file(".gitignore", "build/")
+        .file("build/hosts", &bad);
+    assert_eq!(
+        verdicts(&project, &[]),
+        json!([["env/prod.ini", "pass"], ["env/test.ini", "fail"], ["lab/hosts", "fail"]])
+    );
+}
+
+#[test]
+fn the_parts_of_one_inventory_are_checked_together() {
+    let project = Project::new()
+        .file("inv/1-hosts", format!("[masters]\nm1\n[nodes]\n{GROUPED}"))
+        .file("inv/2-vars", "[OSEv3:children]\nmasters\nnodes\n[OSEv3:vars]\nopenshift_release=v3.11");
+    assert_eq!(verdicts(&project, &["inv"]), json!([["inv/1-hosts, inv/2-vars", "pass"]]));
+    assert_eq!(verdicts(&project, &["-i", "inv"]), json!([["inv", "pass"]]));
+    assert_eq!(verdicts(&project.file("ansible.cfg", "[defaults]\ninventory=inv"), &[]), json!([["inv", "pass"]]));
+}
+
+#[test]
+fn a_named_file_that_ansible_gives_up_on_is_an_error_beside_a_good_one() {
+    let report = usual("3.11", "").file("more", "[g]\nh oops").check_with(&["-i", "more"]);
+    assert_eq!(report.findings(), ["error invalid-inventory:2"]);
+}
+
+#[test]
+fn a_dynamic_inventory_is_checked_through_its_listing() {
+    let variables = json!({"openshift_node_group_name": {"__ansible_unsafe": "node-config-master-infra"}, "openshift_release": 3.11});
+    let listing = json!({"_meta": {"hostvars": {"m1": variables}}, "all": {"children": ["masters", "nodes"]}, "masters": {"hosts": ["m1"]}, "nodes": ["m1"]});
+    let report = Report::of(finish(
+        Project::new().command().args(["check", "-", "--format=json"]).write_stdin(format!("{listing:#}")),
+    ));
+    assert_eq!((report.stranded(), report.findings()), (vec!["apps"], vec!["error no-matching-node:5".to_owned()]));
+    Project::with_hosts("plugin: aws_ec2")
+        .check()
+        .says("unverified", "ansible-inventory -i SOURCE --list | nodefit check -");
+}
+
+#[test]
+fn what_cannot_be_checked_is_status_2() {
+    let project = Project::new().file("notes.txt", "nothing here");
+    let cases: [(&[&str], &str); 6] = [
+        (&["check", "absent"], "cannot read absent"),
+        (&["check", "-i", "absent"], "cannot read absent"),
+        (&["check", "notes.txt"], "notes.txt does not look like"),
+        (&["check"], "nothing to check"),
+        (&["check", "--vault-password-file", "absent"], "cannot read absent"),
+        (&["check", "--installer-version", "newest"], "expected a version"),
+    ];
+    for (args, text) in cases {
+        let run = project.run(args);
+        assert!(run.status == 2 && run.out.is_empty() && run.err.contains(text), "{args:?}: {}", run.err);
+    }
+}
