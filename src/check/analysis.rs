@@ -50,6 +50,7 @@ impl Analyser<'_> {
                 .iter()
                 .map(|name| rules::ignored_variable::out_of_reach(inventory, self.host, name)),
         );
+        findings.extend(rules::near_miss::groups(inventory, self.installer));
         findings.extend(rules::near_miss::variables(inventory, self.installer));
         findings.extend(rules::advice(analysis.scene()));
         findings

@@ -3,6 +3,7 @@
 mod analysis;
 mod discover;
 mod overrides;
+mod pasted;
 mod silence;
 mod target;
 mod versions;
@@ -39,7 +40,10 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
     }
     let mut targets = Vec::new();
     for candidate in discover::candidates(sources, request, installer)? {
-        targets.extend(check(sources, request, installer, candidate)?);
+        if let Some(mut target) = check(sources, request, installer, candidate)? {
+            target.findings = target.findings.into_iter().map(|finding| pasted::remark(sources, finding)).collect();
+            targets.push(target);
+        }
     }
     if targets.is_empty() {
         return Err(Failure::new(format!("nothing to check: found no {} inventory; name one with -i", installer.name)));

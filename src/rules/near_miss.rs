@@ -32,6 +32,24 @@ pub fn labels(scene: Scene) -> Vec<Finding> {
     findings
 }
 
+/// Hosts in a group such as `[Nodes]` or `[master]`, while the one that the installer reads has none.
+pub fn groups(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
+    // The first is only a convention for holding variables.
+    let unused = installer.groups.iter().skip(1).filter(|group| inventory.hosts_in(group).is_empty());
+    let finding = |meant: &String| {
+        let written = inventory
+            .group_names()
+            .find(|name| spelling::is_near(name, meant) && !inventory.hosts_in(name).is_empty())?;
+        let finding = Finding::warning(Rule::NearMiss, format!("the group `{written}` is a near miss of `{meant}`"));
+        Some(
+            finding
+                .at(inventory.group_span(written), "the installer does not read this group")
+                .help(format!("did you mean [{meant}]?")),
+        )
+    };
+    unused.filter_map(finding).collect()
+}
+
 /// The installer never reports a misspelt variable: it just uses the default.
 pub fn variables(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
     let known = &installer.known_variables;

@@ -90,3 +90,17 @@ fn strict_fails_on_a_warning_or_a_doubt() {
         );
     }
 }
+
+#[test]
+fn a_misspelt_group_is_named() {
+    let report = Project::with_hosts(&hosts("3.11", "", GROUPED).replace("masters", "Masters")).check();
+    assert_eq!(report.findings(), ["warning near-miss:7", "note unverified:null"]);
+}
+
+#[test]
+fn characters_pasted_from_a_web_page_are_named() {
+    usual("3.9", "template_service_broker_selector={'region':\u{a0}'infra'}")
+        .check()
+        .says("malformed-selector", "a no-break space");
+    usual("3.9", "openshift_hosted_router_selector=“region=infra”").check().says("malformed-selector", "a curly quote");
+}
