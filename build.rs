@@ -31,6 +31,13 @@ fn compiled(mut profile: Map<String, Value>, deferred: &mut String) -> Map<Strin
     parts.for_each(|(_, part)| collect_variable_names(part, &mut names));
     profile.insert("known-variables".into(), names.into_iter().collect());
 
+    // A template sees a role's default or not depending on the role that reads it, so it cannot be known.
+    let variables = profile["variables"].as_object().into_iter().flatten();
+    let with_defaults = variables
+        .filter(|(_, entry)| entry.get("default").or(entry.get("fallbacks")).is_some())
+        .map(|(name, _)| json!(name));
+    profile["facts"] = items(&profile["facts"]).cloned().chain(with_defaults).collect();
+
     let mut defer = |part: &Value| {
         let start = deferred.len();
         deferred.push_str(&part.to_string());

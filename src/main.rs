@@ -3,6 +3,7 @@
 mod check;
 mod cli;
 mod inventory;
+mod manifest;
 mod model;
 mod placement;
 mod profile;

@@ -101,7 +101,7 @@ variables:
 
   # Router, registry, consoles
   openshift_hosted_infra_selector:
-    caveat: {pick: [{if: *hands-out-compute, use: nodes that match it then get no compute role}]}
+    caveat: {pick: [{if: *hands-out-compute, use: "nodes that match it then get no compute role, which can strand application pods"}]}
     default: {pick: [{if: {since: "3.10"}, use: node-role.kubernetes.io/infra=true}, {use: region=infra}]}
   openshift_hosted_manage_router: {default: true}
   openshift_hosted_router_wait: {default: {pick: [{if: {before: "3.10"}, use: true}]}}
@@ -309,7 +309,7 @@ components:
     selector: [{variable: openshift_hosted_registry_selector}]
     project: listed
     replicas-variable: openshift_hosted_registry_replicas
-    replicas: {pick: [{if: [{before: "3.10"}, {truthy: openshift_hosted_registry_storage_kind}], use: matching-nodes}]}
+    replicas: {pick: [{if: [{before: "3.10"}, {given: openshift_hosted_registry_storage_kind}], use: matching-nodes}]}
     waits: openshift_hosted_registry_wait
     outcome:
       pick:
@@ -349,6 +349,7 @@ components:
       - {any: [{since: 3.11.0-0.25.0}, openshift_monitoring_deploy]}
     selector: {pick: [{if: {since: 3.10.28}, use: [{variable: openshift_cluster_monitoring_operator_node_selector}]}]}
     asserted: {pick: [{if: {since: 3.10.28 3.11.0-0.12.0}, use: Cluster Monitoring Operator}]}
+    only-asserted: {before: "3.11"}
 
   - id: metering
     title: metering
@@ -708,6 +709,9 @@ label-notes:
     when: {before: "3.10"}
     note: the installer gives the infra role only from 3.10
   - key: node-role.kubernetes.io/master
+    when: [{since: "3.9"}, {before: "3.10"}]
+    note: 3.9 gives the master role to the hosts that are in both [masters] and [nodes]
+  - key: node-role.kubernetes.io/master
     when: {since: "3.10"}
     note: from 3.10, being in [masters] gives a node no label; only its node group does
 
@@ -725,7 +729,7 @@ checks:
     when:
       - {since: 3.11.155}
       - {any: [[{hosts: [masters, 2]}, {not: {hosts: [new_masters, 1]}}], {hosts: [new_masters, 2]}]}
-      - {not: {truthy: openshift_master_cluster_hostname}}
+      - {not: {given: openshift_master_cluster_hostname}}
     message: there are several masters, and no `openshift_master_cluster_hostname`
     label: this group has more than one host
     stops: openshift_master_cluster_hostname must be set when deploying multiple masters
@@ -864,7 +868,7 @@ checks:
     when:
       - {since: "3.7"}
       - openshift_$each_storage_create_pv
-      - {truthy: openshift_$each_storage_kind}
+      - {given: openshift_$each_storage_kind}
       - {not: {is: [openshift_$each_storage_kind, [nfs, openstack, glusterfs, object, dynamic]]}}
       - {not: [{since: "3.10"}, {is: [openshift_$each_storage_kind, [hostpath, vsphere]]}]}
     message: this release cannot make a volume of this storage kind
@@ -889,7 +893,7 @@ checks:
     when:
       - *cfme
       - {is: [openshift_management_storage_class, [nfs]]}
-      - {not: {any: [{hosts: [nfs, 1]}, {truthy: openshift_management_storage_nfs_local_hostname}]}}
+      - {not: {any: [{hosts: [nfs, 1]}, {given: openshift_management_storage_nfs_local_hostname}]}}
     message: CloudForms is to be stored on NFS, with no NFS server
     label: its storage class is `nfs` by default
     stops: No NFS hosts detected or defined but storage class is set to 'nfs'.
@@ -900,7 +904,7 @@ checks:
     when:
       - *cfme
       - {is: [openshift_management_storage_class, [nfs_external]]}
-      - {not: {truthy: openshift_management_storage_nfs_external_hostname}}
+      - {not: {given: openshift_management_storage_nfs_external_hostname}}
     message: CloudForms is to be stored on an external NFS server, which is not named
     label: this needs a server
     stops: The selected storage class 'nfs_external' requires a valid hostname

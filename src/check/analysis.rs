@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::inventory::{HostId, Resolver};
+use crate::manifest::{Batch, Context};
 use crate::model::{Cluster, Finding, Severity, Workload};
 use crate::placement::{self, Placement};
 use crate::profile::{self, Build, Install, Installer, Trail};
@@ -15,6 +16,9 @@ pub struct Analyser<'a> {
     /// The first master.
     pub host: HostId,
     pub build: &'a Build,
+    /// What is applied once the install is over.
+    pub objects: &'a Batch,
+    pub context: Context<'a>,
 }
 
 pub struct Analysis {
@@ -28,8 +32,11 @@ pub struct Analysis {
 
 impl Analyser<'_> {
     pub fn run(self) -> Analysis {
-        let Install { cluster, workloads, mut trail } =
-            profile::evaluate(self.installer, self.resolver, self.host, self.build);
+        let Install { mut cluster, mut workloads, mut trail } =
+            profile::evaluate(self.installer, self.resolver, self.host, self.build, !self.objects.is_empty());
+        if !self.objects.is_empty() {
+            self.objects.assemble(self.context, &mut cluster, &mut workloads);
+        }
         let placements = placement::place(&cluster, &workloads);
         let mut findings = std::mem::take(&mut trail.findings);
         let certainty = if cluster.gap.is_some() { Severity::Warning } else { Severity::Error };
@@ -72,7 +79,7 @@ impl Analysis {
 
     fn failed_workloads(&self) -> impl Iterator<Item = &String> {
         let stranded =
-            self.scene().deployed().filter(|(_, placement)| placement.is_short() && !placement.depends_on_order);
+            self.scene().deployed().filter(|(_, placement)| placement.is_short() && placement.rescue.is_none());
         stranded.map(|(workload, _)| &workload.id).chain(self.errors().flat_map(|error| &error.workloads))
     }
 

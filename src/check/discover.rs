@@ -1,5 +1,6 @@
 //! Which files make which targets.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -8,57 +9,118 @@ use indexmap::IndexMap;
 
 use super::Request;
 use crate::inventory::{Input, sniff};
+use crate::manifest::{self, Batch, kustomize};
 use crate::model::wording::joined;
 use crate::profile::Installer;
 use crate::source::{Failure, SourceFile, Sources, limits};
 
+/// An inventory, Kubernetes objects, or both.
+#[derive(Default)]
 pub struct Candidate {
-    pub name: String,
+    pub names: Vec<String>,
     pub inputs: Vec<Input>,
-    /// False for a found file whose groups other installers use too.
+    /// False for a found inventory whose groups other installers use too.
     pub is_certain: bool,
+    pub objects: Batch,
 }
 
 impl Candidate {
-    fn of(inputs: Vec<Input>, is_certain: bool) -> Self {
-        Self { name: joined(inputs.iter().map(|input| input.path.display()), ", "), inputs, is_certain }
+    fn of_inventory(inputs: Vec<Input>, is_certain: bool) -> Self {
+        Self {
+            names: inputs.iter().map(|input| input.path.display().to_string()).collect(),
+            inputs,
+            is_certain,
+            objects: Batch::default(),
+        }
+    }
+
+    fn of_objects(path: &Path, objects: Batch) -> Self {
+        let name = Some(path.display().to_string()).filter(|name| !name.is_empty()).unwrap_or_else(|| ".".to_owned());
+        Self { names: vec![name], objects, ..Self::default() }
+    }
+
+    fn join(&mut self, other: Self) {
+        self.names.extend(other.names);
+        self.objects.append(other.objects);
+    }
+
+    pub fn name(&self) -> String {
+        joined(&self.names, ", ")
     }
 }
 
 pub fn candidates(sources: &mut Sources, request: &Request, installer: &Installer) -> Result<Vec<Candidate>, Failure> {
     let nothing_named = request.paths.is_empty() && request.inventories.is_empty();
     let inventories = if nothing_named { &request.config.inventory } else { &request.inventories };
-    let mut candidates = Vec::new();
+    let here = [PathBuf::from(".")];
+    let paths = if nothing_named && inventories.is_empty() { &here[..] } else { &request.paths };
+    let (mut candidates, mut loose) = (Vec::new(), Candidate::default());
     if !inventories.is_empty() {
-        candidates.push(Candidate::of(inventories.iter().cloned().map(Input::from).collect(), true));
-    } else if nothing_named {
-        return found_in(sources, Path::new("."), installer);
+        candidates.push(Candidate::of_inventory(inventories.iter().cloned().map(Input::from).collect(), true));
     }
-    for path in &request.paths {
+    let named: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| path.canonicalize().ok()).collect();
+    for path in paths {
         if path.is_dir() {
-            candidates.extend(found_in(sources, path, installer)?);
-            continue;
+            candidates.extend(found_in(sources, path, installer, &named)?);
+        } else if kustomize::is_kustomization(path) {
+            candidates.push(Candidate::of_objects(path, kustomize::build(sources, path)?.batch));
+        } else {
+            let file = SourceFile::read(path)?;
+            let is_inventory = !manifest::is_kubernetes(&file.text) && sniff::may_be_inventory(path, &file.text);
+            if is_inventory {
+                candidates.push(Candidate::of_inventory(
+                    vec![Input { path: path.clone(), file: Some(sources.add(file)) }],
+                    true,
+                ));
+            } else if manifest::is_kubernetes(&file.text) || file.text.contains("apiVersion") {
+                loose.join(Candidate::of_objects(path, Batch::read(sources, file, None)?));
+            } else {
+                let kinds = "an inventory, Kubernetes objects or a table of nodes";
+                return Err(Failure::new(format!(
+                    "{} does not look like {kinds}; if it is an inventory, name it with -i",
+                    file.name
+                )));
+            }
         }
-        let file = SourceFile::read(path)?;
-        if !sniff::may_be_inventory(path, &file.text) {
-            return Err(Failure::new(format!(
-                "{} does not look like an Ansible inventory; if it is one, name it with -i",
-                file.name
-            )));
-        }
-        candidates.push(Candidate::of(vec![Input { path: path.clone(), file: Some(sources.add(file)) }], true));
+    }
+    if !loose.names.is_empty() {
+        add_named(&mut candidates, loose);
     }
     Ok(candidates)
 }
 
-struct Found {
+/// Objects that were named join a lone inventory. Otherwise they are a target, and what they say of the cluster joins every other.
+fn add_named(candidates: &mut Vec<Candidate>, named: Candidate) {
+    let is_one_inventory = candidates.iter().filter(|candidate| !candidate.inputs.is_empty()).count() == 1;
+    let shared = named.objects.cluster_part();
+    for candidate in candidates.iter_mut().filter(|candidate| !is_one_inventory || candidate.inputs.is_empty()) {
+        let own = std::mem::replace(&mut candidate.objects, shared.clone());
+        candidate.objects.append(own);
+    }
+    let has_more = candidates.is_empty()
+        || named.objects.has_workloads()
+        || named.objects.findings().iter().any(|finding| finding.is_error());
+    match candidates.iter_mut().find(|candidate| is_one_inventory && !candidate.inputs.is_empty()) {
+        Some(inventory) => inventory.join(named),
+        None => candidates.extend(has_more.then_some(named)),
+    }
+}
+
+/// What one folder holds, without its subfolders.
+#[derive(Default)]
+struct Folder {
+    inventories: Vec<FoundInventory>,
+    loose: Batch,
+}
+
+struct FoundInventory {
     input: Input,
     is_certain: bool,
     /// It lists both masters and nodes, so it needs no other file.
     is_whole: bool,
 }
 
-fn found_in(sources: &mut Sources, folder: &Path, installer: &Installer) -> Result<Vec<Candidate>, Failure> {
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let walk = WalkBuilder::new(folder)
         .require_git(false)
         .git_global(false)
@@ -66,33 +128,72 @@ fn found_in(sources: &mut Sources, folder: &Path, installer: &Installer) -> Resu
         .sort_by_file_name(OsStr::cmp)
         .filter_entry(|entry| entry.file_name() != "group_vars" && entry.file_name() != "host_vars")
         .build();
-    let mut by_folder = IndexMap::<Option<PathBuf>, Vec<Found>>::new();
-    for entry in walk {
-        let entry = entry.map_err(|error| Failure::new(format!("cannot read {}: {error}", folder.display())))?;
-        let path = entry.path().strip_prefix(".").unwrap_or(entry.path());
-        if !path.is_file() {
-            continue;
-        }
-        let file = SourceFile::read(path)?;
-        if !sniff::stands_alone(path, &file.text) {
-            continue;
-        }
-        let groups = sniff::declared_groups(path, &file.text);
-        if installer.groups.iter().any(|group| groups.contains(group.as_str())) {
-            let is_certain = groups.contains(installer.groups[0].as_str()) || file.text.contains(&installer.mark);
-            let is_whole = groups.contains("masters") && groups.contains("nodes");
-            let input = Input { path: path.to_owned(), file: Some(sources.add(file)) };
-            by_folder.entry(path.parent().map(Path::to_owned)).or_default().push(Found { input, is_certain, is_whole });
-        }
-    }
-    Ok(by_folder.into_values().flat_map(grouped).collect())
+    let entries: Vec<_> = walk
+        .collect::<Result<_, _>>()
+        .map_err(|error| Failure::new(format!("cannot read {}: {error}", folder.display())))?;
+    Ok(entries
+        .iter()
+        .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
+        .filter(|path| path.is_file())
+        .collect())
 }
 
-/// Files of one folder are alternatives if several are whole, and otherwise parts of one inventory.
-fn grouped(files: Vec<Found>) -> Vec<Candidate> {
-    if files.iter().filter(|found| found.is_whole).count() > 1 {
-        return files.into_iter().map(|found| Candidate::of(vec![found.input], found.is_certain)).collect();
+fn found_in(
+    sources: &mut Sources,
+    folder: &Path,
+    installer: &Installer,
+    named: &HashSet<PathBuf>,
+) -> Result<Vec<Candidate>, Failure> {
+    let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
+    let (kustomizations, files): (Vec<_>, Vec<_>) =
+        files_in(folder)?.into_iter().partition(|path| kustomize::is_kustomization(path));
+    let (mut taken, mut built) = (named.clone(), Vec::new());
+    for path in kustomizations {
+        let kustomization = kustomize::build(sources, &path)?;
+        // One that includes itself is still to be reported.
+        taken.extend(kustomization.used.into_iter().filter(|used| path.canonicalize().is_ok_and(|own| own != *used)));
+        built.extend((!kustomization.is_component).then_some((path, kustomization.batch)));
+    }
+    let is_free = |path: &Path| path.canonicalize().is_ok_and(|real| !taken.contains(&real));
+    let mut candidates: Vec<_> = built
+        .into_iter()
+        .filter(|(path, _)| is_free(path))
+        .map(|(path, batch)| Candidate::of_objects(&parent(&path), batch))
+        .collect();
+    let mut folders = IndexMap::<PathBuf, Folder>::new();
+    for path in files.iter().filter(|path| is_free(path)) {
+        let (file, folder) = (SourceFile::read(path)?, folders.entry(parent(path)).or_default());
+        if manifest::has_its_ending(path) && manifest::is_kubernetes(&file.text) {
+            folder.loose.append(Batch::read(sources, file, Some(path))?);
+        } else {
+            folder.inventories.extend(as_inventory(sources, path, file, installer));
+        }
+    }
+    for (path, Folder { inventories, loose }) in folders {
+        let (mut found, loose) = (grouped(inventories), Candidate::of_objects(&path, loose));
+        match &mut found[..] {
+            _ if loose.objects.is_empty() => {}
+            [only] => only.join(loose),
+            _ => found.push(loose),
+        }
+        candidates.extend(found);
+    }
+    Ok(candidates)
+}
+
+fn as_inventory(sources: &mut Sources, path: &Path, file: SourceFile, installer: &Installer) -> Option<FoundInventory> {
+    let groups = sniff::stands_alone(path, &file.text).then(|| sniff::declared_groups(path, &file.text))?;
+    installer.groups.iter().find(|group| groups.contains(group.as_str()))?;
+    let is_certain = groups.contains(installer.groups[0].as_str()) || file.text.contains(&installer.mark);
+    let is_whole = groups.contains("masters") && groups.contains("nodes");
+    Some(FoundInventory { input: Input { path: path.to_owned(), file: Some(sources.add(file)) }, is_certain, is_whole })
+}
+
+/// Inventories of one folder are alternatives if several are whole, and otherwise parts of one.
+fn grouped(files: Vec<FoundInventory>) -> Vec<Candidate> {
+    if files.is_empty() || files.iter().filter(|found| found.is_whole).count() > 1 {
+        return files.into_iter().map(|found| Candidate::of_inventory(vec![found.input], found.is_certain)).collect();
     }
     let is_certain = files.iter().any(|found| found.is_certain);
-    vec![Candidate::of(files.into_iter().map(|found| found.input).collect(), is_certain)]
+    vec![Candidate::of_inventory(files.into_iter().map(|found| found.input).collect(), is_certain)]
 }

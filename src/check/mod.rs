@@ -14,9 +14,11 @@ use std::sync::Arc;
 pub use target::{Target, Verdict};
 
 use crate::inventory::{self, AnsibleConfig, Inventory, Quirk, Resolver, Vault};
+use crate::manifest::Context;
 use crate::model::{Finding, Rule, Severity};
 use crate::profile::{self, Build, Installer, OPENSHIFT_ANSIBLE, Release};
 use crate::source::{Failure, Problem, Sources, Span};
+use crate::{placement, rules};
 use analysis::Analyser;
 use discover::Candidate;
 
@@ -29,6 +31,14 @@ pub struct Request {
     pub vault: Arc<Vault>,
     pub release: Option<Release>,
     pub build: Option<Build>,
+    pub namespace: String,
+    pub is_complete: bool,
+}
+
+impl Request {
+    fn context(&self) -> Context<'_> {
+        Context { namespace: &self.namespace, is_complete: self.is_complete }
+    }
 }
 
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
@@ -40,15 +50,35 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
     }
     let mut targets = Vec::new();
     for candidate in discover::candidates(sources, request, installer)? {
-        if let Some(mut target) = check(sources, request, installer, candidate)? {
-            target.findings = target.findings.into_iter().map(|finding| pasted::remark(sources, finding)).collect();
-            targets.push(target);
+        let mut target = Target { name: candidate.name(), ..Target::default() };
+        let mut findings = candidate.objects.findings();
+        if candidate.inputs.is_empty()
+            || !check_install(sources, request, installer, &candidate, &mut target, &mut findings)?
+        {
+            if candidate.objects.is_empty() && (!candidate.inputs.is_empty() || !targets.is_empty()) {
+                continue;
+            }
+            check_objects(request, &candidate, &mut target, &mut findings);
         }
+        let findings = findings.into_iter().map(|finding| pasted::remark(sources, finding)).collect();
+        target.settle(findings, |finding| silence::is_silenced(sources, finding));
+        targets.push(target);
     }
     if targets.is_empty() {
-        return Err(Failure::new(format!("nothing to check: found no {} inventory; name one with -i", installer.name)));
+        return Err(Failure::new(format!(
+            "nothing to check: found no {} inventory and no Kubernetes object",
+            installer.name
+        )));
     }
     Ok(targets)
+}
+
+fn check_objects(request: &Request, candidate: &Candidate, target: &mut Target, findings: &mut Vec<Finding>) {
+    candidate.objects.assemble(request.context(), &mut target.cluster, &mut target.workloads);
+    target.placements = placement::place(&target.cluster, &target.workloads);
+    target.basis = Some(if target.cluster.is_complete { "a complete view" } else { "a partial view" }.to_owned());
+    findings.extend(rules::shortfalls(target.scene()));
+    findings.extend(rules::advice(target.scene()));
 }
 
 fn unknown_release(installer: &Installer, release: Release) -> String {
@@ -59,41 +89,48 @@ fn unknown_release(installer: &Installer, release: Release) -> String {
     )
 }
 
-/// None for a found inventory that turns out to be another installer's.
-fn check(
+/// False for a found inventory that turns out to be another installer's.
+fn check_install(
     sources: &mut Sources,
     request: &Request,
     installer: &Installer,
-    candidate: Candidate,
-) -> Result<Option<Target>, Failure> {
+    candidate: &Candidate,
+    target: &mut Target,
+    findings: &mut Vec<Finding>,
+) -> Result<bool, Failure> {
     let options = inventory::Options {
         config: &request.config,
         vault: &request.vault,
         extra_variables: &request.extra_variables,
         stand_in_groups: &installer.groups,
     };
-    let mut target = Target { name: candidate.name, ..Target::default() };
     let inventory = match inventory::load(sources, &candidate.inputs, &options) {
         Ok(inventory) => Arc::new(inventory),
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => {
-            target.findings.push(
-                Finding::refusal(Rule::InvalidInventory, Severity::Error, &refusal)
-                    .note("Ansible would refuse the file"),
-            );
-            return Ok(candidate.is_certain.then_some(target));
+            let finding = Finding::refusal(Rule::InvalidInventory, Severity::Error, &refusal)
+                .note("Ansible would refuse the file");
+            findings.extend(candidate.is_certain.then_some(finding));
+            return Ok(candidate.is_certain);
         }
     };
     let is_its_variable = |definitions: &[inventory::Definition]| definitions[0].name.starts_with(&installer.mark);
     if !candidate.is_certain && !inventory.every_definition().any(is_its_variable) {
-        return Ok(None);
+        return Ok(false);
     }
-    let mut findings = quirks(&inventory, &request.vault);
+    findings.extend(quirks(&inventory, installer, &request.vault));
     let resolver = Resolver::new(inventory.clone(), request.vault.clone(), installer.facts.clone());
     let host = profile::first_master(&inventory).expect("the inventory was loaded with a stand-in");
-    let version = profile::choose_version(&resolver, host, (request.release, request.build.as_ref()), &mut findings);
+    let version = profile::choose_version(&resolver, host, (request.release, request.build.as_ref()), findings);
     if installer.releases.contains(&version.build.release()) {
-        let analyser = Analyser { installer, resolver: &resolver, host, build: &version.build };
+        let analyser = Analyser {
+            installer,
+            resolver: &resolver,
+            host,
+            build: &version.build,
+            objects: &candidate.objects,
+            context: request.context(),
+        };
         let mut analysis = analyser.run();
         analysis.explain_shortfalls();
         versions::remark(analyser, &version, &mut analysis);
@@ -108,11 +145,10 @@ fn check(
         findings.push(note.help("if the inventory is for one of those, pass --release"));
     }
     target.basis = Some(versions::describe(installer, &version));
-    target.settle(findings, |finding| silence::is_silenced(sources, finding));
-    Ok(Some(target))
+    Ok(true)
 }
 
-fn quirks(inventory: &Inventory, vault: &Vault) -> Vec<Finding> {
+fn quirks(inventory: &Inventory, installer: &Installer, vault: &Vault) -> Vec<Finding> {
     let locked = |span: Span| {
         Finding::new(Rule::LockedVault, Severity::Note, "a vaulted file of variables was not read")
             .at(span, "locked")
@@ -132,6 +168,14 @@ fn quirks(inventory: &Inventory, vault: &Vault) -> Vec<Finding> {
                 ))
             }
             Quirk::Misread(refusal) => Some(Finding::refusal(Rule::MisreadValue, Severity::Warning, refusal)),
+            Quirk::StraySetting(span, group) => {
+                let is_installed = installer.groups.iter().any(|outer| inventory.is_within(group, outer));
+                let finding = Finding::error(Rule::MisreadValue, "Ansible takes a setting for a host")
+                    .at(*span, format!("this is among the hosts of [{group}]"))
+                    .note("the variable stays unset, and the playbook cannot reach such a host")
+                    .help("move the line to [OSEv3:vars]");
+                Some(finding.at_most(if is_installed { Severity::Error } else { Severity::Warning }))
+            }
             Quirk::LockedVariables(span) => Some(locked(*span)),
             // It is what every workload is unverified for.
             Quirk::UnreadSource(_) => None,

@@ -16,7 +16,7 @@ pub fn explain(analyser: Analyser, analysis: &mut Analysis) {
     let overrides = std::mem::take(&mut analysis.trail.overrides);
     let mut by_variable = IndexMap::<_, Vec<&Override>>::new();
     for pair in overrides.values() {
-        by_variable.entry(&pair.winner.name).or_default().push(pair);
+        by_variable.entry((&pair.winner.name, pair.above.len())).or_default().push(pair);
     }
     for mut pairs in by_variable.into_values() {
         pairs.sort_by_key(|pair| pair.is_refinement);
@@ -31,7 +31,7 @@ pub fn explain(analyser: Analyser, analysis: &mut Analysis) {
 }
 
 fn try_without(analyser: Analyser, analysis: &mut Analysis, pairs: &[&Override]) -> bool {
-    let resolver = analyser.resolver.without(pairs.iter().map(|pair| pair.winner.name_span).collect());
+    let resolver = analyser.resolver.without(pairs.iter().flat_map(|pair| pair.above.iter().copied()).collect());
     let other = Analyser { resolver: &resolver, ..analyser }.run();
     let doubts = |analysis: &Analysis| analysis.placements.iter().filter(|placement| placement.doubt.is_some()).count();
     // What was done on purpose is not to blame if undoing it breaks something else.

@@ -1,6 +1,6 @@
 //! `# nodefit: ignore[rule]` comments.
 
-use crate::model::Finding;
+use crate::model::{Finding, Rule};
 use crate::source::{Sources, Span};
 
 /// Whether such a comment is among the comment lines right above the finding, or above the setting that it is in.
@@ -14,7 +14,9 @@ pub fn is_silenced(sources: &Sources, finding: &Finding) -> bool {
             .flat_map(|rules| rules.split(','))
             .any(|rule| rule.trim() == finding.rule.name())
     };
-    finding.span().into_iter().chain(finding.anchor).any(is_covered)
+    // Nothing in a file that does not parse has been checked.
+    !matches!(finding.rule, Rule::InvalidInventory | Rule::InvalidObject)
+        && finding.span().into_iter().chain(finding.anchor).any(is_covered)
 }
 
 fn ignored_rules(comment: &str) -> Option<&str> {

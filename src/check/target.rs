@@ -18,7 +18,7 @@ pub enum Verdict {
 #[derive(Debug, Default)]
 pub struct Target {
     pub name: String,
-    /// The installer's version and how it was told; None if the files were refused.
+    /// What the answer rests on, such as the installer's version; None if the inventory was refused.
     pub basis: Option<String>,
     pub cluster: Cluster,
     pub workloads: Vec<Workload>,
@@ -28,8 +28,12 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { cluster: &self.cluster, workloads: &self.workloads, placements: &self.placements }
+    }
+
     pub fn deployed(&self) -> impl Iterator<Item = (&Workload, &Placement)> {
-        Scene { cluster: &self.cluster, workloads: &self.workloads, placements: &self.placements }.deployed()
+        self.scene().deployed()
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -33,7 +33,7 @@ impl AnsibleArgs {
 
 #[derive(clap::Args)]
 pub struct TargetArgs {
-    /// Inventories, folders to search, or - for standard input [default: the inventory in ansible.cfg, else .]
+    /// Inventories, manifests, tables of nodes, folders to search, or - for standard input [default: the inventory in ansible.cfg, else .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -44,6 +44,12 @@ pub struct TargetArgs {
     /// The installer's tag or RPM name [default: the release's last build]
     #[arg(long, value_name = "VERSION")]
     installer_version: Option<Build>,
+    /// The namespace of objects that name none
+    #[arg(short, long, default_value = "default")]
+    namespace: String,
+    /// Take it that a Kubernetes object which is not listed does not exist
+    #[arg(long)]
+    complete: bool,
 }
 
 impl TargetArgs {
@@ -56,6 +62,8 @@ impl TargetArgs {
             extra_variables: self.ansible.extra_vars,
             release: self.release,
             build: self.installer_version,
+            namespace: self.namespace,
+            is_complete: self.complete,
             config,
         })
     }

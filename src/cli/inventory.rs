@@ -36,6 +36,9 @@ pub fn run(Args { ansible }: Args, Session { sources, out, .. }: &mut Session) -
     for quirk in &inventory.quirks {
         match quirk {
             Quirk::BrokenSource { refusal, .. } | Quirk::Misread(refusal) => tell(sources, "warning", refusal),
+            Quirk::StraySetting(span, _) => {
+                tell(sources, "warning", &Refusal::new(*span, "Ansible takes this setting for a host"))
+            }
             Quirk::UnreadSource(Unknown { span: None, reason, .. }) => return Err(Failure::new(reason)),
             Quirk::UnreadSource(Unknown { span: Some(span), .. }) | Quirk::LockedVariables(span) => {
                 return Ok(refuse(sources, &Refusal::new(*span, "the file is vaulted").help(vault.remedy())));

@@ -27,7 +27,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Check that every component of an install will have a node
+    /// Check that every pod of an install, or of some manifests, will have a node
     Check(check::Args),
     /// Show what lands where, and why not elsewhere
     Plan(plan::Args),

@@ -31,7 +31,7 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
     if let Some(name) = args.node.as_ref().filter(|_| out.is_empty()) {
         let nodes = listed(targets.iter().flat_map(|target| &target.cluster.nodes).map(Node::title), 5);
         return Err(Failure::new(format!(
-            "there is no node {name}; the inventory has {}",
+            "there is no node {name} (nodes: {})",
             if nodes.is_empty() { "none" } else { &nodes }
         )));
     }

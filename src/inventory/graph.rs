@@ -59,6 +59,8 @@ pub struct Inventory {
     pub(super) extra: Variables,
     /// Ansible's `hash_behaviour = merge`.
     pub(super) merges_mappings: bool,
+    /// Ansible makes a host of a stray `name=value`. A check does not, since the value may be a password.
+    pub(super) drops_stray_settings: bool,
     pub quirks: Vec<Quirk>,
 }
 
@@ -72,6 +74,7 @@ impl Default for Inventory {
             folders: Vec::new(),
             extra: Variables::default(),
             merges_mappings: false,
+            drops_stray_settings: false,
             quirks: Vec::new(),
         }
     }
@@ -277,6 +280,13 @@ impl Inventory {
                 family.iter().flat_map(|member| &self.groups[member.0].hosts).copied().collect()
             }
         }
+    }
+
+    /// Whether a group is another, or one of its descendants.
+    pub fn is_within(&self, group: &str, outer: &str) -> bool {
+        self.reachable(self.group_id(group), |group| &group.parents)
+            .iter()
+            .any(|&ancestor| self.group_name(ancestor) == outer)
     }
 
     /// The host's groups but for `all`, the one whose variables win first.

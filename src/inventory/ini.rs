@@ -78,10 +78,8 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    /// The place of a slice of the file's text.
     fn span(&self, part: &str) -> Span {
-        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
-        Span::new(self.file, start..start + part.len())
+        Span::of(self.file, self.text, part)
     }
 
     fn line(&mut self, line: &'a str) -> Result<(), Problem> {
@@ -200,6 +198,14 @@ impl<'a> Reader<'a> {
         let hosts = pattern::expand(&first.text, name_span)?;
         let definitions: Vec<_> =
             settings.iter().map(|word| self.setting(word, line, &place)).collect::<Result<_, _>>()?;
+        if first.text.contains('=') {
+            self.inventory
+                .quirks
+                .push(Quirk::StraySetting(name_span, self.inventory.group_name(self.group).to_owned()));
+            if self.inventory.drops_stray_settings {
+                return Ok(());
+            }
+        }
         self.inventory.add_hosts(self.group, &hosts, name_span, &definitions)
     }
 

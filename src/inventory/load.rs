@@ -36,6 +36,7 @@ pub struct Options<'a> {
 pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Result<Inventory, Problem> {
     let mut loader = Loader { sources, options, inventory: Inventory::default() };
     loader.inventory.merges_mappings = options.config.merges_mappings;
+    loader.inventory.drops_stray_settings = !options.stand_in_groups.is_empty();
     loader.read_inputs(inputs)?;
     if !options.stand_in_groups.is_empty() {
         loader.inventory.add_stand_in(options.stand_in_groups);
@@ -73,6 +74,15 @@ impl Loader<'_> {
             } else {
                 folder::inventory_files(&input.path, &self.options.config.ignored_endings)?
             };
+            if paths.is_empty() {
+                let why = Unknown::new(
+                    format!("Ansible reads no file in {}: it skips those ending in .ini", input.path.display()),
+                    None,
+                );
+                self.inventory
+                    .quirks
+                    .extend((inputs.len() == 1).then(|| Quirk::UnreadSource(why.remedy("name the file itself"))));
+            }
             for path in paths {
                 let file = input.file.map_or_else(|| SourceFile::read(&path).map(|file| self.sources.add(file)), Ok)?;
                 match self.read_inventory(&path, file) {

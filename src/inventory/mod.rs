@@ -37,6 +37,8 @@ pub enum Quirk {
     BrokenSource { refusal: Refusal, named: bool },
     /// Text that Ansible accepts, but not as its author can have meant it.
     Misread(Refusal),
+    /// A `name=value` line in the hosts section of this group.
+    StraySetting(Span, String),
     /// A script, a plugin or a vaulted file, whose hosts are not known.
     UnreadSource(Unknown),
     /// A vaulted file of variables, with no password to open it.

@@ -36,12 +36,10 @@ fn is_named_like_one(path: &Path) -> bool {
 
 /// Whether a file that the user named can be meant as an inventory.
 pub fn may_be_inventory(path: &Path, text: &str) -> bool {
-    let is_manifest = text.lines().any(|line| line.trim_start().trim_start_matches('"').starts_with("apiVersion"));
-    !is_manifest
-        && (is_named_like_one(path)
-            || vault::is_vaulted(text)
-            || text.contains("\"_meta\"")
-            || !declared_groups(path, text).is_empty())
+    is_named_like_one(path)
+        || vault::is_vaulted(text)
+        || text.contains("\"_meta\"")
+        || !declared_groups(path, text).is_empty()
 }
 
 /// Whether a file met in a folder is an inventory itself, and not a template, a script or a page that holds one.

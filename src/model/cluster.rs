@@ -1,12 +1,15 @@
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::wording::joined;
-use super::{Label, Place, Steps, Truth};
+use super::{
+    Amount, Label, LabelValue, Labels, Place, PodTerm, Requirement, RunningPod, Selector, Steps, Storage, Taint, Truth,
+};
 use crate::source::{Span, Text, Unknown};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Node {
     pub name: String,
     /// The inventory's name for it.
@@ -23,6 +26,13 @@ pub struct Node {
     /// The setting that gives it its labels, or else the line that lists it.
     pub labelled_at: Option<Span>,
     pub lost_labels: Vec<LostLabel>,
+    pub taints: Vec<Taint>,
+    /// Why it may have further taints.
+    pub open_taints: Option<Arc<Unknown>>,
+    /// What it has for pods; None if that is not known, and so not judged.
+    pub room: Option<Vec<Amount>>,
+    /// By CSI driver: how many volumes it can attach.
+    pub volume_limits: Vec<(Text, usize)>,
 }
 
 /// A label that the user wrote for a node, and that the node will not get.
@@ -40,10 +50,21 @@ impl Node {
 
     /// Whether it has the label at any of the steps.
     pub fn has(&self, wanted: &Label, steps: &Steps) -> Truth {
-        let mut same_key = self.labels_during(steps).filter(|label| label.key == wanted.key).peekable();
+        self.judge(&wanted.key, steps, false, |value| value.equals(&wanted.value))
+    }
+
+    pub fn meets(&self, requirement: &Requirement, steps: &Steps) -> Truth {
+        self.judge(&requirement.key, steps, requirement.accepts(None), |value| {
+            value.judged(|text| requirement.accepts(Some(text)))
+        })
+    }
+
+    fn judge(&self, key: &str, steps: &Steps, if_absent: bool, test: impl Fn(&LabelValue) -> Truth) -> Truth {
+        let mut same_key = self.labels_during(steps).filter(|label| *label.key == *key).peekable();
         match (same_key.peek(), &self.open) {
             (None, Some(why)) => Truth::Maybe(why.clone()),
-            _ => Truth::any(same_key.map(|label| label.value.equals(&wanted.value))),
+            (None, None) => if_absent.into(),
+            _ => Truth::any(same_key.map(|label| test(&label.value))),
         }
     }
 
@@ -85,6 +106,15 @@ pub struct Cluster {
     pub groups_at: Option<Place>,
     pub spare_groups: Vec<SpareGroup>,
     pub label_notes: Vec<LabelNote>,
+    /// The selectors of the namespaces that an installer makes; under the empty name, that of any other.
+    pub projects: HashMap<String, Selector>,
+    pub pods: Vec<RunningPod>,
+    pub storage: Storage,
+    pub namespace_labels: HashMap<Text, Labels>,
+    /// Whether an object that is not listed does not exist.
+    pub is_complete: bool,
+    /// Why a missing node may be added on demand.
+    pub autoscaler: Option<Arc<Unknown>>,
 }
 
 /// Why nodes may lack a label that users expect them to get.
@@ -105,12 +135,32 @@ pub struct Pool<'a> {
 }
 
 impl Cluster {
+    /// Whether the term of a pod in the namespace `own` selects a pod with these labels in `namespace`.
+    pub fn term_selects(&self, term: &PodTerm, own: &Text, namespace: &Text, labels: &Labels) -> bool {
+        let is_in_scope = match &term.namespace_selector {
+            _ if term.namespaces.contains(namespace) => true,
+            None => term.namespaces.is_empty() && own == namespace,
+            Some(selector) => {
+                let mut labels = self.namespace_labels.get(namespace).cloned().unwrap_or_default();
+                labels.push(("kubernetes.io/metadata.name".into(), namespace.clone()));
+                Requirement::all_accept(selector, &labels)
+            }
+        };
+        is_in_scope && term.selector.as_ref().is_some_and(|selector| Requirement::all_accept(selector, labels))
+    }
+
     /// Groups the chosen nodes by the labels that they have at the steps.
     pub fn pools(&self, steps: &Steps, chosen: impl Fn(&Node) -> bool) -> Vec<Pool<'_>> {
         let mut pools = IndexMap::new();
         for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| chosen(node)) {
             let labels = joined(node.labels_during(steps).filter(|label| !label.is_built_in()), ", ");
-            let key = (labels.clone(), &node.group, node.schedulable.is_certain(), node.open.is_some());
+            let key = (
+                labels.clone(),
+                &node.group,
+                node.schedulable.is_certain(),
+                node.open.is_some(),
+                joined(&node.taints, ","),
+            );
             pools.entry(key).or_insert(Pool { first: node, members: Vec::new(), labels }).members.push(index);
         }
         pools.into_values().collect()

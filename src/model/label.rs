@@ -27,12 +27,18 @@ impl LabelValue {
         }
     }
 
+    pub fn judged(&self, test: impl Fn(&str) -> bool) -> Truth {
+        match self {
+            Self::Known(text) => test(text).into(),
+            Self::Likely(text, _) if test(text) => Truth::Yes,
+            Self::Likely(_, why) | Self::Unknown(why) => Truth::Maybe(why.clone()),
+        }
+    }
+
     pub fn equals(&self, wanted: &Self) -> Truth {
-        match (self, wanted) {
-            (Self::Unknown(why), _) | (_, Self::Unknown(why)) => Truth::Maybe(why.clone()),
-            _ if self.text() == wanted.text() => Truth::Yes,
-            (Self::Likely(_, why), _) => Truth::Maybe(why.clone()),
-            _ => Truth::No,
+        match wanted {
+            Self::Unknown(why) => Truth::Maybe(why.clone()),
+            _ => self.judged(|text| Some(text) == wanted.text()),
         }
     }
 }
@@ -61,7 +67,8 @@ impl Label {
 
     /// Whether the kubelet or a cloud provider gives it, so that it says nothing of a node's purpose.
     pub fn is_built_in(&self) -> bool {
-        &*self.key == "kubernetes.io/hostname" || self.key.contains("beta.kubernetes.io/")
+        matches!(&*self.key, "kubernetes.io/hostname" | "kubernetes.io/os" | "kubernetes.io/arch")
+            || self.key.contains("beta.kubernetes.io/")
     }
 
     pub fn lasts_into(&self, steps: &Steps) -> bool {

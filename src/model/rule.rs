@@ -32,7 +32,17 @@ rules! {
     TooFewNodes = "too-few-nodes",
     UnschedulableNodes = "unschedulable-nodes",
     SelectorConflict = "selector-conflict",
+    UntoleratedTaint = "untolerated-taint",
+    InsufficientResources = "insufficient-resources",
+    UnmetAffinity = "unmet-affinity",
+    UnevenSpread = "uneven-spread",
+    UnboundClaim = "unbound-claim",
+    VolumeConflict = "volume-conflict",
+    PodRefused = "pod-refused",
     OrderDependent = "order-dependent",
+    NeedsPreemption = "needs-preemption",
+    StuckUpdate = "stuck-update",
+    InvalidObject = "invalid-object",
     MalformedSelector = "malformed-selector",
     MalformedLabel = "malformed-label",
     UnknownNodeGroup = "unknown-node-group",
@@ -49,6 +59,7 @@ rules! {
     Unverified = "unverified",
     AssumedLabel = "assumed-label",
     LockedVault = "locked-vault",
+    NotRead = "not-read",
 }
 
 impl Rule {

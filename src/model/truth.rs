@@ -4,8 +4,9 @@ use std::sync::Arc;
 use crate::source::Unknown;
 
 /// An answer that may depend on something unknown.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Truth {
+    #[default]
     Yes,
     No,
     Maybe(Arc<Unknown>),

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use super::{Finding, Node, Place, Selector, Steps, Term, Truth};
-use crate::source::{Span, Unknown};
+use super::{Finding, Node, Place, Pod, Selector, Steps, Taint, Term, Truth, UNSCHEDULABLE};
+use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug)]
 pub enum Replicas {
@@ -11,12 +11,18 @@ pub enum Replicas {
         most: usize,
         why: Arc<Unknown>,
     },
-    /// One on every node that matches, and a failure if that is none.
+    /// One on every node that matches.
     EveryNode,
 }
 
+impl Default for Replicas {
+    fn default() -> Self {
+        Self::Exactly(1)
+    }
+}
+
 /// A pod template and a count.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Workload {
     pub id: String,
     /// In the user's words, as it stands in mid-sentence.
@@ -25,12 +31,28 @@ pub struct Workload {
     pub namespace: Option<String>,
     pub name: String,
     pub selector: Selector,
-    /// What its namespace adds to every pod's selector.
+    /// What admission adds to every pod's selector: its namespace's, and its runtime class's.
     pub project: Selector,
+    /// OpenShift's DaemonSet controller heeds `project`; Kubernetes' does not, and leaves pods Pending.
+    pub project_limits_daemons: bool,
+    /// How many of the pod's last tolerations come from admission, which no controller sees.
+    pub admitted_tolerations: usize,
+    pub pod: Arc<Pod>,
+    pub defined_at: Option<Span>,
+    /// An installer deploys it; otherwise it is from a manifest.
+    pub is_component: bool,
     pub replicas: Replicas,
     pub replicas_variable: Option<String>,
     pub replicas_at: Option<Span>,
-    pub host_ports: Vec<u16>,
+    /// Whether each pod waits for the one before, as a StatefulSet's do.
+    pub is_ordered: bool,
+    pub first_ordinal: usize,
+    /// Its pods that have a node already, sorted: ordinals from the first, or a DaemonSet's nodes.
+    pub running: Vec<usize>,
+    /// Whether it takes the place of pods that are running.
+    pub replaces_pods: bool,
+    /// The setting by which an update has to start a new pod before it stops an old one.
+    pub needs_surge: Option<Place>,
     pub one_per_node: bool,
     /// When its pods can still be placed.
     pub steps: Steps,
@@ -40,6 +62,10 @@ pub struct Workload {
     pub enabled_at: Vec<Place>,
     /// Why it may not be deployed as described.
     pub doubt: Option<Arc<Unknown>>,
+    /// Why it may not run even if it fits.
+    pub caveat: Option<Arc<Unknown>>,
+    /// Why the API server would make none of its pods.
+    pub refusal: Option<Finding>,
     /// Why this install leaves it out, though the user has set it up.
     pub dormant: Option<String>,
     /// The installer's words when it finds no schedulable node for `selector`, if it looks.
@@ -52,7 +78,11 @@ pub struct Workload {
 
 impl Workload {
     pub fn tolerates_cordon(&self) -> bool {
-        self.kind == "DaemonSet"
+        !Taint::no_schedule(UNSCHEDULABLE, None).repels(&self.pod.tolerations)
+    }
+
+    pub fn namespace_or_default(&self) -> Text {
+        self.namespace.as_deref().unwrap_or("default").into()
     }
 
     /// The effective selector.
@@ -63,6 +93,13 @@ impl Workload {
 
     pub fn selects(&self, node: &Node) -> Truth {
         Truth::all([&self.selector, &self.project].into_iter().map(|selector| selector.matches(node, &self.steps)))
+    }
+
+    /// Whether a schedulable node matches its own selector, leaving its namespace aside.
+    pub fn has_schedulable_match(&self, nodes: &[Node]) -> Truth {
+        Truth::any(
+            nodes.iter().map(|node| Truth::all([self.selector.matches(node, &self.steps), node.schedulable.clone()])),
+        )
     }
 
     /// A term of its own and one of its namespace with the same key and two values, for which no pod is admitted.

@@ -1,17 +1,27 @@
 //! The one engine that places workloads, whatever they came from. Pure.
 
+mod attempt;
+mod claims;
 mod filters;
+mod index;
+mod obstacle;
 mod pass;
+mod retry;
+mod state;
 
 use std::sync::Arc;
 
 use serde::Serialize;
 
-pub use filters::Reason;
+pub use attempt::MOST_NEAREST;
+use index::{Index, Outlook};
+pub use obstacle::{Block, Diagnosis, Obstacle, Reason, RoomLeft};
 pub use pass::Outcome;
-use pass::{Outlook, Pass};
+use pass::Pass;
+pub use retry::Rescue;
+use state::State;
 
-use crate::model::{Cluster, Truth, Workload};
+use crate::model::{Cluster, Replicas, RunningPod, Workload};
 use crate::source::Unknown;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -26,12 +36,14 @@ pub enum Status {
 #[derive(Debug)]
 pub struct Placement {
     pub status: Status,
-    /// With every unknown taken at its best.
+    /// In the order given, with every unknown taken at its best.
     pub outcome: Outcome,
     /// Why it is unverified.
     pub doubt: Option<Arc<Unknown>>,
-    /// It is short in the order given, and not when the most constrained workloads go first.
-    pub depends_on_order: bool,
+    /// How it gets its nodes after all, though it is short in the order given.
+    pub rescue: Option<Rescue>,
+    /// Why a rolling update of it could not start.
+    pub stuck_update: Option<Diagnosis>,
 }
 
 impl Placement {
@@ -40,51 +52,89 @@ impl Placement {
     }
 }
 
-pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
-    let mut order: Vec<usize> = (0..workloads.len()).collect();
-    let best = Pass::run(cluster, workloads, &order, Outlook::Best);
-    let worst = best
-        .iter()
-        .any(|outcome| outcome.doubt.is_some())
-        .then(|| Pass::run(cluster, workloads, &order, Outlook::Worst));
+impl<'a> Pass<'a> {
+    fn new(index: &'a Index<'a>, workloads: &'a [Workload], keep: impl Fn(&RunningPod) -> bool) -> Self {
+        Self { index, workloads, state: State::new(index.cluster, keep), watched: None }
+    }
 
-    // Only host ports make one workload's place depend on another's.
-    let lost_to_ports = |outcome: &Outcome| outcome.is_short && outcome.refusals.contains(&Some(Reason::Ports));
-    let retry = best.iter().any(lost_to_ports).then(|| {
-        let spare_nodes = |outcome: &Outcome| {
-            let usable = outcome.refusals.iter().filter(|reason| matches!(reason, None | Some(Reason::Ports))).count();
-            usable.saturating_sub(outcome.wanted)
-        };
-        order.sort_by_key(|&index| spare_nodes(&best[index]));
-        Pass::run(cluster, workloads, &order, Outlook::Best)
-    });
-    let retry_works = retry.is_some_and(|retry| {
-        retry.iter().zip(workloads).all(|(outcome, workload)| !outcome.is_short || workload.host_ports.is_empty())
-    });
-
-    let judge = |(index, (best, workload)): (usize, (Outcome, &Workload))| {
-        let depends_on_order = retry_works && lost_to_ports(&best);
-        let worst = worst.as_ref().map(|worst| &worst[index]).filter(|worst| worst.is_short && !best.is_short);
-        // A workload may be short only because an unknown one took its ports.
-        let rival_doubt = || Arc::new(Unknown::new("another workload may take its host ports", None));
-        let doubt = cluster.gap.clone().or(workload.doubt.clone());
-        let doubt = doubt.or_else(|| worst.map(|worst| worst.doubt.clone().unwrap_or_else(rival_doubt)));
-        let status = match (&doubt, best.is_short, best.placed) {
-            (Some(_), ..) => Status::Unverified,
-            (None, false, _) => Status::Fits,
-            (None, true, 0) => Status::Unplaceable,
-            (None, true, _) => Status::Partial,
-        };
-        // An unverified workload counts only the pods that are sure of a node.
-        let placed = worst.map_or(best.placed, |worst| worst.placed.min(best.placed));
-        let outcome = Outcome { placed, message: best.message.filter(|_| doubt.is_none()), ..best };
-        Placement { status, outcome, doubt, depends_on_order }
-    };
-    best.into_iter().zip(workloads).enumerate().map(judge).collect()
+    fn run_in_order(&mut self) -> Vec<Outcome> {
+        self.run(&Vec::from_iter(0..self.workloads.len()))
+    }
 }
 
-/// Whether a schedulable node matches the workload's own selector, leaving its namespace aside.
-pub fn has_schedulable_match(cluster: &Cluster, workload: &Workload) -> Truth {
-    let usable = |node| Truth::all([workload.selector.matches(node, &workload.steps), node.schedulable.clone()]);
-    Truth::any(cluster.nodes.iter().map(usable))
+fn stays(pod: &RunningPod) -> bool {
+    pod.replaced_by.is_none()
+}
+
+pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
+    let index = Index::new(cluster, Outlook::Best);
+    let mut pass = Pass::new(&index, workloads, stays);
+    let best = pass.run_in_order();
+    let has_unknowns =
+        best.iter().any(|outcome| outcome.doubt.is_some()) || workloads.iter().any(|workload| workload.doubt.is_some());
+    let worst = has_unknowns.then(|| Pass::new(&Index::new(cluster, Outlook::Worst), workloads, stays).run_in_order());
+    let rescues = retry::rescues(&index, workloads, &best);
+    // An update of what is running starts beside the old pods; any other, beside pods like its own.
+    let mut before_update = None;
+    let mut placements = Vec::new();
+    for (position, ((best, workload), rescue)) in best.into_iter().zip(workloads).zip(rescues).enumerate() {
+        let mut placement = judge(cluster, workload, best, worst.as_ref().map(|worst| &worst[position]));
+        placement.rescue = rescue;
+        // An installer's components start side by side, so the order here is no likelier than the one that works.
+        if rescue.is_some() && workload.is_component && placement.is_short() {
+            (placement.status, placement.outcome.placed, placement.outcome.message) =
+                (Status::Fits, placement.outcome.wanted, None);
+        }
+        if workload.needs_surge.is_some()
+            && placement.status == Status::Fits
+            && placement.outcome.wanted > 0
+            && cluster.autoscaler.is_none()
+        {
+            let start = || {
+                let mut pass = Pass::new(&index, workloads, |_| true);
+                (0..=workloads.len()).for_each(|position| pass.state.admit_claims(position));
+                pass
+            };
+            let pass = if workload.replaces_pods { before_update.get_or_insert_with(start) } else { &mut pass };
+            placement.stuck_update = pass.surge(workload);
+        }
+        placements.push(placement);
+    }
+    placements
+}
+
+fn judge(cluster: &Cluster, workload: &Workload, best: Outcome, worst: Option<&Outcome>) -> Placement {
+    let is_hopeless = best.is_short
+        && !workload.is_component
+        && best.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.is_hopeless());
+    let has_no_sure_node =
+        |worst: &Outcome| matches!(workload.replicas, Replicas::EveryNode) && worst.wanted == 0 && best.wanted > 0;
+    let disagreement =
+        worst.filter(|worst| worst.is_short != best.is_short || (!best.is_short && has_no_sure_node(worst)));
+    let rival = || Arc::new(Unknown::new("it competes with a workload that is unverified", None));
+    let doubt = (cluster.gap.clone().filter(|_| !is_hopeless))
+        .or(workload.doubt.clone())
+        .or_else(|| disagreement.map(|worst| best.doubt.clone().or(worst.doubt.clone()).unwrap_or_else(rival)))
+        .or(if best.is_short { cluster.autoscaler.clone().filter(|_| !is_hopeless) } else { workload.caveat.clone() });
+    let status = match (&doubt, best.is_short, best.placed) {
+        (Some(_), ..) => Status::Unverified,
+        (None, false, _) => Status::Fits,
+        (None, true, 0) => Status::Unplaceable,
+        (None, true, _) => Status::Partial,
+    };
+    let mut outcome = best;
+    // An unverified workload counts only the pods that are sure of a node.
+    outcome.placed = disagreement.map_or(outcome.placed, |worst| worst.placed.min(outcome.placed));
+    if let Some(worst) = worst.filter(|worst| !worst.is_short && worst.wanted == outcome.wanted && !outcome.is_short) {
+        outcome.pods = worst.pods.clone();
+    }
+    outcome.message.take_if(|_| doubt.is_some() || cluster.gap.is_some());
+    Placement { status, outcome, doubt, rescue: None, stuck_update: None }
+}
+
+/// For each workload, all that stands against its first pod on one node.
+pub fn obstacles_at(cluster: &Cluster, workloads: &[Workload], node: usize) -> Vec<Vec<Obstacle>> {
+    let index = Index::new(cluster, Outlook::Best);
+    let mut pass = Pass { watched: Some(node), ..Pass::new(&index, workloads, stays) };
+    pass.run_in_order().into_iter().map(|outcome| outcome.watched).collect()
 }

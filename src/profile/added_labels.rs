@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::hosts::Hosts;
+use super::hosts::{self, Hosts};
 use super::schema::Labelled;
 use super::settings::Settings;
 use crate::inventory::literal;
@@ -21,7 +21,13 @@ pub fn apply(
     let mut labels: Vec<_> = workload.selector.labels().cloned().collect();
     let mut open = workload.selector.open.clone().filter(|why| !why.reported);
     let chosen: Vec<Truth> = match labelled {
-        Labelled::FirstMaster => hosts.nodes.iter().map(|&host| (host == settings.host).into()).collect(),
+        Labelled::FirstMaster => {
+            if doubt.is_none() && !hosts.nodes.contains(&settings.host) && hosts.masters.contains(&settings.host) {
+                let why = format!("the playbook would stop when it labels the first master for {}", workload.title);
+                hosts::report_strays(settings, &[settings.host], ("masters", "nodes"), &why);
+            }
+            hosts.nodes.iter().map(|&host| (host == settings.host).into()).collect()
+        }
         Labelled::Group(group) => {
             let members = settings.inventory().hosts_in(group);
             hosts.nodes.iter().map(|host| members.contains(host).into()).collect()

@@ -7,8 +7,10 @@ use super::schema::{Component, Count, Form, Name, SelectorPart};
 use super::settings::{Setting, Settings};
 use super::{added_labels, openshift, selectors};
 use crate::inventory::literal;
-use crate::model::{Cluster, Finding, Label, Place, Replicas, Selector, Severity, Truth, Workload};
-use crate::source::{Data, Unknown, Value};
+use crate::model::{
+    Cluster, Finding, HostPort, Label, Place, Pod, Replicas, Selector, Severity, Toleration, Truth, Workload,
+};
+use crate::source::{Data, Unknown, Value, limits};
 
 pub fn workloads(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) -> Vec<Workload> {
     let mut workloads = Vec::new();
@@ -74,24 +76,19 @@ impl Builder<'_> {
             id: component.id.clone(),
             title: component.title.clone(),
             name: component.name.clone().unwrap_or_else(|| component.id.clone()),
-            selector: Selector::default(),
-            project: Selector::default(),
-            replicas: Replicas::Exactly(1),
+            is_component: true,
+            project_limits_daemons: true,
             replicas_variable: component.replicas_variable.clone(),
-            replicas_at: None,
-            host_ports: component.ports.iter().copied().chain(component.stats_port).collect(),
+            pod: pod(&kind, component.ports.iter().copied().chain(component.stats_port)),
             one_per_node: is_spread,
             // A pod that nothing waits for can still use a label that a later step adds.
             steps: step..if waits || assertion.is_some() { step + 1 } else { usize::MAX },
-            labels_for_itself: None,
-            enabled_at: Vec::new(),
-            doubt: None,
             dormant: settings.pick(&component.dormant).cloned(),
-            hazard: None,
             kind,
             namespace,
             assertion,
             outcome,
+            ..Workload::default()
         }
     }
 
@@ -149,8 +146,8 @@ impl Builder<'_> {
         let port = |value: &Value| value.python_str().split(':').next()?.trim().parse::<u16>().ok();
         let ports = entry.get("ports").and_then(Value::as_list).map(|ports| ports.iter().filter_map(port).collect());
         let stats_port = entry.get("stats_port").map_or(self.component.stats_port, port).filter(|&port| port != 0);
-        workload.host_ports =
-            ports.unwrap_or_else(|| self.component.ports.clone()).into_iter().chain(stats_port).collect();
+        workload.pod =
+            pod(&workload.kind, ports.unwrap_or_else(|| self.component.ports.clone()).into_iter().chain(stats_port));
 
         let one = Setting { value: Value::new(Data::Int(1), None), definition: None, ..list.clone() };
         self.finish(workload, Some(field("replicas").unwrap_or(one)), cluster)
@@ -179,8 +176,19 @@ impl Builder<'_> {
             format!("No schedulable nodes found matching node selector for {service} - '{}'", workload.selector)
         });
         workload.hazard = openshift::label_race(settings, &workload);
+        // Once the assertion holds, such a selector has done all that it does.
+        if self.component.only_asserted.as_ref().is_some_and(|when| settings.holds(when))
+            && workload.has_schedulable_match(&cluster.nodes).is_certain()
+        {
+            workload.selector = Selector::default();
+        }
         Workload { doubt: self.doubt.clone(), ..workload }
     }
+}
+
+fn pod(kind: &str, ports: impl Iterator<Item = u16>) -> Arc<Pod> {
+    let tolerations = if kind == "DaemonSet" { Toleration::of_daemons(false).collect() } else { Vec::new() };
+    Arc::new(Pod { tolerations, ports: ports.map(HostPort::tcp).collect(), ..Pod::default() })
 }
 
 fn usual_outcome(waits: bool, kind: &str) -> &'static str {
@@ -192,16 +200,16 @@ fn usual_outcome(waits: bool, kind: &str) -> &'static str {
 }
 
 fn stated_replicas(count: &Setting, workload: &Workload, cluster: &Cluster) -> Replicas {
-    let why = match (count.value.known(), count.value.python_str().trim().parse::<u32>()) {
-        (Ok(_), Ok(number)) => return Replicas::Exactly(number as usize),
+    let why = match (count.value.known(), count.value.python_str().trim().parse::<usize>()) {
+        (Ok(_), Ok(number)) if number <= limits::REPLICAS => return Replicas::Exactly(number),
         (Err(why), _) => why,
-        (Ok(_), Err(_)) => Arc::new(Unknown::new(
-            format!("`{}` does not give a whole number of replicas", count.name),
+        (Ok(_), _) => Arc::new(Unknown::new(
+            format!("`{}` is not a whole number up to {}", count.name, limits::REPLICAS),
             count.value.span,
         )),
     };
     // The number matters only where pods cannot share a node.
-    let needs_a_node_each = workload.one_per_node || !workload.host_ports.is_empty();
+    let needs_a_node_each = workload.one_per_node || !workload.pod.ports.is_empty();
     Replicas::Between { least: 1, most: if needs_a_node_each { cluster.nodes.len() + 1 } else { 1 }, why }
 }
 

@@ -27,7 +27,8 @@ impl<'a> Settings<'a> {
             Test::Before(change) => (!self.has(change)).into(),
             Test::Set(name) => self.written(name).is_some().into(),
             Test::WrittenTrue(name) => self.flag(self.written(name), evidence),
-            Test::Truthy(name) => self.get(name).is_some_and(|setting| setting.value.is_truthy()).into(),
+            Test::Truthy(name) => judge(self.get(name), &mut Vec::new(), Value::is_truthy),
+            Test::Given(name) => self.get(name).is_some_and(|setting| setting.value.is_truthy()).into(),
             Test::Is(name, values) => judge(self.get(name), evidence, |value| values.contains(&value.python_str())),
             Test::Has(name, part) => judge(self.get(name), evidence, |value| value.python_str().contains(part)),
             Test::InvalidJson(name) => {

@@ -40,8 +40,12 @@ impl Hosts {
 }
 
 fn require(settings: Settings, group: &str, (nodes, nodes_group): (&IndexSet<HostId>, &str), why: &str) {
+    let strays: Vec<_> = settings.inventory().hosts_in(group).difference(nodes).copied().collect();
+    report_strays(settings, &strays, (group, nodes_group), why);
+}
+
+pub fn report_strays(settings: Settings, strays: &[HostId], (group, nodes_group): (&str, &str), why: &str) {
     let inventory = settings.inventory();
-    let strays: Vec<_> = inventory.hosts_in(group).difference(nodes).copied().collect();
     if strays.is_empty() {
         return;
     }

@@ -39,7 +39,14 @@ pub fn first_master(inventory: &Inventory) -> Option<HostId> {
     ["masters", "new_masters", "nodes"].iter().find_map(first_of).or(inventory.stand_in())
 }
 
-pub fn evaluate(installer: &Installer, resolver: &Arc<Resolver>, host: HostId, build: &Build) -> Install {
+/// `with_projects` asks for `Cluster::projects`, which only manifests need.
+pub fn evaluate(
+    installer: &Installer,
+    resolver: &Arc<Resolver>,
+    host: HostId,
+    build: &Build,
+    with_projects: bool,
+) -> Install {
     let trail = RefCell::default();
     let settings = Settings { installer, resolver, build, host, per_host: false, trail: &trail };
     let hosts = Hosts::of(settings.inventory());
@@ -54,6 +61,9 @@ pub fn evaluate(installer: &Installer, resolver: &Arc<Resolver>, host: HostId, b
         })
         .collect();
     let workloads = components::workloads(settings, &hosts, &mut cluster);
+    if with_projects {
+        cluster.projects = openshift::all_projects(settings);
+    }
     cluster.gap = missing_hosts(settings.inventory(), &hosts).map(Arc::new);
     if cluster.gap.is_none() {
         hosts.check_membership(settings);

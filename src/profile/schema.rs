@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use foldhash::HashMap;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
@@ -26,7 +26,7 @@ pub struct Installer {
     pub groups: Vec<String>,
     pub mark: String,
     pub lookalikes: Vec<String>,
-    pub facts: Vec<String>,
+    pub facts: Arc<[String]>,
     pub behaviours: HashMap<String, Condition>,
     pub variables: HashMap<String, Deferred<Variable>>,
     /// Sorted.
@@ -111,6 +111,7 @@ pub enum Test {
     Set(String),
     WrittenTrue(String),
     Truthy(String),
+    Given(String),
     Is(String, Vec<String>),
     Has(String, String),
     InvalidJson(String),
@@ -187,6 +188,7 @@ pub struct Component {
     pub stats_port: Option<u16>,
     pub instances: Option<String>,
     pub asserted: Choice<String>,
+    pub only_asserted: Option<Condition>,
     pub waits: Option<Condition>,
     pub outcome: Choice<String>,
 }

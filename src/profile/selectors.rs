@@ -25,7 +25,7 @@ pub fn from_variable(settings: Settings, name: &str, findings: &mut Vec<Finding>
         .pick(&variable.fallbacks)
         .is_some_and(|fallbacks| fallbacks.iter().any(|fallback| **fallback == *setting.name))
     {
-        return Selector { knob, ..parse(&setting, form, findings) };
+        return parse(&setting, form, findings);
     }
     // A mapping that falls back on a string gets it split into pairs.
     let form = if form.syntax() == Syntax::Mapping { Form::Pairs } else { form };
@@ -104,6 +104,7 @@ fn rewritten(setting: &Setting, form: Form) -> String {
 fn wrong_type(setting: &Setting, form: Form) -> Finding {
     let value = &setting.value;
     let needed = if form.syntax() == Syntax::Pairs { "a string of key=value terms" } else { "a mapping" };
+    let is_flag = setting.is_extra && form.syntax() == Syntax::Mapping && value.as_str().is_some();
     let in_braces = value.as_str().is_some_and(|text| text.starts_with('{'));
     let (label, advice) = match (&value.data, form.syntax()) {
         (Data::Set(_), _) => ("braces with no colon make a set".to_owned(), ""),
@@ -127,7 +128,14 @@ fn wrong_type(setting: &Setting, form: Form) -> Finding {
         .anchored(setting.name_span())
         .at(setting.span().filter(|whole| !value.span.is_some_and(|part| whole.contains(part))), "it is used here")
         .note("the playbook would stop when it first uses the value")
-        .help(rewritten(setting, form) + advice)
+        .help(if is_flag {
+            format!(
+                r#"-e name=value always gives a string, so pass JSON: -e '{{"{}": {{"key": "value"}}}}'"#,
+                setting.name
+            )
+        } else {
+            rewritten(setting, form) + advice
+        })
 }
 
 fn malformed(setting: &Setting, form: Form, fault: &Fault) -> Finding {

@@ -18,6 +18,8 @@ pub struct Setting {
     /// None for a default.
     pub definition: Option<Definition>,
     pub via: Vec<Definition>,
+    /// Whether it comes from `-e`.
+    pub is_extra: bool,
 }
 
 impl Setting {
@@ -35,6 +37,8 @@ impl Setting {
 pub struct Override {
     pub winner: Definition,
     pub loser: Definition,
+    /// The winner, and those between the two.
+    pub above: Vec<Span>,
     /// One file gives a group a value and a part of that group another, as people do on purpose.
     pub is_refinement: bool,
 }
@@ -44,8 +48,8 @@ pub struct Override {
 pub struct Trail {
     /// Builds of this release at which some answer changes.
     pub turning_points: BTreeSet<Build>,
-    /// By the place of the winner.
-    pub overrides: BTreeMap<Span, Override>,
+    /// By how many lie between the two, and their places.
+    pub overrides: BTreeMap<(usize, Span, Span), Override>,
     /// Variables that were looked for on the first master, and are set only for other hosts.
     pub out_of_reach: BTreeSet<String>,
     pub findings: Vec<Finding>,
@@ -88,23 +92,33 @@ impl<'a> Settings<'a> {
             return None;
         };
         via.iter().chain([&definition]).for_each(|definition| self.note_override(&definition.name));
-        Some(Setting { name: definition.name.clone(), value, definition: Some(definition), via })
+        Some(Setting {
+            name: definition.name.clone(),
+            value,
+            definition: Some(definition),
+            via,
+            is_extra: self.inventory().is_extra_variable(name),
+        })
     }
 
     fn note_override(self, name: &str) {
-        if self.inventory().defined_anywhere(name).len() < 2 {
+        const DEEPEST: usize = 4;
+        if self.inventory().defined_anywhere(name).len() < 2 || self.inventory().is_extra_variable(name) {
             return;
         }
-        let mut definitions = self.resolver.definitions(self.host, name);
-        if let (Some(winner), Some(loser)) = (definitions.next(), definitions.next())
-            && !self.inventory().is_extra_variable(name)
-            && !self.trail.borrow().overrides.contains_key(&winner.name_span)
-            && winner.value.python_str() != loser.value.python_str()
-        {
-            let is_refinement =
-                winner.name_span.file == loser.name_span.file && !self.inventory().is_repeated(self.host, name);
-            let pair = Override { winner: winner.clone(), loser: loser.clone(), is_refinement };
-            self.trail.borrow_mut().overrides.insert(winner.name_span, pair);
+        let definitions: Vec<_> = self.resolver.definitions(self.host, name).take(DEEPEST).collect();
+        for (depth, loser) in definitions.iter().enumerate().skip(1) {
+            let (winner, overrides) = (definitions[0], &mut self.trail.borrow_mut().overrides);
+            let key = (depth, winner.name_span, loser.name_span);
+            if !overrides.contains_key(&key) && winner.value.python_str() != loser.value.python_str() {
+                let is_refinement =
+                    winner.name_span.file == loser.name_span.file && !self.inventory().is_repeated(self.host, name);
+                let above = definitions[..depth].iter().map(|definition| definition.name_span).collect();
+                overrides.insert(
+                    key,
+                    Override { winner: winner.clone(), loser: Definition::clone(loser), above, is_refinement },
+                );
+            }
         }
     }
 
@@ -121,7 +135,7 @@ impl<'a> Settings<'a> {
             let root = literal::revive(&whole.value);
             let part =
                 path.iter().try_fold(&root, |part, key| part.known().map_or(Some(part), |part| part.get(key)))?;
-            return Some(Setting { name: name.into(), value: part.clone(), ..whole });
+            return Some(Setting { name: variable.inside.join(".").into(), value: part.clone(), ..whole });
         }
         let fallbacks = || self.pick(&variable.fallbacks).into_iter().flatten().map(String::as_str);
         let own = self.holds(&variable.read).then_some(name);
@@ -133,7 +147,7 @@ impl<'a> Settings<'a> {
         let default = Value::from(self.pick(&self.installer.variables.get(name)?.default)?);
         let mut via = Vec::new();
         let value = self.resolver.expand(self.host, name, &default, &mut via);
-        Some(Setting { name: name.into(), value, definition: None, via })
+        Some(Setting { name: name.into(), value, definition: None, via, is_extra: false })
     }
 
     /// The variable as a name, unless it is unset, empty or unknown.

@@ -57,8 +57,7 @@ struct NodeJson<'a> {
     name: &'a str,
     host: Option<&'a str>,
     labels: BTreeMap<&'a str, &'a str>,
-    /// openshift-ansible taints no node.
-    taints: [&'a str; 0],
+    taints: Vec<String>,
     /// Null if unknown.
     schedulable: Option<bool>,
 }
@@ -70,7 +69,7 @@ impl<'a> NodeJson<'a> {
             name: &node.name,
             host: node.host.as_deref(),
             labels: labels(node.final_labels()),
-            taints: [],
+            taints: node.taints.iter().map(ToString::to_string).collect(),
             schedulable,
         }
     }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use crate::source::FileKind;
 use crate::source::secrets::is_secret_name;
 
 /// The ranges of a line to hide, and where a trailing comment starts. `marks` are the ranges that a finding points at.
-pub fn hidden(line: &str, marks: &[Range<usize>]) -> (Vec<Range<usize>>, usize) {
+pub fn hidden(line: &str, marks: &[Range<usize>], kind: FileKind) -> (Vec<Range<usize>>, usize) {
     let is_marked =
         |range: &Range<usize>| marks.iter().any(|mark| mark.start.max(range.start) < mark.end.min(range.end));
     let (mut hidden, mut at, mut trusted_until, mut is_first) = (Vec::new(), 0, 0, true);
@@ -29,8 +30,11 @@ pub fn hidden(line: &str, marks: &[Range<usize>]) -> (Vec<Range<usize>>, usize) 
         match value_start(line, after).filter(|_| is_trusted || looks_like_name(word)) {
             Some(value) => {
                 // A name that opens the line owns the rest of it.
-                let value =
-                    value..if was_first && !line.starts_with('{') { line.len() } else { value_end(line, value) };
+                let value = value..if was_first && kind != FileKind::Flag && !line[..start].contains(['{', '[']) {
+                    line.len()
+                } else {
+                    value_end(line, value)
+                };
                 at = value.start;
                 if is_secret_name(word)
                     || (!is_marked(&value) && (word == "edits" || !(is_trusted || is_harmless(word))))
@@ -41,7 +45,11 @@ pub fn hidden(line: &str, marks: &[Range<usize>]) -> (Vec<Range<usize>>, usize) 
                     trusted_until = trusted_until.max(value.end);
                 }
             }
-            None if is_trusted => at = after,
+            None if is_trusted => {
+                let credentials = url_credentials(line, after);
+                at = credentials.as_ref().map_or(after, |credentials| credentials.end);
+                hidden.extend(credentials);
+            }
             None if was_first && is_heading(line, word, marks) => {
                 at = line[after..].find(char::is_whitespace).map_or(line.len(), |end| after + end)
             }
@@ -53,6 +61,12 @@ pub fn hidden(line: &str, marks: &[Range<usize>]) -> (Vec<Range<usize>>, usize) 
         }
     }
     (hidden, line.len())
+}
+
+/// The user and password of a URL whose scheme ends at `at`.
+fn url_credentials(line: &str, at: usize) -> Option<Range<usize>> {
+    let authority = line[at..].strip_prefix("://")?.split([' ', '"', '\'']).next()?;
+    Some(at + 3..at + 3 + authority.rfind('@')?)
 }
 
 /// The length of a section header or a template tag that the text starts with, if it quotes nothing.
@@ -124,7 +138,7 @@ mod tests {
     fn shown(line: &str, marked: &str) -> String {
         let start = line.find(marked).unwrap();
         let mark = start..start + marked.len();
-        let (hidden, end) = super::hidden(line, &[mark]);
+        let (hidden, end) = super::hidden(line, &[mark], super::FileKind::Plain);
         let mut text = line[..end].to_owned();
         for range in hidden.into_iter().rev() {
             text.replace_range(range, "***");
@@ -152,6 +166,7 @@ mod tests {
 
     #[test]
     fn a_secret_is_hidden_even_where_the_finding_points() {
+        assert_eq!(shown("proxy=http://me:p@ss@host/", "proxy=http://me:p@ss@host/"), "proxy=http://***@host/");
         assert_eq!(shown("db_password = two words", "db_password = two words"), "db_password = ***");
         assert_eq!(
             shown("x=[{'bindPassword': 'p', 'a': 1}]", "[{'bindPassword': 'p', 'a': 1}]"),

@@ -50,9 +50,11 @@ fn summary(target: &Target) -> String {
     let Some(basis) = &target.basis else { return "Ansible would refuse it, so nothing was checked".to_owned() };
     let with = |status| target.deployed().filter(|(_, placement)| placement.status == status).count();
     let (total, fit, unverified) = (target.deployed().count(), with(Status::Fits), with(Status::Unverified));
+    let is_install = target.workloads.last().is_some_and(|workload| workload.is_component);
+    let noun = if is_install { "component" } else { "workload" };
     let share = if fit == total && total > 1 { "all".to_owned() } else { format!("{fit} of") };
     let mut parts =
-        vec![format!("{share} {} fit on {}", counted(total, "component"), counted(target.cluster.nodes.len(), "node"))];
+        vec![format!("{share} {} fit on {}", counted(total, noun), counted(target.cluster.nodes.len(), "node"))];
     parts.extend((unverified > 0).then(|| format!("{unverified} unverified")));
     let tally = [Severity::Error, Severity::Warning].map(|severity| (target.count(severity), severity.name()));
     parts.extend(
@@ -62,7 +64,12 @@ fn summary(target: &Target) -> String {
             .filter(|(count, _)| *count > 0)
             .map(|(count, noun)| counted(count, noun)),
     );
-    format!("{} ({basis}; node sizes not judged)", joined(parts, ", "))
+    let sizes = if is_install || target.cluster.nodes.iter().any(|node| node.room.is_none()) {
+        "; node sizes not judged"
+    } else {
+        ""
+    };
+    format!("{} ({basis}{sizes})", joined(parts, ", "))
 }
 
 fn summary_line(target: &Target) -> String {

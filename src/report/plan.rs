@@ -8,7 +8,8 @@ use super::{printable, short};
 use crate::check::Target;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Label, Node, Pool, Truth, Workload};
-use crate::placement::{Placement, Reason, Status};
+use crate::placement::{self, Obstacle, Placement, Reason, Status};
+use crate::rules::causes;
 use crate::source::Sources;
 
 const MOST_COLUMNS: usize = 8;
@@ -19,7 +20,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, target: &Target, width: Opt
     if !pools.is_empty() {
         let legend = pools.iter().zip('A'..).map(|(pool, letter)| legend_row(target, pool, letter));
         writeln!(out, "{}\n", table(["", "nodes", "labels"].map(String::from).into(), legend, width))?;
-        let titles = ["component", "selector", "placed"]
+        let titles = ["workload", "selector", "placed"]
             .map(String::from)
             .into_iter()
             .chain(('A'..).take(pools.len()).map(String::from));
@@ -51,20 +52,24 @@ pub fn write_node(
     let node = &target.cluster.nodes[index];
     writeln!(out, "{}{}", printable(node.title()), state(node))?;
     node.final_labels().try_for_each(|label| writeln!(out, "  {}", printable(&label.to_string())))?;
-    let row = |(workload, placement): (&Workload, &Placement)| {
-        let reasons = reasons(workload, placement, node, index);
-        let (pods, verdict) = match (placement.outcome.pods[index], reasons.is_empty()) {
+    node.taints.iter().try_for_each(|taint| writeln!(out, "  taint {}", printable(&taint.to_string())))?;
+    let obstacles = placement::obstacles_at(&target.cluster, &target.workloads, index);
+    let each = target
+        .workloads
+        .iter()
+        .zip(&target.placements)
+        .zip(&obstacles)
+        .filter(|((workload, _), _)| workload.dormant.is_none());
+    let row = |((workload, placement), obstacles): ((&Workload, &Placement), &Vec<Obstacle>)| {
+        let reasons = reasons(target, workload, placement, node, obstacles);
+        let (pods, verdict) = match (placement.outcome.pods.get(&index), reasons.is_empty()) {
+            (Some(pods), _) if placement.doubt.is_none() => (pods.to_string(), "runs here".to_owned()),
             (_, false) => ("-".to_owned(), reasons.join("; ")),
-            (0, true) => ("-".to_owned(), "could run here".to_owned()),
-            (pods, true) => (pods.to_string(), "runs here".to_owned()),
+            (_, true) => ("-".to_owned(), "could run here".to_owned()),
         };
         vec![workload.id.clone(), pods, verdict]
     };
-    writeln!(
-        out,
-        "\n{}\n",
-        table(["component", "pods", "why"].map(String::from).into(), target.deployed().map(row), width)
-    )?;
+    writeln!(out, "\n{}\n", table(["workload", "pods", "why"].map(String::from).into(), each.map(row), width))?;
     short::write_target(out, sources, target)
 }
 
@@ -95,7 +100,8 @@ fn brief(labels: &str) -> String {
 fn legend_row(target: &Target, pool: &Pool, letter: char) -> Vec<String> {
     let names = listed(pool.members.iter().map(|&node| target.cluster.nodes[node].title()), 2);
     let group = pool.first.group.as_ref().map(|group| format!("{group}: ")).unwrap_or_default();
-    let labels = joined(pool.first.final_labels().filter(|label| !label.is_built_in()), ", ");
+    let labels = pool.first.final_labels().filter(|label| !label.is_built_in()).map(ToString::to_string);
+    let labels = joined(labels.chain(pool.first.taints.iter().map(|taint| format!("taint {taint}"))), ", ");
     vec![
         letter.into(),
         names + state(pool.first),
@@ -106,6 +112,7 @@ fn legend_row(target: &Target, pool: &Pool, letter: char) -> Vec<String> {
 fn selector(workload: &Workload) -> String {
     let is_open = workload.selector.open.is_some() || workload.project.open.is_some();
     let terms = workload.terms().map(|term| term.label.to_string()).chain(is_open.then(|| "?".to_owned()));
+    let terms = terms.chain((!workload.pod.node_affinity.is_empty()).then(|| "node affinity".to_owned()));
     Some(brief(&joined(terms, ", "))).filter(|terms| !terms.is_empty()).unwrap_or_else(|| "any node".to_owned())
 }
 
@@ -124,15 +131,28 @@ fn lacking<'a>(workload: &'a Workload, node: &'a Node) -> impl Iterator<Item = &
 
 fn cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
     let outcome = &placement.outcome;
-    let pods: usize = pool.members.iter().map(|&node| outcome.pods[node]).sum();
+    let pods: usize = pool.members.iter().filter_map(|node| outcome.pods.get(node)).sum();
     let refusal = pool.members.iter().map(|&node| outcome.refusals[node]).min().flatten();
     match (refusal, lacking(workload, pool.first).next()) {
-        (None, _) if placement.status == Status::Unverified => "?".to_owned(),
-        (None, _) if pods > 0 => counted(pods, "pod"),
+        (None, _)
+            if placement.status == Status::Unverified
+                || pool.first.open.is_some() && !workload.selects(pool.first).is_certain() =>
+        {
+            "?".to_owned()
+        }
+        _ if pods > 0 && placement.doubt.is_none() => counted(pods, "pod"),
         (None, _) if placement.is_short() && !pool.first.schedulable.is_possible() => "cordoned".to_owned(),
+        (None, _) if outcome.eligible == 0 => "blocked".to_owned(),
         (None, _) => "could".to_owned(),
         (Some(Reason::Unschedulable), _) => "cordoned".to_owned(),
-        (Some(Reason::Ports | Reason::AntiAffinity), _) => "ports taken".to_owned(),
+        (Some(Reason::Taint), _) => "tainted".to_owned(),
+        (Some(Reason::Ports), _) => "ports taken".to_owned(),
+        (Some(Reason::Room), _) => "no room".to_owned(),
+        (Some(Reason::Volume), _) => "volume".to_owned(),
+        (Some(Reason::Spread), _) => "spread".to_owned(),
+        (Some(Reason::Affinity), _) => "no partner".to_owned(),
+        (Some(Reason::AntiAffinity), _) => "repelled".to_owned(),
+        (Some(Reason::Selector), None) if workload.contradiction().is_none() => "affinity".to_owned(),
         (Some(Reason::Selector), None) => "conflict".to_owned(),
         (Some(Reason::Selector), Some(label)) => {
             match pool.first.labels_during(&workload.steps).any(|own| own.key == label.key) {
@@ -143,19 +163,23 @@ fn cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
     }
 }
 
-fn reasons(workload: &Workload, placement: &Placement, node: &Node, index: usize) -> Vec<String> {
-    let mut reasons = Vec::new();
-    let needs_schedulable = !workload.tolerates_cordon() || (workload.assertion.is_some() && placement.is_short());
-    reasons
-        .extend((needs_schedulable && !node.schedulable.is_possible()).then(|| "the node is unschedulable".to_owned()));
-    reasons.extend(lacking(workload, node).map(|label| format!("the node lacks {label}")));
-    reasons.extend(
-        workload
-            .contradiction()
-            .map(|(own, other)| format!("its {} contradicts its project's {}", own.label, other.label)),
-    );
-    let ports_taken = placement.outcome.refusals[index] == Some(Reason::Ports);
-    reasons.extend(ports_taken.then(|| format!("one of the ports {} is taken", listed(&workload.host_ports, 6))));
+fn reasons(
+    target: &Target,
+    workload: &Workload,
+    placement: &Placement,
+    node: &Node,
+    obstacles: &[Obstacle],
+) -> Vec<String> {
+    let causes = obstacles.iter().flat_map(|obstacle| causes::of(&target.cluster, workload, node, obstacle));
+    let mut reasons: Vec<_> = causes.map(|cause| format!("it {}", cause.text)).collect();
+    // An installer's assertion counts only schedulable nodes, even for a DaemonSet.
+    let is_passed_over = workload.tolerates_cordon()
+        && workload.assertion.is_some()
+        && placement.is_short()
+        && !node.schedulable.is_possible();
+    reasons.extend(is_passed_over.then(|| "it is unschedulable".to_owned()));
+    let blocks = placement.outcome.diagnosis.iter().flat_map(|diagnosis| &diagnosis.blocks);
+    reasons.extend(blocks.map(|block| block.phrase().unwrap_or_else(|| "the API server refuses the pod".to_owned())));
     let doubt = placement.doubt.clone().or_else(|| workload.selects(node).doubt()).filter(|_| reasons.is_empty());
     reasons.extend(doubt.map(|why| format!("unverified, because {}", why.reason)));
     reasons

@@ -72,7 +72,15 @@ impl Excerpt {
             marks.fill(0..1);
             HIDDEN.chars().map(|letter| (0, letter)).collect()
         } else {
-            masked(&file.text[bounds.clone()], &marks)
+            let line = &file.text[bounds.clone()];
+            cells(
+                line,
+                if file.kind == FileKind::Table {
+                    (Vec::new(), line.len())
+                } else {
+                    mask::hidden(line, &marks, file.kind)
+                },
+            )
         };
         let room = width.unwrap_or(USUAL_WIDTH).saturating_sub(GUTTER).max(40);
         let cells = cut(cells, marks.iter().map(|mark| mark.start).min().unwrap_or(0), room);
@@ -107,8 +115,7 @@ impl Excerpt {
     }
 }
 
-fn masked(line: &str, marks: &[Range<usize>]) -> Vec<Cell> {
-    let (hidden, end) = mask::hidden(line, marks);
+fn cells(line: &str, (hidden, end): (Vec<Range<usize>>, usize)) -> Vec<Cell> {
     let mut hidden = hidden.into_iter().filter(|range| !range.is_empty()).peekable();
     let mut cells = Vec::new();
     for (at, letter) in line[..end].char_indices() {

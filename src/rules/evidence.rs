@@ -81,7 +81,8 @@ pub fn nodes(shortfall: &Shortfall, chosen: impl Fn(&Node) -> bool) -> Vec<Place
     });
     let place = |pool: &Pool| {
         let count = pool.members.len();
-        let labels = if pool.labels.is_empty() { "no label from the inventory" } else { &pool.labels };
+        let none = if pool.first.open.is_some() { "labels that are not known" } else { "no label from the inventory" };
+        let labels = if pool.labels.is_empty() { none } else { &pool.labels };
         let cordon = if pool.first.schedulable.is_possible() {
             ""
         } else {

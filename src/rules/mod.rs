@@ -1,16 +1,20 @@
 //! From the model and the placements to findings: one file a rule.
 
 mod assumed_label;
+pub mod causes;
 mod cures;
 mod evidence;
 pub mod ignored_variable;
 pub mod near_miss;
 mod no_matching_node;
 mod overwritten_label;
+mod pod_refused;
 mod selector_conflict;
 mod shortfall;
+mod stranded;
 pub mod template_cycle;
 mod too_few_nodes;
+mod unbound_claim;
 mod unschedulable_nodes;
 mod unverified;
 
@@ -42,7 +46,7 @@ impl<'a> Scene<'a> {
 
 /// The rules that can give an error.
 pub fn shortfalls(scene: Scene) -> Vec<Finding> {
-    shortfall::findings(scene)
+    [shortfall::findings(scene), stranded::findings(scene)].concat()
 }
 
 /// The rules that only warn or take note.

@@ -10,11 +10,12 @@ use crate::source::spelling::{self, Letters};
 pub fn labels(scene: Scene) -> Vec<Finding> {
     let wanted: IndexMap<_, _> = scene
         .fitting()
+        .filter(|workload| workload.is_component)
         .flat_map(|workload| workload.terms())
         .map(|term| (term.label.to_string(), &term.label))
         .collect();
     let mut findings = Vec::new();
-    for pool in scene.cluster.pools(&ALWAYS, |_| true) {
+    for pool in scene.cluster.pools(&ALWAYS, |node| node.host.is_some()) {
         let written = pool.first.labels.iter().filter(|label| label.span.is_some() && !label.is_built_in());
         // A label that something selects is meant as it stands.
         for label in written.filter(|label| !wanted.contains_key(&label.to_string())) {

@@ -24,6 +24,7 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
         |selector: &Selector| cluster.nodes.iter().all(|node| !selector.matches(node, &workload.steps).is_possible());
     if let Some(hosts) = workload.labels_for_itself.as_ref().filter(|_| fails(&workload.selector)) {
         return evidence::selectors(finding, shortfall, verdict)
+            .places(evidence::nodes(shortfall, |_| true))
             .note(format!("the installer puts that label on {hosts}, but no such host is a node"))
             .help(format!("see that [nodes] lists {hosts}"));
     }
@@ -44,7 +45,17 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
         reselect = cures::reselect(shortfall, Half::Project);
     }
     let is_written = workload.terms().any(|term| term.label.span.is_some());
-    reselect.insert(if is_written { reselect.len() } else { 0 }, cures::relabel(shortfall));
+    let labels = || cluster.nodes.iter().flat_map(|node| &node.labels);
+    let is_replaced = |new: &&Label| {
+        missing.iter().any(|label| {
+            label.key == new.key && labels().any(|old| old.is_same_as(label) && old.steps.end == new.steps.start)
+        })
+    };
+    match labels().filter(|label| label.added_by.is_some()).find(is_replaced).and_then(|label| label.added_by.as_ref())
+    {
+        Some(adder) => reselect.insert(0, format!("give {adder} a label key of its own")),
+        None => reselect.insert(if is_written { reselect.len() } else { 0 }, cures::relabel(shortfall)),
+    }
     let quoting = missing.iter().any(|label| matches!(label.value.text(), Some("True" | "False")));
     finding
         .notes(

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{Scene, no_matching_node, selector_conflict, too_few_nodes, unschedulable_nodes};
 use crate::model::wording::{agree, listed};
 use crate::model::{Cluster, Finding, Node, Rule, Selector, Severity, Workload};
-use crate::placement::{Placement, has_schedulable_match};
+use crate::placement::Placement;
 
 /// Workloads with the same effective selector, short for the same reason.
 pub struct Shortfall<'a> {
@@ -44,7 +44,7 @@ impl<'a> Shortfall<'a> {
     /// What the playbook meets first.
     fn consequence(&self) -> String {
         let stops = |workload: &&Workload| match &workload.assertion {
-            Some(words) if !has_schedulable_match(self.cluster, workload).is_possible() => {
+            Some(words) if !workload.has_schedulable_match(&self.cluster.nodes).is_possible() => {
                 Some(format!("the playbook would stop at: {words}"))
             }
             None if workload.steps.len() == 1 => Some(workload.outcome.clone()),
@@ -57,7 +57,9 @@ impl<'a> Shortfall<'a> {
 pub fn findings(scene: Scene) -> Vec<Finding> {
     let cluster = scene.cluster;
     let mut shortfalls = IndexMap::new();
-    let is_unexplained = |workload: &Workload| cluster.gap.is_none() && !workload.terms().any(|term| term.rejected);
+    let is_unexplained = |workload: &Workload| {
+        workload.is_component && cluster.gap.is_none() && !workload.terms().any(|term| term.rejected)
+    };
     for (workload, placement) in
         scene.each().filter(|(workload, placement)| placement.outcome.is_short && is_unexplained(workload))
     {
@@ -86,7 +88,7 @@ fn cause(cluster: &Cluster, workload: &Workload, placement: &Placement) -> Rule 
     let selected = || cluster.nodes.iter().filter(|node| workload.selects(node).is_possible());
     let has_a_node =
         |selector: &Selector| cluster.nodes.iter().any(|node| selector.matches(node, &workload.steps).is_possible());
-    if placement.depends_on_order {
+    if placement.rescue.is_some() {
         Rule::OrderDependent
     } else if workload.contradiction().is_some() {
         Rule::SelectorConflict

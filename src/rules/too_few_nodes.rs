@@ -45,12 +45,12 @@ fn explained(finding: Finding, shortfall: &Shortfall) -> Finding {
     let (workload, outcome) = (shortfall.first(), &shortfall.placement.outcome);
     let nodes = &shortfall.cluster.nodes;
     let matching =
-        |term: &Term| nodes.iter().filter(|node| node.has(&term.label, &workload.steps).is_possible()).count();
+        |term: &Term| nodes.iter().filter(|node| node.has(&term.label, &workload.steps).is_certain()).count();
     let verdict = |term: &Term| {
         Some(format!("{} {} {}", counted(matching(term), "node"), agree(matching(term), "has", "have"), term.label))
     };
     let is_own_match = |node: &Node| workload.selector.matches(node, &workload.steps).is_possible();
-    let limit = match &workload.host_ports[..] {
+    let limit = match &workload.pod.ports[..] {
         [] => "each pod needs a node of its own".to_owned(),
         ports => format!("each pod needs a node of its own, since it binds the host's ports {}", listed(ports, 6)),
     };

@@ -14,8 +14,8 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
     }
     let note = |(why, workloads): (&std::sync::Arc<crate::source::Unknown>, Vec<&Workload>)| {
         let subject = match scene.cluster.gap {
-            Some(_) => "every component is".to_owned(),
-            None => format!(
+            Some(_) if workloads.len() == scene.deployed().count() && workloads.len() > 1 => "everything is".to_owned(),
+            _ => format!(
                 "{} {}",
                 listed(workloads.iter().map(|workload| &workload.title), 4),
                 agree(workloads.len(), "is", "are")
@@ -23,7 +23,7 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
         };
         let selector = workloads.iter().flat_map(|workload| workload.terms()).find_map(|term| term.label.span);
         Finding::new(Rule::Unverified, Severity::Note, format!("{subject} unverified, because {}", why.reason))
-            .at(why.span, "not known before the playbook runs")
+            .at(why.span, "this cannot be judged from the files")
             .at(selector.filter(|_| why.span.is_none() && scene.cluster.gap.is_none()), "this may or may not match")
             .about(workloads.iter().map(|workload| &workload.id))
             .helps(why.remedy.clone())

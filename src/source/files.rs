@@ -23,6 +23,12 @@ impl Span {
         Self { file, start: range.start as u32, end: range.end as u32 }
     }
 
+    /// The place of a slice of the file's text.
+    pub fn of(file: FileId, text: &str, part: &str) -> Self {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        Self::new(file, start..start + part.len())
+    }
+
     /// A place that covers no text, for where the text might be a secret.
     pub fn point(file: FileId, offset: usize) -> Self {
         Self::new(file, offset..offset)
@@ -48,6 +54,8 @@ impl Span {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
     Plain,
+    /// What `kubectl get nodes` prints, which holds no secret.
+    Table,
     /// The text of a command-line flag.
     Flag,
     /// The plain text of a vaulted file, which is never shown.

@@ -21,6 +21,15 @@ pub fn is_near(one: &str, other: &str) -> bool {
     is_slip(one, other, edits)
 }
 
+/// The candidate that a name which matches nothing was most likely meant to be.
+pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let edits = (name.len() / 4).min(2);
+    let candidates = candidates.filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= edits);
+    let scored =
+        candidates.map(|candidate| (strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase()), candidate));
+    scored.filter(|&(distance, _)| distance <= edits).min().map(|(_, candidate)| candidate)
+}
+
 /// Which letters occur an odd number of times: a test that spares nearly every pair of names the edit distance.
 pub struct Letters(u32);
 

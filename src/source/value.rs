@@ -99,6 +99,10 @@ impl Map {
         self.entries.get(key).map(|entry| &entry.value)
     }
 
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries.get(key)
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.values()
     }

@@ -1,6 +1,7 @@
-//! YAML and JSON into values with spans, by PyYAML's rules.
+//! YAML and JSON into values with spans, by the rules of PyYAML for Ansible and of go-yaml for Kubernetes.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use granit_parser::{Event, Marker, Options, Parser, ScalarStyle, ScanError, StrInput, Tag};
@@ -8,30 +9,34 @@ use serde::de::IgnoredAny;
 
 use super::{Data, Failure, FileId, FileKind, Map, Problem, Refusal, Sources, Span, Value, limits, yaml_scalar};
 
-/// The file's only document; null if it has none.
+/// The only document of a file of Ansible's; null if it has none.
 pub fn parse(sources: &Sources, file: FileId) -> Result<Value, Problem> {
+    Reader::new(sources, file, body(sources, file)?, None).document()
+}
+
+/// Gives each document of a file of Kubernetes', and each whole object in a list of `items` as soon as it is read.
+pub fn each_object(sources: &Sources, file: FileId, sink: &mut dyn FnMut(&Value)) -> Result<(), Problem> {
+    let whole = body(sources, file)?;
+    // kubectl also takes JSON objects one after another, which is not YAML.
+    let mut stream = serde_json::Deserializer::from_str(&sources[file].text[whole.clone()]).into_iter::<IgnoredAny>();
+    let mut ends = vec![whole.start];
+    while let Some(Ok(_)) = stream.next() {
+        ends.push(whole.start + stream.byte_offset());
+    }
+    let is_stream = ends.len() > 2 && sources[file].text[ends[ends.len() - 1]..].trim().is_empty();
+    let parts = if is_stream { ends.windows(2).map(|pair| pair[0]..pair[1]).collect() } else { vec![whole] };
+    parts.into_iter().try_for_each(|part| Reader::new(sources, file, part, Some(&mut *sink)).document().map(drop))
+}
+
+/// The text without its byte-order mark.
+fn body(sources: &Sources, file: FileId) -> Result<Range<usize>, Refusal> {
     let source = &sources[file];
     if source.has_undecodable_bytes {
         let at = source.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
         let refusal = Refusal::new(Span::point(file, at), "YAML must be UTF-8, even in a comment");
-        return Err(refusal.help("save the file as UTF-8").into());
+        return Err(refusal.help("save the file as UTF-8"));
     }
-    let text = source.text.trim_start_matches('\u{feff}');
-    let mut options = Options::default();
-    options.block_scalar_eof_without_line_feed = true;
-    Reader {
-        parser: Parser::new_from_str_with_options(text, options),
-        text,
-        file,
-        skipped: source.text.len() - text.len(),
-        secret: source.kind == FileKind::Decrypted,
-        is_json: is_json(text),
-        anchors: HashMap::new(),
-        values: 0,
-        aliased_values: 0,
-        deepest: 0,
-    }
-    .document()
+    Ok(source.text.len() - source.text.trim_start_matches('\u{feff}').len()..source.text.len())
 }
 
 fn is_json(text: &str) -> bool {
@@ -57,9 +62,33 @@ struct Reader<'a> {
     values: usize,
     aliased_values: usize,
     deepest: usize,
+    /// Set for Kubernetes' dialect.
+    sink: Option<&'a mut dyn FnMut(&Value)>,
+    /// Whether the next list is a document's `items`.
+    is_at_items: bool,
 }
 
 impl<'a> Reader<'a> {
+    fn new(sources: &'a Sources, file: FileId, part: Range<usize>, sink: Option<&'a mut dyn FnMut(&Value)>) -> Self {
+        let (skipped, text) = (part.start, &sources[file].text[part]);
+        let mut options = Options::default();
+        options.block_scalar_eof_without_line_feed = true;
+        Self {
+            parser: Parser::new_from_str_with_options(text, options),
+            secret: sources[file].kind == FileKind::Decrypted,
+            is_json: is_json(text),
+            anchors: HashMap::new(),
+            values: 0,
+            aliased_values: 0,
+            deepest: 0,
+            is_at_items: false,
+            text,
+            file,
+            skipped,
+            sink,
+        }
+    }
+
     fn document(&mut self) -> Result<Value, Problem> {
         let mut document = None;
         loop {
@@ -69,7 +98,13 @@ impl<'a> Reader<'a> {
                     let refusal = Refusal::new(span, "a second YAML document starts here, and Ansible reads only one");
                     return Err(refusal.help("remove this `---`").into());
                 }
-                (event, span) if event.is_node() => document = Some(self.value(event, span, 0)?),
+                (event, span) if event.is_node() => {
+                    let value = self.value(event, span, 0)?;
+                    match &mut self.sink {
+                        Some(sink) => sink(&value),
+                        None => document = Some(value),
+                    }
+                }
                 _ => {}
             }
         }
@@ -134,7 +169,9 @@ impl<'a> Reader<'a> {
         let mut value = Value { data, span: Some(span), secret: self.secret };
         match tag.as_deref() {
             Some("!unsafe") => value = marked_unsafe(&value),
-            Some(name) if event.scalar().is_none() && !name.starts_with("!!") => return Err(unknown_tag(span)),
+            Some(name) if event.scalar().is_none() && !name.starts_with("!!") && self.sink.is_none() => {
+                return Err(unknown_tag(span));
+            }
             _ => {}
         }
         if let Some(anchor) = anchor {
@@ -171,6 +208,7 @@ impl<'a> Reader<'a> {
             Some("!unsafe" | "!!str" | "!!binary" | "!!python/unicode") => Data::Text(text.into()),
             Some("!!float") => text.parse().map_or_else(|_| yaml_scalar::resolve(text), Data::Float),
             Some("!" | "!!int" | "!!bool" | "!!null" | "!!timestamp") => yaml_scalar::resolve(text),
+            Some(_) if self.sink.is_some() => Data::Text(text.into()),
             Some(_) => return Err(unknown_tag(span)),
             None if !is_plain => Data::Text(text.into()),
             None if self.is_json => text
@@ -178,6 +216,7 @@ impl<'a> Reader<'a> {
                 .map(Data::Int)
                 .or_else(|_| text.parse().map(Data::Float))
                 .unwrap_or_else(|_| yaml_scalar::resolve(text)),
+            None if self.sink.is_some() => yaml_scalar::resolve_as_go(text),
             None => yaml_scalar::resolve(text),
         })
     }
@@ -198,9 +237,16 @@ impl<'a> Reader<'a> {
     }
 
     fn list(&mut self, mut span: Span, depth: usize) -> Result<(Data, Span), Problem> {
-        let mut items = Vec::new();
+        let (mut items, is_of_objects) = (Vec::new(), std::mem::take(&mut self.is_at_items) && depth == 1);
         while let Some(item) = self.part(&mut span, depth)? {
-            items.push(item);
+            match self
+                .sink
+                .as_mut()
+                .filter(|_| is_of_objects && item.get("kind").is_some() && item.get("apiVersion").is_some())
+            {
+                Some(sink) => sink(&item),
+                None => items.push(item),
+            }
         }
         Ok((Data::List(items.into()), span))
     }
@@ -208,13 +254,14 @@ impl<'a> Reader<'a> {
     fn mapping(&mut self, mut span: Span, depth: usize) -> Result<(Data, Span), Problem> {
         let (mut own, mut merged) = (Map::default(), Vec::new());
         while let Some(key) = self.part(&mut span, depth)? {
+            self.is_at_items = key.as_str() == Some("items");
             let Some(value) = self.part(&mut span, depth)? else { break };
             if matches!(key.data, Data::Map(_) | Data::List(_)) {
                 let refusal = Refusal::new(span.start(), "a mapping's key is itself a mapping or a list");
                 return Err(refusal.help(QUOTE_TEMPLATE).into());
             }
             // PyYAML resolves these two to types that it has no way to build.
-            if let Some(at) = value.span.filter(|at| matches!(self.written(*at), "=" | "<<")) {
+            if let Some(at) = value.span.filter(|at| self.sink.is_none() && matches!(self.written(*at), "=" | "<<")) {
                 return Err(Refusal::new(at, "Ansible cannot read this value").help("put quotes around it").into());
             }
             if key.as_str() != Some("<<") || self.is_json {

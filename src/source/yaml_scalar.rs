@@ -1,4 +1,4 @@
-//! The type of an unquoted scalar in YAML 1.1, as PyYAML resolves it.
+//! The type of an unquoted scalar in YAML 1.1, as PyYAML and go-yaml resolve it.
 
 use std::sync::LazyLock;
 
@@ -13,6 +13,24 @@ pub fn resolve(text: &str) -> Data {
         "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Data::Bool(false),
         ".nan" | ".NaN" | ".NAN" => Data::Float(f64::NAN),
         _ => number(text).or_else(|| timestamp(text)).unwrap_or_else(|| Data::Text(text.into())),
+    }
+}
+
+/// go-yaml has two more booleans, no base sixty and no dates, and takes `1e3` and `089` for numbers.
+pub fn resolve_as_go(text: &str) -> Data {
+    let is_numeric = || {
+        text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) && !text.contains(['n', 'N'])
+    };
+    match text {
+        "y" | "Y" => Data::Bool(true),
+        "n" | "N" => Data::Bool(false),
+        _ if text.contains(':') => Data::Text(text.into()),
+        _ => match resolve(text) {
+            Data::Text(text) if is_numeric() => {
+                text.parse().ok().filter(|number: &f64| number.is_finite()).map_or(Data::Text(text), Data::Float)
+            }
+            data => data,
+        },
     }
 }
 

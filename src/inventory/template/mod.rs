@@ -52,14 +52,14 @@ pub struct Resolver {
     pub inventory: Arc<Inventory>,
     vault: Arc<Vault>,
     /// Names that the playbook sets while it runs.
-    facts: Vec<String>,
+    facts: Arc<[String]>,
     /// Definitions to pass over, to see what would happen without them.
     suppressed: Vec<Span>,
     memory: Mutex<Memory>,
 }
 
 impl Resolver {
-    pub fn new(inventory: Arc<Inventory>, vault: Arc<Vault>, facts: Vec<String>) -> Arc<Self> {
+    pub fn new(inventory: Arc<Inventory>, vault: Arc<Vault>, facts: Arc<[String]>) -> Arc<Self> {
         Arc::new(Self { inventory, vault, facts, suppressed: Vec::new(), memory: Mutex::default() })
     }
 

@@ -26,7 +26,7 @@ fn resolver(extra: &str) -> Arc<Resolver> {
     let file = sources.add(SourceFile::new("hosts", format!("{INVENTORY}{extra}").as_bytes(), FileKind::Plain));
     ini::read(&mut inventory, &sources, file).unwrap();
     inventory.rank_groups();
-    Resolver::new(Arc::new(inventory), Arc::default(), vec!["openshift".into()])
+    Resolver::new(Arc::new(inventory), Arc::default(), ["openshift".into()].into())
 }
 
 fn get(resolver: &Arc<Resolver>, name: &str) -> Value {

@@ -1,7 +1,139 @@
-use super::Candidate;
-use crate::model::{Truth, Workload};
+use std::rc::Rc;
+use std::sync::Arc;
 
-/// Required anti-affinity of a workload to itself, by host name.
-pub fn admits(workload: &Workload, candidate: &Candidate) -> Truth {
-    (!workload.one_per_node || candidate.siblings == 0).into()
+use foldhash::HashMap;
+
+use super::{Filter, Subject, View};
+use crate::model::{Labels, Named, PodTerm, Truth};
+use crate::placement::index::{Column, Index, NodeSet};
+use crate::placement::obstacle::Obstacle;
+use crate::placement::state::State;
+use crate::source::{Text, Unknown};
+
+/// The domains of one topology key that hold a matching pod.
+struct Domains {
+    column: Rc<Column>,
+    unknown: HashMap<usize, bool>,
+    occupied: NodeSet,
+    /// Whether any pod matches, in a domain or not.
+    is_used: bool,
+    /// Whether the template's own pods match.
+    matches_itself: bool,
+}
+
+impl Domains {
+    fn new(index: &Index, topology: &Named, nodes: impl Iterator<Item = u32>, matches_itself: bool) -> Self {
+        let column = index.column(&topology.name);
+        let occupied = NodeSet::with_capacity(column.domain_count());
+        let mut domains =
+            Self { unknown: index.unknown_domains(&topology.name), column, occupied, is_used: false, matches_itself };
+        nodes.for_each(|node| domains.add(node as usize));
+        domains
+    }
+
+    fn add(&mut self, node: usize) {
+        self.occupied.extend(self.column.domain_of[node].map(|domain| domain as usize));
+        self.is_used = true;
+    }
+
+    /// None if the node has no domain.
+    fn holds(&self, node: usize) -> Option<bool> {
+        self.column.domain_of[node].map(|domain| self.occupied.contains(domain as usize))
+    }
+
+    fn repels(&self, node: usize) -> bool {
+        self.holds(node).unwrap_or_else(|| self.is_used && self.unknown.get(&node) == Some(&false))
+    }
+}
+
+struct InterPodAffinity {
+    attracting: Vec<Domains>,
+    /// No pod matches yet, and either the first of its own will do or an unlisted one is assumed.
+    may_start_anywhere: bool,
+    repelling: Vec<Domains>,
+    /// Other pods' anti-affinity to this one: the pod, its term, and where it is.
+    repelled_by: Vec<(Named, Named, Domains)>,
+    /// The nodes that have one of its pods, where each needs a node of its own.
+    own_nodes: Option<NodeSet>,
+}
+
+pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
+    let Subject { index, pod, namespace, workload, .. } = subject;
+    let selects = |terms: &[PodTerm], other: &Text, labels: &Labels| {
+        terms.iter().all(|term| index.cluster.term_selects(term, namespace, other, labels))
+    };
+    let domains = |terms: &[PodTerm], term: &PodTerm| {
+        let families = state.families.iter().filter(|family| selects(terms, &family.namespace, &family.pod.labels));
+        Domains::new(
+            index,
+            &term.topology,
+            families.flat_map(|family| family.nodes.iter().copied()),
+            selects(terms, namespace, &pod.labels),
+        )
+    };
+    // One pod must match every term of affinity, whereas each term of anti-affinity stands alone.
+    let mut attracting: Vec<_> = pod.affinity.iter().map(|term| domains(&pod.affinity, term)).collect();
+    let repelling: Vec<_> = pod.anti_affinity.iter().map(|term| domains(std::slice::from_ref(term), term)).collect();
+    let mut repelled_by = Vec::new();
+    for family in state.families.iter().filter(|family| !family.nodes.is_empty() && !Arc::ptr_eq(&family.pod, pod)) {
+        for term in family
+            .pod
+            .anti_affinity
+            .iter()
+            .filter(|term| index.cluster.term_selects(term, &family.namespace, namespace, &pod.labels))
+        {
+            repelled_by.push((
+                family.name.clone(),
+                term.topology.clone(),
+                Domains::new(index, &term.topology, family.nodes.iter().copied(), false),
+            ));
+        }
+    }
+    let has_no_partner = attracting.iter().all(|domains| domains.occupied.is_clear());
+    let mut may_start_anywhere = has_no_partner && attracting.iter().all(|domains| domains.matches_itself);
+    if let Some(term) =
+        pod.affinity.first().filter(|_| has_no_partner && !may_start_anywhere && !index.cluster.is_complete)
+    {
+        let mut partners = subject.others.iter().filter(|other| other.doubt.is_none());
+        if !partners.any(|other| selects(&pod.affinity, &other.namespace_or_default(), &other.pod.labels)) {
+            let why = Unknown::new("no pod that it must be near is listed", term.topology.span)
+                .remedy("add the output of `kubectl get pods -A -o yaml`, or pass --complete if there are no more");
+            may_start_anywhere = index.accepts(None, Truth::Maybe(Arc::new(why)));
+            attracting.iter_mut().for_each(|domains| domains.matches_itself = false);
+        }
+    }
+    let own_nodes = workload.one_per_node.then(|| index.none());
+    let is_idle = attracting.is_empty() && repelling.is_empty() && repelled_by.is_empty() && own_nodes.is_none();
+    (!is_idle)
+        .then(|| Box::new(InterPodAffinity { attracting, may_start_anywhere, repelling, repelled_by, own_nodes }) as _)
+}
+
+impl Filter for InterPodAffinity {
+    fn examine(&self, _: View, node: usize, found: &mut Vec<Obstacle>) {
+        for (term, domains) in self.attracting.iter().enumerate() {
+            let passes = domains
+                .holds(node)
+                .map_or(domains.unknown.get(&node) == Some(&true), |holds| holds || self.may_start_anywhere);
+            found.extend((!passes).then_some(Obstacle::Affinity { term }));
+        }
+        for (term, domains) in self.repelling.iter().enumerate() {
+            found.extend(domains.repels(node).then_some(Obstacle::AntiAffinity { term: Some(term) }));
+        }
+        found.extend(
+            self.own_nodes.as_ref().filter(|own| own.contains(node)).map(|_| Obstacle::AntiAffinity { term: None }),
+        );
+        let repelled = self.repelled_by.iter().filter(|(.., domains)| domains.repels(node));
+        found.extend(repelled.map(|(by, term, _)| Obstacle::Repelled { by: by.clone(), term: term.clone() }));
+    }
+
+    fn placed(&mut self, node: usize) -> bool {
+        self.attracting
+            .iter_mut()
+            .chain(&mut self.repelling)
+            .filter(|domains| domains.matches_itself)
+            .for_each(|domains| domains.add(node));
+        self.may_start_anywhere &= self.attracting.iter().all(|domains| domains.occupied.is_clear());
+        self.own_nodes.iter_mut().for_each(|own| own.insert(node));
+        false
+    }
 }

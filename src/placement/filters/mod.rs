@@ -1,51 +1,98 @@
-//! kube-scheduler's filters, under its names and in its order.
+//! kube-scheduler's filters, under its names and in its order. Each is prepared once for a template.
 
 mod inter_pod_affinity;
-mod node_affinity;
+pub mod node_affinity;
+pub mod node_name;
 mod node_ports;
+mod node_resources;
 mod node_unschedulable;
+mod node_volume_limits;
+mod pod_topology_spread;
+mod taint_toleration;
+pub mod volume_binding;
+mod volume_restrictions;
+mod volume_zone;
 
-use crate::model::{Node, Truth, Workload};
+use std::sync::Arc;
 
-/// Why a node turns a pod away.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reason {
-    Unschedulable,
-    Selector,
-    Ports,
-    AntiAffinity,
+use super::index::{Index, NodeSet};
+use super::obstacle::Obstacle;
+use super::state::State;
+use crate::model::{Pod, Workload};
+use crate::source::Text;
+
+/// What a filter is prepared from.
+pub struct Subject<'a> {
+    pub index: &'a Index<'a>,
+    pub workload: &'a Workload,
+    pub namespace: Text,
+    /// The workload's, or that of its next revision.
+    pub pod: &'a Arc<Pod>,
+    pub needs: &'a [(usize, i64)],
+    /// All the workloads, any of which may be the partner that it waits for.
+    pub others: &'a [Workload],
 }
 
-impl Reason {
-    /// The scheduler's words, which follow a count of nodes.
-    pub fn phrase(self) -> &'static str {
-        match self {
-            Self::Unschedulable => "node(s) were unschedulable",
-            Self::Selector => "node(s) didn't match Pod's node affinity/selector",
-            Self::Ports => "node(s) didn't have free ports for the requested pod ports",
-            Self::AntiAffinity => "node(s) didn't match pod anti-affinity rules",
+/// One pod's view of the cluster.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub index: &'a Index<'a>,
+    pub state: &'a State<'a>,
+    /// The pod's, as indices into the state's.
+    pub claims: &'a [usize],
+}
+
+pub trait Filter {
+    /// Adds everything that it has against the node, the scheduler's first reason first.
+    fn examine(&self, view: View, node: usize, found: &mut Vec<Obstacle>);
+
+    /// Whether the scheduler's message counts each of its reasons, and not only the first.
+    fn reports_all(&self) -> bool {
+        false
+    }
+
+    /// Takes note of a pod of the template. True if a node that it refused before may pass now.
+    fn placed(&mut self, _node: usize) -> bool {
+        false
+    }
+}
+
+/// A filter whose answer no placement changes.
+struct Fixed {
+    allowed: NodeSet,
+    obstacle: Obstacle,
+}
+
+impl Filter for Fixed {
+    fn examine(&self, _: View, node: usize, found: &mut Vec<Obstacle>) {
+        if !self.allowed.contains(node) {
+            found.push(self.obstacle.clone());
         }
     }
 }
 
-/// A node with what has been placed on it so far.
-pub struct Candidate<'a> {
-    pub node: &'a Node,
-    pub ports_in_use: &'a [u16],
-    /// Pods of the workload being placed.
-    pub siblings: usize,
-}
-
-type Filter = fn(&Workload, &Candidate) -> Truth;
-
-const FILTERS: [(Reason, Filter); 4] = [
-    (Reason::Unschedulable, node_unschedulable::admits),
-    (Reason::Selector, node_affinity::admits),
-    (Reason::Ports, node_ports::admits),
-    (Reason::AntiAffinity, inter_pod_affinity::admits),
-];
-
-/// Each filter's answer on one more pod, worked out as it is asked for.
-pub fn answers(workload: &Workload, candidate: &Candidate) -> impl Iterator<Item = (Reason, Truth)> {
-    FILTERS.iter().map(move |(reason, admits)| (*reason, admits(workload, candidate)))
+/// Those that have anything to say of the pod.
+pub fn prepare(subject: &Subject, state: &State) -> Vec<Box<dyn Filter>> {
+    let (selected, tolerated) = (node_affinity::allowed(subject), taint_toleration::allowed(subject));
+    let spread = pod_topology_spread::prepare(subject, state, &selected, &tolerated);
+    let fixed = [
+        (node_affinity::named(subject), Obstacle::NotNamed),
+        (node_unschedulable::allowed(subject), Obstacle::Unschedulable),
+        (tolerated, Obstacle::Taint),
+        (selected, Obstacle::Selector),
+    ];
+    let fixed = fixed.into_iter().filter(|(allowed, _)| !allowed.is_full());
+    let mut filters: Vec<_> =
+        fixed.map(|(allowed, obstacle)| Box::new(Fixed { allowed, obstacle }) as Box<dyn Filter>).collect();
+    filters.extend(node_ports::prepare(subject));
+    filters.push(node_resources::prepare(subject));
+    filters.extend(volume_restrictions::prepare(subject));
+    if !subject.pod.mounts.is_empty() {
+        filters.push(Box::new(node_volume_limits::NodeVolumeLimits));
+        filters.push(Box::new(volume_binding::VolumeBinding));
+        filters.push(Box::new(volume_zone::VolumeZone));
+    }
+    filters.extend(spread);
+    filters.extend(inter_pod_affinity::prepare(subject, state));
+    filters
 }

@@ -1,6 +1,19 @@
-use super::Candidate;
-use crate::model::{Truth, Workload};
+use super::{Filter, Subject, View};
+use crate::model::HostPort;
+use crate::placement::obstacle::Obstacle;
 
-pub fn admits(workload: &Workload, candidate: &Candidate) -> Truth {
-    workload.host_ports.iter().all(|port| !candidate.ports_in_use.contains(port)).into()
+struct NodePorts(Vec<HostPort>);
+
+pub fn prepare(subject: &Subject) -> Option<Box<dyn Filter>> {
+    (!subject.pod.ports.is_empty()).then(|| Box::new(NodePorts(subject.pod.ports.clone())) as _)
+}
+
+impl Filter for NodePorts {
+    fn examine(&self, View { state, .. }: View, node: usize, found: &mut Vec<Obstacle>) {
+        for (port, wanted) in self.0.iter().enumerate() {
+            let taken = state.nodes[node].ports.iter().find(|(used, _)| used.clashes_with(wanted));
+            found
+                .extend(taken.map(|&(_, family)| Obstacle::Port { port, holder: state.families[family].name.clone() }));
+        }
+    }
 }

@@ -53,14 +53,19 @@ pub fn mapping(settings: Settings, setting: &Setting) -> Parsed {
 fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) {
     if let Some(fault) = parsed.faults.first() {
         let rewritten = labels::intended(&setting.value).map(|labels| Syntax::Mapping.write(&labels).replace('"', "'"));
-        let example = rewritten.filter(|_| &*setting.name != "openshift_node_kubelet_args");
+
         let finding = Finding::error(Rule::MalformedLabel, format!("`{}` is malformed", setting.name))
             .at(fault.span.or(setting.span()), fault.why)
             .anchored(setting.name_span())
             .note("the playbook would stop when it labels the node")
-            .helps(
-                example.map(|example| format!("write it as {example}; on a host line, put double quotes around that")),
-            );
+            .help(if *setting.name == *"openshift_node_kubelet_args" {
+                "write `node-labels` as a list of key=value strings".to_owned()
+            } else {
+                format!(
+                    "write it as {}; on a host line, put double quotes around that",
+                    rewritten.as_deref().unwrap_or("{'key': 'value'}")
+                )
+            });
         settings.report(finding);
     }
     node.labelled_at = setting.span().or(node.labelled_at);

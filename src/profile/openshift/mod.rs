@@ -7,7 +7,7 @@ mod projects;
 mod version;
 
 pub use nodes::nodes;
-pub use projects::project_selector;
+pub use projects::{all_projects, project_selector};
 pub use version::{Basis, Version, choose_version};
 
 use super::settings::Settings;

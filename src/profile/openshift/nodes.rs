@@ -56,13 +56,13 @@ fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
         name,
         host: Some(host.to_owned()),
         labels,
-        open: None,
+
         schedulable,
         cordon,
-        group: None,
+
         listed_at: listing,
         labelled_at: listing,
-        lost_labels: Vec::new(),
+        ..Node::default()
     }
 }
 

@@ -1,0 +1,120 @@
+//! What the API server does to a pod before the scheduler sees it.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::object::Body;
+use super::owners::Objects;
+use super::resources::Limit;
+use super::template::Template;
+use crate::model::{Cluster, Finding, Named, Pod, Rule, Toleration, Workload};
+use crate::source::{Text, Unknown, spelling};
+
+const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
+    [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
+
+pub struct Admission<'a> {
+    objects: &'a Objects<'a>,
+    limits: HashMap<&'a Text, Vec<&'a Limit>>,
+    default_priority: Option<&'a Body>,
+}
+
+impl<'a> Admission<'a> {
+    pub fn new(objects: &'a Objects<'a>) -> Self {
+        let mut admission = Self { objects, limits: HashMap::default(), default_priority: None };
+        for ((_, namespace, _), object) in objects {
+            match &object.body {
+                Body::LimitRange(limits) => admission.limits.entry(namespace).or_default().extend(limits),
+                body @ Body::PriorityClass { is_default: true, .. } => admission.default_priority = Some(body),
+                _ => {}
+            }
+        }
+        admission
+    }
+
+    fn find(&self, kind: &str, name: &Text) -> Option<&'a Body> {
+        self.objects.get(&(kind.into(), "".into(), name.clone())).map(|object| &object.body)
+    }
+
+    /// Sets the pod's priority; false if its class is not listed.
+    fn prioritise(&self, template: &Template, pod: &mut Pod) -> bool {
+        let name = template.priority_class.as_ref().map(|class| &class.name);
+        let built_in = BUILT_IN_PRIORITIES
+            .iter()
+            .find(|(known, _)| name.is_some_and(|name| **name == **known))
+            .map(|&(_, value)| value);
+        let class = match name.map_or(self.default_priority, |name| self.find("PriorityClass", name)) {
+            Some(Body::PriorityClass { value, never_preempts, .. }) => {
+                pod.never_preempts |= never_preempts;
+                Some(*value)
+            }
+            _ => None,
+        };
+        let priority = template.priority.or(built_in).or(class);
+        pod.priority = priority.unwrap_or(0);
+        priority.is_some() || name.is_none()
+    }
+
+    /// A pod that has been admitted already.
+    pub fn running(&self, template: &Template) -> Pod {
+        let mut pod = Pod { requests: template.demand.requests(), ..template.pod.clone() };
+        self.prioritise(template, &mut pod);
+        pod
+    }
+
+    /// Gives the workload its pod and what is added to its selector, or the reason why it would get no pod.
+    pub fn admit(&self, cluster: &Cluster, template: &Template, workload: &mut Workload) {
+        let (namespace, mut pod, mut demand) =
+            (workload.namespace_or_default(), template.pod.clone(), template.demand.clone());
+        pod.tolerations.extend(Toleration::of_every_pod());
+        let of_installer = cluster.projects.get(&*namespace).or(cluster.projects.get(""));
+        (workload.project, workload.project_limits_daemons) = match self
+            .find("Namespace", &namespace)
+            .or_else(|| self.find("Project", &namespace))
+        {
+            Some(Body::Namespace { selector: Some(selector), is_openshift, .. }) => (selector.clone(), *is_openshift),
+            _ => (of_installer.cloned().unwrap_or_default(), true),
+        };
+        for limit in self.limits.get(&namespace).into_iter().flatten() {
+            workload.refusal = workload.refusal.take().or(demand.apply(limit));
+        }
+        if let Some(class) = &template.runtime_class {
+            if let Some(Body::RuntimeClass { selector, tolerations, overhead }) = self.find("RuntimeClass", &class.name)
+            {
+                workload.project_limits_daemons &= selector.terms.is_empty();
+                workload.project.terms.extend(selector.terms.iter().cloned());
+                workload.admitted_tolerations = tolerations.len();
+                pod.tolerations.extend(tolerations.iter().cloned());
+                demand.overhead = overhead.clone();
+            } else {
+                pod.open_tolerations = self.miss(cluster, "RuntimeClass", class, workload);
+            }
+        }
+        if let Some(class) = template.priority_class.as_ref().filter(|_| !self.prioritise(template, &mut pod)) {
+            // For all that is known, it outranks every other pod.
+            pod.priority = self.miss(cluster, "PriorityClass", class, workload).map_or(0, |_| i32::MAX.into());
+        } else {
+            self.prioritise(template, &mut pod);
+        }
+        workload.pod = Arc::new(Pod { requests: demand.requests(), ..pod });
+    }
+
+    /// A class that is not listed: a refusal in a complete view, and otherwise the doubt that is returned.
+    fn miss(&self, cluster: &Cluster, kind: &str, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
+        if !cluster.is_complete {
+            let why = Unknown::new(format!("the {kind} `{}` is not listed", class.name), class.span)
+                .remedy(format!("add the output of `kubectl get {} -o yaml`", kind.to_lowercase()));
+            return Some(workload.caveat.insert(Arc::new(why)).clone());
+        }
+        let known = self.objects.keys().filter(|(own, ..)| **own == *kind).map(|(.., name)| &**name);
+        let help = spelling::closest(&class.name, known)
+            .map_or_else(|| "create it, or remove the field".to_owned(), |name| format!("did you mean `{name}`?"));
+        workload.refusal = Some(
+            Finding::error(Rule::PodRefused, format!("there is no {kind} `{}`", class.name))
+                .at(class.span, "named here")
+                .help(help),
+        );
+        None
+    }
+}

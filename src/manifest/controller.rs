@@ -1,0 +1,107 @@
+//! The kinds that make pods: how many, and with which labels.
+
+use super::field::Field;
+use super::storage;
+use super::template::{self, Template};
+use crate::model::{Labels, Mount, Place, Replicas, THIS_REVISION, Toleration};
+use crate::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Controller {
+    pub template: Template,
+    pub replicas: Replicas,
+    pub replicas_at: Option<Span>,
+    pub is_ordered: bool,
+    pub first_ordinal: usize,
+    pub needs_surge: Option<Place>,
+    pub is_finished: bool,
+    pub is_terminating: bool,
+}
+
+pub fn read(kind: &str, name: &str, object: Field) -> Controller {
+    let spec = if kind == "CronJob" { object.get("spec").get("jobTemplate").get("spec") } else { object.get("spec") };
+    let pod = if kind == "Pod" { object } else { spec.get("template").required() };
+    [pod, pod.get("metadata")].into_iter().chain((kind != "Pod").then_some(spec)).for_each(template::refuse_misplaced);
+    let mut labels = pod.get("metadata").get("labels").labels();
+    labels.extend(controller_labels(kind, name));
+    let (status, phase) = (object.get("status"), object.get("status").get("phase"));
+    let is_over = |condition: Field| {
+        ["Complete", "Failed"].iter().any(|end| condition.get("type").is(end)) && condition.get("status").is("True")
+    };
+    let count = spec.get(if matches!(kind, "Job" | "CronJob") { "parallelism" } else { "replicas" });
+    let wanted = count.count(0).unwrap_or(1);
+    let mut controller = Controller {
+        template: template::read(pod.get("spec"), labels),
+        replicas: Replicas::Exactly(wanted),
+        replicas_at: count.span(),
+        is_finished: phase.is("Succeeded")
+            || phase.is("Failed")
+            || (kind == "Job" && status.get("conditions").items().any(is_over)),
+        is_terminating: object.get("metadata").get("deletionTimestamp").exists(),
+        ..Controller::default()
+    };
+    let pod = &mut controller.template.pod;
+    match kind {
+        "DaemonSet" => {
+            controller.replicas = Replicas::EveryNode;
+            pod.tolerations.extend(Toleration::of_daemons(controller.template.host_network));
+        }
+        "Job" | "CronJob" => {
+            let is_suspended = spec.get("suspend").flag() || object.get("spec").get("suspend").flag();
+            controller.replicas = Replicas::Exactly(if is_suspended {
+                0
+            } else {
+                wanted.min(spec.get("completions").count(0).unwrap_or(wanted))
+            });
+        }
+        "StatefulSet" => {
+            controller.is_ordered =
+                spec.get("podManagementPolicy").one_of(&[("OrderedReady", true), ("Parallel", false)]).unwrap_or(true);
+            controller.first_ordinal = spec.get("ordinals").get("start").count(0).unwrap_or(0);
+            let mount = |claim: Field| {
+                Some(Mount::Template(
+                    storage::claim(claim, claim.get("metadata").get("name").required().named()?).into(),
+                ))
+            };
+            pod.mounts.splice(0..0, spec.get("volumeClaimTemplates").items().filter_map(mount));
+        }
+        "Deployment" | "DeploymentConfig" => {
+            controller.needs_surge =
+                needs_surge(spec.get("strategy"), wanted, count.or(object.get("metadata").get("name")))
+        }
+        _ => {}
+    }
+    controller
+}
+
+fn controller_labels(kind: &str, name: &str) -> Labels {
+    let labels: &[(&str, &str)] = match kind {
+        "Deployment" => &[("pod-template-hash", THIS_REVISION)],
+        "StatefulSet" | "DaemonSet" => &[("controller-revision-hash", THIS_REVISION)],
+        "DeploymentConfig" => &[("deploymentconfig", name), ("deployment", THIS_REVISION)],
+        "Job" => &[
+            ("job-name", name),
+            ("batch.kubernetes.io/job-name", name),
+            ("batch.kubernetes.io/controller-uid", THIS_REVISION),
+        ],
+        _ => &[],
+    };
+    labels.iter().map(|&(key, value)| (key.into(), value.into())).collect()
+}
+
+/// The setting that forbids stopping an old pod first, if one does. `count` is pointed at where a default does.
+fn needs_surge(strategy: Field, replicas: usize, count: Field) -> Option<Place> {
+    if strategy.get("type").is("Recreate") || strategy.get("type").is("Custom") {
+        return None;
+    }
+    let settings = strategy.get("rollingUpdate").or(strategy.get("rollingParams"));
+    let unavailable = settings.get("maxUnavailable");
+    let [may_stop, may_add] =
+        [unavailable, settings.get("maxSurge")].map(|limit| limit.share_of(replicas).unwrap_or(replicas as f64 / 4.0));
+    let message = if unavailable.exists() {
+        "this lets no old pod stop first"
+    } else {
+        "with so few pods, the default `maxUnavailable` of 25% comes to 0"
+    };
+    (may_stop < 1.0 && may_add > 0.0).then(|| Some(Place::new(unavailable.or(count).span()?, message)))?
+}

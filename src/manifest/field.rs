@@ -1,0 +1,249 @@
+//! A field of an object, read with the API server's strictness.
+
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::model::wording::{joined, listed};
+use crate::model::{Amount, Finding, Labels, Named, Quantity, Rule, pair_fault};
+use crate::source::{Data, Span, Text, Unknown, Value, spelling};
+
+/// What is wrong with one object.
+#[derive(Default)]
+pub struct Faults {
+    pub errors: RefCell<Vec<Finding>>,
+    /// A value that something has yet to fill in.
+    pub placeholder: RefCell<Option<Arc<Unknown>>>,
+}
+
+/// A null field counts as absent, and every part of an absent field is absent.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    name: &'a str,
+    value: Option<&'a Value>,
+    /// The key and the value; of the nearest field that exists, if this one does not.
+    span: Option<Span>,
+    faults: &'a Faults,
+}
+
+impl<'a> Field<'a> {
+    pub fn root(value: &'a Value, faults: &'a Faults) -> Self {
+        Self { name: "", value: Some(value), span: value.span, faults }
+    }
+
+    pub fn exists(self) -> bool {
+        self.value.is_some()
+    }
+
+    pub fn span(self) -> Option<Span> {
+        self.value.and(self.span)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.name
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self.exists() { self } else { other }
+    }
+
+    pub fn refuse(self, problem: &str, help: impl Into<Option<String>>) {
+        if self
+            .value
+            .and_then(Value::as_str)
+            .is_some_and(|text| ["{{", "${", "$("].iter().any(|mark| text.contains(mark)))
+        {
+            let why = Unknown::new(format!("`{}` is a placeholder", self.name), self.span)
+                .remedy("check the manifest as it is rendered");
+            self.faults.placeholder.borrow_mut().get_or_insert(Arc::new(why));
+            return;
+        }
+        let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", self.name))
+            .at(self.span, "the API server would refuse this");
+        self.faults.errors.borrow_mut().push(finding.helps(help.into()));
+    }
+
+    fn wrong_type(self, wanted: &str, help: Option<&str>) {
+        self.refuse(
+            &format!("must be {wanted}, not {}", self.value.map_or("", Value::type_name)),
+            help.map(String::from),
+        );
+    }
+
+    pub fn required(self) -> Self {
+        if !self.exists() {
+            self.refuse("is required here", None);
+        }
+        self
+    }
+
+    fn as_map(self) -> Option<&'a crate::source::Map> {
+        let map = self.value?.as_map();
+        if map.is_none() {
+            self.wrong_type("a mapping", self.value?.as_list().map(|_| "remove the leading `-`"));
+        }
+        map
+    }
+
+    pub fn get(self, name: &'a str) -> Self {
+        match self.as_map().and_then(|map| map.entry(name)).filter(|entry| !entry.value.is_null()) {
+            Some(entry) => Self { name, value: Some(&entry.value), span: entry.span(), ..self },
+            None => Self { name, value: None, ..self },
+        }
+    }
+
+    /// Each key, with its field. Here a null value exists, as an empty string does.
+    pub fn entries(self) -> impl Iterator<Item = (Text, Self)> {
+        let entries = self.as_map().into_iter().flat_map(|map| map.entries());
+        entries.map(move |entry| {
+            (
+                entry.key.as_key(),
+                Self {
+                    name: entry.key.as_str().unwrap_or(self.name),
+                    value: Some(&entry.value),
+                    span: entry.span(),
+                    ..self
+                },
+            )
+        })
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        let items = self.value.and_then(Value::as_list);
+        if self.exists() && items.is_none() {
+            self.wrong_type("a list", Some("start each item with `-`"));
+        }
+        items.into_iter().flatten().map(move |item| Self { value: Some(item), span: item.span, ..self })
+    }
+
+    /// Refuses a key that is a slip of a known one, or, if `is_closed`, any other.
+    pub fn known_keys(self, known: &[&str], is_closed: bool) -> Self {
+        for (key, field) in self.entries().filter(|(key, _)| !known.contains(&&**key)) {
+            match known.iter().find(|known| spelling::is_near(known, &key)) {
+                Some(meant) => field.refuse("is not a field here", format!("did you mean `{meant}`?")),
+                None if is_closed => field.refuse(
+                    "is not a field here",
+                    format!("the fields are {}; check the indentation", listed(known, 10)),
+                ),
+                None => {}
+            }
+        }
+        self
+    }
+
+    pub fn text(self) -> Option<Text> {
+        match &self.value?.data {
+            Data::Text(text) => return Some(text.clone()),
+            Data::Null => return Some("".into()),
+            Data::Map(_) | Data::List(_) => self.wrong_type("a string", None),
+            _ => self.wrong_type("a string", Some("put quotes around it")),
+        }
+        None
+    }
+
+    /// Text, unless it is empty.
+    pub fn word(self) -> Option<Text> {
+        self.text().filter(|text| !text.is_empty())
+    }
+
+    pub fn is(self, text: &str) -> bool {
+        self.value.and_then(Value::as_str) == Some(text)
+    }
+
+    pub fn named(self) -> Option<Named> {
+        Some(Named { name: self.text()?, span: self.span })
+    }
+
+    pub fn flag(self) -> bool {
+        let flag = self.value.and_then(|value| if let Data::Bool(flag) = value.data { Some(flag) } else { None });
+        if self.exists() && flag.is_none() {
+            self.wrong_type("true or false", None);
+        }
+        flag.unwrap_or(false)
+    }
+
+    pub fn integer(self, range: RangeInclusive<i64>) -> Option<i64> {
+        let number = match self.value?.data {
+            Data::Int(number) => i64::try_from(number).ok(),
+            Data::Float(number) if number.fract() == 0.0 => Some(number as i64),
+            _ => {
+                self.wrong_type("a whole number", self.value?.as_str().map(|_| "write it without quotes"));
+                return None;
+            }
+        };
+        let number = number.filter(|number| range.contains(number));
+        if number.is_none() {
+            self.refuse(&format!("must be from {} to {}", range.start(), range.end()), None);
+        }
+        number
+    }
+
+    pub fn count(self, least: i64) -> Option<usize> {
+        self.integer(least..=i32::MAX.into()).map(|number| number as usize)
+    }
+
+    /// A count, or a percentage of `whole`, as an exact fraction.
+    pub fn share_of(self, whole: usize) -> Option<f64> {
+        match self.value?.as_str().and_then(|text| text.strip_suffix('%')?.parse::<u32>().ok()) {
+            Some(percent) => Some(f64::from(percent) * whole as f64 / 100.0),
+            None => self.count(0).map(|count| count as f64),
+        }
+    }
+
+    pub fn one_of<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
+        let text = self.word()?;
+        let choice = choices.iter().find(|(name, _)| **name == *text).map(|&(_, choice)| choice);
+        if choice.is_none() {
+            let names = || choices.iter().map(|(name, _)| *name);
+            let meant =
+                names().find(|name| spelling::is_near(name, &text)).map(|name| format!("did you mean `{name}`?"));
+            self.refuse(&format!("must be one of {}", joined(names(), ", ")), meant);
+        }
+        choice
+    }
+
+    pub fn quantity(self) -> Option<Quantity> {
+        let quantity =
+            if self.value?.is_null() { Some(Quantity::default()) } else { self.value?.python_str().parse().ok() };
+        if quantity.is_none() {
+            self.refuse(
+                "is not a quantity",
+                "write a number that is not negative, then m, k, M, G, Ki, Mi, Gi or Ti, as in 500m or 2Gi".to_owned(),
+            );
+        }
+        quantity
+    }
+
+    pub fn amounts(self) -> Vec<Amount> {
+        self.entries()
+            .filter_map(|(resource, field)| Some(Amount { resource, quantity: field.quantity()?, span: field.span }))
+            .collect()
+    }
+
+    /// The value of a label with this key.
+    pub fn label_value(self, key: &str) -> Option<Text> {
+        let value = self.text()?;
+        match pair_fault(key, &value) {
+            Some(fault) => self.refuse(&format!("is not a valid label: {fault}"), None),
+            None => return Some(value),
+        }
+        None
+    }
+
+    pub fn label_key(self) -> Option<Text> {
+        let key = self.required().text()?;
+        pair_fault(&key, "").iter().for_each(|fault| self.refuse(&format!("is not a valid key: {fault}"), None));
+        Some(key)
+    }
+
+    /// Each valid label, with where it is written.
+    pub fn located_labels(self) -> impl Iterator<Item = (Text, Text, Option<Span>)> {
+        self.entries().filter_map(|(key, field)| field.label_value(&key).map(|value| (key, value, field.span)))
+    }
+
+    pub fn labels(self) -> Labels {
+        let mut labels: Labels = self.located_labels().map(|(key, value, _)| (key, value)).collect();
+        labels.sort();
+        labels
+    }
+}

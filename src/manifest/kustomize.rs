@@ -1,0 +1,179 @@
+//! Kustomizations: their local resources, with names, namespaces and counts. What a patch may change is unknown.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use super::object::{Body, Object};
+use super::{Batch, patches};
+use crate::model::{Finding, Mount, Replicas, Rule, Severity};
+use crate::source::{Data, Failure, Problem, Refusal, SourceFile, Sources, Span, Text, Value, limits, yaml};
+
+const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+pub(super) const BUILD_FIRST: &str = "pipe in what it builds: kustomize build FOLDER | nodefit check - nodes.yaml";
+
+pub fn is_kustomization(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))
+}
+
+#[derive(Default)]
+pub struct Built {
+    pub batch: Batch,
+    /// The real paths of every file that it refers to, which are never read alone.
+    pub used: HashSet<PathBuf>,
+    /// A component means nothing until a kustomization includes it.
+    pub is_component: bool,
+}
+
+pub fn build(sources: &mut Sources, path: &Path) -> Result<Built, Failure> {
+    let mut builder = Builder { sources, used: HashSet::new(), open: Vec::new(), read: 0 };
+    let mut batch = Batch::default();
+    let is_component = builder.add(path, &mut batch)?;
+    Ok(Built { batch, used: builder.used, is_component })
+}
+
+struct Builder<'a> {
+    sources: &'a mut Sources,
+    used: HashSet<PathBuf>,
+    /// The kustomizations being built, outermost first.
+    open: Vec<PathBuf>,
+    read: usize,
+}
+
+pub(super) fn list<'a>(kustomization: &'a Value, key: &str) -> &'a [Value] {
+    kustomization.get(key).and_then(Value::as_list).unwrap_or_default()
+}
+
+/// `overlay/../base` as `base`, for people to read, unless a link makes the two differ.
+pub(super) fn beside(folder: &Path, relative: &str) -> PathBuf {
+    let (path, mut short) = (folder.join(relative), PathBuf::new());
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part == Component::ParentDir && short.file_name().is_some() { _ = short.pop() } else { short.push(part) }
+    }
+    if short.canonicalize().ok() == path.canonicalize().ok() { short } else { path }
+}
+
+impl Builder<'_> {
+    /// Adds a kustomization's resources to the batch, then changes the whole of it. True if it is a component.
+    fn add(&mut self, path: &Path, batch: &mut Batch) -> Result<bool, Failure> {
+        let file = self.sources.add(SourceFile::read(path)?);
+        self.read += 1;
+        if self.read > limits::KUSTOMIZATIONS || self.open.len() > limits::NESTING {
+            let message = format!(
+                "this is over the limit of {} kustomizations, {} deep",
+                limits::KUSTOMIZATIONS,
+                limits::NESTING
+            );
+            return Err(Failure::at(Span::point(file, 0), message));
+        }
+        let mut kustomization = Value::new(Data::Null, None);
+        match yaml::each_object(self.sources, file, &mut |value| kustomization = value.clone()) {
+            Err(Problem::Failed(failure)) => return Err(failure),
+            Err(Problem::Refused(refusal)) => batch.refuse(&refusal),
+            Ok(()) => {}
+        }
+        let folder = path.parent().unwrap_or(Path::new(""));
+        kustomization.any(&mut |part| {
+            let name = part.as_str().and_then(|text| text.rsplit('=').next());
+            self.used.extend(name.and_then(|name| folder.join(name).canonicalize().ok()));
+            false
+        });
+        self.open.push(path.canonicalize().map_err(|error| Failure::io(path, &error))?);
+        for key in ["bases", "resources", "components"] {
+            for entry in list(&kustomization, key) {
+                self.include(folder, entry, batch, key == "components")?;
+            }
+        }
+        self.open.pop();
+        for entry in ["helmCharts", "generators"].iter().flat_map(|key| list(&kustomization, key)) {
+            pass_over(batch, entry.span, "what a kustomization generates was not read");
+        }
+        patches::mark(self.sources, folder, &kustomization, &mut batch.objects)?;
+        transform(&kustomization, &mut batch.objects);
+        Ok(kustomization.get("kind").and_then(Value::as_str) == Some("Component"))
+    }
+
+    fn include(&mut self, folder: &Path, entry: &Value, batch: &mut Batch, is_component: bool) -> Result<(), Failure> {
+        let (Some(name), Some(span)) = (entry.as_str(), entry.span) else { return Ok(()) };
+        let path = beside(folder, name);
+        let inner = NAMES.iter().map(|name| path.join(name)).find(|inner| inner.is_file());
+        let real = inner.as_ref().and_then(|inner| inner.canonicalize().ok());
+        let is_remote = ["://", "git@", "?ref="].iter().any(|mark| name.contains(mark))
+            || name.split('/').next().is_some_and(|host| host.ends_with(".com") || host.ends_with(".org"));
+        match (inner, real) {
+            (_, Some(real)) if self.open.contains(&real) => {
+                batch.refuse(&Refusal::new(span, "this kustomization includes itself"))
+            }
+            (Some(inner), real) => {
+                self.used.extend(real);
+                let mut own = if is_component { std::mem::take(batch) } else { Batch::default() };
+                self.add(&inner, &mut own)?;
+                batch.append(own);
+            }
+            _ if path.is_file() => batch.append(Batch::read(self.sources, SourceFile::read(&path)?, None)?),
+            // The address may hold a token, so it is pointed at and not marked.
+            _ if is_remote => pass_over(batch, Some(span.start()), "a remote resource was not fetched"),
+            _ => batch.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization")),
+        }
+        Ok(())
+    }
+}
+
+fn pass_over(batch: &mut Batch, span: Option<Span>, message: &str) {
+    batch.findings.push(
+        Finding::new(Rule::NotRead, Severity::Note, message).at(span, "its objects are left out").help(BUILD_FIRST),
+    );
+    batch.has_gap = true;
+}
+
+fn transform(kustomization: &Value, objects: &mut [Object]) {
+    let text = |key: &str| kustomization.get(key).and_then(Value::as_str).unwrap_or("");
+    for entry in list(kustomization, "replicas") {
+        let count = entry.get("count").and_then(|count| Some((count.python_str().parse::<usize>().ok()?, count.span)));
+        let named = objects.iter_mut().filter(|object| {
+            entry.get("name").and_then(Value::as_str).is_some_and(|name| object.was_named(|own| own == name))
+        });
+        for object in named.filter(|object| !matches!(&*object.kind, "Pod" | "DaemonSet" | "Job" | "CronJob")) {
+            if let (Body::Controller(controller), Some((count, span))) = (&mut object.body, count) {
+                (controller.replicas, controller.replicas_at) = (Replicas::Exactly(count.min(limits::REPLICAS)), span);
+            }
+        }
+    }
+    if !text("namespace").is_empty() {
+        for object in objects.iter_mut() {
+            object.namespace = Some(text("namespace").into());
+            if matches!(object.body, Body::Namespace { .. }) {
+                object.name.name = text("namespace").into();
+            }
+        }
+    }
+    if !text("namePrefix").is_empty() || !text("nameSuffix").is_empty() {
+        rename(objects, |name| format!("{}{name}{}", text("namePrefix"), text("nameSuffix")).into());
+    }
+}
+
+/// Renames workloads and claims, whose names tie them to what is running. Other kinds only have to agree among themselves.
+fn rename(objects: &mut [Object], renamed: impl Fn(&str) -> Text) {
+    let claims: HashSet<_> = objects
+        .iter()
+        .filter(|object| matches!(object.body, Body::Claim(_)))
+        .map(|object| object.name.name.clone())
+        .collect();
+    for object in objects.iter_mut().filter(|object| matches!(object.body, Body::Controller(_) | Body::Claim(_))) {
+        let name = renamed(&object.name.name);
+        object.former_names.push(std::mem::replace(&mut object.name.name, name));
+        let Body::Controller(controller) = &mut object.body else { continue };
+        for mount in &mut controller.template.pod.mounts {
+            if let Mount::Claim(claim) = mount
+                && claims.contains(&claim.name)
+            {
+                claim.name = renamed(&claim.name);
+            }
+        }
+    }
+}
+
+impl Object {
+    pub(super) fn was_named(&self, test: impl Fn(&str) -> bool) -> bool {
+        self.former_names.iter().chain([&self.name.name]).any(|name| test(name))
+    }
+}

@@ -1,0 +1,187 @@
+//! Kubernetes objects, kustomizations and node tables into the model.
+
+mod admission;
+mod assemble;
+mod controller;
+mod field;
+pub mod kustomize;
+mod object;
+mod owners;
+mod patches;
+mod resources;
+mod selectors;
+mod storage;
+mod table;
+mod template;
+
+use std::path::Path;
+
+pub use assemble::Context;
+use object::{Body, Object};
+
+use crate::model::wording::{agree, counted, listed};
+use crate::model::{Finding, Replicas, Rule, Severity};
+use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, limits, yaml};
+
+/// The objects of some files.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    objects: Vec<Object>,
+    findings: Vec<Finding>,
+    /// Whether something that belongs in it was not read.
+    has_gap: bool,
+}
+
+/// Whether the text is a table of nodes, or has an object at its top level.
+pub fn is_kubernetes(text: &str) -> bool {
+    let text = text.trim_start_matches('\u{feff}');
+    let is_json = text.trim_start().starts_with('{')
+        && text.contains("apiVersion")
+        && text.contains("kind")
+        && !text.contains("\"_meta\"");
+    let has_key = |key: &str| text.lines().any(|line| line.starts_with(key));
+    table::is_table(text) || is_json || (has_key("apiVersion:") && has_key("kind:"))
+}
+
+/// Whether a file met in a folder is worth a look.
+pub fn has_its_ending(path: &Path) -> bool {
+    path.extension().is_none_or(|ending| {
+        ["yaml", "yml", "json", "txt", "j2"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    })
+}
+
+impl Batch {
+    /// A template that was `found`, and not named, is only noted.
+    pub fn read(sources: &mut Sources, mut source: SourceFile, found: Option<&Path>) -> Result<Self, Failure> {
+        let is_table = table::is_table(&source.text);
+        if is_table {
+            source.kind = FileKind::Table;
+        }
+        let template_at = ["{{", "{%"].iter().filter_map(|mark| source.text.find(mark)).min().filter(|_| !is_table);
+        let file = sources.add(source);
+        let mut batch = Self::default();
+        let outcome = if is_table {
+            table::read(&sources[file].text, file).map(|nodes| batch.objects = nodes).map_err(Problem::from)
+        } else {
+            batch.read_objects(sources, file)
+        };
+        let is_in_chart = |path: &Path| {
+            path.ancestors().any(|folder| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").exists())
+        };
+        let is_template = |path: &Path| {
+            outcome.is_err() || is_in_chart(path) || path.extension().is_some_and(|ending| ending == "j2")
+        };
+        if let Some(at) = template_at.filter(|_| found.is_some_and(is_template)) {
+            let note = Finding::new(Rule::NotRead, Severity::Note, "a template was passed over")
+                .at(Span::point(file, at), "not rendered");
+            return Ok(Self { findings: vec![note.help(RENDER_FIRST)], ..Self::default() });
+        }
+        match outcome {
+            Err(Problem::Failed(failure)) => return Err(failure),
+            Err(Problem::Refused(refusal)) => batch.refuse(&if template_at.is_some() {
+                refusal.help(format!("if this is a template, {RENDER_FIRST}"))
+            } else {
+                refusal
+            }),
+            Ok(()) => {}
+        }
+        Ok(batch)
+    }
+
+    fn refuse(&mut self, refusal: &Refusal) {
+        self.findings.push(Finding::refusal(Rule::InvalidObject, Severity::Error, refusal));
+        self.has_gap = true;
+    }
+
+    fn read_objects(&mut self, sources: &Sources, file: FileId) -> Result<(), Problem> {
+        yaml::each_object(sources, file, &mut |value| self.read_object(value, None))?;
+        let is_huge = |controller: &&controller::Controller| matches!(controller.replicas, Replicas::Exactly(count) if count > limits::REPLICAS);
+        match self
+            .objects
+            .iter()
+            .filter_map(Object::controller)
+            .find(is_huge)
+            .and_then(|controller| controller.replicas_at)
+        {
+            Some(span) => {
+                Err(Failure::at(span, format!("this is over the limit of {} replicas", limits::REPLICAS)).into())
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The items of a `PodList` and its like take their type from the list.
+    fn read_object(&mut self, value: &Value, inherited: Option<(&str, &str)>) {
+        let text = |key: &str| value.get(key).and_then(Value::as_str);
+        match (text("apiVersion").zip(text("kind")).or(inherited), value.get("items").and_then(Value::as_list)) {
+            (Some((version, kind)), Some(items)) if kind.ends_with("List") => {
+                items
+                    .iter()
+                    .for_each(|item| self.read_object(item, kind.strip_suffix("List").map(|kind| (version, kind))));
+            }
+            (Some((version, kind)), _) => self.objects.extend(Object::read(value, version, kind)),
+            (None, _) => {
+                let refusal = |span: Span| {
+                    Refusal::new(span.start(), "this is not an object: it needs an `apiVersion` and a `kind`")
+                };
+                let is_meant_as_one = value.get("metadata").and_then(|metadata| metadata.get("name")).is_some()
+                    || value.as_list().is_some();
+                value.span.filter(|_| is_meant_as_one).into_iter().for_each(|span| self.refuse(&refusal(span)));
+            }
+        }
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.objects.extend(other.objects);
+        self.findings.extend(other.findings);
+        self.has_gap |= other.has_gap;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty() && self.findings.is_empty()
+    }
+
+    /// Whether it holds anything to place, and not just a cluster as it stands.
+    pub fn has_workloads(&self) -> bool {
+        self.objects
+            .iter()
+            .any(|object| matches!(object.body, Body::Custom) || (object.controller().is_some() && !object.is_live))
+    }
+
+    /// Its nodes, and all else that describes a cluster, to share with other targets.
+    pub fn cluster_part(&self) -> Self {
+        let is_cluster = |object: &&Object| (object.is_live || !object.is_namespaced()) && object.errors.is_empty();
+        Self {
+            objects: self.objects.iter().filter(is_cluster).cloned().collect(),
+            findings: Vec::new(),
+            has_gap: self.has_gap,
+        }
+    }
+
+    /// What is wrong with the files, whatever the cluster.
+    pub fn findings(&self) -> Vec<Finding> {
+        let mut findings = self.findings.clone();
+        findings.extend(
+            self.objects
+                .iter()
+                .filter(|object| object.doubt.is_none())
+                .flat_map(|object| object.errors.iter().cloned()),
+        );
+        let custom: Vec<_> = self.objects.iter().filter(|object| matches!(object.body, Body::Custom)).collect();
+        if !custom.is_empty() {
+            let kinds = listed(custom.iter().map(|object| &object.kind).collect::<indexmap::IndexSet<_>>(), 5);
+            let message = format!(
+                "{} ({kinds}) {} not judged",
+                counted(custom.len(), "custom resource"),
+                agree(custom.len(), "was", "were")
+            );
+            findings.push(
+                Finding::new(Rule::NotRead, Severity::Note, message)
+                    .note("any pods that an operator makes of one are not placed"),
+            );
+        }
+        findings
+    }
+}
+
+const RENDER_FIRST: &str = "pipe in what it renders to: helm template CHART | nodefit check - nodes.yaml";

@@ -1,0 +1,248 @@
+//! One Kubernetes object, cut down to what placement reads.
+
+use std::sync::Arc;
+
+use super::controller::{self, Controller};
+use super::field::{Faults, Field};
+use super::resources::Limit;
+use super::{selectors, storage};
+use crate::model::{
+    Amount, Capacity, Claim, Finding, Label, Labels, Named, Node, Place, Selector, StorageClass, Taint, Term,
+    Toleration, Truth, Volume,
+};
+use crate::source::{Text, Unknown, Value};
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub kind: Text,
+    pub name: Named,
+    /// Those that it had before a kustomization renamed it.
+    pub former_names: Vec<Text>,
+    /// Whether the server is to add a suffix to the name, so that no two are the same object.
+    pub is_generated: bool,
+    pub namespace: Option<Text>,
+    /// Whether it was read from a cluster.
+    pub is_live: bool,
+    /// The kind and name of its controller.
+    pub owner: Option<(Text, Text)>,
+    pub body: Body,
+    pub errors: Vec<Finding>,
+    /// Why it may not be applied as written.
+    pub doubt: Option<Arc<Unknown>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    Controller(Box<Controller>),
+    Node {
+        node: Box<Node>,
+        autoscaler: Option<Unknown>,
+    },
+    Namespace {
+        labels: Labels,
+        selector: Option<Selector>,
+        is_openshift: bool,
+    },
+    Claim(Box<Claim>),
+    Volume(Box<Volume>),
+    /// The newest default class wins.
+    Class {
+        class: StorageClass,
+        default_since: Option<Text>,
+    },
+    Capacity(Capacity),
+    CsiDriver {
+        publishes_capacity: bool,
+    },
+    CsiNode(Vec<(Text, usize)>),
+    RuntimeClass {
+        selector: Selector,
+        tolerations: Vec<Toleration>,
+        overhead: Vec<Amount>,
+    },
+    LimitRange(Vec<Limit>),
+    PriorityClass {
+        value: i64,
+        is_default: bool,
+        never_preempts: bool,
+    },
+    /// Of a kind that an operator may turn into pods.
+    Custom,
+}
+
+const GROUPS: [&str; 9] = [
+    "",
+    "apps",
+    "batch",
+    "extensions",
+    "storage.k8s.io",
+    "node.k8s.io",
+    "scheduling.k8s.io",
+    "apps.openshift.io",
+    "project.openshift.io",
+];
+
+impl Object {
+    pub fn new(kind: &str, name: Named, body: Body) -> Self {
+        let (former_names, is_generated, namespace, is_live, owner, errors, doubt) = Default::default();
+        Self { kind: kind.into(), name, body, former_names, is_generated, namespace, is_live, owner, errors, doubt }
+    }
+
+    /// None for a kind that has no bearing on placement.
+    pub fn read(value: &Value, api_version: &str, kind: &str) -> Option<Self> {
+        let faults = Faults::default();
+        let object = Field::root(value, &faults);
+        let metadata = object.get("metadata");
+        let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
+        let name = metadata
+            .get("name")
+            .or(metadata.get("generateName"))
+            .named()
+            .unwrap_or(Named { name: "".into(), span: value.span });
+        let body = match GROUPS.contains(&group) {
+            true => body(kind, object, name.clone())?,
+            false if group.contains('.') && !group.ends_with(".k8s.io") && group != "route.openshift.io" => {
+                Body::Custom
+            }
+            false => return None,
+        };
+        let owners = || metadata.get("ownerReferences").items();
+        let owner = owners().find(|owner| owner.get("controller").flag()).or_else(|| owners().next());
+        let marks = [metadata.get("uid"), metadata.get("resourceVersion"), object.get("status").get("phase")];
+        let mut read = Self {
+            is_generated: !metadata.get("name").exists(),
+            namespace: metadata.get("namespace").word(),
+            is_live: marks.iter().any(|mark| mark.exists()),
+            owner: owner.and_then(|owner| owner.get("kind").word().zip(owner.get("name").word())),
+            ..Self::new(kind, name, body)
+        };
+        if !matches!(read.body, Body::Custom) {
+            (read.errors, read.doubt) = (faults.errors.take(), faults.placeholder.take());
+        }
+        Some(read)
+    }
+
+    pub fn controller(&self) -> Option<&Controller> {
+        if let Body::Controller(controller) = &self.body { Some(controller) } else { None }
+    }
+
+    pub fn is_namespaced(&self) -> bool {
+        matches!(
+            self.body,
+            Body::Controller(_) | Body::Claim(_) | Body::LimitRange(_) | Body::Capacity(_) | Body::Custom
+        )
+    }
+}
+
+fn body(kind: &str, object: Field, name: Named) -> Option<Body> {
+    let spec = object.get("spec");
+    Some(match kind {
+        "Pod"
+        | "Deployment"
+        | "ReplicaSet"
+        | "ReplicationController"
+        | "StatefulSet"
+        | "DaemonSet"
+        | "Job"
+        | "CronJob"
+        | "DeploymentConfig" => Body::Controller(controller::read(kind, &name.name, object).into()),
+        "Node" => Body::Node { autoscaler: autoscaler(object), node: node(object, name).into() },
+        "Namespace" | "Project" => namespace(object.get("metadata")),
+        "PersistentVolumeClaim" => Body::Claim(storage::claim(object, name).into()),
+        "PersistentVolume" => Body::Volume(storage::volume(object, name).into()),
+        "StorageClass" => {
+            let annotations = object.get("metadata").get("annotations");
+            let mark = annotations
+                .get("storageclass.kubernetes.io/is-default-class")
+                .or(annotations.get("storageclass.beta.kubernetes.io/is-default-class"));
+            // One that is not created yet will be the newest.
+            let since = || object.get("metadata").get("creationTimestamp").word().unwrap_or_else(|| "now".into());
+            Body::Class {
+                default_since: (mark.text().as_deref() == Some("true")).then(since),
+                class: storage::class(object, name),
+            }
+        }
+        "CSIStorageCapacity" => Body::Capacity(storage::capacity(object)),
+        "CSIDriver" => Body::CsiDriver { publishes_capacity: spec.get("storageCapacity").flag() },
+        "CSINode" => {
+            let limit = |driver: Field| driver.get("name").word().zip(driver.get("allocatable").get("count").count(0));
+            Body::CsiNode(spec.get("drivers").items().filter_map(limit).collect())
+        }
+        "RuntimeClass" => Body::RuntimeClass {
+            selector: selectors::node_selector(object.get("scheduling").get("nodeSelector")),
+            tolerations: selectors::tolerations(object.get("scheduling").get("tolerations")),
+            overhead: object.get("overhead").get("podFixed").amounts(),
+        },
+        "LimitRange" => Body::LimitRange(spec.get("limits").items().filter_map(Limit::read).collect()),
+        "PriorityClass" => Body::PriorityClass {
+            value: object.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0),
+            is_default: object.get("globalDefault").flag(),
+            never_preempts: object.get("preemptionPolicy").is("Never"),
+        },
+        _ => return None,
+    })
+}
+
+fn node(object: Field, name: Named) -> Node {
+    let (spec, status) = (object.get("spec"), object.get("status"));
+    let taint = |taint: Field| {
+        let key = taint.known_keys(&["key", "value", "effect", "timeAdded"], true).get("key");
+        let (value, effect) =
+            (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&selectors::EFFECTS));
+        Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span() })
+    };
+    let (cordon, room) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
+    Node {
+        name: name.name.to_string(),
+        labels: selectors::node_labels(object.get("metadata").get("labels")).collect(),
+        schedulable: Truth::from(!cordon.flag()),
+        cordon: cordon.span().map(|span| Place::new(span, "is cordoned")),
+        taints: spec.get("taints").items().filter_map(taint).collect(),
+        room: room.exists().then(|| room.amounts()),
+        listed_at: name.span,
+        labelled_at: name.span,
+        ..Node::default()
+    }
+}
+
+/// A label, annotation or taint that only an autoscaler leaves on a node.
+fn autoscaler(node: Field) -> Option<Unknown> {
+    const MARKS: [&str; 5] =
+        ["cluster-autoscaler", "ClusterAutoscaler", "karpenter.sh/", "autoscaling.gke.io/", "gke-autopilot"];
+    let metadata = node.get("metadata");
+    let taints =
+        node.get("spec").get("taints").items().map(|taint| taint.get("key")).filter_map(|key| Some((key.text()?, key)));
+    let mut keys = metadata.get("labels").entries().chain(metadata.get("annotations").entries()).chain(taints);
+    let (_, mark) = keys.find(|(key, _)| MARKS.iter().any(|mark| key.contains(mark)))?;
+    Some(
+        Unknown::new("the cluster has an autoscaler, which may add the node that is missing", mark.span())
+            .remedy("check that one of its node groups suits the pod"),
+    )
+}
+
+fn namespace(metadata: Field) -> Body {
+    let annotations = metadata.get("annotations");
+    let (of_openshift, of_kubernetes) =
+        (annotations.get("openshift.io/node-selector"), annotations.get("scheduler.alpha.kubernetes.io/node-selector"));
+    let terms = |annotation: Field| {
+        let text = annotation.text().unwrap_or_default();
+        let term = |pair: &str| match pair.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+            Some((key, value)) if crate::model::pair_fault(key, value).is_none() => {
+                Some(Term::from(Label { span: annotation.span(), ..Label::known(key, value) }))
+            }
+            _ => {
+                annotation.refuse(
+                    "must be key=value, with commas between terms",
+                    "as it is, no pod is admitted to the namespace".to_owned(),
+                );
+                None
+            }
+        };
+        text.split(',').filter(|pair| !pair.trim().is_empty()).filter_map(term).collect::<Vec<_>>()
+    };
+    let selector = of_openshift
+        .or(of_kubernetes)
+        .exists()
+        .then(|| Selector { terms: [terms(of_openshift), terms(of_kubernetes)].concat(), ..Selector::default() });
+    Body::Namespace { labels: metadata.get("labels").labels(), selector, is_openshift: of_openshift.exists() }
+}

@@ -1,0 +1,145 @@
+//! What a pod requests, from its containers' requests and limits.
+
+use super::field::Field;
+use crate::model::{Amount, Finding, Quantity, Rule};
+
+#[derive(Clone, Debug, Default)]
+pub struct Container {
+    requests: Vec<Amount>,
+    limits: Vec<Amount>,
+    is_init: bool,
+    /// True for all but an init container that is no sidecar.
+    pub keeps_running: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Demand {
+    /// Init containers first.
+    pub containers: Vec<Container>,
+    /// Of the pod as a whole.
+    requests: Vec<Amount>,
+    limits: Vec<Amount>,
+    pub overhead: Vec<Amount>,
+}
+
+/// A LimitRange's entry for containers.
+#[derive(Clone, Debug)]
+pub struct Limit {
+    min: Vec<Amount>,
+    max: Vec<Amount>,
+    default_limits: Vec<Amount>,
+    default_requests: Vec<Amount>,
+}
+
+/// Adds the amounts of the resources that have none yet.
+fn fill(amounts: &mut Vec<Amount>, defaults: &[Amount]) {
+    for default in defaults {
+        amounts.extend(Amount::of(amounts, &default.resource).is_none().then(|| default.clone()));
+    }
+}
+
+/// Combines the amounts of each resource, and keeps the place of the larger.
+fn merge(total: &mut Vec<Amount>, more: &[Amount], combine: fn(Quantity, Quantity) -> Quantity) {
+    for amount in more {
+        match total.iter_mut().find(|known| known.resource == amount.resource) {
+            Some(known) => {
+                known.span = if amount.quantity > known.quantity { amount.span } else { known.span };
+                known.quantity = combine(known.quantity, amount.quantity);
+            }
+            None => total.push(amount.clone()),
+        }
+    }
+}
+
+fn requests_and_limits(resources: Field) -> (Vec<Amount>, Vec<Amount>) {
+    resources.known_keys(&["requests", "limits", "claims"], true);
+    let limits = resources.get("limits").amounts();
+    for (resource, request) in resources.get("requests").entries() {
+        if Amount::of(&limits, &resource)
+            .zip(request.quantity())
+            .is_some_and(|(limit, request)| request > limit.quantity)
+        {
+            request.refuse("is requested above its limit", "lower the request, or raise the limit".to_owned());
+        }
+    }
+    (resources.get("requests").amounts(), limits)
+}
+
+pub fn of_pod(spec: Field) -> Demand {
+    let (requests, limits) = requests_and_limits(spec.get("resources"));
+    Demand { containers: Vec::new(), requests, limits, overhead: spec.get("overhead").amounts() }
+}
+
+impl Container {
+    pub fn read(container: Field, is_init: bool) -> Self {
+        let (mut requests, limits) = requests_and_limits(container.known_keys(&["resources"], false).get("resources"));
+        fill(&mut requests, &limits);
+        Self { requests, limits, is_init, keeps_running: !is_init || container.get("restartPolicy").is("Always") }
+    }
+
+    /// The first amount that is above one which bounds it, with the bound and what that is.
+    fn excess<'a>(&'a self, limit: &'a Limit) -> Option<(&'a Amount, &'a Amount, &'static str)> {
+        let bounds = [
+            (&self.limits, &limit.max, "the LimitRange's maximum"),
+            (&self.requests, &limit.max, "the LimitRange's maximum"),
+            (&self.requests, &self.limits, "the limit that it gets"),
+            (&limit.min, &self.requests, "what it requests"),
+        ];
+        bounds.into_iter().find_map(|(lower, upper, title)| {
+            lower.iter().find_map(|amount| {
+                Amount::of(upper, &amount.resource)
+                    .filter(|bound| amount.quantity > bound.quantity)
+                    .map(|bound| (amount, bound, title))
+            })
+        })
+    }
+}
+
+impl Limit {
+    pub fn read(item: Field) -> Option<Self> {
+        let [min, max, mut default_limits, mut default_requests] =
+            ["min", "max", "default", "defaultRequest"].map(|name| item.get(name).amounts());
+        fill(&mut default_limits, &max);
+        fill(&mut default_requests, &default_limits);
+        fill(&mut default_requests, &min);
+        item.get("type").is("Container").then_some(Self { min, max, default_limits, default_requests })
+    }
+}
+
+impl Demand {
+    /// Fills in a LimitRange's defaults, and says so if the pod then breaks it.
+    pub fn apply(&mut self, limit: &Limit) -> Option<Finding> {
+        for container in &mut self.containers {
+            fill(&mut container.limits, &limit.default_limits);
+            fill(&mut container.requests, &limit.default_requests);
+        }
+        let (amount, bound, title) = self.containers.iter().find_map(|container| container.excess(limit))?;
+        let finding =
+            Finding::error(Rule::PodRefused, "a container's resources are outside its namespace's LimitRange")
+                .at(amount.span, format!("{} {} is above {title}", amount.quantity, amount.resource))
+                .at(bound.span, format!("{title} is {}", bound.quantity));
+        Some(finding.help("give the container a request and a limit within the LimitRange, or widen that"))
+    }
+
+    /// The larger of what runs side by side in the end, and what does while any one init container runs.
+    pub fn requests(&self) -> Vec<Amount> {
+        let (mut running, mut peak) = (Vec::new(), Vec::new());
+        for container in &self.containers {
+            if container.is_init {
+                let mut meanwhile = running.clone();
+                merge(&mut meanwhile, &container.requests, std::ops::Add::add);
+                merge(&mut peak, &meanwhile, Ord::max);
+            }
+            if container.keeps_running {
+                merge(&mut running, &container.requests, std::ops::Add::add);
+            }
+        }
+        merge(&mut running, &peak, Ord::max);
+        let mut total = self.requests.clone();
+        fill(&mut total, &running);
+        fill(&mut total, &self.limits);
+        merge(&mut total, &self.overhead, std::ops::Add::add);
+        total.retain(|amount| amount.units() > 0);
+        total
+    }
+}

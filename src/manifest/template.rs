@@ -1,0 +1,217 @@
+//! A pod as it is written, before admission.
+
+use super::field::Field;
+use super::resources::{self, Container, Demand};
+use super::selectors::{self, label_selector};
+use super::storage;
+use crate::model::{
+    Disk, HostPort, Labels, Mount, Named, Operator, Pod, PodTerm, Requirement, Selector, Spread, value_of,
+};
+use crate::source::Unknown;
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
+/// The fields of a pod's spec that place it.
+pub const PLACEMENT_FIELDS: [&str; 8] = [
+    "nodeSelector",
+    "nodeName",
+    "affinity",
+    "tolerations",
+    "topologySpreadConstraints",
+    "priorityClassName",
+    "runtimeClassName",
+    "schedulerName",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Template {
+    /// Without its requests and its priority.
+    pub pod: Pod,
+    pub selector: Selector,
+    pub demand: Demand,
+    pub host_network: bool,
+    pub runtime_class: Option<Named>,
+    pub priority_class: Option<Named>,
+    pub priority: Option<i64>,
+    /// Why kube-scheduler may not be the one to decide.
+    pub doubt: Option<Unknown>,
+}
+
+/// Refuses placement fields on a level that has none.
+pub fn refuse_misplaced(level: Field) {
+    for field in PLACEMENT_FIELDS.map(|name| level.get(name)).into_iter().filter(|field| field.exists()) {
+        field.refuse("is on the wrong level", "move it into the pod's `spec`, beside `containers`".to_owned());
+    }
+}
+
+/// `labels` are the pod's, its controller's included.
+pub fn read(spec: Field, labels: Labels) -> Template {
+    spec.known_keys(&PLACEMENT_FIELDS, false);
+    let affinity = spec.get("affinity").known_keys(&["nodeAffinity", "podAffinity", "podAntiAffinity"], true);
+    let required = |kind| affinity.get(kind).known_keys(&[REQUIRED, PREFERRED], true).get(REQUIRED);
+    let pod_terms = |kind| required(kind).items().filter_map(|term| pod_term(term, &labels)).collect();
+    let host_network = spec.get("hostNetwork").flag();
+    let containers = spec
+        .get("initContainers")
+        .items()
+        .map(|item| (item, true))
+        .chain(spec.get("containers").items().map(|item| (item, false)));
+    let (mut demand, mut ports) = (resources::of_pod(spec), Vec::new());
+    for (item, is_init) in containers {
+        refuse_misplaced(item);
+        let container = Container::read(item, is_init);
+        if container.keeps_running {
+            ports.extend(item.get("ports").items().filter_map(|port| host_port(port, host_network)));
+        }
+        demand.containers.push(container);
+    }
+    let volumes = || spec.get("volumes").items();
+    let pod = Pod {
+        node_name: spec.get("nodeName").named().filter(|node| !node.name.is_empty()),
+        node_affinity: selectors::node_terms(required("nodeAffinity")),
+        tolerations: selectors::tolerations(spec.get("tolerations")),
+        affinity: pod_terms("podAffinity"),
+        anti_affinity: pod_terms("podAntiAffinity"),
+        spread: spec
+            .get("topologySpreadConstraints")
+            .items()
+            .filter_map(|constraint| spread(constraint, &labels))
+            .collect(),
+        mounts: volumes().filter_map(mount).collect(),
+        disks: volumes().filter_map(disk).collect(),
+        never_preempts: spec.get("preemptionPolicy").is("Never"),
+        ports,
+        labels,
+        ..Pod::default()
+    };
+    let class = |name| spec.get(name).named().filter(|class| !class.name.is_empty());
+    Template {
+        selector: selectors::node_selector(spec.get("nodeSelector")),
+        runtime_class: class("runtimeClassName"),
+        priority_class: class("priorityClassName"),
+        priority: spec.get("priority").integer(i32::MIN.into()..=i32::MAX.into()),
+        doubt: doubt(spec, &pod),
+        pod,
+        demand,
+        host_network,
+    }
+}
+
+fn doubt(spec: Field, pod: &Pod) -> Option<Unknown> {
+    let first = |name| spec.get(name).items().next();
+    let terms = pod.affinity.iter().chain(&pod.anti_affinity).map(|term| &term.selector);
+    let mut requirements = terms.chain(pod.spread.iter().map(|spread| &spread.selector)).flatten().flatten();
+    let per_replica = requirements.find(|requirement| {
+        matches!(&*requirement.key, "statefulset.kubernetes.io/pod-name" | "apps.kubernetes.io/pod-index")
+    });
+    let scheduler =
+        spec.get("schedulerName").named().filter(|scheduler| !matches!(&*scheduler.name, "" | "default-scheduler"));
+    (scheduler.map(|scheduler| Unknown::new(format!("the scheduler `{}` places it", scheduler.name), scheduler.span)))
+        .or_else(|| {
+            first("schedulingGates").map(|gate| {
+                Unknown::new("a scheduling gate holds it back, and whatever lifts that may change it", gate.span())
+            })
+        })
+        .or_else(|| {
+            first("resourceClaims")
+                .map(|claim| Unknown::new("it claims devices, which nodefit does not judge", claim.span()))
+        })
+        .or_else(|| {
+            per_replica.map(|requirement| {
+                Unknown::new("it selects pods by a label that differs from replica to replica", requirement.span)
+            })
+        })
+}
+
+fn host_port(port: Field, host_network: bool) -> Option<HostPort> {
+    let number = |field: Field| {
+        field.integer(0..=65535).filter(|&number| number > 0).map(|number| (number as u16, field.span()))
+    };
+    let (number, span) =
+        number(port.get("hostPort")).or_else(|| host_network.then(|| number(port.get("containerPort")))?)?;
+    let protocol = port.get("protocol").one_of(&["TCP", "UDP", "SCTP"].map(|name| (name, name))).unwrap_or("TCP");
+    Some(HostPort {
+        number,
+        protocol,
+        address: port.get("hostIP").word().filter(|address| &**address != "0.0.0.0"),
+        span,
+    })
+}
+
+/// A selector of pods, narrowed by the pod's own values of `matchLabelKeys` and `mismatchLabelKeys`.
+fn pod_selector(term: Field, labels: &Labels) -> Option<Vec<Requirement>> {
+    let mut selector = label_selector(term.get("labelSelector"))?;
+    for (list, operator) in [("matchLabelKeys", Operator::In), ("mismatchLabelKeys", Operator::NotIn)] {
+        let requirement = |item: Field| {
+            let key = item.text()?;
+            Some(Requirement { values: vec![value_of(labels, &key)?.clone()], key, operator, span: item.span() })
+        };
+        selector.extend(term.get(list).items().filter_map(requirement));
+    }
+    Some(selector)
+}
+
+fn topology(term: Field) -> Option<Named> {
+    let key = term.get("topologyKey");
+    Some(Named { name: key.label_key()?, span: key.span() })
+}
+
+fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
+    term.known_keys(
+        &["labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"],
+        true,
+    );
+    Some(PodTerm {
+        selector: pod_selector(term, labels),
+        namespaces: term.get("namespaces").items().filter_map(Field::text).collect(),
+        namespace_selector: label_selector(term.get("namespaceSelector")),
+        topology: topology(term)?,
+    })
+}
+
+fn spread(constraint: Field, labels: &Labels) -> Option<Spread> {
+    const KEYS: [&str; 8] = [
+        "maxSkew",
+        "topologyKey",
+        "whenUnsatisfiable",
+        "labelSelector",
+        "minDomains",
+        "matchLabelKeys",
+        "nodeAffinityPolicy",
+        "nodeTaintsPolicy",
+    ];
+    constraint.known_keys(&KEYS, true);
+    let honours = |policy| constraint.get(policy).one_of(&[("Honor", true), ("Ignore", false)]);
+    let is_hard =
+        constraint.get("whenUnsatisfiable").required().one_of(&[("DoNotSchedule", true), ("ScheduleAnyway", false)]);
+    let spread = Spread {
+        selector: pod_selector(constraint, labels),
+        min_domains: constraint.get("minDomains").count(1).unwrap_or(1),
+        honours_affinity: honours("nodeAffinityPolicy").unwrap_or(true),
+        honours_taints: honours("nodeTaintsPolicy").unwrap_or(false),
+        max_skew: constraint.get("maxSkew").required().count(1)?,
+        topology: topology(constraint)?,
+    };
+    is_hard?.then_some(spread)
+}
+
+fn mount(volume: Field) -> Option<Mount> {
+    let own = volume.get("ephemeral").get("volumeClaimTemplate");
+    if own.exists() {
+        return Some(Mount::Ephemeral(storage::claim(own, volume.get("name").named()?).into()));
+    }
+    volume.get("persistentVolumeClaim").get("claimName").named().map(Mount::Claim)
+}
+
+fn disk(volume: Field) -> Option<Disk> {
+    let kinds =
+        [("gcePersistentDisk", "pdName"), ("awsElasticBlockStore", "volumeID"), ("iscsi", "iqn"), ("rbd", "image")];
+    let (source, id) =
+        kinds.into_iter().map(|(kind, id)| (volume.get(kind), id)).find(|(source, _)| source.exists())?;
+    let pool = source.get("pool").word().map(|pool| format!("{pool}/")).unwrap_or_default();
+    let name = format!("{} {pool}{}", source.name(), source.get(id).text()?).into();
+    // An EBS volume cannot be shared even to read.
+    let is_read_only = source.get("readOnly").flag() && source.name() != "awsElasticBlockStore";
+    Some(Disk { id: Named { name, span: source.get(id).span() }, is_read_only })
+}

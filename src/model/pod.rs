@@ -1,0 +1,152 @@
+//! What the scheduler reads of a pod, once admission has had its say.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Claim, Labels, NodeTerm, Quantity, Requirement, Toleration};
+use crate::source::{Span, Text, Unknown};
+
+/// The value of the label by which a controller tells its revisions apart. No real one is like it.
+pub const THIS_REVISION: &str = "(this revision)";
+
+#[derive(Clone, Debug, Default)]
+pub struct Pod {
+    pub labels: Labels,
+    pub node_name: Option<Named>,
+    pub node_affinity: Vec<NodeTerm>,
+    pub tolerations: Vec<Toleration>,
+    /// Why it may have further tolerations.
+    pub open_tolerations: Option<Arc<Unknown>>,
+    pub ports: Vec<HostPort>,
+    /// None of them is zero.
+    pub requests: Vec<Amount>,
+    pub affinity: Vec<PodTerm>,
+    pub anti_affinity: Vec<PodTerm>,
+    pub spread: Vec<Spread>,
+    pub mounts: Vec<Mount>,
+    pub disks: Vec<Disk>,
+    pub priority: i64,
+    pub never_preempts: bool,
+}
+
+impl Pod {
+    /// The pod that a rolling update would start.
+    pub fn next_revision(&self) -> Self {
+        let mut next = self.clone();
+        let terms = next.affinity.iter_mut().chain(&mut next.anti_affinity).map(|term| &mut term.selector);
+        let selectors = terms.chain(next.spread.iter_mut().map(|spread| &mut spread.selector));
+        let selected = selectors.flatten().flatten().flat_map(|requirement| &mut requirement.values);
+        let values = selected.chain(next.labels.iter_mut().map(|(_, value)| value));
+        values.filter(|value| ***value == *THIS_REVISION).for_each(|value| *value = "(the next revision)".into());
+        next
+    }
+
+    pub fn selects_pods(&self) -> bool {
+        !(self.affinity.is_empty() && self.anti_affinity.is_empty() && self.spread.is_empty())
+    }
+}
+
+/// A name, where it is written.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: Text,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Amount {
+    pub resource: Text,
+    pub quantity: Quantity,
+    /// Of the largest part of it.
+    pub span: Option<Span>,
+}
+
+impl Amount {
+    pub fn of<'a>(amounts: &'a [Self], resource: &str) -> Option<&'a Self> {
+        amounts.iter().find(|amount| *amount.resource == *resource)
+    }
+
+    pub fn units(&self) -> i64 {
+        self.quantity.in_units_of(&self.resource)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct HostPort {
+    pub number: u16,
+    pub protocol: &'static str,
+    /// None for every address.
+    pub address: Option<Text>,
+    pub span: Option<Span>,
+}
+
+impl HostPort {
+    pub fn tcp(number: u16) -> Self {
+        Self { number, protocol: "TCP", address: None, span: None }
+    }
+
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        (self.number, self.protocol) == (other.number, other.protocol)
+            && (self.address.is_none() || other.address.is_none() || self.address == other.address)
+    }
+}
+
+impl fmt::Display for HostPort {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.protocol == "TCP" {
+            write!(out, "{}", self.number)
+        } else {
+            write!(out, "{}/{}", self.number, self.protocol)
+        }
+    }
+}
+
+/// A required term of pod affinity or anti-affinity.
+#[derive(Clone, Debug)]
+pub struct PodTerm {
+    /// None matches no pod.
+    pub selector: Option<Vec<Requirement>>,
+    /// With neither, the pod's own namespace.
+    pub namespaces: Vec<Text>,
+    pub namespace_selector: Option<Vec<Requirement>>,
+    pub topology: Named,
+}
+
+/// A topology spread constraint that is `DoNotSchedule`.
+#[derive(Clone, Debug)]
+pub struct Spread {
+    pub selector: Option<Vec<Requirement>>,
+    pub topology: Named,
+    pub max_skew: usize,
+    pub min_domains: usize,
+    pub honours_affinity: bool,
+    pub honours_taints: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Mount {
+    Claim(Named),
+    /// A StatefulSet's template: a claim named `<template>-<pod>` for each pod, unless one exists.
+    Template(Arc<Claim>),
+    /// A claim of its own for each pod.
+    Ephemeral(Arc<Claim>),
+}
+
+/// A disk named in the pod itself, which two pods on a node can share only to read.
+#[derive(Clone, Debug)]
+pub struct Disk {
+    pub id: Named,
+    pub is_read_only: bool,
+}
+
+/// A pod that already has a node.
+#[derive(Clone, Debug)]
+pub struct RunningPod {
+    pub name: Named,
+    pub namespace: Text,
+    pub node: usize,
+    pub pod: Arc<Pod>,
+    pub is_terminating: bool,
+    /// The id of the workload whose new manifest takes its place.
+    pub replaced_by: Option<String>,
+}

@@ -1,0 +1,156 @@
+//! Volumes, claims and classes, and what makes a volume suit a claim.
+
+use std::sync::Arc;
+
+use super::{Labels, Named, NodeTerm, Quantity, Requirement};
+use crate::source::{Span, Text};
+
+/// A field's value, where it is written.
+#[derive(Clone, Debug, Default)]
+pub struct At<T> {
+    pub value: T,
+    pub span: Option<Span>,
+}
+
+/// What a volume offers, or a claim asks for.
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    pub size: At<Quantity>,
+    pub access_modes: At<Vec<&'static str>>,
+    pub is_block: At<bool>,
+    pub class: Option<Named>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub name: Named,
+    pub namespace: Text,
+    pub uid: Option<Text>,
+    pub terms: Terms,
+    pub selector: Vec<Requirement>,
+    pub volume_name: Option<Named>,
+    pub is_bound: bool,
+    /// The index of the first workload that is applied after it.
+    pub arrives_before: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct ClaimRef {
+    pub name: Named,
+    pub namespace: Text,
+    pub uid: Option<Text>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Available,
+    Bound,
+    /// Released, failed or being deleted.
+    Spent,
+}
+
+#[derive(Clone, Debug)]
+pub struct Volume {
+    pub name: Named,
+    pub labels: Labels,
+    pub terms: Terms,
+    pub claim_ref: Option<ClaimRef>,
+    pub phase: Phase,
+    pub node_affinity: Vec<NodeTerm>,
+    pub csi_driver: Option<Text>,
+}
+
+/// A way in which a volume fails a claim, whatever the node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mismatch {
+    Class,
+    AccessMode,
+    Size,
+    VolumeMode,
+    Selector,
+    Reserved,
+    Spent,
+}
+
+impl Volume {
+    pub fn class(&self) -> &str {
+        self.terms.class.as_ref().map_or("", |class| &class.name)
+    }
+
+    pub fn is_reserved_for(&self, claim: &Claim) -> bool {
+        let Some(reference) = self.claim_ref.as_ref().filter(|_| self.phase != Phase::Spent) else { return false };
+        // A manifest has no uid, but a volume that is bound under its name is bound to it.
+        let is_this_one = reference.uid.is_none()
+            || reference.uid == claim.uid
+            || (claim.uid.is_none() && self.phase == Phase::Bound);
+        is_this_one && reference.name.name == claim.name.name && reference.namespace == claim.namespace
+    }
+
+    /// `class` is the claim's, or the default that it gets.
+    pub fn mismatches(&self, claim: &Claim, class: &str) -> impl Iterator<Item = Mismatch> + use<> {
+        let (offered, asked, is_reserved) = (&self.terms, &claim.terms, self.is_reserved_for(claim));
+        let tests = [
+            (Mismatch::Class, !is_reserved && self.class() != class),
+            (
+                Mismatch::AccessMode,
+                asked.access_modes.value.iter().any(|mode| !offered.access_modes.value.contains(mode)),
+            ),
+            (Mismatch::Size, offered.size.value < asked.size.value),
+            (Mismatch::VolumeMode, offered.is_block.value != asked.is_block.value),
+            (
+                Mismatch::Selector,
+                !is_reserved && claim.volume_name.is_none() && !Requirement::all_accept(&claim.selector, &self.labels),
+            ),
+            (Mismatch::Reserved, !is_reserved && self.claim_ref.is_some() && self.phase != Phase::Spent),
+            (Mismatch::Spent, self.phase == Phase::Spent),
+        ];
+        tests.into_iter().filter(|&(_, fails)| fails).map(|(mismatch, _)| mismatch)
+    }
+
+    pub fn suits(&self, claim: &Claim, class: &str) -> bool {
+        self.mismatches(claim, class).next().is_none()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct StorageClass {
+    pub name: Named,
+    pub provisioner: Named,
+    pub waits_for_a_pod: bool,
+    pub allowed_topologies: Vec<NodeTerm>,
+    /// Whether its driver tells the scheduler how much room it has.
+    pub publishes_capacity: bool,
+}
+
+impl StorageClass {
+    pub fn provisions(&self) -> bool {
+        &*self.provisioner.name != "kubernetes.io/no-provisioner"
+    }
+}
+
+/// A CSIStorageCapacity.
+#[derive(Clone, Debug)]
+pub struct Capacity {
+    pub class: Text,
+    pub nodes: Option<Vec<Requirement>>,
+    pub largest_volume: Quantity,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Storage {
+    pub volumes: Vec<Volume>,
+    pub claims: Vec<Arc<Claim>>,
+    pub classes: Vec<StorageClass>,
+    pub default_class: Option<Text>,
+    pub capacities: Vec<Capacity>,
+}
+
+impl Storage {
+    pub fn class_name<'a>(&'a self, claim: &'a Claim) -> &'a str {
+        claim.terms.class.as_ref().map(|class| &class.name).or(self.default_class.as_ref()).map_or("", |name| name)
+    }
+
+    pub fn class_of(&self, claim: &Claim) -> Option<&StorageClass> {
+        self.classes.iter().find(|class| *class.name.name == *self.class_name(claim))
+    }
+}

@@ -1,0 +1,74 @@
+use std::fmt;
+
+use crate::source::{Span, Text};
+
+pub const UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Effect {
+    NoSchedule,
+    PreferNoSchedule,
+    NoExecute,
+}
+
+#[derive(Clone, Debug)]
+pub struct Taint {
+    pub key: Text,
+    pub value: Text,
+    pub effect: Effect,
+    pub span: Option<Span>,
+}
+
+impl Taint {
+    pub fn no_schedule(key: &str, span: Option<Span>) -> Self {
+        Self { key: key.into(), value: "".into(), effect: Effect::NoSchedule, span }
+    }
+
+    pub fn repels(&self, tolerations: &[Toleration]) -> bool {
+        self.effect != Effect::PreferNoSchedule && !tolerations.iter().any(|toleration| toleration.covers(self))
+    }
+}
+
+impl fmt::Display for Taint {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}{}:{:?}", self.key, if self.value.is_empty() { "" } else { "=" }, self.value, self.effect)
+    }
+}
+
+/// None stands for any.
+#[derive(Clone, Debug, Default)]
+pub struct Toleration {
+    pub key: Option<Text>,
+    pub value: Option<Text>,
+    pub effect: Option<Effect>,
+    pub span: Option<Span>,
+}
+
+impl Toleration {
+    pub fn covers(&self, taint: &Taint) -> bool {
+        self.key.as_ref().is_none_or(|key| *key == taint.key)
+            && self.value.as_ref().is_none_or(|value| *value == taint.value)
+            && self.effect.is_none_or(|effect| effect == taint.effect)
+    }
+
+    pub fn covers_everything(&self) -> bool {
+        self.key.is_none() && self.effect.is_none()
+    }
+
+    fn of_conditions(conditions: &[&str], effect: Effect) -> impl Iterator<Item = Self> {
+        let key = |condition: &&str| Some(format!("node.kubernetes.io/{condition}").into());
+        conditions.iter().map(move |condition| Self { key: key(condition), effect: Some(effect), ..Self::default() })
+    }
+
+    /// What admission gives every pod.
+    pub fn of_every_pod() -> impl Iterator<Item = Self> {
+        Self::of_conditions(&["not-ready", "unreachable"], Effect::NoExecute)
+    }
+
+    /// What the DaemonSet controller adds.
+    pub fn of_daemons(host_network: bool) -> impl Iterator<Item = Self> {
+        const CONDITIONS: [&str; 5] =
+            ["unschedulable", "disk-pressure", "memory-pressure", "pid-pressure", "network-unavailable"];
+        Self::of_conditions(&CONDITIONS[..if host_network { 5 } else { 4 }], Effect::NoSchedule)
+    }
+}

@@ -1,0 +1,221 @@
+//! Claims and their volumes, as the persistent volume controller and the scheduler bind them.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::index::Index;
+use super::obstacle::Block;
+use crate::model::{Claim, Mount, Named, Storage, StorageClass, Truth, Volume, Workload};
+use crate::source::{Text, Unknown};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    Volume(usize),
+    /// To a volume that its class has made.
+    Provisioned,
+    /// Until a pod that uses it is scheduled.
+    Waiting,
+    /// It should bind at once, and cannot.
+    Stuck,
+    /// To a volume that is not listed.
+    Lost,
+}
+
+#[derive(Clone)]
+pub struct ClaimState<'a> {
+    pub claim: Arc<Claim>,
+    pub class: Option<&'a StorageClass>,
+    pub binding: Binding,
+    /// Why something that is not listed may serve it.
+    doubt: Option<Arc<Unknown>>,
+    pub users: usize,
+}
+
+#[derive(Clone)]
+pub struct Claims<'a> {
+    storage: &'a Storage,
+    is_complete: bool,
+    pub states: Vec<ClaimState<'a>>,
+    by_name: HashMap<(Text, Text), usize>,
+    volumes_by_name: HashMap<&'a str, usize>,
+    /// By volume: the index of its claim.
+    pub taken_by: Vec<Option<usize>>,
+}
+
+const LIST_STORAGE: &str =
+    "add the output of `kubectl get sc,pv,pvc -A -o yaml`, or pass --complete if there is no more";
+
+impl<'a> Claims<'a> {
+    pub fn new(storage: &'a Storage, is_complete: bool) -> Self {
+        let volumes_by_name =
+            storage.volumes.iter().enumerate().map(|(index, volume)| (&*volume.name.name, index)).collect();
+        Self {
+            storage,
+            is_complete,
+            states: Vec::new(),
+            by_name: HashMap::default(),
+            volumes_by_name,
+            taken_by: vec![None; storage.volumes.len()],
+        }
+    }
+
+    pub fn find(&self, namespace: &Text, name: &Text) -> Option<usize> {
+        self.by_name.get(&(namespace.clone(), name.clone())).copied()
+    }
+
+    /// Creates a claim unless it exists, and binds it if it need not wait for a pod.
+    pub fn add(&mut self, claim: Arc<Claim>) -> usize {
+        if let Some(known) = self.find(&claim.namespace, &claim.name.name) {
+            return known;
+        }
+        let (id, class) = (self.states.len(), self.storage.class_of(&claim));
+        let binding = self.first_binding(&claim, class);
+        let doubt = self.absence(&claim, class, binding).filter(|_| !self.is_complete);
+        let doubt = doubt.map(|(reason, span)| Arc::new(Unknown::new(reason, span).remedy(LIST_STORAGE)));
+        self.by_name.insert((claim.namespace.clone(), claim.name.name.clone()), id);
+        self.states.push(ClaimState { claim, class, binding, doubt, users: 0 });
+        self.bind(id, binding);
+        id
+    }
+
+    pub fn bind(&mut self, claim: usize, binding: Binding) {
+        self.states[claim].binding = binding;
+        if let Binding::Volume(volume) = binding {
+            self.taken_by[volume] = Some(claim);
+        }
+    }
+
+    /// The volumes that no claim has taken, and that suit this one wherever it is used.
+    pub fn suitable<'b>(&'b self, claim: &'b Claim) -> impl Iterator<Item = (usize, &'a Volume)> + 'b {
+        let class = self.storage.class_name(claim);
+        self.storage
+            .volumes
+            .iter()
+            .enumerate()
+            .filter(move |&(index, volume)| self.taken_by[index].is_none() && volume.suits(claim, class))
+    }
+
+    fn first_binding(&self, claim: &Claim, class: Option<&StorageClass>) -> Binding {
+        if let Some(wanted) = &claim.volume_name {
+            let is_usable = |index: usize| {
+                let volume = &self.storage.volumes[index];
+                claim.is_bound
+                    || volume.is_reserved_for(claim)
+                    || (self.taken_by[index].is_none() && volume.suits(claim, self.storage.class_name(claim)))
+            };
+            return match self.volumes_by_name.get(&*wanted.name) {
+                Some(&index) if is_usable(index) => Binding::Volume(index),
+                None if claim.is_bound => Binding::Lost,
+                _ => Binding::Stuck,
+            };
+        }
+        let waits = class.is_some_and(|class| class.waits_for_a_pod);
+        let offers = self.suitable(claim).filter(|(_, volume)| !waits || volume.is_reserved_for(claim));
+        let best = offers.min_by_key(|(_, volume)| {
+            (
+                volume.terms.access_modes.value.len(),
+                !volume.is_reserved_for(claim),
+                volume.terms.size.value,
+                &volume.name.name,
+            )
+        });
+        match best {
+            Some((index, _)) => Binding::Volume(index),
+            None if waits => Binding::Waiting,
+            None if class.is_some_and(StorageClass::provisions) => Binding::Provisioned,
+            None => Binding::Stuck,
+        }
+    }
+
+    /// What is merely not listed, and could serve the claim.
+    fn absence(
+        &self,
+        claim: &Claim,
+        class: Option<&StorageClass>,
+        binding: Binding,
+    ) -> Option<(String, Option<crate::source::Span>)> {
+        let class_name = self.storage.class_name(claim);
+        let class_at = claim.terms.class.as_ref().map_or(claim.name.span, |class| class.span);
+        let has_no_volumes = || self.storage.volumes.iter().all(|volume| volume.class() != class_name);
+        match (&claim.volume_name, class) {
+            (Some(volume), _) => (!self.volumes_by_name.contains_key(&*volume.name))
+                .then(|| (format!("the volume `{}` is not listed", volume.name), volume.span)),
+            (None, None) if claim.terms.class.is_none() => {
+                Some(("no default storage class is listed".to_owned(), class_at))
+            }
+            (None, None) if !class_name.is_empty() => {
+                Some((format!("the storage class `{class_name}` is not listed"), class_at))
+            }
+            (None, Some(class)) if class.provisions() => {
+                let is_unlisted =
+                    binding == Binding::Waiting && class.publishes_capacity && self.storage.capacities.is_empty();
+                is_unlisted.then(|| (format!("no CSIStorageCapacity of the class `{class_name}` is listed"), class_at))
+            }
+            (None, None) => has_no_volumes().then(|| ("no volume without a class is listed".to_owned(), class_at)),
+            (None, Some(_)) => {
+                has_no_volumes().then(|| (format!("no volume of the class `{class_name}` is listed"), class_at))
+            }
+        }
+    }
+
+    /// The claims of one pod of a workload, made now if they are its own, and what is wrong with them.
+    pub fn of_pod(&mut self, index: &Index, workload: &Workload, replica: usize) -> (Vec<usize>, Vec<Block>) {
+        let namespace = workload.namespace_or_default();
+        let (mut claims, mut missing, mut unbound) = (Vec::new(), Vec::new(), Vec::new());
+        for mount in &workload.pod.mounts {
+            let mut make = |template: &Claim, name: String| {
+                let name = Named { name: name.into(), span: template.name.span };
+                self.add(Arc::new(Claim { name, namespace: namespace.clone(), ..template.clone() }))
+            };
+            let id = match mount {
+                Mount::Template(template) => make(
+                    template,
+                    format!("{}-{}-{}", template.name.name, workload.name, workload.first_ordinal + replica),
+                ),
+                Mount::Ephemeral(template) => {
+                    make(template, format!("{}-{replica}-{}", workload.name, template.name.name))
+                }
+                Mount::Claim(name) => match self.find(&namespace, &name.name) {
+                    Some(id) => id,
+                    None => {
+                        missing.extend(
+                            (!self.may_exist(index, &namespace, name)).then(|| Block::MissingClaim(name.clone())),
+                        );
+                        continue;
+                    }
+                },
+            };
+            let state = &self.states[id];
+            // At best, what is not listed serves it everywhere. At worst, there is only what is listed.
+            if state.doubt.clone().is_some_and(|why| index.accepts(None, Truth::Maybe(why))) || claims.contains(&id) {
+                continue;
+            }
+            match state.binding {
+                Binding::Stuck => unbound.push(Block::UnboundClaim(state.claim.clone())),
+                Binding::Lost => unbound.push(Block::MissingVolume(state.claim.clone())),
+                _ => claims.push(id),
+            }
+        }
+        if let Some(why) = index.volume_doubt.clone().filter(|_| !claims.is_empty()) {
+            index.accepts(None, Truth::Maybe(why));
+        }
+        missing.extend(unbound);
+        (claims, missing)
+    }
+
+    fn may_exist(&self, index: &Index, namespace: &Text, name: &Named) -> bool {
+        let comes_later =
+            self.storage.claims.iter().any(|claim| claim.namespace == *namespace && claim.name.name == name.name);
+        let why = || Unknown::new(format!("the claim `{}` is not listed", name.name), name.span).remedy(LIST_STORAGE);
+        !self.is_complete && !comes_later && index.accepts(None, Truth::Maybe(Arc::new(why())))
+    }
+
+    /// The CSI driver that attaches the claim's volume.
+    pub fn driver(&self, claim: usize) -> Option<&'a Text> {
+        match self.states[claim].binding {
+            Binding::Volume(volume) => self.storage.volumes[volume].csi_driver.as_ref(),
+            _ => self.states[claim].class.map(|class| &class.provisioner.name),
+        }
+    }
+}

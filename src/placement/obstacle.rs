@@ -1,0 +1,176 @@
+//! Why a pod is turned away.
+
+use std::sync::Arc;
+
+use crate::model::{Claim, Named};
+use crate::source::Text;
+
+/// Something about one node. Indices are into the pod's own lists, or the cluster's volumes.
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    /// The pod's affinity, or its DaemonSet, names other nodes.
+    NotNamed,
+    Unschedulable,
+    Taint,
+    Selector,
+    Port {
+        port: usize,
+        holder: Named,
+    },
+    Room {
+        resource: Text,
+        free: i64,
+    },
+    Disk {
+        disk: usize,
+    },
+    ClaimInUse(Arc<Claim>),
+    VolumeLimit {
+        driver: Text,
+        limit: usize,
+    },
+    /// None is a volume that a provisioner has made.
+    VolumeElsewhere {
+        claim: Arc<Claim>,
+        volume: Option<usize>,
+    },
+    NoVolume(Arc<Claim>),
+    NoStorageCapacity(Arc<Claim>),
+    VolumeZone {
+        volume: usize,
+    },
+    NoTopology {
+        spread: usize,
+    },
+    Skew {
+        spread: usize,
+        here: usize,
+        fewest: usize,
+        domains: usize,
+    },
+    Affinity {
+        term: usize,
+    },
+    /// None is the rule of one pod a node.
+    AntiAffinity {
+        term: Option<usize>,
+    },
+    Repelled {
+        by: Named,
+        term: Named,
+    },
+}
+
+impl Obstacle {
+    /// The scheduler's words, which follow a count of nodes.
+    pub fn phrase(&self) -> String {
+        let of_nodes = match self {
+            Self::Room { resource, .. } if &**resource == "pods" => return "Too many pods".to_owned(),
+            Self::Room { resource, .. } => return format!("Insufficient {resource}"),
+            Self::NotNamed => "didn't satisfy plugin(s) [NodeAffinity]",
+            Self::Unschedulable => "were unschedulable",
+            Self::Taint => "had untolerated taint(s)",
+            Self::Selector => "didn't match Pod's node affinity/selector",
+            Self::Port { .. } => "didn't have free ports for the requested pod ports",
+            Self::Disk { .. } => "had no available disk",
+            Self::ClaimInUse(_) => {
+                "unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod"
+            }
+            Self::VolumeLimit { .. } => "exceed max volume count",
+            Self::VolumeElsewhere { .. } => "didn't match PersistentVolume's node affinity",
+            Self::NoVolume(_) => "didn't find available persistent volumes to bind",
+            Self::NoStorageCapacity(_) => "did not have enough free storage",
+            Self::VolumeZone { .. } => "had no available volume zone",
+            Self::NoTopology { .. } => "didn't match pod topology spread constraints (missing required label)",
+            Self::Skew { .. } => "didn't match pod topology spread constraints",
+            Self::Affinity { .. } => "didn't match pod affinity rules",
+            Self::AntiAffinity { .. } => "didn't match pod anti-affinity rules",
+            Self::Repelled { .. } => "didn't satisfy existing pods anti-affinity rules",
+        };
+        format!("node(s) {of_nodes}")
+    }
+
+    pub fn reason(&self) -> Reason {
+        match self {
+            Self::Unschedulable => Reason::Unschedulable,
+            Self::Taint => Reason::Taint,
+            Self::NotNamed | Self::Selector => Reason::Selector,
+            Self::Port { .. } => Reason::Ports,
+            Self::Room { .. } => Reason::Room,
+            Self::NoTopology { .. } | Self::Skew { .. } => Reason::Spread,
+            Self::Affinity { .. } => Reason::Affinity,
+            Self::AntiAffinity { .. } | Self::Repelled { .. } => Reason::AntiAffinity,
+            _ => Reason::Volume,
+        }
+    }
+}
+
+/// The kind of an obstacle, in the order of the scheduler's filters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    Unschedulable,
+    Taint,
+    Selector,
+    Ports,
+    Room,
+    Volume,
+    Spread,
+    Affinity,
+    AntiAffinity,
+}
+
+/// Something that refuses the pod for every node at once, in the order that the scheduler meets them.
+#[derive(Clone, Debug)]
+pub enum Block {
+    /// No pod is made, so the scheduler says nothing.
+    Admission,
+    NamesConflict,
+    MissingClaim(Named),
+    UnboundClaim(Arc<Claim>),
+    MissingVolume(Arc<Claim>),
+}
+
+impl Block {
+    pub fn phrase(&self) -> Option<String> {
+        Some(match self {
+            Self::Admission => return None,
+            Self::NamesConflict => "pod affinity terms conflict".to_owned(),
+            Self::MissingClaim(claim) => format!("persistentvolumeclaim \"{}\" not found", claim.name),
+            Self::UnboundClaim(_) => "pod has unbound immediate PersistentVolumeClaims".to_owned(),
+            Self::MissingVolume(claim) => {
+                format!("persistentvolume \"{}\" not found", claim.volume_name.as_ref()?.name)
+            }
+        })
+    }
+}
+
+/// Everything that stands against one pod.
+#[derive(Clone, Debug, Default)]
+pub struct Diagnosis {
+    /// The scheduler's words.
+    pub message: Option<String>,
+    pub blocks: Vec<Block>,
+    /// The nodes with the least against them, each with all of it.
+    pub nearest: Vec<(usize, Vec<Obstacle>)>,
+    /// Its claims that have no volume, and for which none is left on any node.
+    pub hopeless_claims: Vec<Arc<Claim>>,
+    /// By volume: the claim that has taken it. Empty unless the pod has claims.
+    pub taken_by: Vec<Option<Arc<Claim>>>,
+    /// For each request that some node lacks, over the nodes that it could otherwise use.
+    pub room: Vec<RoomLeft>,
+}
+
+impl Diagnosis {
+    /// Whether no node, listed or not, could help.
+    pub fn is_hopeless(&self) -> bool {
+        !self.blocks.is_empty() || !self.hopeless_claims.is_empty()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct RoomLeft {
+    pub resource: Text,
+    pub total: i64,
+    pub most_on_one: i64,
+    pub largest_node: i64,
+}

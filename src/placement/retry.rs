@@ -1,0 +1,61 @@
+//! Second opinions on a shortfall: the real scheduler's order is not ours, and it can preempt.
+
+use std::cmp::Reverse;
+
+use super::index::Index;
+use super::obstacle::Reason;
+use super::pass::{Outcome, Pass};
+use super::stays;
+use crate::model::{Amount, Workload};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rescue {
+    /// It fits if the most constrained workloads go first.
+    Order,
+    /// It fits once pods of lower priority make way.
+    Preemption,
+}
+
+/// By workload.
+pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<Option<Rescue>> {
+    let mut rescues = vec![None; workloads.len()];
+    let could_go = |refusal: &&Option<Reason>| refusal.is_none_or(|reason| reason > Reason::Selector);
+    let usable = |position: usize| first[position].refusals.iter().filter(could_go).count();
+    let short: Vec<_> = (0..first.len()).filter(|&position| first[position].is_short && usable(position) > 0).collect();
+    if short.is_empty() {
+        return rescues;
+    }
+    // A retry counts only if it costs no other workload a pod.
+    let mut credit = |retry: Vec<Outcome>, rescue: Rescue, candidates: &[usize]| {
+        if retry.iter().zip(first).all(|(now, before)| now.placed >= before.placed) {
+            candidates
+                .iter()
+                .filter(|&&position| !retry[position].is_short)
+                .for_each(|&position| _ = rescues[position].get_or_insert(rescue));
+        }
+    };
+    let size = |workload: &Workload| {
+        ["cpu", "memory"].map(|resource| Amount::of(&workload.pod.requests, resource).map_or(0, Amount::units))
+    };
+    let mut order = Vec::from_iter(0..workloads.len());
+    order.sort_by_cached_key(|&position| {
+        (usable(position), !first[position].is_short, Reverse(size(&workloads[position])))
+    });
+    if !order.is_sorted() {
+        credit(Pass::new(index, workloads, stays).run(&order), Rescue::Order, &short);
+    }
+
+    let lowest = index.cluster.pods.iter().filter(|pod| stays(pod)).map(|running| running.pod.priority).min();
+    let can_preempt = |&position: &usize| {
+        !workloads[position].pod.never_preempts
+            && lowest.is_some_and(|lowest| lowest < workloads[position].pod.priority)
+    };
+    let preemptors: Vec<_> = short.iter().copied().filter(can_preempt).collect();
+    if let Some(threshold) = preemptors.iter().map(|&position| workloads[position].pod.priority).min() {
+        let mut order = Vec::from_iter(0..workloads.len());
+        order.sort_by_key(|&position| Reverse(workloads[position].pod.priority));
+        let mut pass = Pass::new(index, workloads, |running| stays(running) && running.pod.priority >= threshold);
+        credit(pass.run(&order), Rescue::Preemption, &preemptors);
+    }
+    rescues
+}

@@ -1,0 +1,166 @@
+//! A workload from a manifest that lacks a node: the scheduler's words, then every cause on the nearest nodes.
+
+use indexmap::IndexMap;
+
+use super::causes::{self, Cause};
+use super::{Scene, pod_refused, unbound_claim};
+use crate::model::wording::{agree, counted, joined, listed};
+use crate::model::{Amount, Cluster, Finding, Quantity, Replicas, Rule, Severity, Workload};
+use crate::placement::{Block, Diagnosis, MOST_NEAREST, Obstacle, Placement, Reason, Rescue, RoomLeft, Status};
+
+const MOST_KINDS: usize = 4;
+
+pub fn findings(scene: Scene) -> Vec<Finding> {
+    let (cluster, mut findings) = (scene.cluster, Vec::new());
+    let mut by_cause = IndexMap::<_, (Finding, Vec<&Workload>)>::new();
+    for (workload, placement) in
+        scene.each().filter(|(workload, placement)| !workload.is_component && placement.status != Status::Unverified)
+    {
+        findings.extend(placement.stuck_update.as_ref().map(|diagnosis| stuck_update(cluster, workload, diagnosis)));
+        let Some(diagnosis) = &placement.outcome.diagnosis else { continue };
+        if let Some(refusal) = pod_refused::finding(cluster, workload, diagnosis) {
+            findings.push(refusal);
+            continue;
+        }
+        let finding = shortfall(cluster, workload, placement, diagnosis);
+        // Workloads that have no pod at all, for the same reasons, share a finding.
+        let key = (
+            finding.rule,
+            finding.severity,
+            finding.notes.clone(),
+            (placement.outcome.placed > 0).then_some(&workload.id),
+        );
+        let (whole, members) = by_cause.entry(key).or_insert_with(|| (finding.clone(), Vec::new()));
+        *whole = whole.clone().absorb(finding);
+        members.push(workload);
+    }
+    let titled = |(mut finding, members): (Finding, Vec<&Workload>)| {
+        let titles = listed(members.iter().map(|workload| &workload.title), 6);
+        finding.message = format!("{titles} {} {}", agree(members.len(), "has", "have"), finding.message);
+        finding
+    };
+    by_cause.into_values().map(titled).chain(findings).collect()
+}
+
+/// Its message still lacks a subject.
+fn shortfall(cluster: &Cluster, workload: &Workload, placement: &Placement, diagnosis: &Diagnosis) -> Finding {
+    let (placed, wanted) = (placement.outcome.placed, placement.outcome.wanted);
+    let share = if placed == 0 {
+        "no node to run on".to_owned()
+    } else {
+        format!("a node for {placed} of its {}", counted(wanted, "pod"))
+    };
+    let finding = match placement.rescue {
+        _ if !placement.is_short() => Finding::warning(rule(diagnosis), "no node to run on, and will make no pod"),
+        None => Finding::error(rule(diagnosis), share),
+        Some(Rescue::Order) => Finding::warning(Rule::OrderDependent, format!("{share} in this order"))
+            .note("everything fits if the most constrained workloads go first, but the scheduler does not look ahead")
+            .help("apply it before the others, or give it a higher priority"),
+        Some(Rescue::Preemption) => Finding::warning(Rule::NeedsPreemption, format!("{share} until others make way"))
+            .note("it fits once the scheduler has evicted pods of lower priority"),
+    };
+    let is_counted = placed > 0 && !matches!(workload.replicas, Replicas::EveryNode);
+    let said = placement.outcome.message.as_ref().map(|message| format!("the scheduler would say: {message}"));
+    let finding = explained(finding.notes(said), cluster, workload, diagnosis, wanted - placed);
+    finding
+        .at(workload.replicas_at.filter(|_| is_counted), format!("{} asked for", counted(wanted, "pod")))
+        .helps(is_counted.then(|| format!("add a node that suits it, or lower the count to {placed}")))
+}
+
+fn stuck_update(cluster: &Cluster, workload: &Workload, diagnosis: &Diagnosis) -> Finding {
+    let message = format!("a rolling update of {} can never start: its first new pod has no node", workload.title);
+    let mut finding = explained(
+        Finding::new(Rule::StuckUpdate, Severity::Warning, message).places(workload.needs_surge.clone()),
+        cluster,
+        workload,
+        diagnosis,
+        1,
+    );
+    finding.help =
+        vec!["set `maxUnavailable` to 1 or the strategy to Recreate, or make room for one more pod".to_owned()];
+    finding
+}
+
+fn rule(diagnosis: &Diagnosis) -> Rule {
+    let first = diagnosis.nearest.first().and_then(|(_, obstacles)| obstacles.first());
+    match (first, first.map(Obstacle::reason)) {
+        _ if matches!(diagnosis.blocks.first(), Some(Block::NamesConflict)) => Rule::NoMatchingNode,
+        _ if diagnosis.is_hopeless() => Rule::UnboundClaim,
+        (Some(Obstacle::NoVolume(_) | Obstacle::NoStorageCapacity(_)), _) => Rule::UnboundClaim,
+        (_, None | Some(Reason::Selector)) => Rule::NoMatchingNode,
+        (_, Some(Reason::Unschedulable)) => Rule::UnschedulableNodes,
+        (_, Some(Reason::Taint)) => Rule::UntoleratedTaint,
+        (_, Some(Reason::Ports | Reason::AntiAffinity)) => Rule::TooFewNodes,
+        (_, Some(Reason::Room)) => Rule::InsufficientResources,
+        (_, Some(Reason::Volume)) => Rule::VolumeConflict,
+        (_, Some(Reason::Spread)) => Rule::UnevenSpread,
+        (_, Some(Reason::Affinity)) => Rule::UnmetAffinity,
+    }
+}
+
+/// Adds the causes, the lines and the cures.
+pub fn explained(
+    finding: Finding,
+    cluster: &Cluster,
+    workload: &Workload,
+    diagnosis: &Diagnosis,
+    pods_left: usize,
+) -> Finding {
+    let mut kinds = IndexMap::<String, (Vec<&str>, Vec<Cause>)>::new();
+    for (node, obstacles) in &diagnosis.nearest {
+        let node = &cluster.nodes[*node];
+        let causes: Vec<_> =
+            obstacles.iter().flat_map(|obstacle| causes::of(cluster, workload, node, obstacle)).collect();
+        let text = joined(causes.iter().map(|cause| &cause.text).collect::<indexmap::IndexSet<_>>(), "; ");
+        if !text.is_empty() {
+            kinds.entry(text).or_insert((Vec::new(), causes)).0.push(node.title());
+        }
+    }
+    let further = kinds.values().skip(MOST_KINDS).map(|(names, _)| names.len()).sum::<usize>();
+    kinds.truncate(MOST_KINDS);
+    let is_cut = diagnosis.nearest.len() == MOST_NEAREST && cluster.nodes.len() > MOST_NEAREST;
+    let note = |(text, (names, _)): (&String, &(Vec<&str>, _))| match (names.len(), is_cut) {
+        (1, _) => format!("{} {text}", names[0]),
+        (4.., true) => format!("each of {} and others {text}", joined(&names[..3], ", ")),
+        _ => format!("each of {} {text}", listed(names, 3)),
+    };
+    let causes = || kinds.values().flat_map(|(_, causes)| causes);
+    let mut finding = unbound_claim::explained(finding.about([&workload.id]), cluster, diagnosis)
+        .places(causes().flat_map(|cause| cause.asked.clone()));
+    if finding.places.is_empty() {
+        finding = finding.at(workload.defined_at, "this workload");
+    }
+    let finding = finding
+        .places(causes().flat_map(|cause| cause.given.clone()))
+        .notes(kinds.iter().map(note))
+        .notes((further > 0 || is_cut).then(|| "the other nodes have as much or more against them".to_owned()));
+    let finding = diagnosis.room.iter().fold(finding, |finding, room| with_room(finding, workload, room, pods_left));
+    let anchor = workload
+        .terms()
+        .find(|term| term.label.span.is_some() && term.label.span == finding.span())
+        .and_then(|term| term.set_at);
+    finding.helps(causes().flat_map(|cause| cause.cures.clone())).anchored(anchor.or(workload.defined_at))
+}
+
+/// Tells room that is missing from room that is only in the wrong places.
+fn with_room(finding: Finding, workload: &Workload, room: &RoomLeft, pods_left: usize) -> Finding {
+    let Some(request) = Amount::of(&workload.pod.requests, &room.resource) else { return finding };
+    let (resource, each) = (&room.resource, request.quantity);
+    let [total, most, largest] =
+        [room.total, room.most_on_one, room.largest_node].map(|units| Quantity::from_units_of(resource, units));
+    let needed = request.units().saturating_mul(pods_left as i64);
+    let note = if room.largest_node < request.units() {
+        format!("no node that it could use is large enough: it needs {each} {resource}, and the largest has {largest}")
+    } else if room.total >= needed {
+        format!(
+            "{resource} is fragmented: {total} is free in all, but at most {most} on one node, and a pod needs {each}"
+        )
+    } else {
+        format!(
+            "{resource} is missing: {} more is needed, and only {total} is free in all",
+            Quantity::from_units_of(resource, needed)
+        )
+    };
+    let lower = if room.most_on_one > 0 { format!("request at most {most} {resource}, or ") } else { String::new() };
+    finding.note(note).help(format!("{lower}make room for {each} {resource} on one node"))
+}
