@@ -66,7 +66,11 @@ impl Builder<'_> {
             return Err(Failure::at(Span::point(file, 0), message));
         }
         let mut kustomization = Value::new(Data::Null, None);
-        match yaml::each_object(self.sources, file, &mut |value| kustomization = value.clone()) {
+        match yaml::each_object(self.sources, file, &mut |value| {
+            if !value.is_null() {
+                kustomization = value.clone()
+            }
+        }) {
             Err(Problem::Failed(failure)) => return Err(failure),
             Err(Problem::Refused(refusal)) => batch.refuse(&refusal),
             Ok(()) => {}

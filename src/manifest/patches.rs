@@ -92,7 +92,9 @@ fn documents(sources: &mut Sources, folder: &Path, entry: &Value) -> Result<Opti
     let source =
         if path.is_file() { SourceFile::read(&path)? } else { SourceFile::new("", text.as_bytes(), FileKind::Flag) };
     let (file, mut documents) = (sources.add(source), Vec::new());
-    match yaml::each_object(sources, file, &mut |document| documents.push(document.clone())) {
+    match yaml::each_object(sources, file, &mut |document| {
+        documents.extend((!document.is_null()).then(|| document.clone()))
+    }) {
         Err(Problem::Failed(failure)) => Err(failure),
         outcome => {
             Ok((outcome.is_ok() && documents.iter().all(|document| document.as_str().is_none())).then_some(documents))

@@ -54,7 +54,7 @@ impl Placement {
 
 impl<'a> Pass<'a> {
     fn new(index: &'a Index<'a>, workloads: &'a [Workload], keep: impl Fn(&RunningPod) -> bool) -> Self {
-        Self { index, workloads, state: State::new(index.cluster, keep), watched: None }
+        Self { index, workloads, state: State::new(index.cluster, keep), watched: None, head_start: None }
     }
 
     fn run_in_order(&mut self) -> Vec<Outcome> {

@@ -41,6 +41,8 @@ pub struct Pass<'a> {
     pub workloads: &'a [Workload],
     pub state: State<'a>,
     pub watched: Option<usize>,
+    /// A workload's id, and the node to try first for its first pod.
+    pub head_start: Option<(&'a str, usize)>,
 }
 
 /// A template being placed.
@@ -237,7 +239,15 @@ impl<'a> Pass<'a> {
             let node = match (blocks.is_empty(), is_daemon) {
                 (false, _) => None,
                 (true, true) => turn.attempt.refusal(view, replica).is_none().then_some(replica),
-                (true, false) => queue.next(view, &mut turn.attempt),
+                (true, false) => {
+                    let start = self
+                        .head_start
+                        .filter(|&(id, _)| id == workload.id && outcome.placed == 0)
+                        .map(|(_, node)| node);
+                    start
+                        .filter(|&node| turn.attempt.refusal(view, node).is_none())
+                        .or_else(|| queue.next(view, &mut turn.attempt))
+                }
             };
             let mut reopened = has_own_claims;
             if let Some(node) = node {

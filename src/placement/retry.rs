@@ -1,6 +1,7 @@
 //! Second opinions on a shortfall: the real scheduler's order is not ours, and it can preempt.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use super::index::Index;
 use super::obstacle::Reason;
@@ -12,9 +13,14 @@ use crate::model::{Amount, Workload};
 pub enum Rescue {
     /// It fits if the most constrained workloads go first.
     Order,
+    /// It fits if its first pod, which the others must be near, starts elsewhere.
+    Start,
     /// It fits once pods of lower priority make way.
     Preemption,
 }
+
+/// Each try is a whole pass.
+const MOST_STARTS: usize = 8;
 
 /// By workload.
 pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<Option<Rescue>> {
@@ -43,6 +49,24 @@ pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<
     });
     if !order.is_sorted() {
         credit(Pass::new(index, workloads, stays).run(&order), Rescue::Order, &short);
+    }
+
+    let followers = short.iter().filter(|&&position| first[position].placed > 0);
+    let starts = followers.filter_map(|&position| {
+        Some((position, index.column(&workloads[position].pod.affinity.first()?.topology.name)))
+    });
+    let starts = starts.flat_map(|(position, column)| {
+        let eligible = first[position].refusals.iter().enumerate().filter(|(_, refusal)| refusal.is_none());
+        let mut nodes: Vec<_> = eligible.map(|(node, _)| node).collect();
+        nodes.sort_by_key(|&node| Reverse(index.rank[node]));
+        let one_a_domain: BTreeMap<_, _> = nodes.into_iter().map(|node| (column.domain_of[node], node)).collect();
+        let mut nodes = Vec::from_iter(one_a_domain.into_values());
+        nodes.sort_by_key(|&node| index.rank[node]);
+        nodes.into_iter().map(move |node| (position, node))
+    });
+    for (position, node) in starts.take(MOST_STARTS) {
+        let mut pass = Pass { head_start: Some((&workloads[position].id, node)), ..Pass::new(index, workloads, stays) };
+        credit(pass.run_in_order(), Rescue::Start, &[position]);
     }
 
     let lowest = index.cluster.pods.iter().filter(|pod| stays(pod)).map(|running| running.pod.priority).min();

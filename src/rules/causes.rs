@@ -75,9 +75,7 @@ pub fn of(cluster: &Cluster, workload: &Workload, node: &Node, obstacle: &Obstac
                 (Amount::of(&pod.requests, resource), node.room.as_ref().and_then(|room| Amount::of(room, resource)));
             let left = size.map_or_else(
                 || format!("{name} has no {resource}"),
-                |size| {
-                    format!("{name} has {} of this {} left", Quantity::from_units_of(resource, *free), size.quantity)
-                },
+                |_| format!("{name} has {} of this free", Quantity::from_units_of(resource, *free)),
             );
             Cause::new(if request.is_some() {
                 format!("has too little {resource} left")
@@ -181,8 +179,9 @@ pub fn of(cluster: &Cluster, workload: &Workload, node: &Node, obstacle: &Obstac
                 .cure("make the anti-affinity preferred".to_owned())
         }
         Obstacle::AntiAffinity { term: None } => Cause::new("already has one of its pods"),
-        Obstacle::Repelled { by, term } => Cause::new(format!("is closed to it by the anti-affinity of {}", by.name))
-            .given(term.span, format!("{} keeps this pod out of its domain", by.name)),
+        Obstacle::Repelled { by, term } => Cause::new("is closed to it by another pod's anti-affinity")
+            .given(term.span, format!("{} keeps this pod out of its domain", by.name))
+            .cure(format!("narrow the anti-affinity of {}, or add a node outside its domain", by.name)),
     };
     vec![cause]
 }
@@ -273,10 +272,11 @@ fn labels(cluster: &Cluster, workload: &Workload, node: &Node) -> Vec<Cause> {
             .iter()
             .filter(|wanted| !node.meets(wanted, steps).is_possible())
             .map(|wanted| unmet(cluster, node, wanted, steps, ""));
-        let unmet_names =
-            term.fields.iter().filter(|field| !field.accepts(Some(&node.name))).map(|field| {
-                Cause::new(format!("does not meet {field}")).asked(field.span, "this picks nodes by name")
-            });
+        let unmet_names = term.fields.iter().filter(|field| !field.accepts(Some(&node.name))).map(|field| {
+            Cause::new(format!("fails {field}"))
+                .asked(field.span, "this picks nodes by name")
+                .cure("name one node in each term; the fields of a term must all hold".to_owned())
+        });
         let empty =
             term.is_empty().then(|| Cause::new("matches no term").asked(term.span, "an empty term matches no node"));
         unmet_labels.chain(unmet_names).chain(empty).collect::<Vec<_>>()
@@ -286,7 +286,7 @@ fn labels(cluster: &Cluster, workload: &Workload, node: &Node) -> Vec<Cause> {
 
 fn unmet(cluster: &Cluster, node: &Node, wanted: &Requirement, steps: &Steps, origin: &str) -> Cause {
     let own = node.labels_during(steps).find(|label| label.key == wanted.key);
-    let cause = Cause::new(format!("does not meet {wanted}{origin}"));
+    let cause = Cause::new(format!("fails {wanted}{origin}"));
     if !is_met_nowhere(cluster, wanted, steps) {
         return cause.asked(wanted.span, format!("only some nodes meet {wanted}"));
     }

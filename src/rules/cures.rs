@@ -120,7 +120,7 @@ pub fn relabel(shortfall: &Shortfall) -> String {
     let wanted = || workload.terms().map(|term| &term.label);
     let serves = |labels: &[Label]| wanted().all(|wanted| labels.iter().any(|label| label.is_same_as(wanted)));
     match cluster.spare_groups.iter().find(|group| serves(&group.labels)) {
-        Some(group) => group.cure.clone(),
+        Some(group) => format!("{}, a group with {}", group.cure, Syntax::Pairs.write(wanted())),
         None => format!("add {} to {}", Syntax::Pairs.write(wanted()), cluster.label_home),
     }
 }

@@ -56,6 +56,12 @@ fn shortfall(cluster: &Cluster, workload: &Workload, placement: &Placement, diag
         Some(Rescue::Order) => Finding::warning(Rule::OrderDependent, format!("{share} in this order"))
             .note("everything fits if the most constrained workloads go first, but the scheduler does not look ahead")
             .help("apply it before the others, or give it a higher priority"),
+        Some(Rescue::Start) => Finding::warning(
+            Rule::OrderDependent,
+            format!("{share} if the first starts in the wrong place"),
+        )
+        .note("its pods must be near each other, and all fit only in some domains; the scheduler does not look ahead")
+        .help("keep it to those domains with a node selector"),
         Some(Rescue::Preemption) => Finding::warning(Rule::NeedsPreemption, format!("{share} until others make way"))
             .note("it fits once the scheduler has evicted pods of lower priority"),
     };
@@ -157,7 +163,7 @@ fn with_room(finding: Finding, workload: &Workload, room: &RoomLeft, pods_left: 
         )
     } else {
         format!(
-            "{resource} is missing: {} more is needed, and only {total} is free in all",
+            "{resource} is missing: {} more is needed, and {total} is free in all",
             Quantity::from_units_of(resource, needed)
         )
     };

@@ -259,3 +259,30 @@ fn glusterfs_labels_its_hosts_and_needs_each_of_them() {
         (vec!["glusterfs-registry"], &json!(2))
     );
 }
+
+#[test]
+fn on_3_10_the_monitoring_selector_is_only_asserted() {
+    assert_eq!(
+        usual("3.10", "openshift_monitoring_deploy=true").check().workload("cluster-monitoring")["selector"],
+        json!({})
+    );
+}
+
+#[test]
+fn a_cure_names_the_setting_that_is_in_force() {
+    let json = r#"openshift_builddefaults_json='{"BuildDefaults": {"configuration": {"nodeSelector": {"c": "3"}}}}'"#;
+    usual("3.11", json)
+        .check()
+        .says("no-matching-node", "set `openshift_builddefaults_json.BuildDefaults.configuration.nodeSelector`");
+    let relabelled = "openshift_logging_fluentd_nodeselector={'region': 'infra'}\nopenshift_logging_install_logging=true\nosm_default_node_selector=region=primary";
+    usual("3.9", relabelled).check().says("no-matching-node", "give Fluentd a label key of its own");
+    usual("3.11", "")
+        .check_with(&["-e", r#"openshift_console_nodeselector={"a":"b"}"#])
+        .says("malformed-selector", "always gives a string, so pass JSON");
+}
+
+#[test]
+fn a_label_that_one_glusterfs_takes_from_the_other_has_a_line() {
+    let nodes = format!("{GROUPED}\n[glusterfs]\nm1\nn[1:2]\n[glusterfs_registry]\ni1\nn[1:2]");
+    assert_eq!(Project::with_hosts(&hosts("3.11", "", &nodes)).check().findings(), ["warning overwritten-label:12"]);
+}

@@ -53,3 +53,11 @@ fn the_service_brokers_selector_works_from_3_9_28() {
     early.says("installer-bug", "3.9.28 or later");
     assert_eq!(early.workload("ansible-service-broker")["selector"], serde_json::json!({COMPUTE: "true"}));
 }
+
+#[test]
+fn a_volume_with_two_faults_shows_both_at_once() {
+    let run = check("database", &["nodes.yaml", "broken"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+    Report::of(check("database", &["nodes.yaml", "fixed", "--format", "json"])).is_clean();
+}

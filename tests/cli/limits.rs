@@ -17,9 +17,14 @@ fn input_past_a_limit_is_refused_at_its_line() {
 }
 
 #[test]
-fn a_huge_replica_count_is_dealt_out_by_arithmetic() {
-    assert_eq!(
-        usual("3.11", "openshift_hosted_registry_replicas=4000000000").check().workload("registry")["placed"],
-        4_000_000_000u64
+fn a_count_past_the_limit_is_not_placed() {
+    usual("3.11", "openshift_hosted_router_replicas=4000000000")
+        .check()
+        .says("unverified", "is not a whole number up to 150000");
+    let run = Project::new().file("app.yaml", deployment("web", 150_001, "")).run(&["check", "app.yaml"]);
+    assert!(
+        run.status == 2 && run.err.contains("app.yaml:5:3: this is over the limit of 150000 replicas"),
+        "{}",
+        run.err
     );
 }

@@ -1,17 +1,26 @@
 //! End-to-end tests: each runs the binary on files in a scratch folder.
 
+#[path = "../generator/cases.rs"]
+mod cases;
 mod components;
 mod examples;
 mod installer_checks;
 mod inventory;
+mod kustomize;
 mod limits;
+mod manifests;
 mod manual;
 mod nodes;
 mod output;
 mod placement;
+mod plain_engine;
+mod running_pods;
+mod scheduler;
 mod secrets;
 mod selectors;
 mod support;
+mod tables;
 mod targets;
 mod unknowns;
+mod volumes;
 mod warnings;

@@ -164,3 +164,13 @@ fn a_release_that_nodefit_does_not_know_is_not_judged() {
     assert_eq!((project.check().verdict(), project.check().rules()), ("unverified", vec!["unverified"]));
     assert_eq!(project.run(&["check", "hosts", "--release", "4.1"]).status, 2);
 }
+
+#[test]
+fn up_to_3_9_the_service_catalog_needs_the_first_master_as_a_node() {
+    let variables = "openshift_web_console_install=false\nopenshift_service_catalog_nodeselector={'region': 'infra'}";
+    let check = |more: &str| {
+        Project::with_hosts(&hosts("3.9", &format!("{variables}\n{more}"), &LABELLED.replace("m1\n", ""))).check()
+    };
+    assert_eq!(check("").findings(), ["error host-not-a-node:10"]);
+    check("openshift_enable_service_catalog=false").is_clean();
+}

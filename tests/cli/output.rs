@@ -60,3 +60,14 @@ fn colour_is_only_for_terminals_and_users_text_stays_text() {
     let coloured = project.run(&["check", "hosts", "--color", "always"]).out;
     assert!(coloured.contains("\x1b[31m") && !coloured.contains("\x1b[2J"));
 }
+
+#[test]
+fn plan_for_manifests() {
+    let cluster = two_nodes() + &node("c", "zone: east", "taints: [{key: gpu, effect: NoSchedule}]");
+    let app = deployment("big", 1, &requesting("2"))
+        + &deployment("east", 1, &format!("nodeSelector: {{zone: east}}\n{}", requesting("1")));
+    let project = Project::new().file("all.yaml", cluster + &app);
+    insta::assert_snapshot!(
+        project.run(&["plan", "all.yaml"]).out + &project.run(&["plan", "all.yaml", "--node", "c"]).out
+    );
+}

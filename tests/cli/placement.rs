@@ -44,10 +44,7 @@ fn routers_share_a_node_only_if_they_share_no_port() {
 #[test]
 fn a_shortfall_that_another_order_avoids_is_a_warning() {
     let report = usual("3.9", &routers(&[("anywhere", "", 80, 0), ("router-pinned", "region=infra", 80, 0)])).check();
-    assert_eq!(
-        (report.findings(), report.stranded()),
-        (vec!["warning order-dependent:2".to_owned()], vec!["router-pinned"])
-    );
+    assert_eq!((report.findings(), report.stranded()), (vec!["warning order-dependent:2".to_owned()], vec![]));
 }
 
 #[test]

@@ -107,3 +107,20 @@ fn a_refusal_quotes_no_secret() {
         assert!(output.contains("invalid-inventory") && !output.contains("hunter2"), "{output}");
     }
 }
+
+#[test]
+fn a_setting_among_the_hosts_is_an_error_and_no_node() {
+    let project = Project::with_hosts(&hosts("3.9", "", &format!("{LABELLED}\nrhsub_pass=hunter2")));
+    let report = project.check();
+    assert_eq!(
+        (report.findings(), report.0["nodes"].as_array().unwrap().len()),
+        (vec!["error misread-value:13".to_owned()], 4)
+    );
+    assert!(!every_output(&project, &[]).contains("hunter2"));
+}
+
+#[test]
+fn a_secret_in_a_flag_hides_only_itself() {
+    let run = usual("3.11", "").run(&["check", "hosts", "-e", "token=hunter2 osm_default_node_selector=a=b"]);
+    assert!(run.out.contains("token=*** osm_default_node_selector=a=b"), "{}", run.out);
+}

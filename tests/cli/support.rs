@@ -29,6 +29,56 @@ pub fn usual(release: &str, variables: &str) -> Project {
     Project::with_hosts(&hosts(release, variables, if release.starts_with("3.1") { GROUPED } else { LABELLED }))
 }
 
+/// A node of 2 cores and 4Gi. `labels` and `spec` are the insides of flow mappings.
+pub fn node(name: &str, labels: &str, spec: &str) -> String {
+    let metadata = format!("{{name: {name}, labels: {{kubernetes.io/hostname: {name}, {labels}}}}}");
+    object(
+        "v1",
+        "Node",
+        &metadata,
+        &format!("spec: {{{spec}}}\nstatus: {{allocatable: {{cpu: 2, memory: 4Gi, pods: 110}}}}"),
+    )
+}
+
+pub fn object(version: &str, kind: &str, metadata: &str, rest: &str) -> String {
+    format!("apiVersion: {version}\nkind: {kind}\nmetadata: {metadata}\n{rest}\n---\n")
+}
+
+/// Its pods have the label `app: <name>`, and the lines of `pod` start on line 10.
+pub fn workload(kind: &str, name: &str, replicas: usize, pod: &str) -> String {
+    let pod = pod.replace('\n', "\n      ");
+    let spec = format!(
+        "spec:\n  replicas: {replicas}\n  strategy: {{type: Recreate}}\n  template:\n    metadata: {{labels: {{app: {name}}}}}\n    spec:\n      {pod}"
+    );
+    object("apps/v1", kind, &format!("{{name: {name}}}"), &spec)
+}
+
+pub fn deployment(name: &str, replicas: usize, pod: &str) -> String {
+    workload("Deployment", name, replicas, pod)
+}
+
+pub fn requesting(cpu: &str) -> String {
+    format!("containers: [{{resources: {{requests: {{cpu: {cpu}}}}}}}]")
+}
+
+/// A required term of `podAffinity` or `podAntiAffinity`.
+pub fn pod_term(kind: &str, app: &str, topology: &str) -> String {
+    let term = format!("{{labelSelector: {{matchLabels: {{app: {app}}}}}, topologyKey: {topology}}}");
+    format!("affinity: {{{kind}: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}")
+}
+
+pub fn two_nodes() -> String {
+    node("a", "zone: east", "") + &node("b", "zone: west", "")
+}
+
+/// Checks `nodes.yaml` and `app.yaml`.
+pub fn check_objects(cluster: &str, app: &str, args: &[&str]) -> Report {
+    Project::new()
+        .file("nodes.yaml", cluster)
+        .file("app.yaml", app)
+        .check_paths(&[&["nodes.yaml", "app.yaml"], args].concat())
+}
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
@@ -97,6 +147,10 @@ impl Project {
 
     pub fn check_with(&self, args: &[&str]) -> Report {
         Report::of(self.run(&[&["check", "--format", "json", "-i", "hosts"], args].concat()))
+    }
+
+    pub fn check_paths(&self, args: &[&str]) -> Report {
+        Report::of(self.run(&[&["check", "--format", "json"], args].concat()))
     }
 
     pub fn check_build(&self, build: &str) -> Report {
@@ -172,6 +226,14 @@ impl Report {
             .iter()
             .find(|workload| workload["id"] == id)
             .unwrap_or_else(|| panic!("no {id} in {:?}", self.ids()))
+    }
+
+    /// `id placed/wanted` for each workload.
+    pub fn counts(&self) -> Vec<String> {
+        self.ids()
+            .into_iter()
+            .map(|id| format!("{id} {}/{}", self.workload(id)["placed"], self.workload(id)["wanted"]))
+            .collect()
     }
 
     pub fn node(&self, host: &str) -> &Value {

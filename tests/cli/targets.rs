@@ -73,3 +73,27 @@ fn what_cannot_be_checked_is_status_2() {
         assert!(run.status == 2 && run.out.is_empty() && run.err.contains(text), "{args:?}: {}", run.err);
     }
 }
+
+#[test]
+fn named_nodes_join_the_loose_objects_of_each_folder() {
+    let project = Project::new()
+        .file("nodes.yaml", two_nodes())
+        .file("apps/one/app.yaml", deployment("web", 1, "nodeSelector: {zone: east}"))
+        .file("apps/two/app.yml", deployment("web", 1, "nodeSelector: {zone: north}"))
+        .file("apps/two/values.yaml", "kind: of nothing")
+        .file("apps/chart/Chart.yaml", "apiVersion: v2\nname: chart")
+        .file("apps/chart/templates/app.yaml", deployment("web", 1, "nodeSelector: {zone: \"{{ .Values.zone }}\"}"));
+    let expected = json!([["apps/chart/templates", "pass"], ["apps/one", "pass"], ["apps/two", "fail"]]);
+    assert_eq!(verdicts(&project, &["apps", "nodes.yaml"]), expected);
+    assert_eq!(project.check_paths(&["apps/chart", "nodes.yaml"]).findings(), ["note not-read:10"]);
+}
+
+#[test]
+fn manifests_beside_an_inventory_get_its_nodes_and_its_project_default() {
+    let project =
+        usual("3.11", "").file("app.yaml", deployment("web", 2, &format!("nodeSelector: {{{INFRA}: 'true'}}")));
+    assert_eq!(project.check_paths(&["."]).counts().last().unwrap(), "Deployment/default/web 2/2");
+    let elsewhere = project.check_paths(&["hosts", "app.yaml", "-n", "shop"]);
+    assert_eq!(elsewhere.stranded(), ["Deployment/shop/web"]);
+    elsewhere.says("no-matching-node", "which its project adds from `osm_default_node_selector`");
+}

@@ -99,3 +99,29 @@ fn a_cycle_is_an_error_at_its_line() {
     assert_eq!(report.findings(), ["error template-cycle:2"]);
     assert_eq!(report.finding("template-cycle")["related"][0]["line"], 3);
 }
+
+#[test]
+fn a_template_that_reads_a_roles_default_is_unknown_whatever_its_own_default() {
+    let report = usual(
+        "3.11",
+        "openshift_hosted_registry_selector={{ openshift_hosted_router_selector | default('region=infra') }}",
+    )
+    .check();
+    assert_eq!((report.verdict(), report.with_status(&["unverified"])), ("unverified", vec!["registry"]));
+}
+
+#[test]
+fn a_check_that_may_be_skipped_is_unverified() {
+    assert_eq!(
+        usual("3.11", &format!("skip_sanity_checks={LOOKUP}\nopenshift_hostname=a")).check().findings(),
+        ["note unverified:2"]
+    );
+}
+
+#[test]
+fn a_folder_of_files_that_ansible_skips_says_so() {
+    Project::new()
+        .file("hosts/a.ini", hosts("3.11", "", GROUPED))
+        .check()
+        .says("unverified", "it skips those ending in .ini");
+}

@@ -104,3 +104,11 @@ fn characters_pasted_from_a_web_page_are_named() {
         .says("malformed-selector", "a no-break space");
     usual("3.9", "openshift_hosted_router_selector=“region=infra”").check().says("malformed-selector", "a curly quote");
 }
+
+#[test]
+fn an_override_is_found_beneath_another() {
+    let lines = ["region=infra", "a=b", "c=d"]
+        .map(|selector| format!("openshift_hosted_router_selector={selector}"))
+        .join("\n");
+    assert_eq!(usual("3.9", &lines).check().finding("overridden-setting")["related"][0]["line"], 2);
+}

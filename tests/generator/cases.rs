@@ -14,7 +14,8 @@ struct Generator {
 }
 
 /// `{"name": …, "cluster": [objects that exist], "workloads": [objects to apply]}`.
-pub fn case(seed: u64, with_volumes: bool) -> Value {
+pub fn case(seed: u64) -> Value {
+    let with_volumes = seed.is_multiple_of(4);
     let mut rng = Rng::with_seed(seed);
     let mut generator = Generator { nodes: rng.usize(2..=5), rng, with_volumes };
     let mut cluster: Vec<_> = (0..generator.nodes).map(|index| generator.node(index)).collect();

@@ -1,0 +1,293 @@
+//! The scheduler's rules for the generated cases, written as plainly as can be: every pod against every node.
+
+use serde_json::Value;
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Thousandths of a core, or bytes.
+fn amount(quantity: &Value, resource: &str) -> f64 {
+    let text = quantity.as_str().unwrap_or("0");
+    let (number, suffix) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let factor = [("", 1.0), ("m", 1e-3), ("G", 1e9), ("Mi", 1024.0 * 1024.0), ("Gi", 1024.0 * 1024.0 * 1024.0)];
+    let factor = factor.iter().find(|(known, _)| *known == suffix).unwrap().1;
+    (number.parse::<f64>().unwrap() * factor * if resource == "cpu" { 1000.0 } else { 1.0 }).round()
+}
+
+#[derive(Clone, Copy)]
+struct Pod<'a> {
+    app: &'a Value,
+    spec: &'a Value,
+    is_in_default: bool,
+    is_daemon: bool,
+}
+
+impl Pod<'_> {
+    fn request(&self, resource: &str) -> f64 {
+        let resources = &self.spec["containers"][0]["resources"];
+        amount(&resources.get("requests").unwrap_or(&resources["limits"])[resource], resource)
+    }
+
+    fn tolerates(&self, node: &Value) -> bool {
+        let covers = |toleration: &Value, taint: &Value| {
+            ["key", "value", "effect"]
+                .iter()
+                .all(|field| toleration[field].is_null() || toleration[field] == taint[field])
+        };
+        let is_harmless = |taint: &Value| {
+            taint["effect"] == "PreferNoSchedule"
+                || items(&self.spec["tolerations"]).iter().any(|own| covers(own, taint))
+        };
+        items(&node["spec"]["taints"]).iter().all(is_harmless)
+    }
+
+    fn selects(&self, node: &Value) -> bool {
+        let meets = |expression: &Value| {
+            let (label, values) = (label(node, &expression["key"]), items(&expression["values"]));
+            let number = |value: &Value| value.as_str().map(|text| text.parse::<i64>().unwrap());
+            match expression["operator"].as_str().unwrap() {
+                "In" => values.contains(label),
+                "NotIn" => !values.contains(label),
+                "Exists" => !label.is_null(),
+                "DoesNotExist" => label.is_null(),
+                "Gt" => number(label) > number(&values[0]),
+                _ => !label.is_null() && number(label) < number(&values[0]),
+            }
+        };
+        let terms = items(&self.spec["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"]);
+        self.spec["nodeSelector"]
+            .as_object()
+            .is_none_or(|wanted| wanted.iter().all(|(key, value)| node["metadata"]["labels"][key] == *value))
+            && (terms.is_empty() || terms.iter().any(|term| items(&term["matchExpressions"]).iter().all(meets)))
+    }
+
+    fn term(&self, kind: &str) -> Option<&Value> {
+        self.spec["affinity"][kind][REQUIRED].get(0)
+    }
+
+    fn is_selected_by(&self, term: &Value, owner: &Pod) -> bool {
+        self.is_in_default == owner.is_in_default && term["labelSelector"]["matchLabels"]["app"] == *self.app
+    }
+}
+
+fn label<'a>(node: &'a Value, key: &Value) -> &'a Value {
+    &node["metadata"]["labels"][key.as_str().unwrap()]
+}
+
+struct Claim<'a> {
+    name: String,
+    spec: &'a Value,
+    volume: Option<&'a Value>,
+}
+
+#[derive(Default)]
+struct Cluster<'a> {
+    nodes: Vec<&'a Value>,
+    pods: Vec<(Pod<'a>, &'a Value)>,
+    free_volumes: Vec<&'a Value>,
+    claims: Vec<Claim<'a>>,
+}
+
+impl<'a> Cluster<'a> {
+    fn on(&self, node: &'a Value) -> impl Iterator<Item = &Pod<'a>> {
+        self.pods.iter().filter(move |(_, own)| *own == node).map(|(pod, _)| pod)
+    }
+
+    fn near(&self, node: &'a Value, term: &Value) -> impl Iterator<Item = &Pod<'a>> {
+        let (key, domain) = (term["topologyKey"].clone(), label(node, &term["topologyKey"]));
+        self.pods.iter().filter(move |(_, own)| !domain.is_null() && label(own, &key) == domain).map(|(pod, _)| pod)
+    }
+
+    fn has_room(&self, pod: &Pod, node: &'a Value) -> bool {
+        let room = |resource| amount(&node["status"]["allocatable"][resource], resource);
+        let holds = |resource| {
+            pod.request(resource) == 0.0
+                || self.on(node).chain([pod]).map(|each| each.request(resource)).sum::<f64>() <= room(resource)
+        };
+        let port = |pod: &Pod| pod.spec["containers"][0]["ports"].clone();
+        holds("cpu")
+            && holds("memory")
+            && (self.on(node).count() as f64) < room("pods")
+            && self.on(node).all(|other| port(pod).is_null() || port(other) != port(pod))
+    }
+
+    fn suits_other_pods(&self, pod: &Pod<'a>, node: &'a Value) -> bool {
+        let attracts = pod.term("podAffinity").is_none_or(|term| {
+            let is_alone =
+                self.nodes.iter().all(|any| self.near(any, term).all(|other| !other.is_selected_by(term, pod)));
+            self.near(node, term).any(|other| other.is_selected_by(term, pod))
+                || (is_alone && pod.is_selected_by(term, pod) && !label(node, &term["topologyKey"]).is_null())
+        });
+        let repels = |one: &Pod, other: &Pod, at: &Value| {
+            one.term("podAntiAffinity").is_some_and(|term| {
+                let key = &term["topologyKey"];
+                other.is_selected_by(term, one) && !label(node, key).is_null() && label(node, key) == label(at, key)
+            })
+        };
+        attracts && self.pods.iter().all(|(other, at)| !repels(pod, other, at) && !repels(other, pod, at))
+    }
+
+    fn spreads(&self, pod: &Pod<'a>, node: &'a Value) -> bool {
+        let Some(rule) = pod.spec["topologySpreadConstraints"].get(0) else { return true };
+        let domain = |node: &'a Value| label(node, &rule["topologyKey"]);
+        let counts = |other: &&'a Value| {
+            !domain(other).is_null()
+                && (rule["nodeAffinityPolicy"] == "Ignore"
+                    || (pod.selects(other) && (!pod.is_daemon || *other == node)))
+                && (rule["nodeTaintsPolicy"] == "Ignore" || pod.tolerates(other))
+        };
+        let counted: Vec<_> = self.nodes.iter().copied().filter(counts).collect();
+        let pods_in = |wanted: &Value| {
+            counted
+                .iter()
+                .filter(|other| domain(other) == wanted)
+                .flat_map(|other| self.on(other))
+                .filter(|other| other.is_selected_by(rule, pod))
+                .count() as u64
+        };
+        let domains: std::collections::HashSet<_> = counted.iter().map(|other| domain(other)).collect();
+        let fewest = domains
+            .iter()
+            .map(|each| pods_in(each))
+            .min()
+            .filter(|_| domains.len() as u64 >= rule["minDomains"].as_u64().unwrap());
+        !domain(node).is_null() && pods_in(domain(node)) < fewest.unwrap_or(0) + rule["maxSkew"].as_u64().unwrap()
+    }
+
+    /// The generator lists volumes from the smallest up.
+    fn volume_for(&self, claim: &Value, node: Option<&Value>) -> Option<&'a Value> {
+        let suits = |volume: &Value| {
+            ["storageClassName", "accessModes"].iter().all(|field| volume["spec"][field] == claim[field])
+                && amount(&volume["spec"]["capacity"]["storage"], "")
+                    >= amount(&claim["resources"]["requests"]["storage"], "")
+        };
+        self.free_volumes.iter().copied().find(|volume| suits(volume) && node.is_none_or(|node| is_on(volume, node)))
+    }
+
+    fn bind(&mut self, claim: usize, node: Option<&Value>) {
+        let volume = self.claims[claim].volume.or(self.volume_for(self.claims[claim].spec, node));
+        self.claims[claim].volume = volume;
+        self.free_volumes.retain(|free| Some(*free) != volume);
+    }
+
+    fn claim(&mut self, name: String, spec: &'a Value) -> usize {
+        self.claims.iter().position(|claim| claim.name == name).unwrap_or_else(|| {
+            self.claims.push(Claim { name, spec, volume: None });
+            if spec["storageClassName"] == "early" {
+                self.bind(self.claims.len() - 1, None);
+            }
+            self.claims.len() - 1
+        })
+    }
+
+    fn fits(&self, pod: &Pod<'a>, claim: Option<usize>, node: &'a Value) -> bool {
+        let has_volume = claim.map(|claim| &self.claims[claim]).is_none_or(|claim| match claim.volume {
+            Some(volume) => is_on(volume, node),
+            None => claim.spec["storageClassName"] == "late" && self.volume_for(claim.spec, Some(node)).is_some(),
+        });
+        let tolerates_all = items(&pod.spec["tolerations"]).iter().any(|toleration| toleration["key"].is_null());
+        (node["spec"]["unschedulable"] == false || pod.is_daemon || tolerates_all)
+            && pod.tolerates(node)
+            && pod.selects(node)
+            && self.has_room(pod, node)
+            && has_volume
+            && self.spreads(pod, node)
+            && self.suits_other_pods(pod, node)
+    }
+
+    fn fullness(&self, pod: &Pod<'a>, node: &'a Value) -> f64 {
+        let share = |resource, usual: f64| {
+            let used = self
+                .on(node)
+                .chain([pod])
+                .map(|each| Some(each.request(resource)).filter(|&request| request > 0.0).unwrap_or(usual));
+            used.sum::<f64>() * (1.0 / amount(&node["status"]["allocatable"][resource], resource))
+        };
+        share("cpu", 100.0) + share("memory", 200.0 * 1024.0 * 1024.0)
+    }
+
+    /// Places what it can of the pending replicas: ordinals, or a DaemonSet's nodes.
+    fn place(&mut self, workload: &'a Value, pending: &mut Vec<usize>) {
+        let (pod, name) = (pod_of(workload), workload["metadata"]["name"].as_str().unwrap());
+        for replica in pending.clone() {
+            let own = workload["spec"]["volumeClaimTemplates"]
+                .get(0)
+                .map(|template| self.claim(format!("{name}-{replica}"), &template["spec"]));
+            let claim = own.or(self.claims.iter().position(|claim| claim.name == name));
+            let nodes = if pod.is_daemon { &self.nodes[replica..=replica] } else { &self.nodes[..] };
+            let feasible = nodes.iter().copied().filter(|node| self.fits(&pod, claim, node));
+            match feasible.min_by(|one, other| self.fullness(&pod, one).total_cmp(&self.fullness(&pod, other))) {
+                Some(node) => {
+                    claim.into_iter().for_each(|claim| self.bind(claim, Some(node)));
+                    self.pods.push((pod, node));
+                    pending.retain(|&other| other != replica);
+                }
+                None if pod.is_daemon => {}
+                None => break,
+            }
+        }
+    }
+}
+
+fn is_on(volume: &Value, node: &Value) -> bool {
+    volume["spec"]["nodeAffinity"]["required"]["nodeSelectorTerms"][0]["matchExpressions"][0]["values"][0]
+        == node["metadata"]["name"]
+}
+
+fn pod_of(workload: &Value) -> Pod<'_> {
+    let template = &workload["spec"]["template"];
+    Pod {
+        app: &template["metadata"]["labels"]["app"],
+        spec: &template["spec"],
+        is_in_default: true,
+        is_daemon: workload["kind"] == "DaemonSet",
+    }
+}
+
+/// For each workload, the pods wanted and placed.
+pub fn schedule(case: &Value) -> Vec<[usize; 2]> {
+    let of_kind = |kind: &'static str| items(&case["cluster"]).iter().filter(move |object| object["kind"] == kind);
+    let mut cluster = Cluster {
+        nodes: of_kind("Node").collect(),
+        free_volumes: of_kind("PersistentVolume").collect(),
+        ..Cluster::default()
+    };
+    for running in of_kind("Pod").filter(|pod| pod["status"]["phase"] == "Running") {
+        let (metadata, spec) = (&running["metadata"], &running["spec"]);
+        let node = of_kind("Node").find(|node| node["metadata"]["name"] == spec["nodeName"]).unwrap();
+        cluster.pods.push((
+            Pod {
+                app: &metadata["labels"]["app"],
+                spec,
+                is_in_default: metadata["namespace"] == "default",
+                is_daemon: false,
+            },
+            node,
+        ));
+    }
+    let mut applied = Vec::new();
+    for object in items(&case["workloads"]) {
+        if object["kind"] == "PersistentVolumeClaim" {
+            cluster.claim(object["metadata"]["name"].as_str().unwrap().to_owned(), &object["spec"]);
+            continue;
+        }
+        let pod = pod_of(object);
+        let mut pending: Vec<_> = match object["spec"]["replicas"].as_u64() {
+            Some(count) => (0..count as usize).collect(),
+            None => (0..cluster.nodes.len())
+                .filter(|&node| pod.selects(cluster.nodes[node]) && pod.tolerates(cluster.nodes[node]))
+                .collect(),
+        };
+        let wanted = pending.len();
+        cluster.place(object, &mut pending);
+        applied.push((object, wanted, pending));
+    }
+    let mut pods_before = 0;
+    while cluster.pods.len() > std::mem::replace(&mut pods_before, cluster.pods.len()) {
+        applied.iter_mut().for_each(|(object, _, pending)| cluster.place(object, pending));
+    }
+    applied.into_iter().map(|(_, wanted, pending)| [wanted, wanted - pending.len()]).collect()
+}

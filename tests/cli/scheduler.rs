@@ -1,0 +1,96 @@
+//! Seeded cases: against what kube-scheduler 1.34.3 did with them, against a plain engine, and against themselves.
+
+use serde_json::{Value, json};
+
+use crate::cases::case;
+use crate::plain_engine;
+use crate::support::*;
+
+fn check(case: &Value) -> Report {
+    let list = |part: &str| json!({"apiVersion": "v1", "kind": "List", "items": case[part]}).to_string();
+    check_objects(&list("cluster"), &list("workloads"), &["--complete"])
+}
+
+fn fields(report: &Report, names: &[&str]) -> Value {
+    report
+        .ids()
+        .into_iter()
+        .map(|id| names.iter().map(|name| report.workload(id)[name].clone()).collect::<Value>())
+        .collect()
+}
+
+#[test]
+fn counts_and_messages_are_the_real_schedulers() {
+    for line in include_str!("fixtures/recorded.jsonl").lines() {
+        let recorded: Value = serde_json::from_str(line).unwrap();
+        let report = check(&case(recorded["seed"].as_u64().unwrap()));
+        assert_eq!(
+            fields(&report, &["wanted", "placed", "message"]),
+            recorded["expected"],
+            "seed {}",
+            recorded["seed"]
+        );
+    }
+}
+
+#[test]
+fn the_engine_agrees_with_a_plain_one() {
+    for case in (1000..1500).map(case) {
+        assert_eq!(
+            fields(&check(&case), &["wanted", "placed"]),
+            json!(plain_engine::schedule(&case)),
+            "{}",
+            case["name"]
+        );
+    }
+}
+
+#[test]
+fn the_order_of_the_nodes_changes_no_verdict() {
+    for seed in 2000..2150 {
+        let (original, mut shuffled) = (case(seed), case(seed));
+        fastrand::Rng::with_seed(seed).shuffle(shuffled["cluster"].as_array_mut().unwrap());
+        let outcome = |report: Report| (report.verdict().to_owned(), fields(&report, &["placed", "status", "message"]));
+        assert_eq!(outcome(check(&original)), outcome(check(&shuffled)), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_toleration_never_lowers_eligible_unless_a_spread_honours_taints() {
+    let mut raised = 0;
+    for mut case in (3000..3200).map(case) {
+        let eligible =
+            |case: &Value| fields(&check(case), &["eligible"]).as_array().unwrap().last().unwrap()[0].as_u64();
+        let before = eligible(&case);
+        let pod = &mut case["workloads"].as_array_mut().unwrap().last_mut().unwrap()["spec"]["template"]["spec"];
+        if pod["topologySpreadConstraints"][0]["nodeTaintsPolicy"] == "Honor" {
+            continue;
+        }
+        pod["tolerations"] = pod["tolerations"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain([json!({"key": "team", "operator": "Exists"})])
+            .collect();
+        let after = eligible(&case);
+        assert!(after >= before, "{}", case["name"]);
+        raised += usize::from(after > before);
+    }
+    assert!(raised > 10);
+}
+
+/// The tolerated node becomes a domain, and an empty one.
+#[test]
+fn with_such_a_spread_it_can() {
+    let cordoned = node("b", "", "unschedulable: true, taints: [{key: team, effect: NoSchedule}]");
+    let running =
+        object("v1", "Pod", "{name: old, labels: {app: web}}", "spec: {nodeName: a}\nstatus: {phase: Running}");
+    let spread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, \
+        nodeTaintsPolicy: Honor, labelSelector: {matchLabels: {app: web}}}]";
+    let eligible = |tolerations| {
+        let app = deployment("web", 1, &format!("{spread}\ntolerations: {tolerations}"));
+        fields(&check_objects(&(node("a", "", "") + &cordoned + &running), &app, &[]), &["eligible"])
+    };
+    assert_eq!([eligible("[]"), eligible("[{key: team, operator: Exists}]")], [json!([[1]]), json!([[0]])]);
+}

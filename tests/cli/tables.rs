@@ -1,0 +1,48 @@
+use serde_json::json;
+
+use crate::support::*;
+
+const LABELLED_TABLE: &str = "NAME   STATUS                     ROLES    AGE   VERSION   LABELS
+a      Ready                      <none>   9d    v1.34.3   zone=east,node-role.kubernetes.io/worker=
+b      Ready,SchedulingDisabled   <none>   9d    v1.34.3   zone=west
+";
+
+fn check(table: &str, pod: &str) -> Report {
+    check_objects(table, &deployment("web", 1, pod), &[])
+}
+
+#[test]
+fn labels_are_certain_and_taints_are_not() {
+    assert_eq!(check(LABELLED_TABLE, "nodeSelector: {zone: north}").rules(), ["no-matching-node"]);
+    assert_eq!(check(LABELLED_TABLE, "nodeSelector: {zone: west}").verdict(), "fail");
+    check(LABELLED_TABLE, "nodeSelector: {zone: east}").says("unverified", "a table does not show taints");
+    check(
+        LABELLED_TABLE,
+        &format!("nodeSelector: {{zone: east}}\ntolerations: [{{operator: Exists}}]\n{}", requesting("99")),
+    )
+    .is_clean();
+}
+
+#[test]
+fn without_labels_a_selector_is_unverified() {
+    let wide = "NAME STATUS ROLES AGE VERSION INTERNAL-IP OS-IMAGE CONTAINER-RUNTIME\na Ready master 1d v1 10.0.0.1 Ubuntu 24.04 LTS containerd://2";
+    check(wide, "nodeSelector: {zone: north}\ntolerations: [{operator: Exists}]")
+        .says("unverified", "the table does not show labels");
+}
+
+#[test]
+fn a_table_reads_as_it_is_pasted() {
+    let pasted = format!("```\n[me@box ~]$ kubectl get nodes --show-labels\n\n{LABELLED_TABLE}\n[me@box ~]$\n```")
+        .replace('\n', " \r\n");
+    let report = check(&pasted, "{}");
+    assert_eq!(
+        [report.0["nodes"][0]["labels"].clone(), report.0["nodes"][1]["schedulable"].clone()],
+        [json!({"zone": "east", "node-role.kubernetes.io/worker": ""}), json!(false)]
+    );
+}
+
+#[test]
+fn a_wrapped_row_is_refused_and_strands_nothing() {
+    let report = check(&LABELLED_TABLE.replace("zone=east,", "zone=east,\n"), "nodeSelector: {zone: west}");
+    assert_eq!((report.findings()[0].as_str(), report.stranded()), ("error invalid-object:2", vec![]));
+}

@@ -1,0 +1,134 @@
+use crate::support::*;
+
+fn class(name: &str, provisioner: &str, rest: &str) -> String {
+    object(
+        "storage.k8s.io/v1",
+        "StorageClass",
+        &format!("{{name: {name}}}"),
+        &format!("provisioner: {provisioner}\nvolumeBindingMode: WaitForFirstConsumer\n{rest}"),
+    )
+}
+
+fn local_class() -> String {
+    class("local", "kubernetes.io/no-provisioner", "")
+}
+
+fn volume(labels: &str, spec: &str) -> String {
+    object(
+        "v1",
+        "PersistentVolume",
+        &format!("{{name: pv, labels: {{{labels}}}}}"),
+        &format!("spec: {{storageClassName: local, capacity: {{storage: 5Gi}}, accessModes: [ReadWriteOnce], {spec}}}"),
+    )
+}
+
+/// A Deployment that mounts the claim `data`, then that claim.
+fn app(replicas: usize, claim: &str) -> String {
+    let claim = object(
+        "v1",
+        "PersistentVolumeClaim",
+        "{name: data}",
+        &format!("spec: {{accessModes: [ReadWriteOnce], resources: {{requests: {{storage: 5Gi}}}}, {claim}}}"),
+    );
+    claim + &deployment("web", replicas, "volumes: [{persistentVolumeClaim: {claimName: data}}]")
+}
+
+#[test]
+fn storage_that_nobody_listed_is_unverified_until_the_view_is_complete() {
+    let unlisted_claim = deployment("web", 1, "volumes: [{persistentVolumeClaim: {claimName: data}}]");
+    let cases = [
+        (String::new(), unlisted_claim, "the claim `data` is not listed"),
+        (String::new(), app(1, ""), "no default storage class is listed"),
+        (String::new(), app(1, "storageClassName: fast"), "the storage class `fast` is not listed"),
+        (String::new(), app(1, "volumeName: pv"), "the volume `pv` is not listed"),
+        (local_class(), app(1, "storageClassName: local"), "no volume of the class `local` is listed"),
+    ];
+    for (storage, app, reason) in cases {
+        let partial = check_objects(&(two_nodes() + &storage), &app, &[]);
+        assert_eq!(partial.rules(), ["unverified"]);
+        partial.says("unverified", reason);
+        assert_eq!(check_objects(&(two_nodes() + &storage), &app, &["--complete"]).rules(), ["unbound-claim"]);
+    }
+}
+
+#[test]
+fn every_way_in_which_a_volume_fails_is_given() {
+    let pinned = "nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: In, values: [eats]}]}]}}";
+    let storage = local_class() + &volume("", &format!("volumeMode: Block, {pinned}")).replace("local", "slow");
+    let claim = app(1, "storageClassName: local, selector: {matchLabels: {tier: a}}")
+        .replace("5Gi", "6Gi")
+        .replace("Once", "Many");
+    let report = check_objects(&(two_nodes() + &storage), &claim, &["--complete"]);
+    let faults = "the volume `pv` has the class `slow`, and the claim the class `local`; offers only ReadWriteOnce, not ReadWriteMany; \
+        has 5Gi, not 6Gi; has the other `volumeMode`; does not have the labels tier=a; needs zone=eats, which no node meets; did you mean `east`?";
+    report.says("unbound-claim", faults);
+}
+
+#[test]
+fn a_volume_serves_one_claim() {
+    let second = app(1, "storageClassName: local").replace("data}", "more}").replace("web", "api");
+    let report = check_objects(
+        &(two_nodes() + &local_class() + &volume("", "")),
+        &(app(1, "storageClassName: local") + &second),
+        &[],
+    );
+    assert_eq!(report.stranded(), ["Deployment/default/api"]);
+    report.says("unbound-claim", "is already claimed by `data`");
+}
+
+#[test]
+fn a_claim_that_no_volume_suits_is_an_error_even_without_nodes() {
+    let files = local_class() + &volume("", "").replace("Once", "Many") + &app(1, "storageClassName: local");
+    assert_eq!(Project::new().file("app.yaml", files).check_paths(&["app.yaml"]).rules(), ["unbound-claim"]);
+}
+
+#[test]
+fn a_bound_claim_stays_bound_when_its_manifest_is_applied_again() {
+    let bound = volume("", "claimRef: {name: data, namespace: default, uid: u}")
+        .replace("\n---", "\nstatus: {phase: PHASE}\n---");
+    let check = |phase| {
+        check_objects(
+            &(two_nodes() + &local_class() + &bound.replace("PHASE", phase)),
+            &app(1, "storageClassName: local"),
+            &[],
+        )
+    };
+    check("Bound").is_clean();
+    check("Released").says("unbound-claim", "has been released");
+}
+
+#[test]
+fn zones_limits_capacity_and_exclusive_use_keep_a_pod_off_a_node() {
+    let zoned = node("a", "topology.kubernetes.io/zone: east", "");
+    let limit =
+        object("storage.k8s.io/v1", "CSINode", "{name: a}", "spec: {drivers: [{name: csi, allocatable: {count: 0}}]}");
+    let driver = object("storage.k8s.io/v1", "CSIDriver", "{name: csi}", "spec: {storageCapacity: true}");
+    let capacity = object(
+        "storage.k8s.io/v1",
+        "CSIStorageCapacity",
+        "{name: c}",
+        "storageClassName: local\nnodeTopology: {}\ncapacity: 1Gi",
+    );
+    let (one, dynamic) = (app(1, "storageClassName: local"), class("local", "csi", ""));
+    let disk = deployment("web", 2, "volumes: [{gcePersistentDisk: {pdName: d}}]");
+    let cases = [
+        (
+            volume("failure-domain.beta.kubernetes.io/zone: west__north", ""),
+            one.clone(),
+            "had no available volume zone",
+        ),
+        (dynamic.clone() + &limit, one.clone(), "exceed max volume count"),
+        (dynamic.clone() + &driver + &capacity, one, "did not have enough free storage"),
+        (
+            dynamic,
+            app(2, "storageClassName: local").replace("Once", "OncePod"),
+            "unavailable due to PersistentVolumeClaim with ReadWriteOncePod",
+        ),
+        (String::new(), disk, "had no available disk"),
+    ];
+    for (storage, app, reason) in cases {
+        let report = check_objects(&(zoned.clone() + &storage), &app, &["--complete"]);
+        let message = report.workload("Deployment/default/web")["message"].to_string();
+        assert!(message.contains(&format!("1 node(s) {reason}")), "{message}");
+    }
+}
