@@ -19,7 +19,23 @@ fn main() -> Result<(), Box<dyn Error>> {
         let target = out.join(path.file_name().ok_or("a profile has no name")?).with_extension("json");
         fs::write(target, serde_json::to_string(&profile)?)?;
     }
-    Ok(fs::write(out.join("deferred.txt"), deferred)?)
+    fs::write(out.join("deferred.txt"), deferred)?;
+
+    println!("cargo::rerun-if-changed=schemas/provisioners.yaml");
+    let provisioners: Value = serde_yaml::from_str(&fs::read_to_string("schemas/provisioners.yaml")?)?;
+    fs::write(out.join("provisioners.json"), provisioners.to_string())?;
+    Ok(fs::write(out.join("operators.rs"), operator_profiles()?)?)
+}
+
+/// Each file's name and text, as a Rust slice. They stay YAML, since only a run that meets a resource parses them.
+fn operator_profiles() -> Result<String, Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=schemas/operators");
+    let mut profiles = BTreeSet::new();
+    for entry in fs::read_dir("schemas/operators")? {
+        let entry = entry?;
+        profiles.insert((entry.file_name().to_string_lossy().into_owned(), fs::read_to_string(entry.path())?));
+    }
+    Ok(format!("&{:?}", Vec::from_iter(profiles)))
 }
 
 /// Moves each variable, component and check to `deferred`, and leaves its range there in its place.

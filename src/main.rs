@@ -5,6 +5,7 @@ mod cli;
 mod inventory;
 mod manifest;
 mod model;
+mod operator;
 mod placement;
 mod profile;
 mod report;

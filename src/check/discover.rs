@@ -11,6 +11,7 @@ use super::Request;
 use crate::inventory::{Input, sniff};
 use crate::manifest::{self, Batch, kustomize};
 use crate::model::wording::joined;
+use crate::operator::Operators;
 use crate::profile::Installer;
 use crate::source::{Failure, SourceFile, Sources, limits};
 
@@ -49,7 +50,12 @@ impl Candidate {
     }
 }
 
-pub fn candidates(sources: &mut Sources, request: &Request, installer: &Installer) -> Result<Vec<Candidate>, Failure> {
+pub fn candidates(
+    sources: &mut Sources,
+    request: &Request,
+    installer: &Installer,
+    operators: &Operators,
+) -> Result<Vec<Candidate>, Failure> {
     let nothing_named = request.paths.is_empty() && request.inventories.is_empty();
     let inventories = if nothing_named { &request.config.inventory } else { &request.inventories };
     let here = [PathBuf::from(".")];
@@ -61,7 +67,7 @@ pub fn candidates(sources: &mut Sources, request: &Request, installer: &Installe
     let named: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| path.canonicalize().ok()).collect();
     for path in paths {
         if path.is_dir() {
-            candidates.extend(found_in(sources, path, installer, &named)?);
+            candidates.extend(found_in(sources, path, installer, operators, &named)?);
         } else if kustomize::is_kustomization(path) {
             candidates.push(Candidate::of_objects(path, kustomize::build(sources, path)?.batch));
         } else {
@@ -73,7 +79,7 @@ pub fn candidates(sources: &mut Sources, request: &Request, installer: &Installe
                     true,
                 ));
             } else if manifest::is_kubernetes(&file.text) || file.text.contains("apiVersion") {
-                loose.join(Candidate::of_objects(path, Batch::read(sources, file, None)?));
+                loose.join(Candidate::of_objects(path, Batch::read(sources, file, None)?.recognised(operators)));
             } else {
                 let kinds = "an inventory, Kubernetes objects or a table of nodes";
                 return Err(Failure::new(format!(
@@ -142,6 +148,7 @@ fn found_in(
     sources: &mut Sources,
     folder: &Path,
     installer: &Installer,
+    operators: &Operators,
     named: &HashSet<PathBuf>,
 ) -> Result<Vec<Candidate>, Failure> {
     let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
@@ -150,21 +157,20 @@ fn found_in(
     let (mut taken, mut built) = (named.clone(), Vec::new());
     for path in kustomizations {
         let kustomization = kustomize::build(sources, &path)?;
-        // One that includes itself is still to be reported.
-        taken.extend(kustomization.used.into_iter().filter(|used| path.canonicalize().is_ok_and(|own| own != *used)));
-        built.extend((!kustomization.is_component).then_some((path, kustomization.batch)));
+        taken.extend(kustomization.used);
+        built.extend((!kustomization.is_component).then_some((path, kustomization.batch, kustomization.has_loop)));
     }
     let is_free = |path: &Path| path.canonicalize().is_ok_and(|real| !taken.contains(&real));
     let mut candidates: Vec<_> = built
         .into_iter()
-        .filter(|(path, _)| is_free(path))
-        .map(|(path, batch)| Candidate::of_objects(&parent(&path), batch))
+        .filter(|(path, _, has_loop)| *has_loop || is_free(path))
+        .map(|(path, batch, _)| Candidate::of_objects(&parent(&path), batch))
         .collect();
     let mut folders = IndexMap::<PathBuf, Folder>::new();
     for path in files.iter().filter(|path| is_free(path)) {
         let (file, folder) = (SourceFile::read(path)?, folders.entry(parent(path)).or_default());
         if manifest::has_its_ending(path) && manifest::is_kubernetes(&file.text) {
-            folder.loose.append(Batch::read(sources, file, Some(path))?);
+            folder.loose.append(Batch::read(sources, file, Some(path))?.recognised(operators));
         } else {
             folder.inventories.extend(as_inventory(sources, path, file, installer));
         }

@@ -16,6 +16,7 @@ pub use target::{Target, Verdict};
 use crate::inventory::{self, AnsibleConfig, Inventory, Quirk, Resolver, Vault};
 use crate::manifest::Context;
 use crate::model::{Finding, Rule, Severity};
+use crate::operator::{Choice, Operators};
 use crate::profile::{self, Build, Installer, OPENSHIFT_ANSIBLE, Release};
 use crate::source::{Failure, Problem, Sources, Span};
 use crate::{placement, rules};
@@ -33,6 +34,8 @@ pub struct Request {
     pub build: Option<Build>,
     pub namespace: String,
     pub is_complete: bool,
+    pub profiles: Vec<PathBuf>,
+    pub operator_versions: Vec<Choice>,
 }
 
 impl Request {
@@ -49,7 +52,10 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
         return Err(Failure::new(unknown_release(installer, release)));
     }
     let mut targets = Vec::new();
-    for candidate in discover::candidates(sources, request, installer)? {
+    let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
+    for mut candidate in discover::candidates(sources, request, installer, &operators)? {
+        candidate.objects.apply_additions();
+        candidate.objects.expand(sources, &operators, &request.namespace)?;
         let mut target = Target { name: candidate.name(), ..Target::default() };
         let mut findings = candidate.objects.findings();
         if candidate.inputs.is_empty()

@@ -36,6 +36,11 @@ impl Target {
         self.scene().deployed()
     }
 
+    /// What is deployed, with the parts of each workload together.
+    pub fn wholes(&self) -> Vec<Vec<(&Workload, &Placement)>> {
+        Vec::from_iter(self.deployed()).chunk_by(|(one, _), (next, _)| one.id == next.id).map(<[_]>::to_vec).collect()
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }

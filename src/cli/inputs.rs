@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::check::Request;
 use crate::inventory::{AnsibleConfig, Vault};
+use crate::operator::Choice;
 use crate::profile::{Build, Release};
 use crate::source::Failure;
 
@@ -44,6 +45,12 @@ pub struct TargetArgs {
     /// The installer's tag or RPM name [default: the release's last build]
     #[arg(long, value_name = "VERSION")]
     installer_version: Option<Build>,
+    /// An operator's version, after its profile's name [default: told from a kustomization or the resource, else the newest]
+    #[arg(long, value_name = "NAME=VERSION")]
+    operator_version: Vec<Choice>,
+    /// An operator profile of your own
+    #[arg(long, value_name = "FILE")]
+    profile: Vec<PathBuf>,
     /// The namespace of objects that name none
     #[arg(short, long, default_value = "default")]
     namespace: String,
@@ -64,6 +71,8 @@ impl TargetArgs {
             build: self.installer_version,
             namespace: self.namespace,
             is_complete: self.complete,
+            profiles: self.profile,
+            operator_versions: self.operator_version,
             config,
         })
     }

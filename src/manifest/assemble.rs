@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Batch;
 use super::admission::Admission;
 use super::controller::Controller;
 use super::object::{Body, Object};
 use super::owners::{self, Key, Objects};
-use crate::model::{ALWAYS, Claim, Cluster, Node, Pod, Replicas, RunningPod, Workload};
+use super::{Batch, made, running};
+use crate::model::{ALWAYS, Claim, Cluster, Mount, Node, Workload};
 use crate::source::{Text, Unknown};
 
 /// What the command line says of the objects.
@@ -37,6 +37,7 @@ impl Batch {
                         name: object.name.clone(),
                         namespace: key.1.clone(),
                         arrives_before,
+                        is_doubted: object.doubt.is_some(),
                         ..*claim.clone()
                     }));
                 }
@@ -49,59 +50,34 @@ impl Batch {
             }
         }
         cluster.storage.claims.sort_by_key(|claim| (claim.arrives_before, claim.volume_name.is_none()));
-        add_running_pods(&objects, &admission, &positions, cluster, workloads);
+        running::add_pods(&objects, &admission, &positions, cluster, workloads);
         // A workload that is listed asks for its own missing pods.
         left_pending.retain(|(key, object, _)| {
             !owners::root(&objects, &key.1, object).is_some_and(|root| positions.contains_key(&root))
+                && owners::pod_group(&objects, &key.1, object, workloads.iter().enumerate()).is_none()
         });
         let pending = left_pending
             .into_iter()
             .map(|(key, object, controller)| workload(&admission, cluster, key, object, controller));
         workloads.extend(pending.collect::<Vec<_>>());
         spread_doubts(&objects, workloads);
+        workloads.iter_mut().for_each(|workload| made::doubt_claim_names(cluster, workload));
         if cluster.nodes.is_empty() && !cluster.is_complete {
             let why = Unknown::new("no nodes are given", None).remedy("add the output of `kubectl get nodes -o yaml`");
             cluster.gap.get_or_insert(Arc::new(why));
         }
     }
-
-    /// One object for each identity. A manifest replaces a running workload, but a bound claim or volume stays as it is.
-    fn distinct(&self, namespace: &str) -> Objects<'_> {
-        let standing = |object: &Object| match &object.body {
-            Body::Claim(_) | Body::Volume(_) => object.is_live,
-            Body::Node { node, .. } => node.open_taints.is_none(),
-            _ => !object.is_live,
-        };
-        let (mut objects, default) = (Objects::default(), Text::from(namespace));
-        for (index, object) in self.objects.iter().enumerate() {
-            let namespace = if object.is_namespaced() {
-                object.namespace.as_ref().unwrap_or(&default).clone()
-            } else {
-                Text::default()
-            };
-            let name = if object.is_generated {
-                format!("{}{index}", object.name.name).into()
-            } else {
-                object.name.name.clone()
-            };
-            let known = objects.entry((object.kind.clone(), namespace, name)).or_insert(object);
-            if standing(object) >= standing(known) {
-                *known = object;
-            }
-        }
-        objects
-    }
 }
 
 #[derive(PartialEq, Eq)]
-enum Role {
+pub(super) enum Role {
     Workload,
     Running,
     Pending,
     None,
 }
 
-fn role(object: &Object) -> Role {
+pub(super) fn role(object: &Object) -> Role {
     let Some(controller) = object.controller().filter(|controller| !controller.is_finished) else { return Role::None };
     let exists = object.is_live || object.owner.is_some() || controller.is_terminating;
     match (&*object.kind == "Pod" && exists, controller.template.pod.node_name.is_some()) {
@@ -168,9 +144,14 @@ fn workload(
     let template = &controller.template;
     let own_doubt =
         (!object.errors.is_empty()).then(Unknown::reported).or_else(|| template.doubt.clone().map(Arc::new));
+    // The parts of a workload differ only in their titles.
+    let (title, name) =
+        (format!("{kind} {namespace}/{name}"), if object.maker.is_some() { &object.name.name } else { name });
     let mut workload = Workload {
         id: format!("{kind}/{namespace}/{name}"),
-        title: format!("{kind} {namespace}/{name}"),
+        title,
+        maker: object.maker.clone(),
+        caveat: object.maker.as_ref().and_then(|maker| maker.caveat.clone()),
         kind: kind.to_string(),
         namespace: Some(namespace.to_string()),
         name: name.to_string(),
@@ -179,6 +160,7 @@ fn workload(
         replicas: controller.replicas.clone(),
         replicas_at: controller.replicas_at,
         is_ordered: controller.is_ordered,
+        timing: controller.timing,
         first_ordinal: controller.first_ordinal,
         needs_surge: controller.needs_surge.clone(),
         // After any install.
@@ -190,72 +172,14 @@ fn workload(
     workload
 }
 
-fn add_running_pods(
-    objects: &Objects,
-    admission: &Admission,
-    positions: &HashMap<&Key, usize>,
-    cluster: &mut Cluster,
-    workloads: &mut [Workload],
-) {
-    let nodes: HashMap<&str, usize> =
-        cluster.nodes.iter().enumerate().map(|(index, node)| (&*node.name, index)).collect();
-    let mut templates = HashMap::<_, Arc<Pod>>::default();
-    for ((_, namespace, name), object) in objects.iter().filter(|(_, object)| role(object) == Role::Running) {
-        let Some(controller) = object.controller() else { continue };
-        let Some(&node) = controller.template.pod.node_name.as_ref().and_then(|node| nodes.get(&*node.name)) else {
-            continue;
-        };
-        let pod = admission.running(&controller.template);
-        // Pods of one owner and one revision are alike, and the engine then looks at their template once.
-        let amounts: Vec<_> = pod.requests.iter().map(|amount| (amount.resource.clone(), amount.quantity)).collect();
-        let is_plain = object.owner.is_some() && pod.mounts.is_empty() && pod.disks.is_empty() && pod.ports.is_empty();
-        let likeness =
-            (namespace, &object.owner, &controller.template.pod.labels, amounts, (!is_plain).then_some(name));
-        let pod = templates.entry(likeness).or_insert_with(|| Arc::new(pod)).clone();
-
-        let mut replaced_by = None;
-        if let Some((root, &position)) =
-            owners::root(objects, namespace, object).and_then(|root| positions.get_key_value(&root))
-        {
-            let (workload, owner) = (&mut workloads[position], objects[*root]);
-            // A workload in the same dump as its pods is what is running. From anywhere else it may have been edited.
-            if owner.is_live && owner.name.span.map(|span| span.file) == object.name.span.map(|span| span.file) {
-                workload.running.extend(replica(workload, name, node).filter(|_| !controller.is_terminating));
-            } else {
-                (workload.replaces_pods, replaced_by) = (true, Some(workload.id.clone()));
-            }
-        }
-        cluster.pods.push(RunningPod {
-            name: object.name.clone(),
-            namespace: namespace.clone(),
-            node,
-            pod,
-            is_terminating: controller.is_terminating,
-            replaced_by,
-        });
-    }
-    workloads.iter_mut().for_each(|workload| workload.running.sort_unstable());
-}
-
-/// Which of a workload's replicas a running pod is.
-fn replica(workload: &Workload, pod_name: &str, node: usize) -> Option<usize> {
-    match (&workload.replicas, workload.kind.as_str()) {
-        (Replicas::EveryNode, _) => Some(node),
-        (_, "StatefulSet") => pod_name.rsplit('-').next()?.parse::<usize>().ok()?.checked_sub(workload.first_ordinal),
-        _ => Some(workload.running.len()),
-    }
-}
-
 /// An object that is in error, or that a patch may change, leaves unverified the workloads that may use it.
 fn spread_doubts(objects: &Objects, workloads: &mut [Workload]) {
     for ((_, namespace, name), object) in objects {
         let Some(why) = object.doubt.clone().or((!object.errors.is_empty()).then(Unknown::reported)) else { continue };
         let uses = |workload: &Workload| match &object.body {
-            Body::Claim(_) => workload
-                .pod
-                .mounts
-                .iter()
-                .any(|mount| !matches!(mount, crate::model::Mount::Claim(claim) if claim.name != *name)),
+            Body::Claim(_) => {
+                workload.pod.mounts.iter().any(|mount| !matches!(mount, Mount::Claim(claim) if claim.name != *name))
+            }
             Body::Volume(_) | Body::Class { .. } | Body::Capacity(_) | Body::CsiDriver { .. } | Body::CsiNode(_) => {
                 !workload.pod.mounts.is_empty()
             }
@@ -263,7 +187,7 @@ fn spread_doubts(objects: &Objects, workloads: &mut [Workload]) {
             Body::LimitRange(_) => workload.namespace.as_deref() == Some(namespace),
             Body::Node { .. } => object.doubt.is_some(),
             Body::RuntimeClass { .. } | Body::PriorityClass { .. } => true,
-            Body::Controller(_) | Body::Custom => false,
+            Body::Controller(_) | Body::Custom | Body::Data => false,
         };
         workloads
             .iter_mut()

@@ -3,7 +3,7 @@
 use super::field::Field;
 use super::storage;
 use super::template::{self, Template};
-use crate::model::{Labels, Mount, Place, Replicas, THIS_REVISION, Toleration};
+use crate::model::{Labels, Mount, Place, Replicas, THIS_REVISION, Timing, Toleration};
 use crate::source::Span;
 
 #[derive(Clone, Debug, Default)]
@@ -11,6 +11,8 @@ pub struct Controller {
     pub template: Template,
     pub replicas: Replicas,
     pub replicas_at: Option<Span>,
+    pub has_template: bool,
+    pub timing: Timing,
     pub is_ordered: bool,
     pub first_ordinal: usize,
     pub needs_surge: Option<Place>,
@@ -34,6 +36,8 @@ pub fn read(kind: &str, name: &str, object: Field) -> Controller {
         template: template::read(pod.get("spec"), labels),
         replicas: Replicas::Exactly(wanted),
         replicas_at: count.span(),
+        has_template: pod.exists(),
+        timing: timing(kind, object),
         is_finished: phase.is("Succeeded")
             || phase.is("Failed")
             || (kind == "Job" && status.get("conditions").items().any(is_over)),
@@ -72,6 +76,16 @@ pub fn read(kind: &str, name: &str, object: Field) -> Controller {
         _ => {}
     }
     controller
+}
+
+fn timing(kind: &str, object: Field) -> Timing {
+    let annotations = object.get("metadata").get("annotations");
+    let hook = annotations.get("helm.sh/hook").or(annotations.get("argocd.argoproj.io/hook")).word();
+    match (kind, hook) {
+        ("Job" | "Pod", Some(hook)) if hook.contains("pre-install") || &*hook == "PreSync" => Timing::Beforehand,
+        ("Job" | "Pod", Some(_)) | ("CronJob", _) => Timing::Briefly,
+        _ => Timing::Always,
+    }
 }
 
 fn controller_labels(kind: &str, name: &str) -> Labels {

@@ -39,6 +39,15 @@ impl<'a> Field<'a> {
         self.value.and(self.span)
     }
 
+    /// The place of the value alone, which a profile's default does not have.
+    pub fn own_span(self) -> Option<Span> {
+        self.value?.span
+    }
+
+    pub fn value(self) -> Option<&'a Value> {
+        self.value
+    }
+
     pub fn name(self) -> &'a str {
         self.name
     }
@@ -48,11 +57,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn refuse(self, problem: &str, help: impl Into<Option<String>>) {
-        if self
-            .value
-            .and_then(Value::as_str)
-            .is_some_and(|text| ["{{", "${", "$("].iter().any(|mark| text.contains(mark)))
-        {
+        if self.value.is_some_and(Value::is_placeholder) {
             let why = Unknown::new(format!("`{}` is a placeholder", self.name), self.span)
                 .remedy("check the manifest as it is rendered");
             self.faults.placeholder.borrow_mut().get_or_insert(Arc::new(why));
@@ -114,6 +119,12 @@ impl<'a> Field<'a> {
             self.wrong_type("a list", Some("start each item with `-`"));
         }
         items.into_iter().flatten().map(move |item| Self { value: Some(item), span: item.span, ..self })
+    }
+
+    /// The items of a list, or a lone value.
+    pub fn each(self) -> impl Iterator<Item = Self> {
+        let is_list = self.value.is_none_or(|value| value.as_list().is_some());
+        is_list.then(|| self.items()).into_iter().flatten().chain((!is_list).then_some(self))
     }
 
     /// Refuses a key that is a slip of a known one, or, if `is_closed`, any other.

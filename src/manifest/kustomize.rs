@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 
 use super::object::{Body, Object};
-use super::{Batch, patches};
+use super::{Batch, generators, patches};
 use crate::model::{Finding, Mount, Replicas, Rule, Severity};
+use crate::operator::Pin;
 use crate::source::{Data, Failure, Problem, Refusal, SourceFile, Sources, Span, Text, Value, limits, yaml};
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -22,13 +23,15 @@ pub struct Built {
     pub used: HashSet<PathBuf>,
     /// A component means nothing until a kustomization includes it.
     pub is_component: bool,
+    /// Then it is a target even though another includes it.
+    pub has_loop: bool,
 }
 
 pub fn build(sources: &mut Sources, path: &Path) -> Result<Built, Failure> {
-    let mut builder = Builder { sources, used: HashSet::new(), open: Vec::new(), read: 0 };
+    let mut builder = Builder { sources, used: HashSet::new(), open: Vec::new(), read: 0, has_loop: false };
     let mut batch = Batch::default();
     let is_component = builder.add(path, &mut batch)?;
-    Ok(Built { batch, used: builder.used, is_component })
+    Ok(Built { batch, used: builder.used, is_component, has_loop: builder.has_loop })
 }
 
 struct Builder<'a> {
@@ -37,6 +40,7 @@ struct Builder<'a> {
     /// The kustomizations being built, outermost first.
     open: Vec<PathBuf>,
     read: usize,
+    has_loop: bool,
 }
 
 pub(super) fn list<'a>(kustomization: &'a Value, key: &str) -> &'a [Value] {
@@ -91,6 +95,12 @@ impl Builder<'_> {
         for entry in ["helmCharts", "generators"].iter().flat_map(|key| list(&kustomization, key)) {
             pass_over(batch, entry.span, "what a kustomization generates was not read");
         }
+        let pin = |image: &Value| Pin::new(image.get("name")?.as_str()?, image.get("newTag")?.as_str()?);
+        batch.pins.extend(list(&kustomization, "images").iter().filter_map(pin));
+        batch.objects.extend(list(&kustomization, "secretGenerator").iter().filter_map(generators::secret));
+        for generator in list(&kustomization, "configMapGenerator") {
+            batch.objects.extend(generators::config_map(self.sources, folder, generator)?);
+        }
         patches::mark(self.sources, folder, &kustomization, &mut batch.objects)?;
         transform(&kustomization, &mut batch.objects);
         Ok(kustomization.get("kind").and_then(Value::as_str) == Some("Component"))
@@ -105,6 +115,7 @@ impl Builder<'_> {
             || name.split('/').next().is_some_and(|host| host.ends_with(".com") || host.ends_with(".org"));
         match (inner, real) {
             (_, Some(real)) if self.open.contains(&real) => {
+                self.has_loop |= self.open[0] == real;
                 batch.refuse(&Refusal::new(span, "this kustomization includes itself"))
             }
             (Some(inner), real) => {
@@ -115,7 +126,10 @@ impl Builder<'_> {
             }
             _ if path.is_file() => batch.append(Batch::read(self.sources, SourceFile::read(&path)?, None)?),
             // The address may hold a token, so it is pointed at and not marked.
-            _ if is_remote => pass_over(batch, Some(span.start()), "a remote resource was not fetched"),
+            _ if is_remote => {
+                batch.pins.extend(name.split(['=', '&', '/']).rev().find_map(|step| Pin::new(name, step)));
+                pass_over(batch, Some(span.start()), "a remote resource was not fetched");
+            }
             _ => batch.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization")),
         }
         Ok(())
@@ -162,7 +176,9 @@ fn rename(objects: &mut [Object], renamed: impl Fn(&str) -> Text) {
         .filter(|object| matches!(object.body, Body::Claim(_)))
         .map(|object| object.name.name.clone())
         .collect();
-    for object in objects.iter_mut().filter(|object| matches!(object.body, Body::Controller(_) | Body::Claim(_))) {
+    for object in
+        objects.iter_mut().filter(|object| matches!(object.body, Body::Controller(_) | Body::Claim(_) | Body::Custom))
+    {
         let name = renamed(&object.name.name);
         object.former_names.push(std::mem::replace(&mut object.name.name, name));
         let Body::Controller(controller) = &mut object.body else { continue };

@@ -3,24 +3,31 @@
 mod admission;
 mod assemble;
 mod controller;
+mod custom;
 mod field;
+mod generators;
+mod identity;
+mod kinds;
 pub mod kustomize;
+mod made;
 mod object;
 mod owners;
 mod patches;
 mod resources;
+mod running;
 mod selectors;
 mod storage;
 mod table;
 mod template;
+mod unprofiled;
 
 use std::path::Path;
 
 pub use assemble::Context;
 use object::{Body, Object};
 
-use crate::model::wording::{agree, counted, listed};
 use crate::model::{Finding, Replicas, Rule, Severity};
+use crate::operator::Pin;
 use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, limits, yaml};
 
 /// The objects of some files.
@@ -30,6 +37,7 @@ pub struct Batch {
     findings: Vec<Finding>,
     /// Whether something that belongs in it was not read.
     has_gap: bool,
+    pins: Vec<Pin>,
 }
 
 /// Whether the text is a table of nodes, or has an object at its top level.
@@ -76,6 +84,11 @@ impl Batch {
                 .at(Span::point(file, at), "not rendered");
             return Ok(Self { findings: vec![note.help(RENDER_FIRST)], ..Self::default() });
         }
+        for fragment in batch.objects.extract_if(.., |object| found.is_some() && object.is_fragment()) {
+            let note =
+                Finding::new(Rule::NotRead, Severity::Note, "a part of a workload, such as a patch, was passed over");
+            batch.findings.push(note.at(fragment.name.span.map(Span::start), "this has no name or no pod template"));
+        }
         match outcome {
             Err(Problem::Failed(failure)) => return Err(failure),
             Err(Problem::Refused(refusal)) => batch.refuse(&if template_at.is_some() {
@@ -113,13 +126,21 @@ impl Batch {
     /// The items of a `PodList` and its like take their type from the list.
     fn read_object(&mut self, value: &Value, inherited: Option<(&str, &str)>) {
         let text = |key: &str| value.get(key).and_then(Value::as_str);
+        let mut repeated = value.as_map().into_iter().flat_map(|map| &map.shadowed);
+        if let Some(kind) = repeated.find(|entry| entry.key.as_str() == Some("kind")) {
+            let finding = Finding::warning(Rule::NotRead, "two objects are in one document, and the first is lost");
+            self.findings.push(finding.at(kind.span(), "a later `kind` replaces this").help("put `---` between them"));
+        }
         match (text("apiVersion").zip(text("kind")).or(inherited), value.get("items").and_then(Value::as_list)) {
             (Some((version, kind)), Some(items)) if kind.ends_with("List") => {
                 items
                     .iter()
                     .for_each(|item| self.read_object(item, kind.strip_suffix("List").map(|kind| (version, kind))));
             }
-            (Some((version, kind)), _) => self.objects.extend(Object::read(value, version, kind)),
+            (Some((version, kind)), _) => match kinds::misnamed(value, version, kind) {
+                Some(refusal) => self.refuse(&refusal),
+                None => self.objects.extend(Object::read(value, version, kind)),
+            },
             (None, _) => {
                 let refusal = |span: Span| {
                     Refusal::new(span.start(), "this is not an object: it needs an `apiVersion` and a `kind`")
@@ -135,10 +156,11 @@ impl Batch {
         self.objects.extend(other.objects);
         self.findings.extend(other.findings);
         self.has_gap |= other.has_gap;
+        self.pins.extend(other.pins);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.findings.is_empty()
+        self.objects.iter().all(|object| matches!(object.body, Body::Data)) && self.findings.is_empty()
     }
 
     /// Whether it holds anything to place, and not just a cluster as it stands.
@@ -150,36 +172,25 @@ impl Batch {
 
     /// Its nodes, and all else that describes a cluster, to share with other targets.
     pub fn cluster_part(&self) -> Self {
-        let is_cluster = |object: &&Object| (object.is_live || !object.is_namespaced()) && object.errors.is_empty();
+        let is_cluster = |object: &&Object| {
+            (object.is_live || !object.is_namespaced() || matches!(object.body, Body::Data)) && object.errors.is_empty()
+        };
         Self {
             objects: self.objects.iter().filter(is_cluster).cloned().collect(),
-            findings: Vec::new(),
             has_gap: self.has_gap,
+            ..Self::default()
         }
     }
 
     /// What is wrong with the files, whatever the cluster.
     pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = self.findings.clone();
+        let mut findings = [self.findings.clone(), self.repeats()].concat();
         findings.extend(
             self.objects
                 .iter()
                 .filter(|object| object.doubt.is_none())
                 .flat_map(|object| object.errors.iter().cloned()),
         );
-        let custom: Vec<_> = self.objects.iter().filter(|object| matches!(object.body, Body::Custom)).collect();
-        if !custom.is_empty() {
-            let kinds = listed(custom.iter().map(|object| &object.kind).collect::<indexmap::IndexSet<_>>(), 5);
-            let message = format!(
-                "{} ({kinds}) {} not judged",
-                counted(custom.len(), "custom resource"),
-                agree(custom.len(), "was", "were")
-            );
-            findings.push(
-                Finding::new(Rule::NotRead, Severity::Note, message)
-                    .note("any pods that an operator makes of one are not placed"),
-            );
-        }
         findings
     }
 }

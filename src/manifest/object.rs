@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::controller::{self, Controller};
 use super::field::{Faults, Field};
 use super::resources::Limit;
-use super::{selectors, storage};
+use super::{kinds, selectors, storage};
 use crate::model::{
-    Amount, Capacity, Claim, Finding, Label, Labels, Named, Node, Place, Selector, StorageClass, Taint, Term,
+    Amount, Capacity, Claim, Finding, Label, Labels, Maker, Named, Node, Place, Selector, StorageClass, Taint, Term,
     Toleration, Truth, Volume,
 };
 use crate::source::{Text, Unknown, Value};
@@ -29,6 +29,15 @@ pub struct Object {
     pub errors: Vec<Finding>,
     /// Why it may not be applied as written.
     pub doubt: Option<Arc<Unknown>>,
+    pub maker: Option<Arc<Maker>>,
+    /// Kept for the kinds that a profile can read.
+    pub written: Option<Box<Written>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Written {
+    pub api_version: Text,
+    pub value: Value,
 }
 
 #[derive(Clone, Debug)]
@@ -68,6 +77,8 @@ pub enum Body {
     },
     /// Of a kind that an operator may turn into pods.
     Custom,
+    /// A ConfigMap or a Secret, which an operator may read.
+    Data,
 }
 
 const GROUPS: [&str; 9] = [
@@ -84,8 +95,21 @@ const GROUPS: [&str; 9] = [
 
 impl Object {
     pub fn new(kind: &str, name: Named, body: Body) -> Self {
-        let (former_names, is_generated, namespace, is_live, owner, errors, doubt) = Default::default();
-        Self { kind: kind.into(), name, body, former_names, is_generated, namespace, is_live, owner, errors, doubt }
+        let (former_names, is_generated, namespace, is_live, owner, errors, doubt, maker, written) = Default::default();
+        Self {
+            kind: kind.into(),
+            name,
+            body,
+            former_names,
+            is_generated,
+            namespace,
+            is_live,
+            owner,
+            errors,
+            doubt,
+            maker,
+            written,
+        }
     }
 
     /// None for a kind that has no bearing on placement.
@@ -99,24 +123,31 @@ impl Object {
             .or(metadata.get("generateName"))
             .named()
             .unwrap_or(Named { name: "".into(), span: value.span });
+
         let body = match GROUPS.contains(&group) {
+            true if matches!(kind, "ConfigMap" | "Secret") => Body::Data,
             true => body(kind, object, name.clone())?,
             false if group.contains('.') && !group.ends_with(".k8s.io") && group != "route.openshift.io" => {
                 Body::Custom
             }
             false => return None,
         };
+        if matches!(body, Body::Controller(_)) && !metadata.get("generateName").exists() {
+            metadata.get("name").required();
+        }
         let owners = || metadata.get("ownerReferences").items();
         let owner = owners().find(|owner| owner.get("controller").flag()).or_else(|| owners().next());
         let marks = [metadata.get("uid"), metadata.get("resourceVersion"), object.get("status").get("phase")];
         let mut read = Self {
+            written: matches!(body, Body::Custom | Body::Data | Body::Claim(_))
+                .then(|| Written { api_version: api_version.into(), value: value.clone() }.into()),
             is_generated: !metadata.get("name").exists(),
             namespace: metadata.get("namespace").word(),
             is_live: marks.iter().any(|mark| mark.exists()),
             owner: owner.and_then(|owner| owner.get("kind").word().zip(owner.get("name").word())),
             ..Self::new(kind, name, body)
         };
-        if !matches!(read.body, Body::Custom) {
+        if !matches!(read.body, Body::Custom | Body::Data) {
             (read.errors, read.doubt) = (faults.errors.take(), faults.placeholder.take());
         }
         Some(read)
@@ -126,10 +157,14 @@ impl Object {
         if let Body::Controller(controller) = &self.body { Some(controller) } else { None }
     }
 
+    pub fn is_fragment(&self) -> bool {
+        self.controller().is_some_and(|controller| !controller.has_template || self.name.name.is_empty())
+    }
+
     pub fn is_namespaced(&self) -> bool {
         matches!(
             self.body,
-            Body::Controller(_) | Body::Claim(_) | Body::LimitRange(_) | Body::Capacity(_) | Body::Custom
+            Body::Controller(_) | Body::Claim(_) | Body::LimitRange(_) | Body::Capacity(_) | Body::Custom | Body::Data
         )
     }
 }
@@ -137,15 +172,7 @@ impl Object {
 fn body(kind: &str, object: Field, name: Named) -> Option<Body> {
     let spec = object.get("spec");
     Some(match kind {
-        "Pod"
-        | "Deployment"
-        | "ReplicaSet"
-        | "ReplicationController"
-        | "StatefulSet"
-        | "DaemonSet"
-        | "Job"
-        | "CronJob"
-        | "DeploymentConfig" => Body::Controller(controller::read(kind, &name.name, object).into()),
+        _ if kinds::makes_pods(kind) => Body::Controller(controller::read(kind, &name.name, object).into()),
         "Node" => Body::Node { autoscaler: autoscaler(object), node: node(object, name).into() },
         "Namespace" | "Project" => namespace(object.get("metadata")),
         "PersistentVolumeClaim" => Body::Claim(storage::claim(object, name).into()),

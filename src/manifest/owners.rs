@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::object::Object;
-use crate::model::value_of;
+use crate::model::{Workload, value_of};
 use crate::source::Text;
 
 /// Kind, namespace and name.
@@ -30,4 +30,26 @@ fn deployment_of((kind, namespace, name): &Key, pod: &Object) -> Option<Key> {
     let hash =
         value_of(&pod.controller()?.template.pod.labels, "pod-template-hash").filter(|_| &**kind == "ReplicaSet")?;
     Some(("Deployment".into(), namespace.clone(), name.strip_suffix(&**hash)?.strip_suffix('-')?.into()))
+}
+
+/// The operator's workload that a pod is in, if the resource owns the pod itself, or through a controller for each member.
+pub fn pod_group<'a>(
+    objects: &Objects,
+    namespace: &Text,
+    pod: &Object,
+    workloads: impl Iterator<Item = (usize, &'a Workload)>,
+) -> Option<usize> {
+    let root = root(objects, namespace, pod)?;
+    let above = objects.get(&root).and_then(|owner| owner.owner.as_ref());
+    let mut groups = workloads
+        .filter(|(_, workload)| workload.kind == "PodGroup" && workload.namespace.as_deref() == Some(namespace));
+    let is_its = |workload: &Workload| {
+        let is_resource = |kind: &Text, name: &Text| {
+            workload.maker.as_ref().is_some_and(|maker| maker.kind == *kind && maker.name == *name)
+        };
+        let is_member = root.2.strip_prefix(&workload.name).is_some_and(|rest| rest.starts_with('-'));
+        is_resource(&root.0, &root.2)
+            || (is_member && &*root.0 == "Deployment" && (above.is_some() || !objects.contains_key(&root)))
+    };
+    groups.find(|(_, workload)| is_its(workload)).map(|(position, _)| position)
 }

@@ -54,6 +54,10 @@ fn requirement(expression: Field, operators: &[(&str, Operator)]) -> Option<Requ
     Some(Requirement { key: key?, operator, values: list.items().filter_map(Field::text).collect(), span })
 }
 
+pub fn node_requirement(expression: Field) -> Option<Requirement> {
+    requirement(expression, &OPERATORS)
+}
+
 /// None if it is absent.
 pub fn label_selector(selector: Field) -> Option<Vec<Requirement>> {
     selector.known_keys(&["matchLabels", "matchExpressions"], true);
@@ -68,8 +72,7 @@ pub fn node_terms(required: Field) -> Vec<NodeTerm> {
     let list = required.known_keys(&["nodeSelectorTerms"], true).get("nodeSelectorTerms");
     let term = |term: Field| {
         term.known_keys(&["matchExpressions", "matchFields"], true);
-        let labels =
-            term.get("matchExpressions").items().filter_map(|expression| requirement(expression, &OPERATORS)).collect();
+        let labels = term.get("matchExpressions").items().filter_map(node_requirement).collect();
         let fields = term.get("matchFields").items().filter_map(name_requirement).collect();
         NodeTerm { labels, fields, span: term.span() }
     };

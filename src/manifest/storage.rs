@@ -37,6 +37,7 @@ pub fn claim(object: Field, name: Named) -> Claim {
         is_bound: object.get("status").get("phase").is("Bound"),
         namespace: "".into(),
         arrives_before: 0,
+        is_doubted: false,
         name,
     }
 }

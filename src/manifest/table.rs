@@ -14,9 +14,13 @@ fn is_header(line: &str) -> bool {
     titles.starts_with(&["NAME".to_owned(), "STATUS".to_owned()]) && has("AGE") && (has("ROLES") || has("VERSION"))
 }
 
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\n', '\r'])
+}
+
 /// A prompt or a title may stand above it.
 pub fn is_table(text: &str) -> bool {
-    text.lines().filter(|line| !line.trim().is_empty()).take(10).any(is_header)
+    lines(text).filter(|line| !line.trim().is_empty()).take(10).any(is_header)
 }
 
 pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
@@ -25,11 +29,15 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
     let labels = Arc::new(
         Unknown::new("the table does not show labels", None).remedy(format!("add --show-labels, or {GET_YAML}")),
     );
-    let (mut nodes, mut has_labels) = (Vec::new(), false);
-    for line in text.lines().skip_while(|line| !is_header(line)) {
+    let (mut nodes, mut has_labels, mut is_over) = (Vec::new(), false, false);
+    for line in lines(text).skip_while(|line| !is_header(line)) {
         let cells: Vec<_> = line.split_whitespace().collect();
         match cells[..] {
-            _ if is_header(line) => has_labels = cells.last().is_some_and(|title| title.eq_ignore_ascii_case("LABELS")),
+            _ if is_header(line) => {
+                (has_labels, is_over) = (cells.last().is_some_and(|title| title.eq_ignore_ascii_case("LABELS")), false)
+            }
+            // What a later command printed.
+            _ if is_over => {}
             [name, status, .., last] if is_status(status) => {
                 let has = |state: &str| status.split(',').any(|own| own.eq_ignore_ascii_case(state));
                 let mut node = Node {
@@ -62,7 +70,10 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
             [] => {}
             // The next prompt, or the end of a code block.
             [first, ..]
-                if first.starts_with(['`', '#', '$', '[', '>']) || first == "PS" || line.contains(['$', '%', '@']) => {}
+                if first.starts_with(['`', '#', '$', '[', '>']) || first == "PS" || line.contains(['$', '%', '@']) =>
+            {
+                is_over = ["kubectl ", "oc "].iter().any(|command| line.contains(command))
+            }
             [first, ..] => {
                 let refusal = Refusal::new(span(first), "this is not a row of the table: it has no name and status");
                 return Err(refusal.help(format!("if the terminal wrapped or cut the lines, {GET_YAML}")));

@@ -48,9 +48,21 @@ pub fn refuse_misplaced(level: Field) {
 /// `labels` are the pod's, its controller's included.
 pub fn read(spec: Field, labels: Labels) -> Template {
     spec.known_keys(&PLACEMENT_FIELDS, false);
+    for field in ["nodeAffinity", "podAffinity", "podAntiAffinity"]
+        .map(|name| spec.get(name))
+        .into_iter()
+        .filter(|field| field.exists())
+    {
+        field.refuse("is on the wrong level", "move it under `affinity`".to_owned());
+    }
     let affinity = spec.get("affinity").known_keys(&["nodeAffinity", "podAffinity", "podAntiAffinity"], true);
     let required = |kind| affinity.get(kind).known_keys(&[REQUIRED, PREFERRED], true).get(REQUIRED);
     let pod_terms = |kind| required(kind).items().filter_map(|term| pod_term(term, &labels)).collect();
+    for preference in affinity.get("nodeAffinity").get(PREFERRED).items() {
+        // It strands no pod, but the API server checks it all the same.
+        let expressions = preference.get("preference").get("matchExpressions").items();
+        expressions.for_each(|expression| _ = selectors::node_requirement(expression));
+    }
     let host_network = spec.get("hostNetwork").flag();
     let containers = spec
         .get("initContainers")

@@ -43,6 +43,8 @@ rules! {
     NeedsPreemption = "needs-preemption",
     StuckUpdate = "stuck-update",
     InvalidObject = "invalid-object",
+    IgnoredField = "ignored-field",
+    OperatorCheck = "operator-check",
     MalformedSelector = "malformed-selector",
     MalformedLabel = "malformed-label",
     UnknownNodeGroup = "unknown-node-group",

@@ -32,6 +32,8 @@ pub struct Claim {
     pub is_bound: bool,
     /// The index of the first workload that is applied after it.
     pub arrives_before: usize,
+    /// Whether it may not be applied as written.
+    pub is_doubted: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Finding, Node, Place, Pod, Selector, Steps, Taint, Term, Truth, UNSCHEDULABLE};
+use super::{Claim, Finding, Node, Place, Pod, Rule, Selector, Steps, Taint, Term, Truth, UNSCHEDULABLE};
 use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug)]
@@ -19,6 +19,39 @@ impl Default for Replicas {
     fn default() -> Self {
         Self::Exactly(1)
     }
+}
+
+/// When a workload's pods run, beside the others'.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Timing {
+    Beforehand,
+    #[default]
+    Always,
+    Briefly,
+}
+
+/// What a profile has to say of a workload that lacks a node.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    /// Only if this is among the causes.
+    pub rule: Option<Rule>,
+    pub place: Option<Place>,
+    pub cure: Option<String>,
+}
+
+/// The custom resource that a workload is made from.
+#[derive(Clone, Debug, Default)]
+pub struct Maker {
+    pub kind: Text,
+    pub name: Text,
+    /// Which operator makes it, in words.
+    pub note: String,
+    pub hints: Vec<Hint>,
+    pub caveat: Option<Arc<Unknown>>,
+    /// What sets these pods apart, where the pods of one workload differ. Its parts are adjacent, and share its id.
+    pub part: Option<Text>,
+    /// The resource has no profile, and only looks as if it made pods.
+    pub is_guess: bool,
 }
 
 /// A pod template and a count.
@@ -41,12 +74,14 @@ pub struct Workload {
     pub defined_at: Option<Span>,
     /// An installer deploys it; otherwise it is from a manifest.
     pub is_component: bool,
+    pub maker: Option<Arc<Maker>>,
     pub replicas: Replicas,
     pub replicas_variable: Option<String>,
     pub replicas_at: Option<Span>,
     /// Whether each pod waits for the one before, as a StatefulSet's do.
     pub is_ordered: bool,
     pub first_ordinal: usize,
+    pub timing: Timing,
     /// Its pods that have a node already, sorted: ordinals from the first, or a DaemonSet's nodes.
     pub running: Vec<usize>,
     /// Whether it takes the place of pods that are running.
@@ -83,6 +118,16 @@ impl Workload {
 
     pub fn namespace_or_default(&self) -> Text {
         self.namespace.as_deref().unwrap_or("default").into()
+    }
+
+    /// As a StatefulSet names it, unless a profile marks the ordinal's place with `#`.
+    pub fn claim_name(&self, template: &Claim, replica: usize) -> String {
+        let (name, ordinal) = (&template.name.name, self.first_ordinal + replica);
+        if name.contains('#') {
+            name.replace('#', &ordinal.to_string())
+        } else {
+            format!("{name}-{}-{ordinal}", self.name)
+        }
     }
 
     /// The effective selector.

@@ -122,6 +122,9 @@ impl<'a> Claims<'a> {
         });
         match best {
             Some((index, _)) => Binding::Volume(index),
+            None if class.is_some_and(|class| class.refuses(claim)) && self.suitable(claim).next().is_none() => {
+                Binding::Stuck
+            }
             None if waits => Binding::Waiting,
             None if class.is_some_and(StorageClass::provisions) => Binding::Provisioned,
             None => Binding::Stuck,
@@ -169,10 +172,7 @@ impl<'a> Claims<'a> {
                 self.add(Arc::new(Claim { name, namespace: namespace.clone(), ..template.clone() }))
             };
             let id = match mount {
-                Mount::Template(template) => make(
-                    template,
-                    format!("{}-{}-{}", template.name.name, workload.name, workload.first_ordinal + replica),
-                ),
+                Mount::Template(template) => make(template, workload.claim_name(template, replica)),
                 Mount::Ephemeral(template) => {
                     make(template, format!("{}-{replica}-{}", workload.name, template.name.name))
                 }
@@ -192,6 +192,11 @@ impl<'a> Claims<'a> {
                 continue;
             }
             match state.binding {
+                Binding::Stuck
+                    if state.claim.volume_name.is_none() && state.class.is_some_and(|class| class.waits_for_a_pod) =>
+                {
+                    unbound.push(Block::RefusedClaim(state.claim.clone()))
+                }
                 Binding::Stuck => unbound.push(Block::UnboundClaim(state.claim.clone())),
                 Binding::Lost => unbound.push(Block::MissingVolume(state.claim.clone())),
                 _ => claims.push(id),

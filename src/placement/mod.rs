@@ -33,6 +33,17 @@ pub enum Status {
     Unverified,
 }
 
+impl Status {
+    pub fn of_parts<'a>(parts: impl Iterator<Item = &'a Placement> + Clone) -> Self {
+        match (parts.clone().any(Placement::is_short), parts.clone().any(|part| part.outcome.placed > 0)) {
+            (true, true) => Self::Partial,
+            (true, false) => Self::Unplaceable,
+            _ if parts.clone().any(|part| part.status == Self::Unverified) => Self::Unverified,
+            _ => Self::Fits,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Placement {
     pub status: Status,
@@ -54,7 +65,14 @@ impl Placement {
 
 impl<'a> Pass<'a> {
     fn new(index: &'a Index<'a>, workloads: &'a [Workload], keep: impl Fn(&RunningPod) -> bool) -> Self {
-        Self { index, workloads, state: State::new(index.cluster, keep), watched: None, head_start: None }
+        Self {
+            index,
+            workloads,
+            state: State::new(index.cluster, keep),
+            watched: None,
+            head_start: None,
+            lets_jobs_end: false,
+        }
     }
 
     fn run_in_order(&mut self) -> Vec<Outcome> {
@@ -80,12 +98,21 @@ pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
     for (position, ((best, workload), rescue)) in best.into_iter().zip(workloads).zip(rescues).enumerate() {
         let mut placement = judge(cluster, workload, best, worst.as_ref().map(|worst| &worst[position]));
         placement.rescue = rescue;
+        // Its priority is only taken at its best.
+        if rescue == Some(Rescue::Preemption)
+            && workload.pod.priority == i64::from(i32::MAX)
+            && workload.caveat.is_some()
+        {
+            (placement.status, placement.doubt, placement.outcome.message) =
+                (Status::Unverified, workload.caveat.clone(), None);
+        }
         // An installer's components start side by side, so the order here is no likelier than the one that works.
         if rescue.is_some() && workload.is_component && placement.is_short() {
             (placement.status, placement.outcome.placed, placement.outcome.message) =
                 (Status::Fits, placement.outcome.wanted, None);
         }
         if workload.needs_surge.is_some()
+            && workload.pod.node_name.is_none()
             && placement.status == Status::Fits
             && placement.outcome.wanted > 0
             && cluster.autoscaler.is_none()

@@ -127,13 +127,15 @@ pub enum Block {
     NamesConflict,
     MissingClaim(Named),
     UnboundClaim(Arc<Claim>),
+    /// The scheduler picks a node, and then waits in vain for the provisioner.
+    RefusedClaim(Arc<Claim>),
     MissingVolume(Arc<Claim>),
 }
 
 impl Block {
     pub fn phrase(&self) -> Option<String> {
         Some(match self {
-            Self::Admission => return None,
+            Self::Admission | Self::RefusedClaim(_) => return None,
             Self::NamesConflict => "pod affinity terms conflict".to_owned(),
             Self::MissingClaim(claim) => format!("persistentvolumeclaim \"{}\" not found", claim.name),
             Self::UnboundClaim(_) => "pod has unbound immediate PersistentVolumeClaims".to_owned(),

@@ -9,7 +9,7 @@ use super::filters::{self, Subject, View, node_affinity, node_name, volume_bindi
 use super::index::{Index, Outlook};
 use super::obstacle::{Block, Diagnosis, Obstacle, Reason};
 use super::state::{Family, State, scored};
-use crate::model::{Mount, Named, Pod, Replicas, Workload};
+use crate::model::{Mount, Named, Pod, Replicas, Timing, Workload};
 use crate::source::Unknown;
 
 /// What became of one workload.
@@ -43,6 +43,8 @@ pub struct Pass<'a> {
     pub watched: Option<usize>,
     /// A workload's id, and the node to try first for its first pod.
     pub head_start: Option<(&'a str, usize)>,
+    /// Whether a workload that ends gives its room back.
+    pub lets_jobs_end: bool,
 }
 
 /// A template being placed.
@@ -60,8 +62,9 @@ impl<'a> Pass<'a> {
             self.state.admit_claims(position);
             let workload = &self.workloads[index];
             // What may not be deployed as described takes no room from the rest.
-            let is_ghost =
-                workload.dormant.is_some() || (workload.doubt.is_some() && self.index.outlook == Outlook::Best);
+            let is_ghost = workload.dormant.is_some()
+                || (self.lets_jobs_end && workload.timing != Timing::Always)
+                || (workload.doubt.is_some() && self.index.outlook == Outlook::Best);
             let before = is_ghost.then(|| self.state.clone());
             outcomes[index] = self.apply(workload);
             if let Some(before) = before {

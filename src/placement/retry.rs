@@ -7,7 +7,7 @@ use super::index::Index;
 use super::obstacle::Reason;
 use super::pass::{Outcome, Pass};
 use super::stays;
-use crate::model::{Amount, Workload};
+use crate::model::{Amount, Timing, Workload};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rescue {
@@ -15,6 +15,8 @@ pub enum Rescue {
     Order,
     /// It fits if its first pod, which the others must be near, starts elsewhere.
     Start,
+    /// It fits if the workloads that end run one at a time.
+    Timing,
     /// It fits once pods of lower priority make way.
     Preemption,
 }
@@ -49,6 +51,12 @@ pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<
     });
     if !order.is_sorted() {
         credit(Pass::new(index, workloads, stays).run(&order), Rescue::Order, &short);
+    }
+
+    if workloads.iter().any(|workload| workload.timing != Timing::Always) {
+        let mut order = Vec::from_iter(0..workloads.len());
+        order.sort_by_key(|&position| workloads[position].timing);
+        credit(Pass { lets_jobs_end: true, ..Pass::new(index, workloads, stays) }.run(&order), Rescue::Timing, &short);
     }
 
     let followers = short.iter().filter(|&&position| first[position].placed > 0);

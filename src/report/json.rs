@@ -41,7 +41,7 @@ impl<'a> TargetJson<'a> {
             verdict: target.verdict(),
             summary: super::summary(target),
             nodes: target.cluster.nodes.iter().map(NodeJson::new).collect(),
-            workloads: target.deployed().map(|(workload, placement)| WorkloadJson::new(workload, placement)).collect(),
+            workloads: target.wholes().iter().map(|parts| WorkloadJson::new(parts)).collect(),
             findings: target.findings.iter().map(|finding| FindingJson::new(sources, finding)).collect(),
         }
     }
@@ -90,8 +90,14 @@ struct WorkloadJson<'a> {
 }
 
 impl<'a> WorkloadJson<'a> {
-    fn new(workload: &'a Workload, Placement { status, outcome, .. }: &'a Placement) -> Self {
-        let terms: Vec<_> = workload.terms().map(|term| &term.label).collect();
+    fn new(parts: &[(&'a Workload, &'a Placement)]) -> Self {
+        let (workload, outcomes) = (parts[0].0, || parts.iter().map(|(_, placement)| &placement.outcome));
+        let is_common = |label: &&Label| {
+            parts
+                .iter()
+                .all(|(part, _)| std::ptr::eq(*part, workload) || part.terms().any(|term| term.label.is_same_as(label)))
+        };
+        let terms: Vec<_> = workload.terms().map(|term| &term.label).filter(is_common).collect();
         Self {
             id: &workload.id,
             kind: &workload.kind,
@@ -99,11 +105,11 @@ impl<'a> WorkloadJson<'a> {
             name: &workload.name,
             // Where the project contradicts it, the pod's own value stands.
             selector: labels(terms.into_iter().rev()),
-            wanted: outcome.wanted,
-            placed: outcome.placed,
-            eligible: outcome.eligible,
-            status: *status,
-            message: outcome.message.as_deref(),
+            wanted: outcomes().map(|outcome| outcome.wanted).sum(),
+            placed: outcomes().map(|outcome| outcome.placed).sum(),
+            eligible: parts[0].1.outcome.eligible,
+            status: Status::of_parts(parts.iter().map(|(_, placement)| *placement)),
+            message: outcomes().find_map(|outcome| outcome.message.as_deref()),
         }
     }
 }

@@ -36,8 +36,11 @@ pub fn hidden(line: &str, marks: &[Range<usize>], kind: FileKind) -> (Vec<Range<
                     value_end(line, value)
                 };
                 at = value.start;
-                if is_secret_name(word)
-                    || (!is_marked(&value) && (word == "edits" || !(is_trusted || is_harmless(word))))
+                // Where nothing is marked the line did not parse, and `name` may be a key of a Secret.
+                let is_plain = is_harmless(word) && (word != "name" || marks.iter().any(|mark| !mark.is_empty()));
+                if matches!(line[value.clone()].trim(), "|" | "|-" | ">" | ">-") {
+                    at = value.end;
+                } else if is_secret_name(word) || (!is_marked(&value) && (word == "edits" || !(is_trusted || is_plain)))
                 {
                     at = value.end;
                     hidden.push(value);
@@ -95,7 +98,7 @@ fn is_harmless(name: &str) -> bool {
     const PARTS: [&str; 6] = ["selector", "label", "node_group", "schedul", "hostname", "replica"];
     PARTS.iter().any(|part| name.contains(part))
         || name.ends_with("_ip")
-        || matches!(name, "ansible_host" | "ansible_connection" | "name")
+        || matches!(name, "ansible_host" | "ansible_connection" | "name" | "cpu" | "memory" | "size" | "count")
 }
 
 /// Where the value starts, if `=` or `:` follows a name that ends at `at`.

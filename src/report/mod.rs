@@ -48,8 +48,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// What was checked, and how it went.
 fn summary(target: &Target) -> String {
     let Some(basis) = &target.basis else { return "Ansible would refuse it, so nothing was checked".to_owned() };
-    let with = |status| target.deployed().filter(|(_, placement)| placement.status == status).count();
-    let (total, fit, unverified) = (target.deployed().count(), with(Status::Fits), with(Status::Unverified));
+    let wholes = target.wholes();
+    let with = |status| {
+        wholes.iter().filter(|parts| Status::of_parts(parts.iter().map(|(_, placement)| *placement)) == status).count()
+    };
+    let (total, fit, unverified) = (wholes.len(), with(Status::Fits), with(Status::Unverified));
     let is_install = target.workloads.last().is_some_and(|workload| workload.is_component);
     let noun = if is_install { "component" } else { "workload" };
     let share = if fit == total && total > 1 { "all".to_owned() } else { format!("{fit} of") };

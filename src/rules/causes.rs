@@ -176,7 +176,14 @@ pub fn of(cluster: &Cluster, workload: &Workload, node: &Node, obstacle: &Obstac
             let term = &pod.anti_affinity[*term];
             Cause::new(format!("already has a pod with {} in its `{}`", pods(term), term.topology.name))
                 .asked(term.topology.span, format!("it cannot share this with a pod that has {}", pods(term)))
-                .cure("make the anti-affinity preferred".to_owned())
+                // A term that an operator adds is not written anywhere.
+                .cure(
+                    term.selector
+                        .iter()
+                        .flatten()
+                        .all(|wanted| wanted.span.is_some())
+                        .then(|| "make the anti-affinity preferred".to_owned()),
+                )
         }
         Obstacle::AntiAffinity { term: None } => Cause::new("already has one of its pods"),
         Obstacle::Repelled { by, term } => Cause::new("is closed to it by another pod's anti-affinity")

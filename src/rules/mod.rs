@@ -9,12 +9,14 @@ pub mod near_miss;
 mod no_matching_node;
 mod overwritten_label;
 mod pod_refused;
+mod refused_mode;
 mod selector_conflict;
 mod shortfall;
 mod stranded;
 pub mod template_cycle;
 mod too_few_nodes;
 mod unbound_claim;
+mod unprofiled;
 mod unschedulable_nodes;
 mod unverified;
 
@@ -46,7 +48,7 @@ impl<'a> Scene<'a> {
 
 /// The rules that can give an error.
 pub fn shortfalls(scene: Scene) -> Vec<Finding> {
-    [shortfall::findings(scene), stranded::findings(scene)].concat()
+    [shortfall::findings(scene), stranded::findings(scene), refused_mode::findings(scene)].concat()
 }
 
 /// The rules that only warn or take note.
@@ -54,6 +56,7 @@ pub fn advice(scene: Scene) -> Vec<Finding> {
     let mut findings = near_miss::labels(scene);
     findings.extend(overwritten_label::findings(scene));
     findings.extend(scene.fitting().filter_map(|workload| workload.hazard.clone()));
+    findings.extend(unprofiled::findings(scene));
     findings.extend(assumed_label::findings(scene));
     findings.extend(unverified::findings(scene));
     findings

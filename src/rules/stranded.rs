@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::causes::{self, Cause};
 use super::{Scene, pod_refused, unbound_claim};
 use crate::model::wording::{agree, counted, joined, listed};
-use crate::model::{Amount, Cluster, Finding, Quantity, Replicas, Rule, Severity, Workload};
+use crate::model::{Amount, Cluster, Finding, Place, Quantity, Replicas, Rule, Severity, Workload};
 use crate::placement::{Block, Diagnosis, MOST_NEAREST, Obstacle, Placement, Reason, Rescue, RoomLeft, Status};
 
 const MOST_KINDS: usize = 4;
@@ -62,15 +62,40 @@ fn shortfall(cluster: &Cluster, workload: &Workload, placement: &Placement, diag
         )
         .note("its pods must be near each other, and all fit only in some domains; the scheduler does not look ahead")
         .help("keep it to those domains with a node selector"),
+        Some(Rescue::Timing) => Finding::warning(Rule::OrderDependent, format!("{share} if all the jobs run at once"))
+            .note("everything fits if hooks and scheduled jobs run one at a time"),
         Some(Rescue::Preemption) => Finding::warning(Rule::NeedsPreemption, format!("{share} until others make way"))
             .note("it fits once the scheduler has evicted pods of lower priority"),
     };
     let is_counted = placed > 0 && !matches!(workload.replicas, Replicas::EveryNode);
     let said = placement.outcome.message.as_ref().map(|message| format!("the scheduler would say: {message}"));
     let finding = explained(finding.notes(said), cluster, workload, diagnosis, wanted - placed);
+    let is_whole = workload.maker.as_ref().is_none_or(|maker| maker.part.is_none());
+    let finding = finding
+        .at(workload.replicas_at.filter(|_| is_counted && is_whole), format!("{} asked for", counted(wanted, "pod")))
+        .helps(is_counted.then(|| {
+            format!(
+                "add a node that suits it{}",
+                if is_whole { format!(", or lower the count to {placed}") } else { String::new() }
+            )
+        }));
+    with_maker(finding, workload)
+}
+
+/// An operator's defaults have no line, so this points at what the resource does say.
+fn with_maker(finding: Finding, workload: &Workload) -> Finding {
+    let Some(maker) = &workload.maker else { return finding };
+    let file = workload.defined_at.map(|span| span.file);
+    let finding = finding.note(&maker.note);
+    let is_shown = finding.places.iter().any(|place| Some(place.span.file) == file);
+    let tolerations = workload.pod.tolerations.iter().filter_map(|toleration| toleration.span);
+    let settings = (workload.terms().filter_map(|term| term.label.span))
+        .chain(tolerations)
+        .chain(workload.replicas_at)
+        .chain(workload.defined_at);
     finding
-        .at(workload.replicas_at.filter(|_| is_counted), format!("{} asked for", counted(wanted, "pod")))
-        .helps(is_counted.then(|| format!("add a node that suits it, or lower the count to {placed}")))
+        .at(workload.defined_at.filter(|_| !is_shown), format!("{} is made from this", workload.name))
+        .places(settings.map(|span| Place::new(span, "this shapes the pod").minor()))
 }
 
 fn stuck_update(cluster: &Cluster, workload: &Workload, diagnosis: &Diagnosis) -> Finding {
@@ -88,19 +113,24 @@ fn stuck_update(cluster: &Cluster, workload: &Workload, diagnosis: &Diagnosis) -
 }
 
 fn rule(diagnosis: &Diagnosis) -> Rule {
-    let first = diagnosis.nearest.first().and_then(|(_, obstacles)| obstacles.first());
-    match (first, first.map(Obstacle::reason)) {
+    match diagnosis.nearest.first().and_then(|(_, obstacles)| obstacles.first()) {
         _ if matches!(diagnosis.blocks.first(), Some(Block::NamesConflict)) => Rule::NoMatchingNode,
         _ if diagnosis.is_hopeless() => Rule::UnboundClaim,
-        (Some(Obstacle::NoVolume(_) | Obstacle::NoStorageCapacity(_)), _) => Rule::UnboundClaim,
-        (_, None | Some(Reason::Selector)) => Rule::NoMatchingNode,
-        (_, Some(Reason::Unschedulable)) => Rule::UnschedulableNodes,
-        (_, Some(Reason::Taint)) => Rule::UntoleratedTaint,
-        (_, Some(Reason::Ports | Reason::AntiAffinity)) => Rule::TooFewNodes,
-        (_, Some(Reason::Room)) => Rule::InsufficientResources,
-        (_, Some(Reason::Volume)) => Rule::VolumeConflict,
-        (_, Some(Reason::Spread)) => Rule::UnevenSpread,
-        (_, Some(Reason::Affinity)) => Rule::UnmetAffinity,
+        first => first.map_or(Rule::NoMatchingNode, rule_of),
+    }
+}
+
+fn rule_of(obstacle: &Obstacle) -> Rule {
+    match obstacle.reason() {
+        _ if matches!(obstacle, Obstacle::NoVolume(_) | Obstacle::NoStorageCapacity(_)) => Rule::UnboundClaim,
+        Reason::Selector => Rule::NoMatchingNode,
+        Reason::Unschedulable => Rule::UnschedulableNodes,
+        Reason::Taint => Rule::UntoleratedTaint,
+        Reason::Ports | Reason::AntiAffinity => Rule::TooFewNodes,
+        Reason::Room => Rule::InsufficientResources,
+        Reason::Volume => Rule::VolumeConflict,
+        Reason::Spread => Rule::UnevenSpread,
+        Reason::Affinity => Rule::UnmetAffinity,
     }
 }
 
@@ -131,10 +161,22 @@ pub fn explained(
         _ => format!("each of {} {text}", listed(names, 3)),
     };
     let causes = || kinds.values().flat_map(|(_, causes)| causes);
+    let is_cause = |wanted| {
+        rule(diagnosis) == wanted || diagnosis.nearest.iter().flat_map(|(_, all)| all).any(|one| rule_of(one) == wanted)
+    };
+    let hints = || workload.maker.iter().flat_map(|maker| &maker.hints).filter(|hint| hint.rule.is_none_or(is_cause));
     let mut finding = unbound_claim::explained(finding.about([&workload.id]), cluster, diagnosis)
-        .places(causes().flat_map(|cause| cause.asked.clone()));
+        .places(causes().flat_map(|cause| cause.asked.clone()))
+        .places(hints().filter_map(|hint| hint.place.clone()));
     if finding.places.is_empty() {
-        finding = finding.at(workload.defined_at, "this workload");
+        finding = finding.at(
+            workload.defined_at,
+            if workload.maker.is_some() {
+                format!("{} is made from this", workload.name)
+            } else {
+                "this workload".to_owned()
+            },
+        );
     }
     let finding = finding
         .places(causes().flat_map(|cause| cause.given.clone()))
@@ -145,7 +187,10 @@ pub fn explained(
         .terms()
         .find(|term| term.label.span.is_some() && term.label.span == finding.span())
         .and_then(|term| term.set_at);
-    finding.helps(causes().flat_map(|cause| cause.cures.clone())).anchored(anchor.or(workload.defined_at))
+    finding
+        .helps(causes().flat_map(|cause| cause.cures.clone()))
+        .helps(hints().filter_map(|hint| hint.cure.clone()))
+        .anchored(anchor.or(workload.defined_at))
 }
 
 /// Tells room that is missing from room that is only in the wrong places.
@@ -163,7 +208,7 @@ fn with_room(finding: Finding, workload: &Workload, room: &RoomLeft, pods_left: 
         )
     } else {
         format!(
-            "{resource} is missing: {} more is needed, and {total} is free in all",
+            "{resource} is missing: it needs {} for the pods left, and {total} is free in all",
             Quantity::from_units_of(resource, needed)
         )
     };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::causes;
+use super::{causes, refused_mode};
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Claim, Cluster, Finding, Mismatch, NodeTerm, Place, Volume};
 use crate::placement::{Block, Diagnosis, Obstacle};
@@ -30,7 +30,9 @@ pub fn explained(mut finding: Finding, cluster: &Cluster, diagnosis: &Diagnosis)
                     .at(claim.span, "the namespace has no such claim")
                     .help(help.unwrap_or_else(|| format!("create the claim `{}`", claim.name)));
             }
-            Block::UnboundClaim(claim) | Block::MissingVolume(claim) => unbound.push(claim),
+            Block::UnboundClaim(claim) | Block::RefusedClaim(claim) | Block::MissingVolume(claim) => {
+                unbound.push(claim)
+            }
             Block::Admission | Block::NamesConflict => {}
         }
     }
@@ -53,11 +55,12 @@ struct Fault {
 fn with_claim(finding: Finding, cluster: &Cluster, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Finding {
     let (storage, name) = (&cluster.storage, &claim.name.name);
     let class = storage.class_name(claim);
-    let is_candidate = |volume: &Volume| match &claim.volume_name {
+    let is_candidate = |volume: &Volume, is_taken: bool| match &claim.volume_name {
         Some(wanted) => wanted.name == volume.name.name,
-        None => volume.class() == class || volume.claim_ref.is_none() || volume.is_reserved_for(claim),
+        None => volume.class() == class || (volume.claim_ref.is_none() && !is_taken) || volume.is_reserved_for(claim),
     };
-    let candidates = storage.volumes.iter().zip(taken_by).filter(|(volume, _)| is_candidate(volume));
+    let candidates =
+        storage.volumes.iter().zip(taken_by).filter(|(volume, holder)| is_candidate(volume, holder.is_some()));
     let mut candidates: Vec<_> =
         candidates.map(|(volume, holder)| (volume, faults(cluster, claim, volume, holder.as_deref()))).collect();
     candidates.sort_by_key(|(volume, faults)| (volume.class() != class, faults.len()));
@@ -105,6 +108,7 @@ fn with_class(finding: Finding, cluster: &Cluster, claim: &Claim) -> Finding {
             finding.at(volume.span, "there is no such volume")
         }
         (Some(volume), _) => finding.at(volume.span, "only this volume will do"),
+        (None, Some(class)) if class.refuses(claim) => refused_mode::explained(finding, claim, class),
         (None, Some(class)) if class.provisions() => {
             finding.places(causes::pinning(cluster, &class.allowed_topologies, &format!("the class `{wanted}`")))
         }

@@ -19,6 +19,7 @@ pub mod limits {
     pub const ALIASED_VALUES: usize = 1_000_000;
     pub const REPLICAS: usize = 150_000;
     pub const KUSTOMIZATIONS: usize = 1_000;
+    pub const PROFILE_STEPS: usize = 1_000_000;
     pub const HOSTS: usize = 100_000;
     pub const TEMPLATE_STEPS: u64 = 200_000;
     pub const TEMPLATE_BYTES: usize = 1 << 20;

@@ -162,6 +162,11 @@ impl Value {
         matches!(self.data, Data::Null)
     }
 
+    /// Whether it is text that something has yet to fill in.
+    pub fn is_placeholder(&self) -> bool {
+        self.as_str().is_some_and(|text| ["{{", "${", "$("].iter().any(|mark| text.contains(mark)))
+    }
+
     /// The value itself, unless it is unknown. Its parts may still be.
     pub fn known(&self) -> Result<&Self, Arc<Unknown>> {
         match &self.data {

@@ -61,3 +61,27 @@ fn a_volume_with_two_faults_shows_both_at_once() {
     insta::assert_snapshot!(run.out);
     Report::of(check("database", &["nodes.yaml", "fixed", "--format", "json"])).is_clean();
 }
+
+#[test]
+fn awx_shows_the_access_mode_and_the_node_name_at_once() {
+    let run = check("awx", &["nodes.yaml", "broken"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+    let fixed = Report::of(check("awx", &["nodes.yaml", "fixed", "--format", "json"]));
+    assert_eq!((fixed.verdict(), fixed.rules()), ("pass", vec!["not-read"]));
+}
+
+#[test]
+fn awxs_access_mode_is_found_without_nodes() {
+    let report = Report::of(check("awx", &["broken", "--format", "json"]));
+    assert_eq!(report.stranded(), ["StatefulSet/awx/awx-postgres-13"]);
+    report.says("unbound-claim", "offers only ReadWriteMany, not ReadWriteOnce");
+}
+
+#[test]
+fn couchbase_has_two_nodes_for_three_servers() {
+    let run = check("couchbase", &["nodes.yaml", "broken"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+    Report::of(check("couchbase", &["nodes.yaml", "fixed", "--format", "json"])).is_clean();
+}

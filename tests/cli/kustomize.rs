@@ -82,3 +82,11 @@ fn a_missing_resource_or_a_loop_is_an_error_at_its_line() {
         assert_eq!(check(&overlay(entry)).findings()[0], "error invalid-object:3");
     }
 }
+
+#[test]
+fn a_loop_of_two_is_found_from_the_folder_above() {
+    let project = Project::new()
+        .file("repo/a/kustomization.yaml", "resources: [../b]")
+        .file("repo/b/kustomization.yaml", "resources: [../a]");
+    assert_eq!(project.check_paths(&["repo"]).findings(), ["error invalid-object:1"]);
+}

@@ -164,7 +164,8 @@ fn room_that_is_missing_is_told_from_room_that_is_fragmented() {
     let check = |replicas, cpu| check_objects(&two_nodes(), &deployment("web", replicas, &requesting(cpu)), &[]);
     check(3, "1200m")
         .says("insufficient-resources", "cpu is fragmented: 1600m is free in all, but at most 800m on one node");
-    check(3, "1500m").says("insufficient-resources", "cpu is missing: 1500m more is needed, and 1 is free in all");
+    check(3, "1500m")
+        .says("insufficient-resources", "cpu is missing: it needs 1500m for the pods left, and 1 is free in all");
     check(1, "3").says("insufficient-resources", "it needs 3 cpu, and the largest has 2");
 }
 
@@ -281,4 +282,54 @@ fn a_comment_silences_a_finding_in_a_manifest() {
         &[],
     )
     .is_clean();
+}
+
+#[test]
+fn jobs_that_run_at_other_times_are_not_added_up() {
+    let pod = |cpu| format!("template: {{spec: {{{}}}}}", requesting(cpu));
+    let cron = |name, cpu| {
+        object(
+            "batch/v1",
+            "CronJob",
+            &format!("{{name: {name}}}"),
+            &format!("spec: {{jobTemplate: {{spec: {{{}}}}}}}", pod(cpu)),
+        )
+    };
+    let hook = object(
+        "batch/v1",
+        "Job",
+        "{name: j, annotations: {helm.sh/hook: pre-install}}",
+        &format!("spec: {{{}}}", pod("2")),
+    );
+    let rules = |app: String| check_objects(&node("a", "", ""), &app, &[]).rules().join(" ");
+    assert_eq!(rules(cron("a", "2") + &cron("b", "2")), "order-dependent");
+    assert_eq!(rules(hook + &deployment("web", 1, &requesting("2"))), "order-dependent");
+    assert_eq!(rules(deployment("web", 1, &requesting("1")) + &cron("a", "2")), "insufficient-resources");
+}
+
+#[test]
+fn a_bad_operator_is_refused_even_in_a_preference() {
+    let term = "{weight: 1, preference: {matchExpressions: [{key: a, operator: in, values: [b]}]}}";
+    let pod = format!("affinity: {{nodeAffinity: {{preferredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}");
+    assert_eq!(check_objects(&two_nodes(), &deployment("web", 1, &pod), &[]).findings(), ["error invalid-object:10"]);
+}
+
+#[test]
+fn preempting_with_an_unknown_priority_is_unverified() {
+    let running = object("v1", "Pod", "{name: old, uid: u}", &format!("spec: {{nodeName: a, {}}}", requesting("2")));
+    let app = deployment("web", 1, &format!("priorityClassName: high\n{}", requesting("1")));
+    assert_eq!(check_objects(&(node("a", "", "") + &running), &app, &[]).rules(), ["unverified"]);
+}
+
+#[test]
+fn a_line_that_does_not_parse_shows_no_name() {
+    let secret = object("v1", "Secret", "{name: s}", "stringData:\n  name: hunter2: x");
+    let run = Project::new().file("secret.yaml", secret).run(&["check", "secret.yaml"]);
+    assert!(run.status == 1 && !run.out.contains("hunter2"), "{}", run.out);
+}
+
+#[test]
+fn an_affinity_without_its_wrapper_is_on_the_wrong_level() {
+    check_objects(&two_nodes(), &deployment("web", 1, "nodeAffinity: {}"), &[])
+        .says("invalid-object", "under `affinity`");
 }

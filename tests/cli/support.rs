@@ -247,3 +247,35 @@ impl Report {
         labels.into()
     }
 }
+
+/// A custom resource named `x`. The lines of `spec` start on line 5.
+pub fn resource(version: &str, kind: &str, spec: &str) -> String {
+    object(version, kind, "{name: x}", &format!("spec:\n  {}", spec.replace('\n', "\n  ")))
+}
+
+pub fn awx(spec: &str) -> String {
+    resource("awx.ansible.com/v1beta1", "AWX", spec)
+}
+
+/// A default class.
+pub fn class_of(provisioner: &str) -> String {
+    let metadata = "{name: usual, annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}";
+    object(
+        "storage.k8s.io/v1",
+        "StorageClass",
+        metadata,
+        &format!("provisioner: {provisioner}\nvolumeBindingMode: WaitForFirstConsumer"),
+    )
+}
+
+/// Two workers in two zones, and a class that makes any volume.
+pub fn workers() -> String {
+    let labels = |zone| {
+        format!("topology.kubernetes.io/zone: {zone}, kubernetes.io/os: linux, node-role.kubernetes.io/worker: ''")
+    };
+    node("a", &labels("east"), "") + &node("b", &labels("west"), "") + &class_of("example.com/disks")
+}
+
+pub fn check_resource(resource: &str) -> Report {
+    check_objects(&workers(), resource, &["--complete"])
+}

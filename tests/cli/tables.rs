@@ -46,3 +46,11 @@ fn a_wrapped_row_is_refused_and_strands_nothing() {
     let report = check(&LABELLED_TABLE.replace("zone=east,", "zone=east,\n"), "nodeSelector: {zone: west}");
     assert_eq!((report.findings()[0].as_str(), report.stranded()), ("error invalid-object:2", vec![]));
 }
+
+#[test]
+fn a_table_ends_at_the_next_command_and_may_have_any_line_end() {
+    let pods = "[root@master ~]# kubectl get pods\nNAME READY STATUS RESTARTS AGE\nweb-1 0/1 Pending 0 1d\n";
+    for table in [format!("{LABELLED_TABLE}\n{pods}"), LABELLED_TABLE.replace('\n', "\r")] {
+        assert_eq!(check(&table, "nodeSelector: {zone: north}").rules(), ["no-matching-node"]);
+    }
+}

@@ -39,7 +39,10 @@ pub fn bindings(view: View, node: usize) -> Vec<(usize, Result<Binding, Obstacle
         let smallest =
             offers.min_by_key(|(_, volume)| (volume.terms.size.value, &volume.name.name)).map(|(index, _)| index);
         chosen.extend(smallest);
-        let binding = match (smallest, class.filter(|class| class.provisions() && is_allowed(view, class, node))) {
+        let binding = match (
+            smallest,
+            class.filter(|class| class.provisions() && !class.refuses(claim) && is_allowed(view, class, node)),
+        ) {
             (Some(volume), _) => Ok(Binding::Volume(volume)),
             (None, Some(class)) if has_capacity(view, class, claim, node) => Ok(Binding::Provisioned),
             (None, Some(_)) => Err(Obstacle::NoStorageCapacity(claim.clone())),

@@ -1,0 +1,147 @@
+//! A profile's file, read strictly so that a mistake is reported at its line.
+
+use super::Resource;
+use super::expression::{Bindings, Compiler, Expression, Shape, known_keys, mistake};
+use super::fields::Declared;
+use super::version::Version;
+use crate::source::{Data, Failure, FileId, Problem, Sources, Span, Value, yaml};
+
+const REMARK: Shape = Shape(&[("says", None), ("at", None), ("help", None)]);
+const CLAIM: Shape = Shape(&[
+    ("name", None),
+    ("namespace", None),
+    ("at", None),
+    ("size", None),
+    ("class", None),
+    ("access-modes", None),
+    ("spec", None),
+]);
+const POD: Shape = Shape(&[
+    ("nodeSelector", None),
+    ("affinity", None),
+    ("tolerations", None),
+    ("topologySpreadConstraints", None),
+    ("priorityClassName", None),
+    ("runtimeClassName", None),
+    ("schedulerName", None),
+    ("hostNetwork", None),
+    ("containers", None),
+    ("initContainers", None),
+    ("volumes", None),
+]);
+const WORKLOAD: Shape = Shape(&[
+    ("kind", None),
+    ("name", None),
+    ("namespace", None),
+    ("at", None),
+    ("replicas", None),
+    ("first-ordinal", None),
+    ("labels", None),
+    ("pod", Some(&POD)),
+    ("claims", Some(&CLAIM)),
+    ("apart", Some(&Shape(&[("by", None), ("from", None)]))),
+    ("node-requirements", None),
+    ("turns", Some(&Shape(&[("label", None), ("values", None)]))),
+    ("unverified", Some(&REMARK)),
+    ("caveat", Some(&REMARK)),
+    ("hints", Some(&Shape(&[("says", None), ("at", None), ("help", None), ("with", None)]))),
+]);
+
+pub struct Profile {
+    pub name: String,
+    pub title: String,
+    pub repository: Option<String>,
+    /// Never empty; the newest is last.
+    pub checked_against: Vec<Version>,
+    pub recipes: Vec<Recipe>,
+}
+
+/// What one kind of resource gives rise to.
+pub struct Recipe {
+    apis: Vec<String>,
+    kind: String,
+    name: Option<String>,
+    pub version: Expression,
+    pub fields: Vec<Declared>,
+    pub bindings: Bindings,
+    pub workloads: Expression,
+    pub claims: Expression,
+    pub refusals: Expression,
+}
+
+fn required<'a>(map: &'a Value, key: &str) -> Result<&'a Value, Failure> {
+    map.get(key).ok_or_else(|| mistake(map, format!("`{key}` is missing here")))
+}
+
+fn text(value: &Value) -> Result<String, Failure> {
+    value.as_str().map(str::to_owned).ok_or_else(|| mistake(value, "this must be a string"))
+}
+
+fn each<T>(list: &Value, read: impl Fn(&Value) -> Result<T, Failure>) -> Result<Vec<T>, Failure> {
+    let items = list.as_list().filter(|items| !items.is_empty());
+    items.ok_or_else(|| mistake(list, "this must be a list, and not empty"))?.iter().map(read).collect()
+}
+
+pub fn version(value: &Value) -> Result<Version, Failure> {
+    Version::of(value)
+        .ok_or_else(|| mistake(value, "this must be a version such as 1.2.0; one of two numbers needs quotes"))
+}
+
+impl Profile {
+    /// The values of a profile that `is_shown` keep their place, so that a finding can point at a default.
+    pub fn read(sources: &Sources, file: FileId, is_shown: bool) -> Result<Self, Failure> {
+        let mut documents = Vec::new();
+        match yaml::each_object(sources, file, &mut |value| documents.extend((!value.is_null()).then(|| value.clone())))
+        {
+            Err(Problem::Failed(failure)) => return Err(failure),
+            Err(Problem::Refused(refusal)) => return Err(Failure::at(refusal.span, refusal.message)),
+            Ok(()) => {}
+        }
+        let [root] = &documents[..] else {
+            return Err(Failure::at(Span::point(file, 0), "a profile is one YAML document"));
+        };
+        let format = required(root, "format")?;
+        if !matches!(format.data, Data::Int(1)) {
+            return Err(mistake(format, "this nodefit reads profiles of format 1"));
+        }
+        known_keys(root, &["format", "name", "title", "repository", "checked-against", "shared", "resources"])?;
+        let name = text(required(root, "name")?)?.to_lowercase();
+        Ok(Self {
+            title: root.get("title").map_or_else(|| Ok(format!("the operator {name}")), text)?,
+            repository: root.get("repository").map(text).transpose()?,
+            checked_against: each(required(root, "checked-against")?, version)?,
+            recipes: each(required(root, "resources")?, |recipe| Recipe::read(recipe, is_shown))?,
+            name,
+        })
+    }
+
+    pub fn newest(&self) -> &Version {
+        &self.checked_against[self.checked_against.len() - 1]
+    }
+}
+
+impl Recipe {
+    fn read(recipe: &Value, is_shown: bool) -> Result<Self, Failure> {
+        known_keys(recipe, &["apis", "kind", "name", "version", "fields", "let", "workloads", "claims", "refusals"])?;
+        let mut compiler = Compiler::new(is_shown);
+        Ok(Self {
+            apis: each(required(recipe, "apis")?, text)?,
+            kind: text(required(recipe, "kind")?)?,
+            name: recipe.get("name").map(text).transpose()?,
+            fields: recipe.get("fields").map_or(Ok(Vec::new()), Declared::read)?,
+            version: compiler.optional(recipe.get("version"), None)?,
+            bindings: recipe.get("let").map_or(Ok(Vec::new()), |names| compiler.bindings(names))?,
+            workloads: compiler.compile(required(recipe, "workloads")?, Some(&WORKLOAD))?,
+            claims: compiler.optional(recipe.get("claims"), Some(&CLAIM))?,
+            refusals: compiler.optional(recipe.get("refusals"), Some(&REMARK))?,
+        })
+    }
+
+    pub fn is_for(&self, resource: &Resource) -> bool {
+        let group = resource.api_version.split('/').next().unwrap_or_default();
+        self.kind == resource.kind
+            && resource.kind != "Secret"
+            && self.apis.iter().any(|api| api == resource.api_version || api == group)
+            && self.name.as_ref().is_none_or(|name| name == resource.name)
+    }
+}

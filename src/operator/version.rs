@@ -1,0 +1,72 @@
+//! Operators' versions, and where they are told from.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::model::wording::joined;
+use crate::source::Value;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Version(Vec<u32>);
+
+impl Version {
+    /// Takes a leading `v`, and drops what follows the numbers.
+    fn parse(text: &str) -> Option<Self> {
+        let numbers = text.trim().trim_start_matches('v').split(['-', '+']).next()?.split('.');
+        numbers.map(|number| number.parse().ok()).collect::<Option<Vec<_>>>().filter(|parts| parts.len() > 1).map(Self)
+    }
+
+    /// Only from text, since YAML reads 2.10 as 2.1.
+    pub fn of(value: &Value) -> Option<Self> {
+        Self::parse(value.as_str()?)
+    }
+
+    pub fn is_at_least(&self, other: &Self) -> bool {
+        let padded = |version: &Self| [0, 1, 2].map(|index| version.0.get(index).copied().unwrap_or(0));
+        padded(self) >= padded(other)
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&joined(&self.0, "."))
+    }
+}
+
+/// `--operator-version NAME=VERSION`.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub(super) operator: String,
+    pub(super) version: Version,
+}
+
+impl FromStr for Choice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let choice = |(operator, version): (&str, &str)| {
+            Some(Self { operator: operator.to_lowercase(), version: Version::parse(version)? })
+        };
+        text.split_once('=').and_then(choice).ok_or("write a profile's name, `=`, and a version such as 2.19.1")
+    }
+}
+
+/// An image or a remote base that a kustomization holds at one version.
+#[derive(Clone, Debug)]
+pub struct Pin {
+    address: String,
+    version: Version,
+}
+
+impl Pin {
+    pub fn new(address: &str, tag: &str) -> Option<Self> {
+        Some(Self { address: address.to_owned(), version: Version::parse(tag)? })
+    }
+
+    /// The last one wins, as an overlay's does over its base's.
+    pub(super) fn find(pins: &[Self], repository: &str) -> Option<Version> {
+        let is_its =
+            |pin: &&Self| pin.address.split(['/', '?', ':']).any(|step| step.trim_end_matches(".git") == repository);
+        pins.iter().rfind(is_its).map(|pin| pin.version.clone())
+    }
+}
