@@ -20,6 +20,8 @@ shared:
     hostNetwork: $spec.hostNetwork
     initContainers: $spec.initContainers
     volumes: $spec.volumes
+  # On the host's network, the API server makes each container port a host port.
+  - &ports [{$if: {$not: $spec.listenLocal}, then: {containerPort: {$at: [$spec.hostNetwork, $port]}}}]
   - &reloader {name: config-reloader, resources: {requests: {cpu: 10m, memory: 50Mi}}}
   # A request that the operator's flag sets must not outgrow a limit that the user sets.
   - &patched
@@ -47,8 +49,9 @@ resources:
     fields: *fields
     let:
       program: prometheus
+      port: 9090
       own:
-        - {name: prometheus, resources: $spec.resources}
+        - {name: prometheus, ports: *ports, resources: $spec.resources}
         - *reloader
         - {$if: {$exists: $spec.thanos}, then: {name: thanos-sidecar, resources: $spec.thanos.resources}}
     workloads:
@@ -101,8 +104,9 @@ resources:
     fields: *fields
     let:
       program: alertmanager
+      port: 9093
       own:
-        - {name: alertmanager, resources: {$merge: [{requests: {memory: {$at: [$spec.resources.limits.memory, 200Mi]}}}, $spec.resources]}}
+        - {name: alertmanager, ports: *ports, resources: {$merge: [{requests: {memory: {$at: [$spec.resources.limits.memory, 200Mi]}}}, $spec.resources]}}
         - *reloader
     workloads:
       - kind: StatefulSet

@@ -4,7 +4,7 @@ use super::field::Field;
 use super::storage;
 use super::template::{self, Template};
 use crate::model::{Labels, Mount, Place, Replicas, THIS_REVISION, Timing, Toleration};
-use crate::source::Span;
+use crate::source::{Failure, Span, limits};
 
 #[derive(Clone, Debug, Default)]
 pub struct Controller {
@@ -76,6 +76,13 @@ pub fn read(kind: &str, name: &str, object: Field) -> Controller {
         _ => {}
     }
     controller
+}
+
+pub fn limit_replicas(count: usize, at: Option<Span>) -> Result<(), Failure> {
+    if count > limits::REPLICAS {
+        return Err(Failure::at(at, format!("this is over the limit of {} replicas", limits::REPLICAS)));
+    }
+    Ok(())
 }
 
 fn timing(kind: &str, object: Field) -> Timing {

@@ -3,7 +3,8 @@
 use indexmap::IndexSet;
 
 use super::object::{Body, Object};
-use super::{Batch, made, unprofiled};
+use super::owners::Objects;
+use super::{Batch, kinds, made, unprofiled};
 use crate::model::wording::{agree, counted, listed};
 use crate::model::{Finding, Rule, Severity};
 use crate::operator::{Operators, Resource, Surroundings};
@@ -41,7 +42,8 @@ impl Batch {
         if !self.objects.iter().any(|object| matches!(object.body, Body::Custom | Body::Data)) {
             return Ok(());
         }
-        let (objects, around) = (self.distinct(namespace), self.surroundings(namespace));
+        let objects = self.distinct(namespace);
+        let around = self.surroundings(&objects, namespace);
         let standing: foldhash::HashSet<*const Object> =
             objects.values().map(|object| std::ptr::from_ref(*object)).collect();
         let (mut additions, mut findings, mut unjudged) = (Vec::new(), Vec::new(), Vec::new());
@@ -58,6 +60,13 @@ impl Batch {
                 }
                 None if !matches!(object.body, Body::Custom) => continue,
                 None => {
+                    if let Some(meant) = operators.meant_kind(&resource) {
+                        let refusal = kinds::refusal(resource.value, "kind", meant);
+                        findings.extend(
+                            refusal.map(|refusal| Finding::refusal(Rule::InvalidObject, Severity::Error, &refusal)),
+                        );
+                        continue;
+                    }
                     unjudged.push(object.kind.clone());
                     unprofiled::objects(object, resource.value)
                 }
@@ -80,8 +89,7 @@ impl Batch {
         Ok(())
     }
 
-    fn surroundings<'a>(&'a self, namespace: &'a str) -> Surroundings<'a> {
-        let objects = self.distinct(namespace);
+    fn surroundings<'a>(&'a self, objects: &Objects<'a>, namespace: &'a str) -> Surroundings<'a> {
         let nodes = || {
             objects
                 .values()

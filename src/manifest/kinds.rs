@@ -26,10 +26,12 @@ pub fn misnamed(object: &Value, api_version: &str, kind: &str) -> Option<Refusal
         WORKLOADS.iter().find(|(known, ..)| *known == kind || spelling::is_near(known, kind))?;
     let is_served = version.split('/').next() == Some(group) || group == "extensions" || (group.is_empty() && is_core);
     let (key, right) = if meant == kind { ("apiVersion", version) } else { ("kind", meant) };
-    let span = object.as_map()?.entry(key)?.span()?;
     // A group with a dot is someone's own, and may name its kinds as it likes.
-    (!group.contains('.') && (meant != kind || !is_served)).then(|| {
-        Refusal::new(span, format!("the API server has no {kind} in {api_version}"))
-            .help(format!("write `{key}: {right}`"))
-    })
+    (!group.contains('.') && (meant != kind || !is_served)).then(|| refusal(object, key, right))?
+}
+
+/// `key` is `kind` or `apiVersion`.
+pub fn refusal(object: &Value, key: &str, right: &str) -> Option<Refusal> {
+    let span = object.as_map()?.entry(key)?.span()?;
+    Some(Refusal::new(span, "the API server has no such kind in this API").help(format!("write `{key}: {right}`")))
 }

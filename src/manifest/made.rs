@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::controller::Controller;
+use super::controller::{self, Controller};
 use super::field::{Faults, Field};
 use super::object::{Body, Object};
 use super::{selectors, storage, template};
@@ -11,7 +11,7 @@ use crate::model::{
     Timing, Toleration, Workload,
 };
 use crate::operator::{Expansion, mapping, merged};
-use crate::source::{Data, Failure, Span, Unknown, Value, limits};
+use crate::source::{Data, Failure, Span, Unknown, Value};
 
 /// Claims first, since an operator makes them before the pods that mount them.
 pub fn objects(resource: &Object, namespace: &str, expansion: &Expansion) -> Result<Vec<Object>, Failure> {
@@ -115,10 +115,7 @@ fn controller(description: Field, faults: &Faults, name: &Named, kind: &str) -> 
     }
     let (count, replicas_at) =
         (description.get("replicas").count(0).unwrap_or(1), description.get("replicas").own_span());
-    if count > limits::REPLICAS {
-        let message = format!("this is over the limit of {} replicas", limits::REPLICAS);
-        return Err(replicas_at.map_or_else(|| Failure::new(&message), |span| Failure::at(span, &message)));
-    }
+    controller::limit_replicas(count, replicas_at)?;
     Ok(Controller {
         template,
         replicas: if kind == "DaemonSet" { Replicas::EveryNode } else { Replicas::Exactly(count) },

@@ -28,7 +28,7 @@ use object::{Body, Object};
 
 use crate::model::{Finding, Replicas, Rule, Severity};
 use crate::operator::Pin;
-use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, limits, yaml};
+use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, yaml};
 
 /// The objects of some files.
 #[derive(Clone, Debug, Default)]
@@ -108,19 +108,12 @@ impl Batch {
 
     fn read_objects(&mut self, sources: &Sources, file: FileId) -> Result<(), Problem> {
         yaml::each_object(sources, file, &mut |value| self.read_object(value, None))?;
-        let is_huge = |controller: &&controller::Controller| matches!(controller.replicas, Replicas::Exactly(count) if count > limits::REPLICAS);
-        match self
-            .objects
-            .iter()
-            .filter_map(Object::controller)
-            .find(is_huge)
-            .and_then(|controller| controller.replicas_at)
-        {
-            Some(span) => {
-                Err(Failure::at(span, format!("this is over the limit of {} replicas", limits::REPLICAS)).into())
+        for controller in self.objects.iter().filter_map(Object::controller) {
+            if let Replicas::Exactly(count) = controller.replicas {
+                controller::limit_replicas(count, controller.replicas_at)?;
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     /// The items of a `PodList` and its like take their type from the list.

@@ -120,7 +120,7 @@ impl<'a> Scope<'a> {
             return Ok(());
         }
         let message = format!("this resource's profile is over the limit of {} steps", limits::PROFILE_STEPS);
-        Err(self.resource.name_at.map_or_else(|| Failure::new(&message), |span| Failure::at(span, &message)))
+        Err(Failure::at(self.resource.name_at, message))
     }
 
     fn follow(&self, path: &Path) -> Value {

@@ -36,8 +36,7 @@ pub struct Path {
 pub struct Shape(pub &'static [(&'static str, Option<&'static Shape>)]);
 
 pub fn mistake(value: &Value, message: impl Into<String>) -> Failure {
-    let message = message.into();
-    value.span.map_or_else(|| Failure::new(&message), |span| Failure::at(span, &message))
+    Failure::at(value.span, message)
 }
 
 pub fn as_map(value: &Value) -> Result<&Map, Failure> {

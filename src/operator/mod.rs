@@ -98,6 +98,10 @@ impl Operators {
         self.recipe(resource).is_some()
     }
 
+    pub fn meant_kind(&self, resource: &Resource) -> Option<&str> {
+        self.profiles().flat_map(|profile| &profile.recipes).find_map(|recipe| recipe.meant_kind(resource))
+    }
+
     /// None if it has no profile.
     pub fn expand(
         &self,

@@ -4,7 +4,7 @@ use super::Resource;
 use super::expression::{Bindings, Compiler, Expression, Shape, known_keys, mistake};
 use super::fields::Declared;
 use super::version::Version;
-use crate::source::{Data, Failure, FileId, Problem, Sources, Span, Value, yaml};
+use crate::source::{Data, Failure, FileId, Problem, Sources, Span, Value, spelling, yaml};
 
 const REMARK: Shape = Shape(&[("says", None), ("at", None), ("help", None)]);
 const CLAIM: Shape = Shape(&[
@@ -137,11 +137,20 @@ impl Recipe {
         })
     }
 
-    pub fn is_for(&self, resource: &Resource) -> bool {
+    fn is_of_api(&self, resource: &Resource) -> bool {
         let group = resource.api_version.split('/').next().unwrap_or_default();
+        self.apis.iter().any(|api| api == resource.api_version || api == group)
+    }
+
+    /// Its kind, if the resource's is a slip of that.
+    pub fn meant_kind(&self, resource: &Resource) -> Option<&str> {
+        (self.is_of_api(resource) && spelling::is_near(&self.kind, resource.kind)).then_some(&self.kind)
+    }
+
+    pub fn is_for(&self, resource: &Resource) -> bool {
         self.kind == resource.kind
             && resource.kind != "Secret"
-            && self.apis.iter().any(|api| api == resource.api_version || api == group)
+            && self.is_of_api(resource)
             && self.name.as_ref().is_none_or(|name| name == resource.name)
     }
 }

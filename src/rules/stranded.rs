@@ -94,8 +94,13 @@ fn with_maker(finding: Finding, workload: &Workload) -> Finding {
         .chain(workload.replicas_at)
         .chain(workload.defined_at);
     finding
-        .at(workload.defined_at.filter(|_| !is_shown), format!("{} is made from this", workload.name))
+        .places(definition(workload).filter(|_| !is_shown))
         .places(settings.map(|span| Place::new(span, "this shapes the pod").minor()))
+}
+
+fn definition(workload: &Workload) -> Option<Place> {
+    let made = workload.maker.as_ref().map(|_| format!("{} is made from this", workload.name));
+    Some(Place::new(workload.defined_at?, made.as_deref().unwrap_or("this workload")))
 }
 
 fn stuck_update(cluster: &Cluster, workload: &Workload, diagnosis: &Diagnosis) -> Finding {
@@ -169,14 +174,7 @@ pub fn explained(
         .places(causes().flat_map(|cause| cause.asked.clone()))
         .places(hints().filter_map(|hint| hint.place.clone()));
     if finding.places.is_empty() {
-        finding = finding.at(
-            workload.defined_at,
-            if workload.maker.is_some() {
-                format!("{} is made from this", workload.name)
-            } else {
-                "this workload".to_owned()
-            },
-        );
+        finding = finding.places(definition(workload));
     }
     let finding = finding
         .places(causes().flat_map(|cause| cause.given.clone()))

@@ -35,8 +35,8 @@ impl Failure {
         Self { span: None, message: message.into() }
     }
 
-    pub fn at(span: Span, message: impl Into<String>) -> Self {
-        Self { span: Some(span), message: message.into() }
+    pub fn at(span: impl Into<Option<Span>>, message: impl Into<String>) -> Self {
+        Self { span: span.into(), message: message.into() }
     }
 
     pub fn io(path: &Path, error: &io::Error) -> Self {

@@ -280,3 +280,11 @@ fn awx_metrics_have_a_claim() {
         "x-metrics-utility-gather 0/1",
     );
 }
+
+#[test]
+fn prometheus_on_the_hosts_network_needs_a_node_a_pod() {
+    let server =
+        |more| resource("monitoring.coreos.com/v1", "Prometheus", &format!("hostNetwork: true\nreplicas: {more}"));
+    passes(&server(2), &["prometheus-x 2/2"]);
+    fails(&server(3), "too-few-nodes:5", "prometheus-x 2/3");
+}

@@ -78,3 +78,11 @@ fn the_schema_accepts_every_built_in_profile_and_refuses_a_slip() {
     assert_eq!(check(&example()), Ok(()));
     assert!(check(&example().replace("replicas:", "replica:")).is_err());
 }
+
+#[test]
+fn a_profile_of_format_1_opens() {
+    let report = Report::of(run(include_str!("fixtures/profile-format-1.yaml"), "tiers: [hot, warm, cold]"));
+    let counts = ["hot 2/2", "warm 2/2", "cold 0/2"].map(|count| format!("StatefulSet/default/x-{count}"));
+    assert_eq!(report.counts(), counts);
+    report.says("insufficient-resources", "drop a tier");
+}

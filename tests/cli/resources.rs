@@ -228,3 +228,10 @@ fn a_named_secret_serves_the_resources_in_a_folder() {
         .file("cluster.yaml", workers() + &object("v1", "Secret", "{name: db}", "stringData: {type: unmanaged}"));
     project.check_paths(&["app", "cluster.yaml"]).is_clean();
 }
+
+#[test]
+fn a_slip_in_a_profiled_kind_is_an_error() {
+    let report = check_resource(&awx("{}").replace("AWX", "awx"));
+    assert_eq!(report.findings(), ["error invalid-object:2"]);
+    assert_eq!(check_resource(&awx("{}").replace("AWX", "AWXBackup")).rules(), ["not-read"]);
+}
