@@ -2,6 +2,7 @@
 
 mod check;
 mod cli;
+mod drill;
 mod inventory;
 mod manifest;
 mod model;

@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand, and the only place that knows clap.
 
 mod check;
+mod drill;
 mod explain;
 mod inputs;
 mod inventory;
@@ -11,6 +12,9 @@ use std::process::ExitCode;
 
 use clap::{ColorChoice, Parser, Subcommand};
 
+use crate::check::Target;
+use crate::model::Node;
+use crate::model::wording::listed;
 use crate::report::printable;
 use crate::source::{Failure, Sources};
 
@@ -31,6 +35,8 @@ enum Command {
     Check(check::Args),
     /// Show what lands where, and why not elsewhere
     Plan(plan::Args),
+    /// Show what losing a node, or a zone, would strand
+    Drill(drill::Args),
     /// Print an inventory as Ansible reads it, secrets included
     Inventory(inventory::Args),
     /// Show a rule's manual page, or list the rules
@@ -55,6 +61,11 @@ impl From<io::Error> for Failure {
     }
 }
 
+fn no_such_node(name: &str, targets: &[Target]) -> Failure {
+    let nodes = listed(targets.iter().flat_map(|target| &target.cluster.nodes).map(Node::title), 5);
+    Failure::new(format!("there is no node {name} (nodes: {})", if nodes.is_empty() { "none" } else { &nodes }))
+}
+
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
@@ -62,6 +73,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Check(args) => check::run(args, &mut session),
         Command::Plan(args) => plan::run(args, &mut session),
+        Command::Drill(args) => drill::run(args, &mut session),
         Command::Inventory(args) => inventory::run(args, &mut session),
         Command::Explain(args) => explain::run(&args, &mut session),
     };

@@ -35,12 +35,13 @@ pub fn add_pods(
             (namespace, &object.owner, &controller.template.pod.labels, amounts, (!is_plain).then_some(name));
         let pod = templates.entry(likeness).or_insert_with(|| Arc::new(pod)).clone();
 
-        let mut replaced_by = None;
+        let (mut replaced_by, mut kept_by) = (None, None);
         if let Some((root, &position)) =
             owners::root(objects, namespace, object).and_then(|root| positions.get_key_value(&root))
         {
             let (workload, owner) = (&mut workloads[position], objects[*root]);
             if keeps(owner, object) {
+                kept_by = Some(workload.id.as_str().into());
                 workload.running.extend(replica(workload, name, node).filter(|_| !controller.is_terminating));
             } else {
                 (workload.replaces_pods, replaced_by) = (true, Some(workload.id.clone()));
@@ -60,6 +61,7 @@ pub fn add_pods(
             pod,
             is_terminating: controller.is_terminating,
             replaced_by,
+            kept_by,
         });
     }
     workloads.iter_mut().for_each(|workload| workload.running.sort_unstable());

@@ -112,6 +112,10 @@ pub fn tolerations(list: Field) -> Vec<Toleration> {
             key,
             value: (!any_value).then(|| value.unwrap_or_default()),
             effect,
+            seconds: item
+                .get("tolerationSeconds")
+                .integer(i64::MIN..=i64::MAX)
+                .map(|seconds| seconds.try_into().unwrap_or(0)),
             span: item.get("key").span().or(item.span()),
         }
     };

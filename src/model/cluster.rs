@@ -43,6 +43,11 @@ pub struct LostLabel {
 }
 
 impl Node {
+    /// By its name in the cluster, or in the inventory.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name) || self.title() == name
+    }
+
     /// The name that the user knows it by.
     pub fn title(&self) -> &str {
         self.host.as_ref().unwrap_or(&self.name)

@@ -149,4 +149,6 @@ pub struct RunningPod {
     pub is_terminating: bool,
     /// The id of the workload whose new manifest takes its place.
     pub replaced_by: Option<String>,
+    /// The id of the workload that it stays a pod of.
+    pub kept_by: Option<Text>,
 }

@@ -41,6 +41,8 @@ pub struct Toleration {
     pub key: Option<Text>,
     pub value: Option<Text>,
     pub effect: Option<Effect>,
+    /// How long the pod stays on a node that gets the taint; None is for ever.
+    pub seconds: Option<u64>,
     pub span: Option<Span>,
 }
 
@@ -63,6 +65,7 @@ impl Toleration {
     /// What admission gives every pod.
     pub fn of_every_pod() -> impl Iterator<Item = Self> {
         Self::of_conditions(&["not-ready", "unreachable"], Effect::NoExecute)
+            .map(|toleration| Self { seconds: Some(300), ..toleration })
     }
 
     /// What the DaemonSet controller adds.

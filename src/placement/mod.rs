@@ -7,6 +7,7 @@ mod index;
 mod obstacle;
 mod pass;
 mod retry;
+mod standing;
 mod state;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub use obstacle::{Block, Diagnosis, Obstacle, Reason, RoomLeft};
 pub use pass::Outcome;
 use pass::Pass;
 pub use retry::Rescue;
+pub use standing::Standing;
 use state::State;
 
 use crate::model::{Cluster, Replicas, RunningPod, Workload};
@@ -65,14 +67,11 @@ impl Placement {
 
 impl<'a> Pass<'a> {
     fn new(index: &'a Index<'a>, workloads: &'a [Workload], keep: impl Fn(&RunningPod) -> bool) -> Self {
-        Self {
-            index,
-            workloads,
-            state: State::new(index.cluster, keep),
-            watched: None,
-            head_start: None,
-            lets_jobs_end: false,
-        }
+        Self::resume(index, workloads, State::new(index.cluster, keep))
+    }
+
+    fn resume(index: &'a Index<'a>, workloads: &'a [Workload], state: State<'a>) -> Self {
+        Self { index, workloads, state, watched: None, head_start: None, lets_jobs_end: false }
     }
 
     fn run_in_order(&mut self) -> Vec<Outcome> {

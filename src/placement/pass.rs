@@ -196,6 +196,7 @@ impl<'a> Pass<'a> {
             namespace: workload.namespace_or_default(),
             pod: workload.pod.clone(),
             is_terminating: false,
+            workload: Some(workload.id.as_str().into()),
             nodes: Vec::new(),
         })
     }

@@ -15,6 +15,8 @@ pub struct Family {
     pub namespace: Text,
     pub pod: Arc<Pod>,
     pub is_terminating: bool,
+    /// The id of the listed workload that they belong to.
+    pub workload: Option<Text>,
     /// The node of each.
     pub nodes: Vec<u32>,
 }
@@ -70,9 +72,9 @@ impl<'a> State<'a> {
         for running in cluster.pods.iter().filter(|running| keep(running)) {
             let key = (Arc::as_ptr(&running.pod), &running.namespace, running.is_terminating);
             let (family, needs) = families.entry(key).or_insert_with(|| {
-                let RunningPod { name, namespace, pod, is_terminating, .. } = running.clone();
+                let RunningPod { name, namespace, pod, is_terminating, kept_by: workload, .. } = running.clone();
                 (
-                    state.add_family(Family { name, namespace, pod, is_terminating, nodes: Vec::new() }),
+                    state.add_family(Family { name, namespace, pod, is_terminating, workload, nodes: Vec::new() }),
                     state.needs(&running.pod),
                 )
             });

@@ -1,5 +1,6 @@
 //! One file for each output format.
 
+pub mod drill;
 pub mod human;
 pub mod json;
 mod mask;
@@ -75,11 +76,15 @@ fn summary(target: &Target) -> String {
     format!("{} ({basis}{sizes})", joined(parts, ", "))
 }
 
-fn summary_line(target: &Target) -> String {
-    let (style, verdict) = match target.verdict() {
+fn verdict_word(verdict: Verdict) -> String {
+    let (style, word) = match verdict {
         Verdict::Pass => (GREEN, "pass"),
         Verdict::Unverified => (YELLOW, "unverified"),
         Verdict::Fail => (RED, "fail"),
     };
-    format!("{style}{verdict}{style:#}: {}: {}", printable(&target.name), summary(target))
+    format!("{style}{word}{style:#}")
+}
+
+fn summary_line(target: &Target) -> String {
+    format!("{}: {}: {}", verdict_word(target.verdict()), printable(&target.name), summary(target))
 }

@@ -73,7 +73,7 @@ pub fn write_node(
     short::write_target(out, sources, target)
 }
 
-fn table(titles: Vec<String>, rows: impl Iterator<Item = Vec<String>>, width: Option<usize>) -> String {
+pub(super) fn table(titles: Vec<String>, rows: impl Iterator<Item = Vec<String>>, width: Option<usize>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(titles.iter().map(|title| title.to_uppercase()));
     table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect::<Vec<_>>()));

@@ -270,7 +270,9 @@ fn labels(cluster: &Cluster, workload: &Workload, node: &Node) -> Vec<Cause> {
             values: label.shown_value().map(Into::into).into_iter().collect(),
             span: label.span,
         };
-        let origin = term.variable.as_ref().map(|variable| format!(", which its project adds from `{variable}`"));
+        let is_own = workload.selector.terms.iter().any(|own| std::ptr::eq(own, term));
+        let source = if is_own { "from" } else { "which its project adds from" };
+        let origin = term.variable.as_ref().map(|variable| format!(", {source} `{variable}`"));
         unmet(cluster, node, &wanted, steps, &origin.unwrap_or_default())
     });
     let of_term = |term: &NodeTerm| {

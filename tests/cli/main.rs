@@ -3,6 +3,7 @@
 #[path = "../generator/cases.rs"]
 mod cases;
 mod components;
+mod drill;
 mod examples;
 mod identity;
 mod installer_checks;
