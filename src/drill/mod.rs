@@ -146,12 +146,11 @@ fn effects<'a, 'b>(
         let moved: usize = outcome.pods.iter().filter(|(node, _)| !is_lost(node)).map(|(_, pods)| pods).sum();
         (effect.after, effect.wait_seconds) = (effect.after + moved, (moved > 0).then_some(seconds));
         effect.is_unverified = effect.after == 0 && cluster.autoscaler.is_some();
-        effect.message = match &cluster.autoscaler {
-            _ if effect.after == effect.before => format!("moves after {seconds} s"),
-            Some(autoscaler) => {
-                format!("{}; {}", stranding(&after, effect.workload, &outcome, &is_lost), autoscaler.reason)
-            }
-            None => stranding(&after, effect.workload, &outcome, &is_lost),
+        effect.message = if effect.after == effect.before {
+            format!("moves after {seconds} s")
+        } else {
+            let hope = cluster.autoscaler.as_ref().map(|autoscaler| format!("; {}", autoscaler.reason));
+            stranding(&after, effect.workload, &outcome, &is_lost) + &hope.unwrap_or_default()
         };
     }
     effects

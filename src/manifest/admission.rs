@@ -92,8 +92,7 @@ impl<'a> Admission<'a> {
             }
         }
         if let Some(class) = template.priority_class.as_ref().filter(|_| !self.prioritise(template, &mut pod)) {
-            // For all that is known, it outranks every other pod.
-            pod.priority = self.miss(cluster, "PriorityClass", class, workload).map_or(0, |_| i32::MAX.into());
+            pod.priority = self.miss(cluster, "PriorityClass", class, workload).map_or(0, |_| Pod::UNKNOWN_PRIORITY);
         } else {
             self.prioritise(template, &mut pod);
         }

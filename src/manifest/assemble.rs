@@ -103,7 +103,7 @@ fn add_cluster(objects: &Objects, cluster: &mut Cluster) {
                     node.volume_limits = limits.clone();
                 }
                 // A label that is in error may be the one that a pod needs.
-                node.open = node.open.or(object.doubt.clone()).or((!object.errors.is_empty()).then(Unknown::reported));
+                node.open = node.open.or(object.uncertainty());
                 cluster.autoscaler = cluster.autoscaler.take().or(autoscaler.clone().map(Arc::new));
                 match of_installer.get(&node.name) {
                     Some(&index) => overlay(&mut cluster.nodes[index], node),
@@ -142,8 +142,6 @@ fn workload(
     controller: &Controller,
 ) -> Workload {
     let template = &controller.template;
-    let own_doubt =
-        (!object.errors.is_empty()).then(Unknown::reported).or_else(|| template.doubt.clone().map(Arc::new));
     // The parts of a workload differ only in their titles.
     let (title, name) =
         (format!("{kind} {namespace}/{name}"), if object.maker.is_some() { &object.name.name } else { name });
@@ -165,7 +163,7 @@ fn workload(
         needs_surge: controller.needs_surge.clone(),
         // After any install.
         steps: ALWAYS.end - 1..ALWAYS.end,
-        doubt: object.doubt.clone().or(own_doubt),
+        doubt: object.uncertainty().or_else(|| template.doubt.clone().map(Arc::new)),
         ..Workload::default()
     };
     admission.admit(cluster, template, &mut workload);
@@ -175,7 +173,7 @@ fn workload(
 /// An object that is in error, or that a patch may change, leaves unverified the workloads that may use it.
 fn spread_doubts(objects: &Objects, workloads: &mut [Workload]) {
     for ((_, namespace, name), object) in objects {
-        let Some(why) = object.doubt.clone().or((!object.errors.is_empty()).then(Unknown::reported)) else { continue };
+        let Some(why) = object.uncertainty() else { continue };
         let uses = |workload: &Workload| match &object.body {
             Body::Claim(_) => {
                 workload.pod.mounts.iter().any(|mount| !matches!(mount, Mount::Claim(claim) if claim.name != *name))

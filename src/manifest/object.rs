@@ -157,6 +157,11 @@ impl Object {
         if let Body::Controller(controller) = &self.body { Some(controller) } else { None }
     }
 
+    /// Why what depends on it is unverified: it may be changed, or it is in error.
+    pub fn uncertainty(&self) -> Option<Arc<Unknown>> {
+        self.doubt.clone().or_else(|| (!self.errors.is_empty()).then(Unknown::reported))
+    }
+
     pub fn is_fragment(&self) -> bool {
         self.controller().is_some_and(|controller| !controller.has_template || self.name.name.is_empty())
     }

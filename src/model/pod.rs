@@ -30,6 +30,9 @@ pub struct Pod {
 }
 
 impl Pod {
+    /// Of a pod whose class is not listed: for all that is known, it outranks every other.
+    pub const UNKNOWN_PRIORITY: i64 = i32::MAX as i64;
+
     /// The pod that a rolling update would start.
     pub fn next_revision(&self) -> Self {
         let mut next = self.clone();

@@ -89,6 +89,10 @@ impl Operators {
     }
 
     fn recipe(&self, resource: &Resource) -> Option<(&Profile, &Recipe)> {
+        // A profile would see its values.
+        if resource.kind == "Secret" {
+            return None;
+        }
         let mut recipes =
             self.profiles().flat_map(|profile| profile.recipes.iter().map(move |recipe| (profile, recipe)));
         recipes.find(|(_, recipe)| recipe.is_for(resource))

@@ -149,7 +149,6 @@ impl Recipe {
 
     pub fn is_for(&self, resource: &Resource) -> bool {
         self.kind == resource.kind
-            && resource.kind != "Secret"
             && self.is_of_api(resource)
             && self.name.as_ref().is_none_or(|name| name == resource.name)
     }

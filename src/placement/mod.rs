@@ -23,7 +23,7 @@ pub use retry::Rescue;
 pub use standing::Standing;
 use state::State;
 
-use crate::model::{Cluster, Replicas, RunningPod, Workload};
+use crate::model::{Cluster, Pod, Replicas, RunningPod, Workload};
 use crate::source::Unknown;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -99,7 +99,7 @@ pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
         placement.rescue = rescue;
         // Its priority is only taken at its best.
         if rescue == Some(Rescue::Preemption)
-            && workload.pod.priority == i64::from(i32::MAX)
+            && workload.pod.priority == Pod::UNKNOWN_PRIORITY
             && workload.caveat.is_some()
         {
             (placement.status, placement.doubt, placement.outcome.message) =
