@@ -8,11 +8,11 @@ use ignore::WalkBuilder;
 use indexmap::IndexMap;
 
 use super::Request;
+use super::found_inventory::{FoundInventory, as_inventory, grouped};
 use crate::inventory::{Input, sniff};
 use crate::manifest::{self, Batch, kustomize};
 use crate::model::wording::joined;
 use crate::operator::Operators;
-use crate::profile::Installer;
 use crate::source::{Failure, SourceFile, Sources, limits};
 
 /// An inventory, Kubernetes objects, or both.
@@ -26,7 +26,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    fn of_inventory(inputs: Vec<Input>, is_certain: bool) -> Self {
+    pub fn of_inventory(inputs: Vec<Input>, is_certain: bool) -> Self {
         Self {
             names: inputs.iter().map(|input| input.path.display().to_string()).collect(),
             inputs,
@@ -50,12 +50,7 @@ impl Candidate {
     }
 }
 
-pub fn candidates(
-    sources: &mut Sources,
-    request: &Request,
-    installer: &Installer,
-    operators: &Operators,
-) -> Result<Vec<Candidate>, Failure> {
+pub fn candidates(sources: &mut Sources, request: &Request, operators: &Operators) -> Result<Vec<Candidate>, Failure> {
     let nothing_named = request.paths.is_empty() && request.inventories.is_empty();
     let inventories = if nothing_named { &request.config.inventory } else { &request.inventories };
     let here = [PathBuf::from(".")];
@@ -67,7 +62,7 @@ pub fn candidates(
     let named: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| path.canonicalize().ok()).collect();
     for path in paths {
         if path.is_dir() {
-            candidates.extend(found_in(sources, path, installer, operators, &named)?);
+            candidates.extend(found_in(sources, path, operators, &named)?);
         } else if kustomize::is_kustomization(path) {
             candidates.push(Candidate::of_objects(path, kustomize::build(sources, path)?.batch));
         } else {
@@ -119,13 +114,6 @@ struct Folder {
     loose: Batch,
 }
 
-struct FoundInventory {
-    input: Input,
-    is_certain: bool,
-    /// It lists both masters and nodes, so it needs no other file.
-    is_whole: bool,
-}
-
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let walk = WalkBuilder::new(folder)
         .require_git(false)
@@ -147,7 +135,6 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
 fn found_in(
     sources: &mut Sources,
     folder: &Path,
-    installer: &Installer,
     operators: &Operators,
     named: &HashSet<PathBuf>,
 ) -> Result<Vec<Candidate>, Failure> {
@@ -172,7 +159,7 @@ fn found_in(
         if manifest::has_its_ending(path) && manifest::is_kubernetes(&file.text) {
             folder.loose.append(Batch::read(sources, file, Some(path))?.recognised(operators));
         } else {
-            folder.inventories.extend(as_inventory(sources, path, file, installer));
+            folder.inventories.extend(as_inventory(sources, path, file));
         }
     }
     for (path, Folder { inventories, loose }) in folders {
@@ -185,21 +172,4 @@ fn found_in(
         candidates.extend(found);
     }
     Ok(candidates)
-}
-
-fn as_inventory(sources: &mut Sources, path: &Path, file: SourceFile, installer: &Installer) -> Option<FoundInventory> {
-    let groups = sniff::stands_alone(path, &file.text).then(|| sniff::declared_groups(path, &file.text))?;
-    installer.groups.iter().find(|group| groups.contains(group.as_str()))?;
-    let is_certain = groups.contains(installer.groups[0].as_str()) || file.text.contains(&installer.mark);
-    let is_whole = groups.contains("masters") && groups.contains("nodes");
-    Some(FoundInventory { input: Input { path: path.to_owned(), file: Some(sources.add(file)) }, is_certain, is_whole })
-}
-
-/// Inventories of one folder are alternatives if several are whole, and otherwise parts of one.
-fn grouped(files: Vec<FoundInventory>) -> Vec<Candidate> {
-    if files.is_empty() || files.iter().filter(|found| found.is_whole).count() > 1 {
-        return files.into_iter().map(|found| Candidate::of_inventory(vec![found.input], found.is_certain)).collect();
-    }
-    let is_certain = files.iter().any(|found| found.is_certain);
-    vec![Candidate::of_inventory(files.into_iter().map(|found| found.input).collect(), is_certain)]
 }

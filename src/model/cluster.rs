@@ -14,6 +14,8 @@ pub struct Node {
     pub name: String,
     /// The inventory's name for it.
     pub host: Option<String>,
+    /// The installer is to add it to a cluster that exists.
+    pub is_new: bool,
     pub labels: Vec<Label>,
     /// Why it may have further labels.
     pub open: Option<Arc<Unknown>>,

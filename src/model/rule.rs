@@ -42,6 +42,8 @@ rules! {
     OrderDependent = "order-dependent",
     NeedsPreemption = "needs-preemption",
     StuckUpdate = "stuck-update",
+    WaitingOnNode = "waiting-on-node",
+    InventoryDrift = "inventory-drift",
     InvalidObject = "invalid-object",
     IgnoredField = "ignored-field",
     OperatorCheck = "operator-check",

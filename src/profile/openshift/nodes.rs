@@ -13,7 +13,10 @@ use crate::source::Unknown;
 pub fn nodes(settings: Settings, hosts: &Hosts) -> Cluster {
     let by_groups = settings.behaves("node-groups");
     let name_variable = if by_groups { "openshift_kubelet_name_override" } else { "openshift_hostname" };
-    let node = |&host: &HostId| bare_node(settings.of(host), hosts.masters.contains(&host), name_variable);
+    let node = |&host: &HostId| Node {
+        is_new: hosts.new_nodes.contains(&host),
+        ..bare_node(settings.of(host), hosts.masters.contains(&host), name_variable)
+    };
     let mut cluster = Cluster { nodes: hosts.nodes.iter().map(node).collect(), ..Cluster::default() };
     if by_groups {
         node_groups::label(settings, hosts, &mut cluster);
@@ -56,10 +59,8 @@ fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
         name,
         host: Some(host.to_owned()),
         labels,
-
         schedulable,
         cordon,
-
         listed_at: listing,
         labelled_at: listing,
         ..Node::default()

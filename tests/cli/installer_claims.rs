@@ -1,0 +1,1 @@
+//! The claims that an installer's components make.

@@ -1,0 +1,1 @@
+//! Kubespray's inventories.

@@ -1,0 +1,1 @@
+//! A running play's inventory, as the Ansible module hands it over.
