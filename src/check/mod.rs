@@ -60,6 +60,7 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
             }
             check_objects(request, &candidate, &mut target, &mut findings);
         }
+        findings.extend(rules::inventory_drift::findings(&target.cluster));
         let findings = findings.into_iter().map(|finding| pasted::remark(sources, finding)).collect();
         target.settle(findings, |finding| silence::is_silenced(sources, finding));
         targets.push(target);

@@ -130,6 +130,8 @@ fn add_cluster(objects: &Objects, cluster: &mut Cluster) {
 
 /// A node that the installer makes, and that exists already, has the labels of both.
 fn overlay(planned: &mut Node, real: Node) {
+    let is_lacking = |label: &&crate::model::Label| label.added_by.is_none() && !real.has(label, &ALWAYS).is_possible();
+    (planned.exists, planned.drifted) = (true, planned.labels.iter().filter(is_lacking).cloned().collect());
     real.labels.into_iter().for_each(|label| planned.add(label));
     (planned.taints, planned.room, planned.volume_limits) = (real.taints, real.room, real.volume_limits);
 }

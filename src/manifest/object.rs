@@ -226,6 +226,7 @@ fn node(object: Field, name: Named) -> Node {
     let (cordon, room) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
     Node {
         name: name.name.to_string(),
+        exists: true,
         labels: selectors::node_labels(object.get("metadata").get("labels")).collect(),
         schedulable: Truth::from(!cordon.flag()),
         cordon: cordon.span().map(|span| Place::new(span, "is cordoned")),

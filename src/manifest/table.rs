@@ -42,6 +42,7 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
                 let has = |state: &str| status.split(',').any(|own| own.eq_ignore_ascii_case(state));
                 let mut node = Node {
                     name: name.to_owned(),
+                    exists: true,
                     schedulable: Truth::from(!has("SchedulingDisabled")),
                     cordon: Some(Place::new(span(status), "is cordoned")),
                     taints: (!has("Ready"))

@@ -14,8 +14,12 @@ pub struct Node {
     pub name: String,
     /// The inventory's name for it.
     pub host: Option<String>,
-    /// The installer is to add it to a cluster that exists.
+    /// The installer adds it if the cluster lacks it.
     pub is_new: bool,
+    /// It is read from a cluster, or a file about one.
+    pub exists: bool,
+    /// The labels that the inventory gives it, and that it does not have.
+    pub drifted: Vec<Label>,
     pub labels: Vec<Label>,
     /// Why it may have further labels.
     pub open: Option<Arc<Unknown>>,

@@ -52,6 +52,8 @@ pub struct Maker {
     pub part: Option<Text>,
     /// The resource has no profile, and only looks as if it made pods.
     pub is_guess: bool,
+    /// What it is part of does not work without it, so a DaemonSet with no pod has failed.
+    pub is_vital: bool,
 }
 
 /// A pod template and a count.
@@ -114,6 +116,11 @@ pub struct Workload {
 impl Workload {
     pub fn tolerates_cordon(&self) -> bool {
         !Taint::no_schedule(UNSCHEDULABLE, None).repels(&self.pod.tolerations)
+    }
+
+    /// Whether it has failed if it ends up with no pod, though nothing is Pending.
+    pub fn needs_a_pod(&self) -> bool {
+        self.is_component || self.maker.as_ref().is_some_and(|maker| maker.is_vital)
     }
 
     pub fn namespace_or_default(&self) -> Text {

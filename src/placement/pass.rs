@@ -147,8 +147,7 @@ impl<'a> Pass<'a> {
             let diagnosis = turn.attempt.diagnose(view, &workload.pod, Vec::new(), None);
             outcome.message = diagnosis.message.clone().filter(|_| !matches!(workload.replicas, Replicas::EveryNode));
             outcome.diagnosis = Some(Box::new(diagnosis));
-            // An installer's component that silently has no pods has failed.
-            (outcome.is_short, outcome.pending) = (workload.is_component, Vec::new());
+            (outcome.is_short, outcome.pending) = (workload.needs_a_pod(), Vec::new());
         } else if let Some(name) =
             workload.pod.node_name.as_ref().filter(|_| !matches!(blocks.first(), Some(Block::Admission)))
         {

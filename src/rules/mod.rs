@@ -5,6 +5,7 @@ pub mod causes;
 mod cures;
 mod evidence;
 pub mod ignored_variable;
+pub mod inventory_drift;
 pub mod near_miss;
 mod no_matching_node;
 mod overwritten_label;
