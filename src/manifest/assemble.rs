@@ -125,7 +125,8 @@ fn add_cluster(objects: &Objects, cluster: &mut Cluster) {
             _ => {}
         }
     }
-    cluster.storage.default_class = default_class.map(|(_, name)| name.0.clone());
+    cluster.storage.default_class =
+        default_class.map(|(_, name)| name.0.clone()).or(cluster.storage.default_class.take());
 }
 
 /// A node that the installer makes, and that exists already, has the labels of both.
