@@ -12,10 +12,10 @@ use super::pattern::{self, Hosts};
 use super::variables::{Definition, Variables};
 use crate::source::{Data, Problem, Refusal, Span, Text, Unknown, Value, limits};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GroupId(usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostId(usize);
 
 pub const ALL: GroupId = GroupId(0);
@@ -38,6 +38,8 @@ struct Host {
     /// Its groups and their ancestors but for `all`, the one whose variables win first.
     groups: Arc<[GroupId]>,
     variables: Variables,
+    /// Where a running play differs from the files: the only definition, or none.
+    corrections: HashMap<Text, Option<Definition>>,
 }
 
 /// The `group_vars` and `host_vars` of one folder.
@@ -102,6 +104,13 @@ impl Inventory {
         Ok(())
     }
 
+    pub(super) fn add_host(&mut self, name: &str) -> HostId {
+        let entry = self.hosts.entry(name.into());
+        let id = HostId(entry.index());
+        entry.or_default();
+        id
+    }
+
     pub(super) fn add_hosts(
         &mut self,
         group: GroupId,
@@ -114,9 +123,8 @@ impl Inventory {
                 return Err(Refusal::new(span, "a host's name is empty").into());
             }
             let is_new = !self.hosts.contains_key(name.as_str());
-            let entry = self.hosts.entry(name.as_str().into());
-            let id = HostId(entry.index());
-            entry.or_default().listings.push((group, span));
+            let id = self.add_host(name);
+            self.hosts[id.0].listings.push((group, span));
             self.groups[group.0].hosts.insert(id);
             if let Some(port) = hosts.port.filter(|&port| is_new && port != 0) {
                 let value = Value::new(Data::Int(port), span);
@@ -157,6 +165,27 @@ impl Inventory {
             _ => group.priority,
         };
         Ok(())
+    }
+
+    /// Takes over the settings of another inventory, and the variables of the hosts and groups that both have.
+    pub(super) fn inherit(&mut self, other: Self) {
+        for (name, group) in other.groups {
+            if let Some(own) = self.groups.get_mut(&name) {
+                (own.variables, own.priority) = (group.variables, group.priority);
+            }
+        }
+        for (name, host) in other.hosts {
+            if let Some(own) = self.hosts.get_mut(&name) {
+                own.variables = host.variables;
+            }
+        }
+        (self.merges_mappings, self.drops_stray_settings) = (other.merges_mappings, other.drops_stray_settings);
+        self.quirks = other.quirks;
+    }
+
+    /// Sets a host's variable, or unsets it, whatever else defines it.
+    pub(super) fn correct(&mut self, host: HostId, name: &str, definition: Option<Definition>) {
+        self.hosts[host.0].corrections.insert(name.into(), definition);
     }
 
     /// Adds an unlisted host, to read the variables of groups whose hosts are not known.
@@ -214,7 +243,8 @@ impl Inventory {
         let in_folders = self.folders.iter().flat_map(|folder| folder.groups.values().chain(folder.hosts.values()));
         let in_groups = self.groups.values().map(|group| &group.variables);
         let in_hosts = self.hosts.values().map(|host| &host.variables);
-        for definition in in_groups.chain(in_hosts).chain(in_folders).chain([&self.extra]).flat_map(Variables::all) {
+        let written = in_groups.chain(in_hosts).chain(in_folders).chain([&self.extra]).flat_map(Variables::all);
+        for definition in written.chain(self.hosts.values().flat_map(|host| host.corrections.values().flatten())) {
             self.index.entry(definition.name.clone()).or_default().push(definition.clone());
         }
         for definitions in self.index.values_mut() {
@@ -314,7 +344,9 @@ impl Inventory {
 
     /// The definitions of a variable for a host, the one in force first.
     pub fn definitions<'a>(&'a self, host: HostId, name: &'a str) -> impl Iterator<Item = &'a Definition> {
-        self.layers(host).flat_map(move |layer| layer.get(name))
+        let correction = self.hosts[host.0].corrections.get(name);
+        let layers = self.layers(host).take_while(move |_| correction.is_none());
+        correction.into_iter().flatten().chain(layers.flat_map(move |layer| layer.get(name)))
     }
 
     /// Whether the host or group that gives the variable its value sets it more than once.
@@ -323,7 +355,9 @@ impl Inventory {
     }
 
     pub fn variable_names(&self, host: HostId) -> BTreeSet<&str> {
-        self.layers(host).flat_map(Variables::all).map(|definition| &*definition.name).collect()
+        let corrections = &self.hosts[host.0].corrections;
+        let written = self.layers(host).flat_map(Variables::all).filter(|each| !corrections.contains_key(&each.name));
+        written.chain(corrections.values().flatten()).map(|definition| &*definition.name).collect()
     }
 
     /// The untemplated value that `definitions` of one variable come to.

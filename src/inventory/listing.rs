@@ -44,7 +44,7 @@ fn definitions(variables: Option<&Value>) -> impl Iterator<Item = Definition> {
 }
 
 /// Undoes the wrappers in which JSON carries `!vault` and `!unsafe`.
-fn untagged(value: &Value) -> Value {
+pub fn untagged(value: &Value) -> Value {
     let wrapped = |key: &str| value.get(key).and_then(Value::as_str).map(Into::into);
     match wrapped("__ansible_vault").map(Data::Vault).or_else(|| wrapped("__ansible_unsafe").map(Data::Unsafe)) {
         Some(data) => value.with(data),

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::graph::{ALL, Inventory, VarsFolder};
 use super::variables::{Definition, Variables};
 use super::vault::{self, Locked, Vault};
-use super::{AnsibleConfig, Quirk, extra, folder, ini, listing, tree};
+use super::{AnsibleConfig, Quirk, extra, folder, ini, listing, play, tree};
 use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
 
 /// One `-i`.
@@ -34,14 +34,19 @@ pub struct Options<'a> {
 }
 
 pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Result<Inventory, Problem> {
-    let mut loader = Loader { sources, options, inventory: Inventory::default() };
-    loader.inventory.merges_mappings = options.config.merges_mappings;
-    loader.inventory.drops_stray_settings = !options.stand_in_groups.is_empty();
-    loader.read_inputs(inputs)?;
-    if !options.stand_in_groups.is_empty() {
-        loader.inventory.add_stand_in(options.stand_in_groups);
+    let mut inputs = inputs.to_vec();
+    if let [Input { path, file: file @ None }] = &mut inputs[..]
+        && path == Path::new("-")
+    {
+        let piped = SourceFile::read(path)?;
+        if play::is_play(&piped.text) {
+            return play::load(sources, &piped.text, options);
+        }
+        *file = Some(sources.add(piped));
     }
-    loader.inventory.rank_groups();
+    let mut loader = Loader::new(sources, options);
+    loader.read_inputs(&inputs)?;
+    loader.settle_groups();
     let beside = |input: &Input| match &input.path {
         path if path == Path::new("-") => None,
         path if path.is_dir() => Some(path.clone()),
@@ -57,13 +62,28 @@ pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Resul
     Ok(loader.inventory)
 }
 
-struct Loader<'a> {
-    sources: &'a mut Sources,
-    options: &'a Options<'a>,
-    inventory: Inventory,
+pub(super) struct Loader<'a> {
+    pub sources: &'a mut Sources,
+    pub options: &'a Options<'a>,
+    pub inventory: Inventory,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
+    pub fn new(sources: &'a mut Sources, options: &'a Options<'a>) -> Self {
+        let mut inventory = Inventory::default();
+        inventory.merges_mappings = options.config.merges_mappings;
+        inventory.drops_stray_settings = !options.stand_in_groups.is_empty();
+        Self { sources, options, inventory }
+    }
+
+    /// Once every host is known.
+    pub fn settle_groups(&mut self) {
+        if !self.options.stand_in_groups.is_empty() {
+            self.inventory.add_stand_in(self.options.stand_in_groups);
+        }
+        self.inventory.rank_groups();
+    }
+
     /// Like Ansible, goes on past a broken file if any other parses, and keeps what it defined.
     fn read_inputs(&mut self, inputs: &[Input]) -> Result<(), Problem> {
         let (mut broken, mut any_parsed) = (Vec::new(), false);
@@ -99,8 +119,11 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn read_inventory(&mut self, path: &Path, file: FileId) -> Result<(), Problem> {
+    pub fn read_inventory(&mut self, path: &Path, file: FileId) -> Result<(), Problem> {
         let source = &self.sources[file];
+        if play::is_play(&source.text) {
+            return Err(Failure::new("a running play's inventory is read only from a lone `-i -`").into());
+        }
         if source.text.starts_with("#!") || (source.text.contains('\0') && super::is_executable(path)) {
             self.leave_unread(file, "is a program, which nodefit never runs");
             return Ok(());
@@ -162,7 +185,7 @@ impl Loader<'_> {
         }
     }
 
-    fn read_vars_folder(&mut self, folder: &Path) -> Result<(), Problem> {
+    pub fn read_vars_folder(&mut self, folder: &Path) -> Result<(), Problem> {
         let mut found = VarsFolder::default();
         let (group_vars, host_vars) = (folder.join("group_vars"), folder.join("host_vars"));
         let hosts: Vec<_> = self.inventory.hosts().collect();
@@ -197,7 +220,7 @@ impl Loader<'_> {
         Ok(variables)
     }
 
-    fn definitions_in(&mut self, file: FileId) -> Result<Vec<Definition>, Problem> {
+    pub fn definitions_in(&mut self, file: FileId) -> Result<Vec<Definition>, Problem> {
         let Some(file) = self.readable(file)? else {
             self.inventory.quirks.push(Quirk::LockedVariables(Span::point(file, 0)));
             return Ok(Vec::new());
@@ -217,7 +240,7 @@ impl Loader<'_> {
         }
     }
 
-    fn read_extra_variables(&mut self, flag: &str) -> Result<(), Problem> {
+    pub fn read_extra_variables(&mut self, flag: &str) -> Result<(), Problem> {
         let definitions = if let Some(path) = flag.strip_prefix('@') {
             let file = self.sources.add(SourceFile::read(Path::new(path))?);
             self.definitions_in(file)?

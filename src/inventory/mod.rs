@@ -9,6 +9,7 @@ mod listing;
 pub mod literal;
 mod load;
 mod pattern;
+mod play;
 pub mod sniff;
 mod template;
 mod tree;

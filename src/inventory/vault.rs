@@ -1,6 +1,7 @@
 //! Ansible Vault, formats 1.1 and 1.2.
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use aes::Aes256;
 use ctr::cipher::{KeyIvInit, StreamCipher};
@@ -24,6 +25,8 @@ pub enum Locked {
 #[derive(Default)]
 pub struct Vault {
     passwords: Vec<Vec<u8>>,
+    /// Those of a running play, which arrive with its inventory.
+    lent: OnceLock<Vec<Vec<u8>>>,
     /// A password file that Ansible would have run.
     script: Option<PathBuf>,
 }
@@ -39,6 +42,10 @@ impl Vault {
         Ok(())
     }
 
+    pub(super) fn borrow(&self, passwords: Vec<Vec<u8>>) {
+        self.lent.get_or_init(|| passwords);
+    }
+
     pub fn remedy(&self) -> String {
         match &self.script {
             Some(path) => format!(
@@ -50,11 +57,12 @@ impl Vault {
     }
 
     pub fn open(&self, envelope: &str) -> Result<Vec<u8>, Locked> {
-        if self.passwords.is_empty() {
+        let mut passwords = self.lent.get().into_iter().flatten().chain(&self.passwords).peekable();
+        if passwords.peek().is_none() {
             return Err(Locked::NoPassword);
         }
         let [salt, signature, ciphertext] = unpack(envelope).ok_or(Locked::Damaged)?;
-        let opened = self.passwords.iter().find_map(|password| decrypt(password, &salt, &signature, &ciphertext));
+        let opened = passwords.find_map(|password| decrypt(password, &salt, &signature, &ciphertext));
         opened.ok_or(Locked::WrongPassword)
     }
 }
