@@ -1,0 +1,16 @@
+- name: Check that every pod will have a node
+  nodefit.preflight.check:
+    paths: "{{ nodefit_paths }}"
+    release: "{{ nodefit_release }}"
+    installer_version: "{{ nodefit_installer_version }}"
+    strict: "{{ nodefit_strict }}"
+    operator_versions: "{{ nodefit_operator_versions }}"
+    profiles: "{{ nodefit_profiles }}"
+    namespace: "{{ nodefit_namespace }}"
+    complete: "{{ nodefit_complete }}"
+    cluster: "{{ nodefit_cluster }}"
+    kubeconfig: "{{ nodefit_kubeconfig }}"
+    context: "{{ nodefit_context }}"
+    executable: "{{ nodefit_executable }}"
+  run_once: true
+  register: nodefit_result

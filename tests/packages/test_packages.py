@@ -1,0 +1,98 @@
+"""Each way to install nodefit, and the pre-commit hooks. One file, because cargo runs one build at a time."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+from conftest import CHECKOUT, TARGET, Project, hosts
+
+
+@pytest.fixture
+def build_folder():
+    """A target folder that starts with what `cargo build` has made, since a release build takes minutes."""
+    with tempfile.TemporaryDirectory(dir=TARGET) as folder:
+        for part, copy in [(".fingerprint", shutil.copy2), ("build", shutil.copy2), ("deps", os.link)]:
+            shutil.copytree(TARGET / "debug" / part, Path(folder, "debug", part), copy_function=copy)
+        yield Path(folder)
+
+
+def allow_builds(project, build_folder, from_clone=False):
+    """Lends the machine's cargo, made to build unoptimised."""
+    settings = {name: value for name, value in os.environ.items() if name.startswith(("CARGO", "RUST"))}
+    homes = {f"{tool.upper()}_HOME": os.path.expanduser(f"~/.{tool}") for tool in ("cargo", "rustup")}
+    project.environment.update(homes | settings, CARGO_TARGET_DIR=str(build_folder))
+    # Cargo would take the checkout's build for the clone's, and a file missing from git would go unseen.
+    for path in build_folder.glob("debug/*/nodefit-*") if from_clone else []:
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    # pre-commit has no way to pass cargo a flag.
+    wrapper = project.home / "cargo"
+    wrapper.write_text(f'#!/bin/sh\n[ "$1" != install ] || set -- "$@" --debug\nexec "{shutil.which("cargo")}" "$@"\n')
+    wrapper.chmod(0o755)
+    project.add_to_path(project.home)
+
+
+def commit(project, status=0):
+    project.run("git", "add", "--all")
+    return project.run("git", "commit", "--message", "A change", status=status)
+
+
+def start_repository(project):
+    project.run("git", "init")
+    project.run("git", "config", "user.name", "nodefit")
+    project.run("git", "config", "user.email", "nodefit@example.com")
+
+
+@pytest.fixture(scope="session")
+def origin(tmp_path_factory):
+    """A repository of the checkout as it stands, committed or not: its URL and its commit."""
+    project = Project(tmp_path_factory.mktemp("origin"))
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=CHECKOUT, text=True).split("\0"):
+        if (CHECKOUT / name).is_file():
+            (project.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, project.folder / name)
+    start_repository(project)
+    commit(project)
+    return project.folder.as_uri(), project.run("git", "rev-parse", "HEAD").strip()
+
+
+def does_the_main_job(project, folder):
+    """With the binary alone: no cargo and no checkout within reach."""
+    project.environment = {"PATH": str(folder), "HOME": str(project.home)}
+    project.write("hosts", hosts("role=edge"))
+    assert "hosts:2:34: error[no-matching-node]" in project.run("nodefit", "check", "--format", "short", status=1)
+    project.write("hosts", hosts())
+    assert project.run("nodefit", "check").startswith("pass: hosts: ")
+
+
+def test_the_wheel_in_a_clean_virtual_environment(project, build_folder):
+    allow_builds(project, build_folder)
+    project.run("maturin", "build", "--profile", "dev", "--manifest-path", CHECKOUT / "Cargo.toml", "--out", "wheels")
+    project.run(sys.executable, "-m", "venv", project.home / "venv")
+    project.run(project.home / "venv/bin/pip", "install", "--no-index", "--find-links", "wheels", "nodefit-cli")
+    shutil.rmtree(project.folder / "wheels")
+    does_the_main_job(project, project.home / "venv/bin")
+
+
+def test_cargo_install_from_a_path(project, build_folder):
+    allow_builds(project, build_folder)
+    project.run("cargo", "install", "--locked", "--path", CHECKOUT, "--root", project.home / "root")
+    does_the_main_job(project, project.home / "root/bin")
+
+
+def test_cargo_install_from_a_git_url(project, build_folder, origin):
+    allow_builds(project, build_folder, from_clone=True)
+    output = project.run("cargo", "install", "--locked", "--git", origin[0], "--root", project.home / "root")
+    assert "Compiling nodefit" in output
+    does_the_main_job(project, project.home / "root/bin")
+
+
+def test_the_collection_has_the_version_of_the_crate():
+    crate = tomllib.loads((CHECKOUT / "Cargo.toml").read_text())["package"]
+    assert yaml.safe_load((CHECKOUT / "ansible/galaxy.yml").read_text())["version"] == crate["version"]
