@@ -10,15 +10,17 @@ use serde_json::{Map, Value, json};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=schemas/installers");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut deferred = String::new();
-    for entry in fs::read_dir("schemas/installers")? {
-        let path = entry?.path();
-        let mut yaml: serde_yaml::Value = serde_yaml::from_str(&fs::read_to_string(&path)?)?;
+    let (mut installers, mut deferred) = (Vec::new(), String::new());
+    // An inventory that shows no sign of either is taken for the first's.
+    for name in ["openshift-ansible", "kubespray"] {
+        let text = fs::read_to_string(format!("schemas/installers/{name}.yaml"))?;
+        let mut yaml: serde_yaml::Value = serde_yaml::from_str(&text)?;
+        // The first pass leaves the merge key of a mapping that is itself merged.
         yaml.apply_merge()?;
-        let profile = compiled(serde_json::from_value(serde_json::to_value(yaml)?)?, &mut deferred);
-        let target = out.join(path.file_name().ok_or("a profile has no name")?).with_extension("json");
-        fs::write(target, serde_json::to_string(&profile)?)?;
+        yaml.apply_merge()?;
+        installers.push(compiled(serde_json::from_value(serde_json::to_value(yaml)?)?, &mut deferred));
     }
+    fs::write(out.join("installers.json"), serde_json::to_string(&installers)?)?;
     fs::write(out.join("deferred.txt"), deferred)?;
 
     println!("cargo::rerun-if-changed=schemas/provisioners.yaml");
@@ -38,12 +40,20 @@ fn operator_profiles() -> Result<String, Box<dyn Error>> {
     Ok(format!("&{:?}", Vec::from_iter(profiles)))
 }
 
-/// Moves each variable, component and check to `deferred`, and leaves its range there in its place.
+/// Keeps what tells the installer's inventories. The rest moves to `deferred` part by part, and leaves its range there.
 fn compiled(mut profile: Map<String, Value>, deferred: &mut String) -> Map<String, Value> {
     profile.remove("shared");
     profile["checks"] = items(&profile["checks"]).flat_map(expanded).collect();
-    let mut names = BTreeSet::new();
-    let parts = profile.iter().filter(|(key, _)| *key != "lookalikes");
+    let lists = profile["storage"].as_object_mut().into_iter().flat_map(Map::values_mut);
+    lists.filter(|list| list.is_array()).for_each(|list| *list = items(list).flat_map(expanded).collect());
+    let components = profile["components"].as_array_mut().into_iter().flatten();
+    let claims = components.filter_map(|component| component.get_mut("claims"));
+    claims.for_each(|list| *list = items(list).flat_map(expanded).collect());
+    let own_names = profile["variables"].as_object().into_iter().flat_map(Map::keys);
+    let mut names = own_names.cloned().collect();
+    let parts = profile
+        .iter()
+        .filter(|(key, _)| !["lookalikes", "groups", "made-groups", "whole", "roles"].contains(&key.as_str()));
     parts.for_each(|(_, part)| collect_variable_names(part, &mut names));
     profile.insert("known-variables".into(), names.into_iter().collect());
 
@@ -67,14 +77,18 @@ fn compiled(mut profile: Map<String, Value>, deferred: &mut String) -> Map<Strin
     };
     profile["components"] = items(&profile["components"]).map(with_condition).collect();
     profile["variables"].as_object_mut().into_iter().flat_map(Map::values_mut).for_each(|part| *part = defer(part));
-    profile
+    profile["storage"] = defer(&profile["storage"]);
+    let signs = ["name", "releases", "groups", "shared-groups", "mark", "whole", "takes-folders"];
+    let mut installer: Map<_, _> = signs.iter().filter_map(|key| profile.remove_entry(*key)).collect();
+    installer.insert("profile".into(), defer(&profile.into()));
+    installer
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
-/// A copy of the check for each item of its `each`.
+/// A copy of a check, a claim or the like for each item of its `each`.
 fn expanded(check: &Value) -> Vec<Value> {
     let mut body = check.clone();
     let Some(Value::Array(items)) = body.as_object_mut().and_then(|body| body.remove("each")) else {

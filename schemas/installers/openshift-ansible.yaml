@@ -3,8 +3,23 @@
 
 name: openshift-ansible
 releases: ["3.6", "3.7", "3.9", "3.10", "3.11"]
-groups: [OSEv3, masters, nodes, new_masters, new_nodes]
+groups: [OSEv3]
+shared-groups: [masters, nodes, new_masters, new_nodes]
 mark: openshift_
+whole: [[masters, nodes]]
+code: openshift
+builds-differ: true
+roles:
+  masters: [masters, new_masters]
+  nodes: [nodes, new_nodes]
+  new-nodes: [new_nodes]
+  others: [etcd, new_etcd, lb, nfs]
+words:
+  first-master: the first master
+  node-home: "[nodes]"
+  variable-home: "[OSEv3:vars]"
+  variable-reach: ", and check that `masters` is in [OSEv3:children]"
+  uncordon: set `openshift_schedulable` to true on a node that matches
 facts: [openshift, replicas]
 
 # Only here to be named: conditions and forms that several entries share.
@@ -36,6 +51,16 @@ shared:
     - {hosts: [glusterfs_registry, 1]}
     - openshift_storage_glusterfs_registry_is_native
     - {not: {same-hosts: [glusterfs, glusterfs_registry]}}
+  - &with-claims {since: "3.7"}
+  - &registry-modes
+    from: [openshift_hosted_registry_storage_access_modes]
+    else: {pick: [{if: {is: [openshift_hosted_registry_storage_kind, [hostpath]]}, use: ReadWriteOnce}, {use: ReadWriteMany}]}
+  - &dynamic-logging {is: [openshift_logging_storage_kind, [dynamic]]}
+  - &dynamic-es {any: [openshift_logging_es_pvc_dynamic, *dynamic-logging]}
+  - &dynamic-logging-ops {is: [openshift_loggingops_storage_kind, [dynamic]]}
+  - &dynamic-es-ops {any: [openshift_logging_es_ops_pvc_dynamic, *dynamic-logging-ops]}
+  - &dynamic-cassandra {is: [openshift_metrics_cassandra_storage_type, [dynamic]]}
+  - &default-class have the installer make a default class, as with GlusterFS and `openshift_storage_glusterfs_storageclass_default`, or a cloud provider
   - &infra [openshift_hosted_infra_selector]
   - &on-masters [{fixed: {node-role.kubernetes.io/master: "true"}}]
 
@@ -226,6 +251,12 @@ variables:
   openshift_storage_glusterfs_registry_nodeselector:
     form: pairs
     default: "glusterfs={{ openshift_storage_glusterfs_registry_name | default('registry') }}-host"
+  openshift_storage_glusterfs_storageclass: {default: true}
+  openshift_storageclass_default: {default: true}
+  openshift_metrics_cassandra_storage_type: {fallbacks: [openshift_metrics_storage_kind]}
+  openshift_persistent_volume_extras: {read: {since: "3.9"}}
+  openshift_persistent_volume_claims_extras: {read: {since: "3.9"}}
+  openshift_hosted_registry_storage_create_pvc: {default: true}
   dynamic_volumes_check: {default: true}
   openshift_hosted_registry_storage_create_pv: {default: true}
   openshift_hosted_etcd_storage_create_pv: {default: true}
@@ -250,7 +281,8 @@ variables:
 
 # Variables that the installer reads and nodefit does not, whose names would otherwise pass for slips.
 lookalikes:
-  - openshift_hosted_registry_storage_create_pvc
+  - openshift_metrics_cassandra_storage_types
+  - openshift_storageclass_defaults
   - openshift_hosted_etcd_storage_create_pvc
   - openshift_logging_storage_create_pvc
   - openshift_loggingops_storage_create_pvc
@@ -311,6 +343,25 @@ components:
     replicas-variable: openshift_hosted_registry_replicas
     replicas: {pick: [{if: [{before: "3.10"}, {given: openshift_hosted_registry_storage_kind}], use: matching-nodes}]}
     waits: openshift_hosted_registry_wait
+    claims:
+      - name: "{{ openshift_hosted_registry_storage_volume_name | default('registry') }}-claim"
+        when:
+          - *with-claims
+          - any:
+              - {is: [openshift_hosted_registry_storage_kind, [nfs, openstack, glusterfs]]}
+              - [{since: "3.10"}, {is: [openshift_hosted_registry_storage_kind, [hostpath, vsphere]]}]
+        made: [openshift_hosted_registry_storage_create_pv, openshift_hosted_registry_storage_create_pvc]
+        size: {from: [openshift_hosted_registry_storage_volume_size], else: 5Gi}
+        modes: *registry-modes
+        class:
+          from: [openshift_hosted_registry_storage_storageclass]
+          else: {pick: [{if: {any: [{before: "3.10"}, {is: [openshift_hosted_registry_storage_kind, [nfs]]}]}, use: ""}]}
+        keeps-class: {since: "3.9"}
+        volume: hosted_registry
+        awaited: openshift_hosted_registry_wait
+        cures:
+          - leave `openshift_hosted_registry_storage_create_pv` and `openshift_hosted_registry_storage_create_pvc` true, with no `openshift_hosted_registry_storage_storageclass`
+          - name a class there that the inventory makes
     outcome:
       pick:
         - if: [{before: "3.10"}, {not: {set: openshift_hosted_registry_replicas}}]
@@ -350,6 +401,20 @@ components:
     selector: {pick: [{if: {since: 3.10.28}, use: [{variable: openshift_cluster_monitoring_operator_node_selector}]}]}
     asserted: {pick: [{if: {since: 3.10.28 3.11.0-0.12.0}, use: Cluster Monitoring Operator}]}
     only-asserted: {before: "3.11"}
+    claims:
+      - each:
+          - {part: prometheus, claim: "prometheus-k8s-db-prometheus-k8s-#", count: 2, size: 50Gi}
+          - {part: alertmanager, claim: "alertmanager-main-db-alertmanager-main-#", count: 3, size: 2Gi}
+        name: $claim
+        count: $count
+        when: {any: [{before: "3.11"}, openshift_cluster_monitoring_operator_$part_storage_enabled]}
+        size: {from: [openshift_cluster_monitoring_operator_$part_storage_capacity], else: $size}
+        class: {from: [openshift_cluster_monitoring_operator_$part_storage_class_name]}
+        keeps-class: {since: "3.11"}
+        dynamic: {since: "3.11"}
+        cures:
+          - *default-class
+          - from 3.11, name a class in `openshift_cluster_monitoring_operator_$part_storage_class_name`
 
   - id: metering
     title: metering
@@ -416,6 +481,24 @@ components:
     project: listed
     replicas-variable: openshift_metrics_cassandra_replicas
     asserted: Cassandra
+    claims:
+      - name: metrics-cassandra-#
+        first: 1
+        when: [*with-claims, {is: [openshift_metrics_cassandra_storage_type, [pv, nfs, dynamic]]}]
+        size: {from: [openshift_metrics_cassandra_pvc_size, openshift_metrics_storage_volume_size], else: 10Gi}
+        modes: {from: [openshift_metrics_cassandra_pvc_access, openshift_metrics_storage_access_modes]}
+        labels: {from: [openshift_metrics_storage_labels]}
+        class:
+          from:
+            pick:
+              - {if: {since: "3.10"}, use: [openshift_metrics_cassandra_pvc_storage_class_name]}
+              - {use: [openshift_metrics_cassanda_pvc_storage_class_name]}
+        keeps-class: {not: *dynamic-cassandra}
+        volume: metrics
+        dynamic: *dynamic-cassandra
+        cures:
+          - *default-class
+          - set `openshift_metrics_storage_kind` for one volume, with an `openshift_metrics_storage_volume_size` that holds the claim
 
   - id: metrics-schema
     title: the metrics schema job
@@ -456,6 +539,27 @@ components:
     replicas-variable: openshift_logging_es_cluster_size
     one-per-node: *hostmount
     asserted: Elasticsearch
+    claims:
+      - name: logging-es-#
+        when:
+          - *with-claims
+          - any:
+              - {is: [openshift_logging_elasticsearch_storage_type, [pvc]]}
+              - - {not: {set: openshift_logging_elasticsearch_storage_type}}
+                - any:
+                    - openshift_logging_es_pvc_dynamic
+                    - {is: [openshift_logging_storage_kind, [nfs, dynamic]]}
+                    - {given: openshift_logging_es_pvc_size}
+        size: {from: [openshift_logging_es_pvc_size], else: 10Gi}
+        labels: {from: [openshift_logging_storage_labels]}
+        class: {from: [openshift_logging_es_pvc_storage_class_name]}
+        keeps-class: {any: [[{before: 3.11.105}, {not: *dynamic-logging}], [{since: 3.11.105}, *dynamic-es]]}
+        volume: logging
+        dynamic: *dynamic-es
+        cures:
+          - *default-class
+          - name a class in `openshift_logging_es_pvc_storage_class_name`, with `openshift_logging_es_pvc_dynamic` true
+          - set `openshift_logging_storage_kind` for one volume, with an `openshift_logging_storage_volume_size` that holds the claim
 
   - id: logging-es-ops
     title: Elasticsearch ops
@@ -468,6 +572,28 @@ components:
     one-per-node: *hostmount
     # Earlier releases test the other cluster's selector by mistake.
     asserted: {pick: [{if: {since: "3.11"}, use: Elasticsearch Ops}]}
+    claims:
+      - name: logging-es-ops-#
+        when:
+          - *with-claims
+          - any:
+              - {is: [openshift_logging_elasticsearch_storage_type, [pvc]]}
+              - - {not: {set: openshift_logging_elasticsearch_storage_type}}
+                - any:
+                    - openshift_logging_es_ops_pvc_dynamic
+                    - {is: [openshift_loggingops_storage_kind, [nfs, dynamic]]}
+                    - {is: [openshift_logging_storage_kind, [nfs, dynamic]]}
+                    - {given: openshift_logging_es_ops_pvc_size}
+        size: {from: [openshift_logging_es_ops_pvc_size, openshift_loggingops_storage_volume_size], else: 10Gi}
+        labels: {from: [openshift_loggingops_storage_labels]}
+        class: {from: [openshift_logging_es_ops_pvc_storage_class_name]}
+        keeps-class: {any: [[{before: 3.11.105}, {not: *dynamic-logging-ops}], [{since: 3.11.105}, *dynamic-es-ops]]}
+        volume: loggingops
+        dynamic: *dynamic-es-ops
+        cures:
+          - *default-class
+          - name a class in `openshift_logging_es_ops_pvc_storage_class_name`, with `openshift_logging_es_ops_pvc_dynamic` true
+          - set `openshift_loggingops_storage_kind` for one volume, with an `openshift_loggingops_storage_volume_size` that holds the claim
 
   - id: logging-kibana
     title: Kibana
@@ -548,6 +674,22 @@ components:
     dormant: {pick: [{if: *prometheus-gone, use: "builds from 3.11.24 no longer deploy it, but earlier ones do"}]}
     selector: [{variable: openshift_prometheus_node_selector}]
     asserted: Prometheus
+    claims:
+      - each:
+          - {part: prometheus, claim: prometheus}
+          - {part: prometheus_alertmanager, claim: prometheus-alertmanager}
+          - {part: prometheus_alertbuffer, claim: prometheus-alertbuffer}
+        name: $claim
+        when: {is: [openshift_$part_storage_type, [pvc]]}
+        size: {from: [openshift_$part_pvc_size, openshift_$part_storage_volume_size], else: 10Gi}
+        modes: {from: [openshift_$part_pvc_access_modes]}
+        labels: {from: [openshift_$part_storage_labels]}
+        class: {from: [openshift_$part_sc_name, openshift_$part_storage_class]}
+        volume: $part
+        cures:
+          - *default-class
+          - name a class in `openshift_$part_storage_class`
+          - before 3.10, set `openshift_$part_storage_kind`, with an `openshift_$part_storage_volume_size` that holds the claim
 
   - id: prometheus-node-exporter
     title: the node exporter
@@ -597,6 +739,16 @@ components:
     when: *service-broker
     selector: {pick: [{if: *broker-selector-works, use: [{variable: ansible_service_broker_node_selector}]}]}
     project: {pick: [{if: {not: *broker-selector-works}, use: inherits}]}
+    claims:
+      - name: etcd
+        # Without a deployment type, which the installer demands, the files are only part of what it is given.
+        when: [*with-claims, {before: "3.10"}, {any: [{set: openshift_deployment_type}, {set: deployment_type}]}]
+        size: {fixed: 1G}
+        volume: hosted_etcd
+        cures:
+          - set `openshift_hosted_etcd_storage_kind`, for example to nfs with a host in [nfs]
+          - *default-class
+          - set `ansible_service_broker_install` to false
 
   - id: template-service-broker
     title: the template service broker
@@ -628,6 +780,22 @@ components:
         - if: {any: [{since: "3.10"}, {set: openshift_management_nodeselector}]}
           use: {variable: openshift_management_nodeselector}
     waits: []
+    # With NFS, the installer makes two volumes that fit.
+    claims:
+      - each:
+          - {claim: cloudforms-server, size: 5Gi, while: []}
+          - {claim: cloudforms-postgresql, size: 15Gi, while: {not: {has: [openshift_management_app_template, ext-db]}}}
+        name: $claim
+        when:
+          - $while
+          - any:
+              - {is: [openshift_management_storage_class, [preconfigured]]}
+              - [{given: openshift_cloudprovider_kind}, {is: [openshift_management_storage_class, [cloudprovider]]}]
+        size: {fixed: $size}
+        awaited: {is: [openshift_management_storage_class, [cloudprovider]]}
+        cures:
+          - *default-class
+          - set `openshift_management_storage_class` to nfs
 
   - id: descheduler
     title: the descheduler
@@ -686,6 +854,65 @@ components:
     selector: [{variable: openshift_builddefaults_nodeselectors}, {variable: openshift_buildoverrides_nodeselectors}]
     project: inherits
     outcome: the install would end well, and every build would stay Pending
+
+storage:
+  classes:
+    - each:
+        - {cloud: aws, class: gp2, provisioner: aws-ebs, from: "3.6"}
+        - {cloud: gce, class: standard, provisioner: gce-pd, from: "3.6"}
+        - {cloud: openstack, class: standard, provisioner: cinder, from: "3.6"}
+        - {cloud: azure, class: azure-standard, provisioner: azure-disk, from: "3.10"}
+        - {cloud: vsphere, class: {pick: [{if: {since: "3.11"}, use: vsphere-standard}, {use: standard}]}, provisioner: vsphere-volume, from: "3.9"}
+      when: [{since: $from}, {is: [openshift_cloudprovider_kind, [$cloud]]}]
+      name: {from: [openshift_storageclass_name], else: $class}
+      provisioner: kubernetes.io/$provisioner
+      default-if: openshift_storageclass_default
+
+    - each: &gluster-clusters [{group: glusterfs, usual: storage}, {group: glusterfs_registry, usual: registry}]
+      when: [{hosts: [$group, 1]}, openshift_storage_$group_storageclass]
+      name: {fixed: "glusterfs-{{ openshift_storage_$group_name | default('$usual') }}"}
+      provisioner: kubernetes.io/glusterfs
+      default-if: openshift_storage_$group_storageclass_default
+
+    - each: *gluster-clusters
+      when: [{hosts: [$group, 1]}, openshift_storage_$group_block_storageclass]
+      name: {fixed: "glusterfs-{{ openshift_storage_$group_name | default('$usual') }}-block"}
+      provisioner: gluster.org/glusterblock
+      default-if: openshift_storage_$group_block_storageclass_default
+
+    # It offers whatever is mounted on the nodes, which is taken to be enough.
+    - when: [{since: "3.10"}, openshift_persistentlocalstorage_enabled]
+      name: {from: [openshift_persistentlocalstorage_classes]}
+      provisioner: the local volume provisioner
+
+  volumes:
+    - each:
+        - {id: hosted_registry, usual: registry, size: 5Gi, modes: *registry-modes}
+        - {id: hosted_etcd, usual: etcd, size: 1Gi, modes: {from: [openshift_hosted_etcd_storage_access_modes]}}
+        - {id: logging, usual: logging-es, size: 10Gi, modes: {from: [openshift_logging_storage_access_modes]}}
+        - {id: loggingops, usual: logging-es-ops, size: 10Gi, modes: {from: [openshift_loggingops_storage_access_modes]}}
+        - {id: metrics, usual: metrics, size: 10Gi, modes: {from: [openshift_metrics_storage_access_modes]}}
+        - {id: prometheus, usual: prometheus, size: 10Gi, modes: {from: [openshift_prometheus_storage_access_modes]}}
+        - id: prometheus_alertmanager
+          usual: prometheus-alertmanager
+          size: 10Gi
+          modes: {from: [openshift_prometheus_alertmanager_storage_access_modes]}
+        - id: prometheus_alertbuffer
+          usual: prometheus-alertbuffer
+          size: 10Gi
+          modes: {from: [openshift_prometheus_alertbuffer_storage_access_modes]}
+      id: $id
+      when:
+        - any:
+            - {is: [openshift_$id_storage_kind, [nfs, openstack, glusterfs]]}
+            - [{since: "3.10"}, {is: [openshift_$id_storage_kind, [hostpath]]}]
+        - openshift_$id_storage_create_pv
+      name: "{{ openshift_$id_storage_volume_name | default('$usual') }}-volume"
+      size: {from: [openshift_$id_storage_volume_size], else: $size}
+      modes: $modes
+
+  extra-volumes: {from: [openshift_persistent_volume_extras]}
+  extra-claims: {from: [openshift_persistent_volume_claims_extras]}
 
 # Groups whose hosts must be in [nodes] too.
 node-hosts:

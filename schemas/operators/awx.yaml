@@ -136,14 +136,16 @@ resources:
               initContainers: [{$if: {$any: [{$equal: [$part, task]}, $spec.projects_persistence, $spec.bundle_cacert_secret]}, then: *init}]
               volumes: $projects
             hints:
-              $each: [tolerations, node_selector, affinity]
-              as: field
-              make:
-                $if: {$all: ["$spec.${field}", "$spec.${part}_${field}"]}
-                then:
-                  with: {$if: {$equal: [$field, tolerations]}, then: untolerated-taint, else: no-matching-node}
-                  at: $spec.${field}
-                  says: "`${part}_${field}` replaces this whole"
+              - $each: [tolerations, node_selector, affinity]
+                as: field
+                make:
+                  $if: {$all: ["$spec.${field}", "$spec.${part}_${field}"]}
+                  then:
+                    with: {$if: {$equal: [$field, tolerations]}, then: untolerated-taint, else: no-matching-node}
+                    at: $spec.${field}
+                    says: "`${part}_${field}` replaces this whole"
+              - with: insufficient-resources
+                help: the web and task pods add up the requests of every `*_resource_requirements`; lower those of either
 
       - $if: $spec.metrics_utility_enabled
         then:

@@ -1,5 +1,7 @@
 //! One run from variables to findings, cheap enough to repeat with something changed.
 
+mod storage;
+
 use std::sync::Arc;
 
 use crate::inventory::{HostId, Resolver};
@@ -32,13 +34,18 @@ pub struct Analysis {
 
 impl Analyser<'_> {
     pub fn run(self) -> Analysis {
-        let Install { mut cluster, mut workloads, mut trail } =
+        let Install { mut cluster, mut workloads, demands, supply, late_labels, mut trail } =
             profile::evaluate(self.installer, self.resolver, self.host, self.build, !self.objects.is_empty());
         if !self.objects.is_empty() {
             self.objects.assemble(self.context, &mut cluster, &mut workloads);
         }
-        let placements = placement::place(&cluster, &workloads);
+        storage::add_classes(&mut cluster, &supply);
+        let unbound = storage::unbound(&cluster, &mut workloads, &demands, &supply);
+        storage::add_volumes(&mut cluster, &demands, &supply);
+        late_labels.apply(&mut cluster, &workloads);
+        let mut placements = placement::place(&cluster, &workloads);
         let mut findings = std::mem::take(&mut trail.findings);
+        findings.extend(unbound.into_iter().map(|unbound| unbound.strand(&cluster, &mut placements)));
         let certainty = if cluster.gap.is_some() { Severity::Warning } else { Severity::Error };
         findings.extend(
             self.resolver.cycles().iter().map(|cycle| rules::template_cycle::finding(cycle).at_most(certainty)),
@@ -55,7 +62,7 @@ impl Analyser<'_> {
                 .trail
                 .out_of_reach
                 .iter()
-                .map(|name| rules::ignored_variable::out_of_reach(inventory, self.host, name)),
+                .map(|name| rules::ignored_variable::out_of_reach(self.installer, inventory, self.host, name)),
         );
         findings.extend(rules::near_miss::groups(inventory, self.installer));
         findings.extend(rules::near_miss::variables(inventory, self.installer));

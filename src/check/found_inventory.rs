@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::discover::Candidate;
 use crate::inventory::{Input, sniff};
-use crate::profile::OPENSHIFT_ANSIBLE;
+use crate::profile::INSTALLERS;
 use crate::source::{SourceFile, Sources};
 
 pub struct FoundInventory {
@@ -12,19 +12,28 @@ pub struct FoundInventory {
     is_certain: bool,
     /// It lists both masters and nodes, so it needs no other file.
     is_whole: bool,
+    /// Its installer is given the whole folder, in which Ansible skips a file of this name.
+    is_skipped: bool,
 }
 
 pub fn as_inventory(sources: &mut Sources, path: &Path, file: SourceFile) -> Option<FoundInventory> {
-    let installer = &*OPENSHIFT_ANSIBLE;
     let groups = sniff::stands_alone(path, &file.text).then(|| sniff::declared_groups(path, &file.text))?;
-    installer.groups.iter().find(|group| groups.contains(group.as_str()))?;
-    let is_certain = groups.contains(installer.groups[0].as_str()) || file.text.contains(&installer.mark);
-    let is_whole = groups.contains("masters") && groups.contains("nodes");
-    Some(FoundInventory { input: Input { path: path.to_owned(), file: Some(sources.add(file)) }, is_certain, is_whole })
+    let is_declared = |group: &String| groups.contains(group.as_str());
+    let sure = INSTALLERS.iter().find(|installer| installer.groups.iter().any(is_declared));
+    let installer =
+        sure.or_else(|| INSTALLERS.iter().find(|installer| installer.shared_groups.iter().any(is_declared)))?;
+    let is_certain = sure.is_some() || file.text.contains(&installer.mark);
+    let is_whole = installer.whole.iter().any(|needed| needed.iter().all(is_declared));
+    let is_skipped = installer.takes_folders && sniff::is_ini(path);
+    let input = Input { path: path.to_owned(), file: Some(sources.add(file)) };
+    Some(FoundInventory { input, is_certain, is_whole, is_skipped })
 }
 
 /// Inventories of one folder are alternatives if several are whole, and otherwise parts of one.
-pub fn grouped(files: Vec<FoundInventory>) -> Vec<Candidate> {
+pub fn grouped(mut files: Vec<FoundInventory>) -> Vec<Candidate> {
+    if files.iter().any(|found| found.is_whole && !found.is_skipped) {
+        files.retain(|found| !found.is_skipped);
+    }
     if files.is_empty() || files.iter().filter(|found| found.is_whole).count() > 1 {
         return files.into_iter().map(|found| Candidate::of_inventory(vec![found.input], found.is_certain)).collect();
     }

@@ -2,6 +2,7 @@
 
 use super::analysis::{Analyser, Analysis};
 use crate::model::wording::listed;
+use crate::model::{Finding, Place, Rule};
 use crate::profile::{Basis, Installer, Version};
 
 pub fn describe(installer: &Installer, version: &Version) -> String {
@@ -9,9 +10,18 @@ pub fn describe(installer: &Installer, version: &Version) -> String {
     let basis = match version.basis {
         Basis::Flag => String::new(),
         Basis::Variable(variable, _) => format!(" from {variable}"),
-        Basis::Guess(sign, _) => format!(" guessed from {sign}"),
+        Basis::Guess(how, _) => format!(" {how}"),
     };
-    format!("{name} {build}{basis}{}", if build.is_assumed() { ", last build" } else { "" })
+    let is_last = build.is_assumed() && installer.builds_differ;
+    format!("{name} {build}{basis}{}", if is_last { ", last build" } else { "" })
+}
+
+/// A claim that no line asks for gets the line of the release, where a comment can silence it.
+pub fn blame_defaults(version: &Version, analysis: &mut Analysis) {
+    let unplaced = |finding: &&mut Finding| finding.rule == Rule::UnboundClaim && finding.places.is_empty();
+    for finding in analysis.findings.iter_mut().filter(unplaced) {
+        finding.places.extend(version.basis.span().map(|span| Place::new(span, "this release deploys it by default")));
+    }
 }
 
 /// Adds to each error's help the versions for which it would not be one.
@@ -19,10 +29,10 @@ pub fn remark(analyser: Analyser, version: &Version, analysis: &mut Analysis) {
     if analysis.errors().next().is_none() {
         return;
     }
-    if version.build.is_assumed() {
+    if version.build.is_assumed() && analyser.installer.builds_differ {
         name_first_builds(analyser, analysis);
     }
-    let Basis::Guess(_, alternatives) = version.basis else { return };
+    let Basis::Guess(_, alternatives) = &version.basis else { return };
     let others: Vec<_> = alternatives
         .iter()
         .map(|release| (release, Analyser { build: &release.last_build(), ..analyser }.run()))

@@ -1,23 +1,35 @@
 //! Which files of a folder Ansible reads, and in what order.
 
+mod made_groups;
+
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
 
-use crate::source::Failure;
+use super::sniff;
+use crate::source::{Failure, SourceFile};
 
 /// Whether Ansible may read a file of this name as YAML.
 pub fn may_be_yaml(path: &Path) -> bool {
     path.extension().is_none_or(|ending| ["yml", "yaml", "json"].map(OsStr::new).contains(&ending))
 }
 
+/// Ansible skips `.ini` files. One that is the folder's only inventory is read all the same, since it must be meant.
 pub fn inventory_files(folder: &Path, ignored_endings: &[String]) -> Result<Vec<PathBuf>, Failure> {
-    let endings = ignored_endings.to_vec();
-    files(folder, move |name, _| {
+    let skips_ini = ignored_endings.iter().any(|ending| ending == ".ini");
+    let endings: Vec<_> = ignored_endings.iter().filter(|ending| *ending != ".ini").cloned().collect();
+    let mut found = files(folder, move |name, _| {
         !matches!(name, "group_vars" | "host_vars" | "vars_plugins")
             && !endings.iter().any(|ending| name.ends_with(ending))
-    })
+    })?;
+    let skipped: Vec<_> = found.extract_if(.., |path| skips_ini && sniff::is_ini(path)).collect();
+    let gives_hosts = |path: &PathBuf| {
+        SourceFile::read(path).is_ok_and(|file| {
+            file.text.starts_with("#!") || file.text.contains("plugin:") || sniff::may_be_inventory(path, &file.text)
+        })
+    };
+    Ok(if skipped.len() == 1 && !found.iter().any(gives_hosts) { skipped } else { found })
 }
 
 /// The files in a `group_vars` or `host_vars` folder that apply to a group or host.

@@ -29,6 +29,10 @@ pub fn declared_groups<'a>(path: &Path, text: &'a str) -> HashSet<&'a str> {
     sections.chain(keys.filter(|key| !key.starts_with('-'))).collect()
 }
 
+pub fn is_ini(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "ini")
+}
+
 fn is_named_like_one(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.contains("hosts") || name.contains("inventory")

@@ -113,6 +113,10 @@ pub struct Cluster {
     pub gap: Option<Arc<Unknown>>,
     /// Where a user adds a label; it follows "add key=value to".
     pub label_home: String,
+    /// Where a user lists a node.
+    pub node_home: String,
+    /// How to make a node that matches schedulable.
+    pub uncordon: String,
     /// The setting that defines the node groups.
     pub groups_at: Option<Place>,
     pub spare_groups: Vec<SpareGroup>,

@@ -16,6 +16,13 @@ pub struct Term {
     pub rejected: bool,
 }
 
+impl Term {
+    /// False for an installer's own choice of Linux, which every node that it makes meets.
+    pub fn narrows(&self) -> bool {
+        self.label.span.is_some() || &*self.label.key != "kubernetes.io/os"
+    }
+}
+
 impl From<Label> for Term {
     fn from(label: Label) -> Self {
         Self { label, variable: None, set_at: None, rejected: false }
@@ -81,7 +88,9 @@ impl Selector {
     /// Adds the terms of another, which win on a shared key.
     pub fn overlay(&mut self, upper: Self) {
         self.terms.retain(|term| upper.labels().all(|label| label.key != term.label.key));
-        if self.terms.is_empty() && (self.knob.is_none() || !upper.terms.is_empty()) {
+        let is_written = |terms: &[Term]| terms.iter().any(|term| term.label.span.is_some());
+        let takes_over = is_written(&upper.terms) && !is_written(&self.terms);
+        if takes_over || (self.terms.is_empty() && (self.knob.is_none() || !upper.terms.is_empty())) {
             (self.knob, self.shared_knob) = (upper.knob, upper.shared_knob);
         }
         self.terms.extend(upper.terms);

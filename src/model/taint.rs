@@ -1,4 +1,5 @@
 use std::fmt;
+use std::str::FromStr;
 
 use crate::source::{Span, Text};
 
@@ -9,6 +10,19 @@ pub enum Effect {
     NoSchedule,
     PreferNoSchedule,
     NoExecute,
+}
+
+impl FromStr for Effect {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        match name {
+            "NoSchedule" => Ok(Self::NoSchedule),
+            "PreferNoSchedule" => Ok(Self::PreferNoSchedule),
+            "NoExecute" => Ok(Self::NoExecute),
+            _ => Err("the effect must be NoSchedule, PreferNoSchedule or NoExecute"),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -29,9 +43,11 @@ impl Taint {
     }
 }
 
+/// `key=value:Effect`. With `{:#}`, an empty value takes its `=` with it, as kubectl prints it.
 impl fmt::Display for Taint {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}{}{}:{:?}", self.key, if self.value.is_empty() { "" } else { "=" }, self.value, self.effect)
+        let sign = if self.value.is_empty() && out.alternate() { "" } else { "=" };
+        write!(out, "{}{sign}{}:{:?}", self.key, self.value, self.effect)
     }
 }
 

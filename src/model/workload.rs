@@ -68,6 +68,8 @@ pub struct Workload {
     pub selector: Selector,
     /// What admission adds to every pod's selector: its namespace's, and its runtime class's.
     pub project: Selector,
+    /// The flag by which its namespace has that selector at all, and where it is set.
+    pub project_flag: Option<(Text, Span)>,
     /// OpenShift's DaemonSet controller heeds `project`; Kubernetes' does not, and leaves pods Pending.
     pub project_limits_daemons: bool,
     /// How many of the pod's last tolerations come from admission, which no controller sees.
@@ -80,6 +82,9 @@ pub struct Workload {
     pub replicas: Replicas,
     pub replicas_variable: Option<String>,
     pub replicas_at: Option<Span>,
+    /// Why it has that many, if no line says so outright.
+    pub replicas_origin: Option<String>,
+    pub tolerations_variable: Option<String>,
     /// Whether each pod waits for the one before, as a StatefulSet's do.
     pub is_ordered: bool,
     pub first_ordinal: usize,
@@ -116,6 +121,10 @@ pub struct Workload {
 impl Workload {
     pub fn tolerates_cordon(&self) -> bool {
         !Taint::no_schedule(UNSCHEDULABLE, None).repels(&self.pod.tolerations)
+    }
+
+    pub fn is_repelled_by(&self, node: &Node) -> bool {
+        self.pod.open_tolerations.is_none() && node.taints.iter().any(|taint| taint.repels(&self.pod.tolerations))
     }
 
     /// Whether it has failed if it ends up with no pod, though nothing is Pending.

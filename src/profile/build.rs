@@ -61,7 +61,7 @@ impl FromStr for Release {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Self::within(text).ok_or("expected a release such as 3.11")
+        Self::within(text).ok_or("expected a release such as 3.11 or 2.30")
     }
 }
 

@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
+use super::claims::{self, Demand};
 use super::hosts::Hosts;
-use super::schema::{Component, Count, Form, Name, SelectorPart};
+use super::schema::{Component, Count, Form, Name, Port, SelectorPart};
 use super::settings::{Setting, Settings};
-use super::{added_labels, openshift, selectors};
-use crate::inventory::literal;
-use crate::model::{
-    Cluster, Finding, HostPort, Label, Place, Pod, Replicas, Selector, Severity, Toleration, Truth, Workload,
-};
+use super::{added_labels, kubespray, openshift, pods, selectors};
+use crate::inventory::{Definition, is_true, literal};
+use crate::model::{Cluster, Finding, HostPort, Label, Place, Pod, Replicas, Selector, Severity, Truth, Workload};
 use crate::source::{Data, Unknown, Value, limits};
 
-pub fn workloads(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) -> Vec<Workload> {
-    let mut workloads = Vec::new();
+pub fn workloads(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) -> (Vec<Workload>, Vec<Demand>) {
+    let (mut workloads, mut demands) = (Vec::new(), Vec::new());
     // Step 0 is the nodes' own.
     for ((when, component), step) in settings.installer.components.iter().zip(1..) {
         let mut evidence = Vec::new();
@@ -24,15 +23,17 @@ pub fn workloads(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) -> Ve
         let mut builder = Builder { settings, component, findings: Vec::new(), doubt: enabled.doubt() };
         let mut base = builder.base(step);
         let switch = |span| Place::new(span, format!("this turns on {}", component.title));
-        base.enabled_at = evidence
-            .iter()
-            .filter(|flag| crate::inventory::is_true(&flag.value))
-            .map(|flag| switch(flag.span()))
-            .collect();
+        let is_on = |flag: &&Definition| {
+            is_true(&flag.value) || settings.installer.variables.get(&*flag.name).is_some_and(|known| known.is_switch)
+        };
+        base.enabled_at = evidence.iter().filter(is_on).map(|flag| switch(flag.span())).collect();
         let first = workloads.len();
         match component.instances.as_ref().and_then(|name| settings.get(name)) {
             Some(list) => workloads.extend(builder.instances(&base, &list, cluster)),
             None => workloads.push(builder.single(base, hosts, cluster)),
+        }
+        if let [workload] = &workloads[first..] {
+            demands.extend(claims::demands(settings, component, workload));
         }
         // What may never be deployed cannot be certain to fail.
         let is_certain =
@@ -45,7 +46,7 @@ pub fn workloads(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) -> Ve
             }));
         }
     }
-    workloads
+    (workloads, demands)
 }
 
 struct Builder<'a> {
@@ -71,15 +72,18 @@ impl Builder<'_> {
             Name::Variable { variable } => settings.text(variable).map(|value| value.shown()),
         });
         let is_spread = one_per_node.is_certain();
-        self.doubt = self.doubt.take().or(one_per_node.doubt());
+        let unknown = settings.pick(&component.unknown).map(|why| Arc::new(Unknown::new(why, None)));
+        let pod = pods::of(settings, component, &kind, &mut self.findings, &mut self.doubt);
+        self.doubt = self.doubt.take().or(one_per_node.doubt()).or(unknown);
         Workload {
             id: component.id.clone(),
             title: component.title.clone(),
             name: component.name.clone().unwrap_or_else(|| component.id.clone()),
             is_component: true,
             project_limits_daemons: true,
-            replicas_variable: component.replicas_variable.clone(),
-            pod: pod(&kind, component.ports.iter().copied().chain(component.stats_port)),
+            replicas_variable: settings.pick(&component.replicas_variable).cloned(),
+            tolerations_variable: pods::tolerations_variable(settings, component),
+            pod: with_ports(&pod, self.ports().into_iter().chain(component.stats_port)),
             one_per_node: is_spread,
             // A pod that nothing waits for can still use a label that a later step adds.
             steps: step..if waits || assertion.is_some() { step + 1 } else { usize::MAX },
@@ -90,6 +94,15 @@ impl Builder<'_> {
             outcome,
             ..Workload::default()
         }
+    }
+
+    /// Without the statistics port.
+    fn ports(&self) -> Vec<u16> {
+        let number = |port: &Port| match port {
+            Port::Fixed(number) => Some(*number),
+            Port::Variable(name) => self.settings.text(name)?.python_str().parse().ok(),
+        };
+        self.settings.pick(&self.component.ports).into_iter().flatten().filter_map(number).collect()
     }
 
     fn single(&mut self, mut workload: Workload, hosts: &Hosts, cluster: &mut Cluster) -> Workload {
@@ -107,7 +120,7 @@ impl Builder<'_> {
             added_labels::apply(settings, hosts, cluster, &workload, labelled, self.doubt.as_ref());
             workload.labels_for_itself = added_labels::describe(labelled);
         }
-        let count = component.replicas_variable.as_ref().and_then(|name| settings.get(name));
+        let count = workload.replicas_variable.as_ref().and_then(|name| settings.get(name));
         self.finish(workload, count, cluster)
     }
 
@@ -146,8 +159,7 @@ impl Builder<'_> {
         let port = |value: &Value| value.python_str().split(':').next()?.trim().parse::<u16>().ok();
         let ports = entry.get("ports").and_then(Value::as_list).map(|ports| ports.iter().filter_map(port).collect());
         let stats_port = entry.get("stats_port").map_or(self.component.stats_port, port).filter(|&port| port != 0);
-        workload.pod =
-            pod(&workload.kind, ports.unwrap_or_else(|| self.component.ports.clone()).into_iter().chain(stats_port));
+        workload.pod = with_ports(&workload.pod, ports.unwrap_or_else(|| self.ports()).into_iter().chain(stats_port));
 
         let one = Setting { value: Value::new(Data::Int(1), None), definition: None, ..list.clone() };
         self.finish(workload, Some(field("replicas").unwrap_or(one)), cluster)
@@ -158,15 +170,30 @@ impl Builder<'_> {
         if let Some(project) = settings.choose(&self.component.project, &mut self.doubt) {
             workload.project =
                 openshift::project_selector(settings, project, workload.namespace.as_deref(), &mut self.findings);
+            workload.project_flag =
+                settings.deciding_flag(&self.component.project).map(|flag| (flag.name.clone(), flag.span()));
         }
         workload.replicas =
             match (count.filter(|count| !count.value.is_null()), settings.pick(&self.component.replicas)) {
                 (Some(count), _) => {
                     workload.replicas_at = count.value.span;
+                    workload.replicas_origin = (count.definition.is_none())
+                        .then(|| format!("no line sets the count: it is the default of `{}`", count.name));
                     stated_replicas(&count, &workload, cluster)
                 }
                 (None, Some(Count::EveryNode)) => Replicas::EveryNode,
-                (None, Some(Count::MatchingNodes)) => matching_nodes(&workload, cluster),
+                (None, Some(Count::MatchingNodes)) => {
+                    let origin =
+                        "by default there is one pod for each node that matches its own selector, usable or not";
+                    workload.replicas_origin = Some(origin.to_owned());
+                    matching_nodes(&workload, cluster)
+                }
+                (None, Some(Count::DnsAutoscaler)) => kubespray::dns_replicas(settings, cluster, &mut workload),
+                (None, Some(Count::ItemsIn(name))) => {
+                    workload.replicas_origin = Some(format!("by default there is one pod for each item of `{name}`"));
+                    let items = settings.get(name).and_then(|list| list.value.as_list().map(<[_]>::len));
+                    Replicas::Exactly(items.unwrap_or(1))
+                }
                 (None, Some(Count::HostsIn(group))) => {
                     Replicas::Exactly(settings.inventory().hosts_in(group).len().max(1))
                 }
@@ -186,9 +213,8 @@ impl Builder<'_> {
     }
 }
 
-fn pod(kind: &str, ports: impl Iterator<Item = u16>) -> Arc<Pod> {
-    let tolerations = if kind == "DaemonSet" { Toleration::of_daemons(false).collect() } else { Vec::new() };
-    Arc::new(Pod { tolerations, ports: ports.map(HostPort::tcp).collect(), ..Pod::default() })
+fn with_ports(pod: &Pod, ports: impl Iterator<Item = u16>) -> Arc<Pod> {
+    Arc::new(Pod { ports: ports.map(HostPort::tcp).collect(), ..pod.clone() })
 }
 
 fn usual_outcome(waits: bool, kind: &str) -> &'static str {
@@ -209,7 +235,8 @@ fn stated_replicas(count: &Setting, workload: &Workload, cluster: &Cluster) -> R
         )),
     };
     // The number matters only where pods cannot share a node.
-    let needs_a_node_each = workload.one_per_node || !workload.pod.ports.is_empty();
+    let needs_a_node_each =
+        workload.one_per_node || !workload.pod.ports.is_empty() || !workload.pod.anti_affinity.is_empty();
     Replicas::Between { least: 1, most: if needs_a_node_each { cluster.nodes.len() + 1 } else { 1 }, why }
 }
 

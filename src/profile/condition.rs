@@ -35,8 +35,9 @@ impl<'a> Settings<'a> {
                 let is_invalid = |text: &str| serde_json::from_str::<IgnoredAny>(text).is_err();
                 self.written(name).is_some_and(|setting| setting.value.as_str().is_some_and(is_invalid)).into()
             }
-            Test::Group(group) => inventory.group_id(group).is_some().into(),
+            Test::Group(group) => inventory.declares(group).into(),
             Test::Hosts(group, least) => (inventory.hosts_in(group).len() >= *least).into(),
+            Test::EvenHosts(group) => inventory.hosts_in(group).len().is_multiple_of(2).into(),
             Test::SameHosts(one, other) => inventory.hosts_in(one).iter().eq(&inventory.hosts_in(other)).into(),
         }
     }
@@ -57,6 +58,13 @@ impl<'a> Settings<'a> {
         Some(value)
     }
 
+    /// The user's true flag, if that alone makes the choice.
+    pub fn deciding_flag<T>(self, choice: &Choice<T>) -> Option<Definition> {
+        let Choice::Pick { pick } = choice else { return None };
+        let Condition::Flag(name) = &pick.iter().find(|arm| self.holds(&arm.condition))?.condition else { return None };
+        self.get(name)?.definition
+    }
+
     fn has(self, change: &Change) -> bool {
         if let Some(first) = change.first_on(self.build.release())
             && !self.trail.borrow().turning_points.contains(first)
@@ -67,7 +75,21 @@ impl<'a> Settings<'a> {
     }
 
     pub fn flag(self, setting: Option<Setting>, evidence: &mut Vec<Definition>) -> Truth {
-        if let Some(setting) = setting.as_ref().filter(|setting| is_meant_as_true(&setting.value)) {
+        let is_word = |setting: &&Setting| setting.value.as_str().is_some_and(|text| !text.is_empty());
+        if let Some(setting) = setting.as_ref().filter(is_word).filter(|_| self.behaves("bare-flags")) {
+            if is_true(&setting.value) || is_meant_as_true(&setting.value) {
+                evidence.extend(setting.definition.clone());
+                return Truth::Yes;
+            }
+            let finding = Finding::warning(
+                Rule::MisreadValue,
+                format!("`{}` is a string, not a boolean", setting.name),
+            )
+            .at(setting.span(), "taken here to mean false")
+            .note("the playbook mostly tests its flags without `bool`, and any string but the empty one is then true")
+            .help("write false without quotes in YAML, False in an INI file, or pass JSON to -e");
+            self.report(finding);
+        } else if let Some(setting) = setting.as_ref().filter(|setting| is_meant_as_true(&setting.value)) {
             let finding = Finding::warning(Rule::MisreadValue, format!("Ansible reads `{}` as false", setting.name))
                 .at(setting.span(), "only true, yes, on and 1 are true")
                 .help("write true, with no comment after it on the line");

@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::schema::Roles;
 use super::settings::Settings;
 use crate::inventory::{HostId, Inventory};
 use crate::model::wording::{agree, listed};
@@ -17,13 +18,15 @@ pub struct Hosts {
 }
 
 impl Hosts {
-    pub fn of(inventory: &Inventory) -> Self {
-        let union = |groups: &[&str]| groups.iter().flat_map(|group| inventory.hosts_in(group)).collect();
+    pub fn of(roles: &Roles, inventory: &Inventory) -> Self {
+        let union = |parts: &[&Vec<String>]| {
+            parts.iter().copied().flatten().flat_map(|group| inventory.hosts_in(group)).collect()
+        };
         Self {
-            masters: union(&["masters", "new_masters"]),
-            nodes: union(&["nodes", "new_nodes"]),
-            new_nodes: union(&["new_nodes"]),
-            cluster: union(&["masters", "new_masters", "nodes", "new_nodes", "etcd", "new_etcd", "lb", "nfs"]),
+            masters: union(&[&roles.masters]),
+            nodes: union(&[&roles.nodes]),
+            new_nodes: union(&[&roles.new_nodes]),
+            cluster: union(&[&roles.masters, &roles.nodes, &roles.others]),
         }
     }
 

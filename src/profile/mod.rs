@@ -3,54 +3,71 @@
 mod added_labels;
 mod build;
 mod checks;
+mod claims;
 mod components;
 mod condition;
 mod hosts;
+mod kubespray;
 mod labels;
+mod late_labels;
 mod openshift;
+mod pods;
 mod schema;
 mod selectors;
 mod settings;
+mod supply;
+mod version;
 
 use std::cell::RefCell;
 use std::sync::Arc;
 
 pub use build::{Build, Release};
-pub use openshift::{Basis, Version, choose_version};
-pub use schema::{Installer, OPENSHIFT_ANSIBLE};
+pub use claims::Demand;
+pub use late_labels::LateLabels;
+pub use schema::{INSTALLERS, Installer};
 pub use settings::{Override, Trail};
+pub use supply::Supply;
+pub use version::{Basis, Version, choose_version};
 
 use crate::inventory::{CHECK_THE_LISTING, HostId, Inventory, Resolver};
 use crate::model::{Cluster, LabelNote, Severity, Workload};
 use crate::source::Unknown;
 use hosts::Hosts;
+use schema::Code;
 use settings::Settings;
 
 /// What one build of the installer would make of an inventory.
 pub struct Install {
     pub cluster: Cluster,
     pub workloads: Vec<Workload>,
+    pub demands: Vec<Demand>,
+    pub supply: Supply,
+    pub late_labels: LateLabels,
     pub trail: Trail,
 }
 
 /// The host whose variables the installer reads for the cluster as a whole.
-pub fn first_master(inventory: &Inventory) -> Option<HostId> {
-    let first_of = |group: &&str| inventory.hosts_in(group).first().copied();
-    ["masters", "new_masters", "nodes"].iter().find_map(first_of).or(inventory.stand_in())
+pub fn first_master(installer: &Installer, inventory: &Inventory) -> Option<HostId> {
+    let first_of = |group: &String| inventory.hosts_in(group).first().copied();
+    installer.roles.masters.iter().chain(installer.roles.nodes.first()).find_map(first_of).or(inventory.stand_in())
 }
 
-/// `with_projects` asks for `Cluster::projects`, which only manifests need.
+/// `with_objects` asks for what only manifests need: the projects, and the storage even if no component claims any.
 pub fn evaluate(
     installer: &Installer,
     resolver: &Arc<Resolver>,
     host: HostId,
     build: &Build,
-    with_projects: bool,
+    with_objects: bool,
 ) -> Install {
     let trail = RefCell::default();
     let settings = Settings { installer, resolver, build, host, per_host: false, trail: &trail };
-    let hosts = Hosts::of(settings.inventory());
-    let mut cluster = openshift::nodes(settings, &hosts);
+    let hosts = Hosts::of(&installer.roles, settings.inventory());
+    let mut cluster = match installer.code {
+        Code::Openshift => openshift::cluster(settings, &hosts, with_objects),
+        Code::Kubespray => kubespray::cluster(settings, &hosts),
+    };
+    (cluster.node_home, cluster.uncordon) = (installer.words.node_home.clone(), installer.words.uncordon.clone());
     let notes = installer.label_notes.iter().filter(|note| settings.holds(&note.when));
     let span = |name: &String| settings.written(name)?.span();
     cluster.label_notes = notes
@@ -60,11 +77,10 @@ pub fn evaluate(
             span: note.at.as_ref().and_then(span),
         })
         .collect();
-    let workloads = components::workloads(settings, &hosts, &mut cluster);
-    if with_projects {
-        cluster.projects = openshift::all_projects(settings);
-    }
-    cluster.gap = missing_hosts(settings.inventory(), &hosts).map(Arc::new);
+    let (workloads, demands) = components::workloads(settings, &hosts, &mut cluster);
+    let supply = if with_objects || !demands.is_empty() { Supply::of(settings) } else { Supply::default() };
+    let late_labels = LateLabels::of(settings);
+    cluster.gap = missing_hosts(installer, settings.inventory(), &hosts).map(Arc::new);
     if cluster.gap.is_none() {
         hosts.check_membership(settings);
         checks::run(settings, &hosts);
@@ -75,13 +91,14 @@ pub fn evaluate(
         trail.findings = trail.findings.into_iter().map(|finding| finding.at_most(Severity::Warning)).collect();
         trail.out_of_reach.clear();
     }
-    Install { cluster, workloads, trail }
+    Install { cluster, workloads, demands, supply, late_labels, trail }
 }
 
-fn missing_hosts(inventory: &Inventory, hosts: &Hosts) -> Option<Unknown> {
+fn missing_hosts(installer: &Installer, inventory: &Inventory, hosts: &Hosts) -> Option<Unknown> {
     let empty = || {
-        let groups = if hosts.nodes.is_empty() { "[masters] or [nodes]" } else { "[masters]" };
-        let unknown = Unknown::new(format!("the inventory has no hosts in {groups}"), inventory.group_span("masters"));
+        let (masters, nodes) = (&installer.roles.masters[0], &installer.words.node_home);
+        let groups = if hosts.nodes.is_empty() { format!("[{masters}] or {nodes}") } else { format!("[{masters}]") };
+        let unknown = Unknown::new(format!("the inventory has no hosts in {groups}"), inventory.group_span(masters));
         unknown.remedy(format!("if a dynamic inventory adds them, {CHECK_THE_LISTING}"))
     };
     inventory.gap().cloned().or_else(|| hosts.masters.is_empty().then(empty))

@@ -1,5 +1,6 @@
 //! The shape of a file in `schemas/installers/`; `docs/installer-profiles.md` explains each field.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -13,18 +14,50 @@ use serde_json::Value as Json;
 use super::build::{Change, Release};
 use crate::model::{Rule, Severity};
 
-pub static OPENSHIFT_ANSIBLE: LazyLock<Installer> = LazyLock::new(|| {
-    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/openshift-ansible.json")))
-        .expect("every test loads this profile")
+pub static INSTALLERS: LazyLock<Vec<Installer>> = LazyLock::new(|| {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/installers.json"))).expect("every test loads these")
 });
 
+/// What tells an installer's inventories. Its profile is parsed only once there is one.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Installer {
     pub name: String,
     pub releases: Vec<Release>,
     pub groups: Vec<String>,
+    pub shared_groups: Vec<String>,
     pub mark: String,
+    pub whole: Vec<Vec<String>>,
+    #[serde(default)]
+    pub takes_folders: bool,
+    profile: Deferred<Profile>,
+}
+
+impl Installer {
+    pub fn all_groups(&self) -> impl Iterator<Item = &String> {
+        self.groups.iter().chain(&self.shared_groups)
+    }
+}
+
+impl Deref for Installer {
+    type Target = Profile;
+
+    fn deref(&self) -> &Profile {
+        &self.profile
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Profile {
+    pub code: Code,
+    #[serde(default)]
+    pub builds_differ: bool,
+    /// Each with the groups whose hosts the playbook puts in it.
+    #[serde(default)]
+    pub made_groups: Vec<(String, Vec<String>)>,
+    pub roles: Roles,
+    pub words: Words,
     pub lookalikes: Vec<String>,
     pub facts: Arc<[String]>,
     pub behaviours: HashMap<String, Condition>,
@@ -33,10 +66,44 @@ pub struct Installer {
     pub known_variables: Vec<String>,
     /// Each with its `when`.
     pub components: Vec<(Condition, Deferred<Component>)>,
+    pub storage: Deferred<Provision>,
+    #[serde(default)]
     pub node_hosts: Vec<NodeHosts>,
+    #[serde(default)]
+    pub late_labels: Vec<LateLabels>,
     pub label_notes: Vec<LabelNote>,
     /// Each with its `at`, to pass it over unparsed.
     pub checks: Vec<(Option<String>, Deferred<Check>)>,
+}
+
+/// The module with what does not fit in the profile.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Code {
+    Openshift,
+    Kubespray,
+}
+
+/// The groups whose hosts play each part.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Roles {
+    pub masters: Vec<String>,
+    pub nodes: Vec<String>,
+    pub new_nodes: Vec<String>,
+    pub others: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct Words {
+    pub first_master: String,
+    pub node_home: String,
+    pub variable_home: String,
+    /// What else a variable needs to reach the first master from there.
+    #[serde(default)]
+    pub variable_reach: String,
+    pub uncordon: String,
 }
 
 #[derive(Debug)]
@@ -117,6 +184,7 @@ pub enum Test {
     InvalidJson(String),
     Group(String),
     Hosts(String, usize),
+    EvenHosts(String),
     SameHosts(String, String),
 }
 
@@ -153,6 +221,7 @@ pub struct Variable {
     pub fallbacks: Choice<Vec<String>>,
     pub default: Choice<Json>,
     pub per_host: bool,
+    pub is_switch: bool,
     pub caveat: Choice<String>,
 }
 
@@ -167,6 +236,8 @@ pub enum Form {
     OnePair,
     Json,
     Templated,
+    Yaml,
+    YamlLine,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -181,10 +252,16 @@ pub struct Component {
     pub selector: Choice<Vec<SelectorPart>>,
     pub labels: Choice<Labelled>,
     pub project: Choice<Project>,
-    pub replicas_variable: Option<String>,
+    pub unknown: Choice<String>,
+    pub pod_labels: BTreeMap<String, String>,
+    pub tolerations: Choice<Vec<Source>>,
+    pub affinity: Option<Source>,
+    pub apart: Option<Condition>,
+    pub claims: Vec<ClaimEntry>,
+    pub replicas_variable: Choice<String>,
     pub replicas: Choice<Count>,
     pub one_per_node: Option<Condition>,
-    pub ports: Vec<u16>,
+    pub ports: Choice<Vec<Port>>,
     pub stats_port: Option<u16>,
     pub instances: Option<String>,
     pub asserted: Choice<String>,
@@ -201,10 +278,85 @@ pub enum Name {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Port {
+    Fixed(u16),
+    Variable(String),
+}
+
+/// The first of some variables that is not empty, or else a value of the profile's.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Source {
+    pub from: Choice<Vec<String>>,
+    #[serde(rename = "else", alias = "fixed")]
+    pub otherwise: Choice<Json>,
+}
+
+/// The storage that an inventory can ask the installer for.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Provision {
+    pub classes: Vec<ClassEntry>,
+    pub volumes: Vec<VolumeEntry>,
+    pub extra_volumes: Source,
+    pub extra_claims: Source,
+    pub unknown: Choice<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields)]
+pub struct ClassEntry {
+    pub when: Condition,
+    pub name: Source,
+    pub provisioner: String,
+    pub default_if: Option<String>,
+    #[serde(default)]
+    pub waits_for_a_pod: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VolumeEntry {
+    pub id: String,
+    pub when: Condition,
+    pub name: String,
+    pub size: Source,
+    pub modes: Source,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct ClaimEntry {
+    pub name: String,
+    pub when: Condition,
+    pub made: Condition,
+    pub first: usize,
+    pub count: Option<usize>,
+    pub size: Source,
+    pub modes: Source,
+    pub labels: Source,
+    pub class: Source,
+    pub keeps_class: Condition,
+    pub volume: Option<String>,
+    pub dynamic: Option<Condition>,
+    pub awaited: Option<Condition>,
+    pub cures: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LateLabels {
+    pub prefixes: Vec<String>,
+    pub when: Condition,
+    pub why: String,
+}
+
+#[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SelectorPart {
     Variable(String),
-    Fixed(std::collections::BTreeMap<String, String>),
+    Fixed(BTreeMap<String, String>),
 }
 
 #[derive(Debug, Deserialize)]
@@ -230,6 +382,8 @@ pub enum Count {
     EveryNode,
     MatchingNodes,
     HostsIn(String),
+    ItemsIn(String),
+    DnsAutoscaler,
 }
 
 #[derive(Debug, Deserialize)]
@@ -283,7 +437,11 @@ mod tests {
 
     #[test]
     fn every_deferred_part_parses_and_every_selector_has_a_form() {
-        let installer = &*OPENSHIFT_ANSIBLE;
+        INSTALLERS.iter().for_each(parses);
+    }
+
+    fn parses(installer: &Installer) {
+        assert!(!installer.storage.classes.is_empty());
         assert!(installer.checks.iter().all(|(at, check)| *at == check.at && !check.message.contains('$')));
         assert!(
             installer.components.iter().all(|(_, component)| !component.id.is_empty() && !component.title.is_empty())

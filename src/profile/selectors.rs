@@ -5,14 +5,20 @@ use super::schema::Form;
 use super::settings::{Setting, Settings};
 use crate::inventory::literal;
 use crate::model::{Finding, Knob, Rule, Selector, Syntax, Term, pair_fault};
-use crate::source::{Data, Unknown, Value};
+use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
 
 impl Form {
     fn syntax(self) -> Syntax {
         match self {
             Self::Text | Self::Pairs | Self::List => Syntax::Pairs,
-            Self::Mapping | Self::OnePair | Self::Json | Self::Templated => Syntax::Mapping,
+            Self::Mapping | Self::OnePair | Self::Json | Self::Templated | Self::Yaml | Self::YamlLine => {
+                Syntax::Mapping
+            }
         }
+    }
+
+    fn takes_only_strings(self) -> bool {
+        matches!(self, Self::Json | Self::Yaml | Self::YamlLine)
     }
 }
 
@@ -56,7 +62,7 @@ pub fn parse(setting: &Setting, form: Form, findings: &mut Vec<Finding>) -> Sele
     findings.extend(parsed.faults.first().map(|fault| malformed(setting, form, fault)));
     let term = |label: crate::model::Label| Term {
         rejected: pair_fault(&label.key, label.value.text().unwrap_or("")).is_some()
-            || (form == Form::Json && !parsed.faults.is_empty()),
+            || (form.takes_only_strings() && !parsed.faults.is_empty()),
         variable: Some(setting.name.clone()),
         set_at: setting.name_span(),
         label,
@@ -67,10 +73,16 @@ pub fn parse(setting: &Setting, form: Form, findings: &mut Vec<Finding>) -> Sele
 
 /// None if the value has a type that the form cannot take.
 fn labels_in(value: &Value, form: Form) -> Option<Parsed> {
-    let value = if matches!(form, Form::Templated | Form::List) { literal::revive(value) } else { value.clone() };
+    let value = match form {
+        Form::Templated | Form::List => literal::revive(value),
+        Form::Yaml | Form::YamlLine => as_rendered(value, form == Form::YamlLine),
+        _ => value.clone(),
+    };
     let looks_like_mapping = value.as_str().is_some_and(|text| text.starts_with(['{', '[']));
     match (&value.data, form) {
-        (Data::Null, Form::Text | Form::List | Form::Json | Form::Templated) => Some(Parsed::default()),
+        (Data::Null, Form::Text | Form::List | Form::Json | Form::Templated | Form::Yaml | Form::YamlLine) => {
+            Some(Parsed::default())
+        }
         (Data::Unknown(_), Form::Text | Form::Pairs | Form::List) | (Data::List(_), Form::List) => {
             Some(Parsed::pairs(&value, true))
         }
@@ -82,7 +94,7 @@ fn labels_in(value: &Value, form: Form) -> Option<Parsed> {
         (Data::Map(map), _) if form.syntax() == Syntax::Mapping => {
             let mut parsed = Parsed::mapping(map);
             let is_not_text = |value: &Value| value.as_str().is_none() && value.known().is_ok();
-            let untyped = map.entries().find(|entry| form == Form::Json && is_not_text(&entry.value));
+            let untyped = map.entries().find(|entry| form.takes_only_strings() && is_not_text(&entry.value));
             parsed.faults.extend(
                 untyped
                     .map(|entry| Fault { span: entry.span(), why: "the API takes only strings here: quote the value" }),
@@ -93,8 +105,25 @@ fn labels_in(value: &Value, form: Form) -> Option<Parsed> {
     }
 }
 
+/// What the API server gets of a value that a template puts into a manifest, where null is an empty label value.
+fn as_rendered(value: &Value, is_line: bool) -> Value {
+    let parsed = |text: &str| {
+        let mut scratch = Sources::default();
+        let file = scratch.add(SourceFile::new("", text.as_bytes(), FileKind::Flag));
+        yaml::parse(&scratch, file).ok().map(|parsed| parsed.attributed_to(value))
+    };
+    let value = value.as_str().filter(|_| is_line).and_then(parsed).unwrap_or_else(|| value.clone());
+    if !value.is_truthy() {
+        return value.with(Data::Null);
+    }
+    value.map_parts(&mut |part| if part.is_null() { part.with(Data::Text("".into())) } else { part.clone() })
+}
+
 fn rewritten(setting: &Setting, form: Form) -> String {
     match (labels::intended(&setting.value), form.syntax()) {
+        (Some(labels), _) if form == Form::YamlLine && labels.len() == 1 => {
+            format!(r#"write it as "{}: '{}'""#, labels[0].shown_key(), labels[0].shown_value().unwrap_or_default())
+        }
         (Some(labels), syntax) => format!("write it as {}", syntax.write(&labels)),
         (None, Syntax::Pairs) => "write it as key=value, with commas between terms".to_owned(),
         (None, Syntax::Mapping) => r#"write it as {"key": "value"}"#.to_owned(),
@@ -103,8 +132,13 @@ fn rewritten(setting: &Setting, form: Form) -> String {
 
 fn wrong_type(setting: &Setting, form: Form) -> Finding {
     let value = &setting.value;
-    let needed = if form.syntax() == Syntax::Pairs { "a string of key=value terms" } else { "a mapping" };
-    let is_flag = setting.is_extra && form.syntax() == Syntax::Mapping && value.as_str().is_some();
+    let needed = match form.syntax() {
+        Syntax::Pairs => "a string of key=value terms",
+        Syntax::Mapping if form == Form::YamlLine => "a line of YAML that holds `key: value`",
+        Syntax::Mapping => "a mapping",
+    };
+    let is_flag =
+        setting.is_extra && form != Form::YamlLine && form.syntax() == Syntax::Mapping && value.as_str().is_some();
     let in_braces = value.as_str().is_some_and(|text| text.starts_with('{'));
     let (label, advice) = match (&value.data, form.syntax()) {
         (Data::Set(_), _) => ("braces with no colon make a set".to_owned(), ""),
@@ -116,9 +150,10 @@ fn wrong_type(setting: &Setting, form: Form) -> Finding {
         (_, Syntax::Mapping) if in_braces => {
             ("Ansible keeps this a string".to_owned(), ", with quotes on each value and none around the whole")
         }
+        _ if form == Form::YamlLine => ("as YAML, this is no mapping".to_owned(), ""),
         _ => (format!("this is {}", value.type_name()), ""),
     };
-    let message = if in_braces && form.syntax() == Syntax::Pairs {
+    let message = if form == Form::YamlLine || (in_braces && form.syntax() == Syntax::Pairs) {
         format!("`{}` must be {needed}", setting.name)
     } else {
         format!("`{}` is malformed: it must be {needed}, not {}", setting.name, value.type_name())

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::build::Build;
-use super::schema::{Choice, Installer};
+use super::schema::{Choice, Installer, Source};
 use crate::inventory::{Definition, HostId, Inventory, Resolved, Resolver, literal};
 use crate::model::Finding;
 use crate::source::{Data, Span, Text, Value};
@@ -157,12 +157,31 @@ impl<'a> Settings<'a> {
             .filter(|value| value.is_truthy() && !matches!(value.data, Data::Unknown(_)))
     }
 
+    pub fn first_given(self, source: &'a Source) -> Option<Setting> {
+        let names = self.pick(&source.from).into_iter().flatten();
+        names.filter_map(|name| self.get(name)).find(|setting| setting.value.is_truthy())
+    }
+
+    pub fn value_of(self, source: &'a Source) -> Option<Value> {
+        self.first_given(source).map(|setting| setting.value).or_else(|| self.stand_by(source))
+    }
+
+    /// What a source gives if none of its variables does.
+    pub fn stand_by(self, source: &'a Source) -> Option<Value> {
+        Some(self.filled_in(&self.pick(&source.otherwise)?.into()))
+    }
+
+    /// A value of the profile's, which may hold templates.
+    pub fn filled_in(self, value: &Value) -> Value {
+        self.resolver.expand(self.host, "a default", value, &mut Vec::new())
+    }
+
     /// For a choice that depends only on the build.
     pub fn pick<T>(self, choice: &'a Choice<T>) -> Option<&'a T> {
         self.choose(choice, &mut None)
     }
 
     pub fn behaves(self, behaviour: &str) -> bool {
-        self.holds(&self.installer.behaviours[behaviour])
+        self.installer.behaviours.get(behaviour).is_some_and(|when| self.holds(when))
     }
 }

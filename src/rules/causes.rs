@@ -1,5 +1,7 @@
 //! An obstacle in words: what the node has against the pod, the lines on both sides, and what would remove it.
 
+pub mod of_component;
+
 use super::cures;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{
@@ -50,7 +52,7 @@ pub fn of(cluster: &Cluster, workload: &Workload, node: &Node, obstacle: &Obstac
                 .taints
                 .iter()
                 .filter(|taint| taint.repels(&pod.tolerations))
-                .map(|own| taint(workload, node, own))
+                .map(|own| taint(cluster, workload, node, own))
                 .collect();
         }
         Obstacle::Unschedulable => {
@@ -200,24 +202,34 @@ fn pods(term: &PodTerm) -> String {
     )
 }
 
-fn taint(workload: &Workload, node: &Node, taint: &Taint) -> Cause {
+/// A toleration of the pod's that was meant for the taint, and misses it.
+pub(super) fn near_toleration(workload: &Workload, taint: &Taint) -> Option<Place> {
     let is_alike =
         |key: &str| *key == *taint.key || spelling::is_near(key, &taint.key) || renamed(key) == Some(&taint.key);
-    let near = workload
-        .pod
-        .tolerations
-        .iter()
-        .find(|toleration| toleration.span.is_some() && toleration.key.as_deref().is_some_and(is_alike));
+    let alike = workload.pod.tolerations.iter().filter(|toleration| toleration.key.as_deref().is_some_and(is_alike));
+    let span = alike.filter_map(|toleration| toleration.span).next()?;
+    Some(Place::new(span, format!("this is a near miss of the taint {taint:#}")))
+}
+
+pub(super) fn toleration_of(taint: &Taint) -> String {
     let value =
         if taint.value.is_empty() { "operator: Exists".to_owned() } else { format!("value: {:?}", taint.value) };
+    format!("{{key: {}, {value}, effect: {:?}}}", taint.key, taint.effect)
+}
+
+fn taint(cluster: &Cluster, workload: &Workload, node: &Node, taint: &Taint) -> Cause {
+    let cause = Cause::new(format!("has the taint {taint:#}"));
+    // No toleration would put the pod on a node that it passes over for others.
+    if !workload.selects(node).is_possible() && cluster.nodes.iter().any(|other| workload.selects(other).is_certain()) {
+        return cause;
+    }
     // The node controller's taints tell of a state that the node should leave.
     let cure = match taint.key.strip_prefix("node.kubernetes.io/") {
         Some("unschedulable") => format!("uncordon {}", node.title()),
         Some(state) => format!("bring {} out of the state `{state}`", node.title()),
-        None => format!("add the toleration {{key: {}, {value}, effect: {:?}}}", taint.key, taint.effect),
+        None => format!("add the toleration {}", toleration_of(taint)),
     };
-    Cause::new(format!("has the taint {taint}"))
-        .asked(near.and_then(|toleration| toleration.span), format!("this is a near miss of the taint {taint}"))
+    Cause { asked: Vec::from_iter(near_toleration(workload, taint)), ..cause }
         .given(taint.span, format!("{} has this taint, which the pod does not tolerate", node.title()))
         .cure(cure)
 }
@@ -303,7 +315,11 @@ fn unmet(cluster: &Cluster, node: &Node, wanted: &Requirement, steps: &Steps, or
     let relabel = format!("label a node so that it meets {wanted}, or ask for a label that the nodes have");
     match near_label(cluster, wanted) {
         Some(near) => {
-            cause.given(near.span, format!("{near} is a near miss")).cure(format!("did you mean {near}?")).cure(relabel)
+            let why = if renamed(&wanted.key) == Some(&near.key) { ": Kubernetes has renamed the key" } else { "" };
+            cause
+                .given(near.span, format!("{near} is a near miss{why}"))
+                .cure(format!("did you mean {near}?"))
+                .cure(relabel)
         }
         None => {
             let instead = own.map_or_else(|| format!("no label `{}`", wanted.key), Label::to_string);

@@ -39,15 +39,24 @@ impl Half {
     }
 }
 
+/// As node-role.kubernetes.io/infra=true is of region=infra, whose place it took.
+fn is_role_of(role: &Label, label: &Label) -> bool {
+    role.key.strip_prefix("node-role.kubernetes.io/").is_some_and(|name| label.value.text() == Some(name))
+}
+
 fn is_for_masters(label: &Label) -> bool {
-    label.to_string().contains("master")
+    ["master", "control-plane"].iter().any(|role| label.to_string().contains(role))
 }
 
 /// Labels for that half with which the workloads would have a node, as close to the present ones as can be.
 fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a Label>> {
     let workload = shortfall.first();
     let (changed, kept) = half.of(workload);
-    let is_usable = |node: &Node| node.schedulable.is_certain() && kept.matches(node, &workload.steps).is_certain();
+    let is_usable = |node: &Node| {
+        node.schedulable.is_certain()
+            && !workload.is_repelled_by(node)
+            && kept.matches(node, &workload.steps).is_certain()
+    };
     let mut candidates = IndexMap::<String, (Vec<&Label>, usize, usize)>::new();
     for pool in shortfall.cluster.pools(&workload.steps, is_usable) {
         let offered = || {
@@ -57,7 +66,11 @@ fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a L
         };
         let nearest = |wanted: &Label| {
             let by_likeness = offered().filter_map(|label| {
-                let likeness = [label.is_same_as(wanted), is_near(label, wanted), label.key == wanted.key];
+                let likeness = [
+                    label.is_same_as(wanted),
+                    is_near(label, wanted) || is_role_of(label, wanted),
+                    label.key == wanted.key,
+                ];
                 Some((likeness.iter().position(|&holds| holds)?, label))
             });
             by_likeness.min_by_key(|&(rank, _)| rank)
@@ -117,7 +130,7 @@ pub fn reselect(shortfall: &Shortfall, half: Half) -> Vec<String> {
 /// "add … to …", or a node group that has the labels already.
 pub fn relabel(shortfall: &Shortfall) -> String {
     let (cluster, workload) = (shortfall.cluster, shortfall.first());
-    let wanted = || workload.terms().map(|term| &term.label);
+    let wanted = || workload.terms().filter(|term| term.narrows()).map(|term| &term.label);
     let serves = |labels: &[Label]| wanted().all(|wanted| labels.iter().any(|label| label.is_same_as(wanted)));
     match cluster.spare_groups.iter().find(|group| serves(&group.labels)) {
         Some(group) => format!("{}, a group with {}", group.cure, Syntax::Pairs.write(wanted())),

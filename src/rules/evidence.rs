@@ -12,7 +12,9 @@ pub fn selectors(mut finding: Finding, shortfall: &Shortfall, verdict: impl Fn(&
     let mut defaults = IndexMap::<_, IndexSet<_>>::new();
     for workload in &shortfall.workloads {
         let mut is_written = false;
-        for (term, verdict) in workload.terms().filter_map(|term| Some((term, verdict(term)?))) {
+        for (term, verdict) in
+            workload.terms().filter(|term| term.narrows()).filter_map(|term| Some((term, verdict(term)?)))
+        {
             let Some(span) = term.label.span else {
                 defaults.entry((term.label.to_string(), verdict)).or_default().insert(term.variable.as_deref());
                 continue;

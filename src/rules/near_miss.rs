@@ -35,8 +35,12 @@ pub fn labels(scene: Scene) -> Vec<Finding> {
 
 /// Hosts in a group such as `[Nodes]` or `[master]`, while the one that the installer reads has none.
 pub fn groups(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
-    // The first is only a convention for holding variables.
-    let unused = installer.groups.iter().skip(1).filter(|group| inventory.hosts_in(group).is_empty());
+    let unused = installer
+        .roles
+        .masters
+        .iter()
+        .chain(&installer.roles.nodes)
+        .filter(|group| inventory.hosts_in(group).is_empty());
     let finding = |meant: &String| {
         let written = inventory
             .group_names()

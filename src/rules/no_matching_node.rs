@@ -12,7 +12,7 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
     if cluster.nodes.is_empty() {
         return finding
             .note("the inventory makes no node")
-            .help("list the hosts that are to run pods in [nodes], masters included");
+            .help(format!("list the hosts that are to run pods in {}, masters included", cluster.node_home));
     }
     let is_missing = |label: &Label| cluster.nodes.iter().all(|node| !node.has(label, &workload.steps).is_possible());
     let missing: Vec<&Label> = workload.terms().map(|term| &term.label).filter(|label| is_missing(label)).collect();
@@ -26,11 +26,12 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
         return evidence::selectors(finding, shortfall, verdict)
             .places(evidence::nodes(shortfall, |_| true))
             .note(format!("the installer puts that label on {hosts}, but no such host is a node"))
-            .help(format!("see that [nodes] lists {hosts}"));
+            .help(format!("see that {} lists {hosts}", cluster.node_home));
     }
     let notes = || cluster.label_notes.iter().filter(|note| missing.iter().any(|label| label.key == note.key));
+    let sought = if missing.is_empty() { workload.terms().map(|term| &term.label).collect() } else { missing.clone() };
     let finding = evidence::selectors(finding, shortfall, verdict)
-        .places(missing.iter().flat_map(|label| almost(shortfall, label)))
+        .places(sought.iter().flat_map(|label| almost(shortfall, label)))
         .places(notes().filter_map(|note| Some(Place::new(note.span?, "this has a say in who gets the label"))))
         .places(evidence::nodes(shortfall, |_| true))
         .notes(notes().map(|note| note.note.clone()));
@@ -56,7 +57,10 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
         Some(adder) => reselect.insert(0, format!("give {adder} a label key of its own")),
         None => reselect.insert(if is_written { reselect.len() } else { 0 }, cures::relabel(shortfall)),
     }
-    let quoting = missing.iter().any(|label| matches!(label.value.text(), Some("True" | "False")));
+    let is_unquoted = |label: &Label| matches!(label.value.text(), Some("True" | "False"));
+    let of_node = labels().find(|own| is_unquoted(own) && missing.iter().any(|label| cures::is_near(own, label)));
+    reselect.splice(0..0, of_node.map(|own| format!("put quotes around the value of `{}` on the nodes", own.key)));
+    let quoting = of_node.is_some() || missing.iter().any(|label| is_unquoted(label));
     finding
         .notes(
             quoting

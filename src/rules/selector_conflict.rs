@@ -18,8 +18,14 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
     };
     let finding = shortfall.finding(Rule::SelectorConflict, "no node: the selector conflicts with the project's");
     let relabel = contradiction.is_none().then(|| cures::relabel(shortfall));
-    let cures = [Half::Own, Half::Project].into_iter().flat_map(|half| cures::reselect(shortfall, half)).chain(relabel);
+    let flag = workload.project_flag.as_ref();
+    // A selector that the installer writes on the nodes chooses none of them.
+    let halves = workload.labels_for_itself.is_none().then_some(Half::Own).into_iter().chain([Half::Project]);
+    let cures = (flag.map(|(name, _)| format!("set `{name}` to false")).into_iter())
+        .chain(halves.flat_map(|half| cures::reselect(shortfall, half)))
+        .chain(relabel);
     evidence::selectors(finding, shortfall, verdict)
+        .at(flag.map(|&(_, span)| span), "this gives its project the default selector")
         .places(evidence::nodes(shortfall, |_| true))
         .notes(
             contradiction

@@ -1,11 +1,14 @@
 //! Sorts the workloads that lack a node by cause, so that one cause is one finding.
 
-use indexmap::IndexMap;
+mod constrained;
+pub mod untolerated_taint;
+
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Scene, no_matching_node, selector_conflict, too_few_nodes, unschedulable_nodes};
 use crate::model::wording::{agree, listed};
 use crate::model::{Cluster, Finding, Node, Rule, Selector, Severity, Workload};
-use crate::placement::Placement;
+use crate::placement::{Block, Diagnosis, Placement};
 
 /// Workloads with the same effective selector, short for the same reason.
 pub struct Shortfall<'a> {
@@ -31,10 +34,11 @@ impl<'a> Shortfall<'a> {
             .dormant
             .clone()
             .or(first.doubt.as_ref().map(|why| format!("this is not certain, because {}", why.reason)));
-        let verb = if condition.is_some() { "would have" } else { agree(self.workloads.len(), "has", "have") };
-        let titles = listed(self.workloads.iter().map(|workload| &workload.title), 12);
-        let finding = Finding::error(rule, format!("{titles} {verb} {predicate}"))
-            .about(self.workloads.iter().map(|workload| &workload.id));
+        // The parts of one component share its title and its id.
+        let titles: IndexSet<_> = self.workloads.iter().map(|workload| &workload.title).collect();
+        let verb = if condition.is_some() { "would have" } else { agree(titles.len(), "has", "have") };
+        let finding = Finding::error(rule, format!("{} {verb} {predicate}", listed(titles, 12)))
+            .about(self.workloads.iter().map(|workload| &workload.id).collect::<IndexSet<_>>());
         match condition {
             Some(condition) => finding.at_most(Severity::Warning).note(condition),
             None => finding.note(self.consequence()),
@@ -63,10 +67,19 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
     for (workload, placement) in
         scene.each().filter(|(workload, placement)| placement.outcome.is_short && is_unexplained(workload))
     {
+        // A claim that gets no volume has a finding of its own.
+        if placement.outcome.diagnosis.as_ref().is_some_and(|diagnosis| lacks_a_volume(diagnosis)) {
+            continue;
+        }
         let rule = cause(cluster, workload, placement);
-        let mut selector: Vec<_> = workload.terms().map(|term| (&term.label.key, term.label.value.text())).collect();
+        let mut selector: Vec<_> = workload
+            .terms()
+            .filter(|term| term.narrows())
+            .map(|term| (&term.label.key, term.label.value.text()))
+            .collect();
         selector.sort();
-        let alone = matches!(rule, Rule::TooFewNodes | Rule::OrderDependent).then_some(&workload.id);
+        let alone =
+            matches!(rule, Rule::TooFewNodes | Rule::OrderDependent | Rule::UnmetAffinity).then_some(&workload.id);
         let key = (rule, selector, alone, &workload.dormant, workload.doubt.as_ref().map(|why| &why.reason));
         shortfalls
             .entry(key)
@@ -78,10 +91,16 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
         Rule::NoMatchingNode => no_matching_node::finding(&shortfall),
         Rule::SelectorConflict => selector_conflict::finding(&shortfall),
         Rule::UnschedulableNodes => unschedulable_nodes::finding(&shortfall),
+        Rule::UntoleratedTaint => untolerated_taint::finding(&shortfall),
+        Rule::UnmetAffinity => constrained::finding(&shortfall),
         Rule::OrderDependent => too_few_nodes::depending_on_order(&shortfall),
         _ => too_few_nodes::finding(&shortfall),
     };
     shortfalls.into_iter().map(explain).collect()
+}
+
+fn lacks_a_volume(diagnosis: &Diagnosis) -> bool {
+    diagnosis.is_hopeless() && !matches!(diagnosis.blocks.first(), Some(Block::Admission | Block::NamesConflict))
 }
 
 fn cause(cluster: &Cluster, workload: &Workload, placement: &Placement) -> Rule {
@@ -100,6 +119,10 @@ fn cause(cluster: &Cluster, workload: &Workload, placement: &Placement) -> Rule 
         }
     } else if placement.outcome.placed == 0 && selected().all(|node| !node.schedulable.is_possible()) {
         Rule::UnschedulableNodes
+    } else if constrained::has_an_affinity(workload) {
+        Rule::UnmetAffinity
+    } else if placement.outcome.placed == 0 && selected().all(|node| workload.is_repelled_by(node)) {
+        Rule::UntoleratedTaint
     } else {
         Rule::TooFewNodes
     }

@@ -1,4 +1,4 @@
-use super::shortfall::Shortfall;
+use super::shortfall::{Shortfall, untolerated_taint};
 use super::{cures, evidence};
 use crate::model::wording::{agree, counted, listed};
 use crate::model::{Finding, Node, Rule, Severity, Term};
@@ -13,14 +13,14 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
         .filter(|_| outcome.placed > 0)
         .map(|name| format!("set `{name}` to {}", outcome.placed));
     let more = outcome.wanted - outcome.placed;
-    let more =
-        format!("give {more} more schedulable {} {}", agree(more, "node", "nodes"), effective_selector(shortfall));
+    let more = more_nodes(shortfall, more);
     let ports = outcome
         .refusals
         .contains(&Some(Reason::Ports))
         .then(|| "give it host ports of its own, the statistics port included".to_owned());
-    explained(shortfall.finding(Rule::TooFewNodes, &predicate), shortfall)
-        .helps(cures::alternatives(fewer.into_iter().chain([more]).chain(ports)))
+    explained(shortfall.finding(Rule::TooFewNodes, &predicate), shortfall).helps(cures::alternatives(
+        fewer.into_iter().chain(untolerated_taint::toleration(shortfall)).chain([more]).chain(ports),
+    ))
 }
 
 pub fn depending_on_order(shortfall: &Shortfall) -> Finding {
@@ -32,12 +32,13 @@ pub fn depending_on_order(shortfall: &Shortfall) -> Finding {
         .help("give workloads that share a port selectors that do not overlap")
 }
 
-fn effective_selector(shortfall: &Shortfall) -> String {
-    let labels: Vec<_> = shortfall.first().terms().map(|term| &term.label).collect();
+fn more_nodes(shortfall: &Shortfall, count: usize) -> String {
+    let labels: Vec<_> = shortfall.first().terms().filter(|term| term.narrows()).map(|term| &term.label).collect();
+    let nodes = format!("{count} more schedulable {}", agree(count, "node", "nodes"));
     if labels.is_empty() {
-        "to the cluster".to_owned()
+        format!("add {nodes} to {}", shortfall.cluster.node_home)
     } else {
-        format!("the {} {}", agree(labels.len(), "label", "labels"), listed(labels, 8))
+        format!("give {nodes} the {} {}", agree(labels.len(), "label", "labels"), listed(labels, 8))
     }
 }
 
@@ -55,15 +56,15 @@ fn explained(finding: Finding, shortfall: &Shortfall) -> Finding {
         ports => format!("each pod needs a node of its own, since it binds the host's ports {}", listed(ports, 6)),
     };
     let taken = outcome.refusals.iter().filter(|&&reason| reason == Some(Reason::Ports)).count();
-    let by_default = "by default there is one pod for each node that matches its own selector, usable or not";
     evidence::selectors(
         finding.at(workload.replicas_at, format!("{} asked for", counted(outcome.wanted, "pod"))),
         shortfall,
         verdict,
     )
     .places(evidence::cordons(shortfall).into_iter().filter(|_| !workload.tolerates_cordon()))
+    .places(untolerated_taint::places(shortfall))
     .places(evidence::nodes(shortfall, is_own_match))
-    .notes((workload.replicas_at.is_none() && outcome.wanted > 1).then(|| by_default.to_owned()))
+    .notes(workload.replicas_origin.clone().filter(|_| outcome.wanted > 1))
     .note(limit)
     .notes(
         (taken > 0)

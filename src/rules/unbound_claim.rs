@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{causes, refused_mode};
 use crate::model::wording::{counted, joined, listed};
-use crate::model::{ALWAYS, Claim, Cluster, Finding, Mismatch, NodeTerm, Place, Volume};
+use crate::model::{ALWAYS, Claim, Cluster, Finding, Mismatch, NodeTerm, Phase, Place, Storage, Volume};
 use crate::placement::{Block, Diagnosis, Obstacle};
 use crate::source::{Span, spelling};
 
@@ -42,6 +42,22 @@ pub fn explained(mut finding: Finding, cluster: &Cluster, diagnosis: &Diagnosis)
     );
     let distinct: IndexMap<_, _> = unbound.into_iter().map(|claim| (&claim.name.name, claim)).collect();
     distinct.into_values().fold(finding, |finding, claim| with_claim(finding, cluster, claim, &diagnosis.taken_by))
+}
+
+/// What is wrong with the first of a component's like claims, without the cures, which are for objects that the user writes.
+pub fn with_reasons(
+    finding: Finding,
+    cluster: &Cluster,
+    claim: &Claim,
+    alike: &[Claim],
+    diagnosis: &Diagnosis,
+) -> Finding {
+    // Another component's volume was never meant for it.
+    let is_open = |volume: &Volume| volume.claim_ref.is_none() || alike.iter().any(|own| volume.is_reserved_for(own));
+    let offers = cluster.storage.volumes.iter().cloned().zip(diagnosis.taken_by.iter().cloned());
+    let (volumes, taken_by): (Vec<_>, Vec<_>) = offers.filter(|(volume, _)| is_open(volume)).unzip();
+    let cluster = Cluster { storage: Storage { volumes, ..cluster.storage.clone() }, ..Cluster::default() };
+    Finding { help: finding.help.clone(), ..with_claim(finding, &cluster, claim, &taken_by) }
 }
 
 /// One way in which a volume fails a claim.
@@ -192,6 +208,17 @@ fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Cla
             of_claim: None,
             cure: None,
         });
+    }
+    // A claim that is only planned may have been written for this pod, under a name that the pod does not use.
+    let planned = |other: &&Arc<Claim>| !other.is_bound && volume.phase != Phase::Bound;
+    let holder = reference.or(holder.map(|holder| &holder.name));
+    let rival =
+        cluster.storage.claims.iter().filter(planned).find(|other| holder.is_some_and(|it| it.name == other.name.name));
+    if let ([only], Some(rival)) = (&mut faults[..], rival) {
+        let (rival, own) = (&rival.name.name, &claim.name.name);
+        let reservation = if reference.is_some() { format!(" and the `claimRef` of `{name}`") } else { String::new() };
+        only.cure =
+            Some(format!("if `{rival}` is meant for this pod, which uses `{own}` instead, remove it{reservation}"));
     }
     // Where a volume can be used matters if that is nowhere, or if nothing else is wrong with it.
     let is_nowhere =

@@ -8,7 +8,7 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
     let cordons = evidence::cordons(shortfall);
     let is_cordon = |place: &Place| cordons.iter().any(|cordon| cordon.span == place.span);
     let labels = evidence::nodes(shortfall, |node| shortfall.is_selected(node));
-    let mut cures = vec!["set `openshift_schedulable` to true on a node that matches".to_owned()];
+    let mut cures = vec![shortfall.cluster.uncordon.clone()];
     cures.extend([Half::Own, Half::Project].into_iter().flat_map(|half| cures::reselect(shortfall, half)));
     evidence::selectors(finding, shortfall, |_| Some("only unschedulable nodes match".to_owned()))
         .places(cordons.iter().cloned())

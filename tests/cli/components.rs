@@ -286,3 +286,20 @@ fn a_label_that_one_glusterfs_takes_from_the_other_has_a_line() {
     let nodes = format!("{GROUPED}\n[glusterfs]\nm1\nn[1:2]\n[glusterfs_registry]\ni1\nn[1:2]");
     assert_eq!(Project::with_hosts(&hosts("3.11", "", &nodes)).check().findings(), ["warning overwritten-label:12"]);
 }
+
+#[test]
+fn glusterfs_points_at_the_flag_that_gives_it_the_default_selector() {
+    let variables = "openshift_storage_glusterfs_use_default_selector=true\nosm_default_node_selector=region=infra";
+    let report =
+        Project::with_hosts(&hosts("3.9", variables, &format!("{LABELLED}\ng[1:3]\n[glusterfs]\ng[1:3]"))).check();
+    report.says("selector-conflict", "this gives its project the default selector");
+    let help = report.finding("selector-conflict")["help"].as_str().unwrap();
+    assert!(help.starts_with("set `openshift_storage_glusterfs_use_default_selector` to false"), "{help}");
+    assert!(!help.contains("glusterfs_nodeselector"), "{help}");
+}
+
+#[test]
+fn a_retired_label_leads_to_the_role_that_took_its_place() {
+    let report = usual("3.11", r#"openshift_web_console_nodeselector={"region": "infra"}"#).check();
+    report.says("no-matching-node", &format!(r#"to {{"{INFRA}": "true"}}"#));
+}

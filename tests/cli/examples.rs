@@ -85,3 +85,19 @@ fn couchbase_has_two_nodes_for_three_servers() {
     insta::assert_snapshot!(run.out);
     Report::of(check("couchbase", &["nodes.yaml", "fixed", "--format", "json"])).is_clean();
 }
+
+#[test]
+fn kubesprays_ingress_selects_nodes_whose_taint_it_does_not_tolerate() {
+    let run = check("kubespray", &["broken"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+    Report::of(check("kubespray", &["fixed", "--format", "json"])).is_clean();
+}
+
+#[test]
+fn awx_is_checked_against_a_cluster_that_kubespray_has_yet_to_make() {
+    let run = check("awx-on-kubespray", &["broken"]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(run.out);
+    Report::of(check("awx-on-kubespray", &["fixed", "--format", "json"])).is_clean();
+}

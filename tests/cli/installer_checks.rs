@@ -83,7 +83,7 @@ fn glusterfs_needs_three_hosts() {
 
 #[test]
 fn cloudforms_on_3_9_needs_its_selector_written_out() {
-    let on = "openshift_management_install_management=true\nopenshift_management_storage_class=preconfigured";
+    let on = "openshift_management_install_management=true\nopenshift_management_storage_nfs_local_hostname=h";
     assert_eq!(usual("3.9", on).check().findings(), ["error installer-bug:2"]);
     usual("3.9", on).check_build("3.9.40").is_clean();
     usual("3.9", &format!("{on}\nopenshift_management_nodeselector=region=infra")).check().is_clean();

@@ -1,1 +1,306 @@
-//! Kubespray's inventories.
+use serde_json::json;
+
+use crate::support::*;
+
+const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
+const THREE: &str = "[kube_control_plane]\nc\n[kube_node]\nw[1:2]\n";
+const ONE: &str = "[kube_control_plane]\nc\n[kube_node]\nc\n";
+const OLD_NAMES: &str = "[kube-master]\nc\n[kube-node]\nw[1:2]\n[k8s-cluster:children]\nkube-master\nkube-node\n";
+const WHOLE: &str = "[k8s_cluster:children]\nkube_control_plane\nkube_node\n";
+const TAINTED: &str = "node_taints: [a=b:NoSchedule]";
+
+fn cluster(hosts: &str, variables: &str) -> Project {
+    Project::with_hosts(hosts).file("group_vars/k8s_cluster.yml", variables)
+}
+
+fn with_workers(workers: &str, variables: &str) -> Project {
+    cluster(THREE, variables).file("group_vars/kube_node.yml", workers)
+}
+
+fn on(release: &str, hosts: &str, variables: &str) -> Report {
+    cluster(&format!("{hosts}{WHOLE}"), variables).check_with(&["--release", release])
+}
+
+fn basis(report: &Report) -> &str {
+    report.0["summary"].as_str().unwrap().split(['(', ';']).nth(1).unwrap()
+}
+
+#[test]
+fn the_groups_decide_the_nodes_and_their_taints() {
+    let hosts =
+        "[kube_control_plane]\nc\nboth\n[kube_node]\nboth\nW kube_override_hostname=Other\n[calico_rr]\nr\n[etcd]\ne";
+    let report = cluster(hosts, "").check();
+    report.is_clean();
+    let nodes = report.0["nodes"].as_array().unwrap().iter();
+    let nodes: Vec<_> =
+        nodes.map(|node| json!([node["name"], node["labels"][CONTROL_PLANE], node["taints"]])).collect();
+    let expected = json!([
+        ["c", "", [format!("{CONTROL_PLANE}=:NoSchedule")]],
+        ["both", "", []],
+        ["other", null, []],
+        ["r", null, ["node-role.kubernetes.io/calico-rr=:NoSchedule"]]
+    ]);
+    assert_eq!(json!(nodes), expected);
+    assert_eq!(report.ids(), ["calico-node", "calico-kube-controllers", "coredns", "dns-autoscaler", "nodelocaldns"]);
+}
+
+#[test]
+fn the_control_planes_role_goes_by_the_release() {
+    let roles = |release| {
+        let report = on(release, THREE, "");
+        let node = report.node("c");
+        let has_taint = |key| node["taints"].to_string().contains(key);
+        [MASTER, CONTROL_PLANE].map(|key| (node["labels"][key] == "", has_taint(key)))
+    };
+    assert_eq!(roles("2.16"), [(true, true), (true, false)]);
+    assert_eq!(roles("2.20"), [(false, true), (true, false)]);
+    assert_eq!(roles("2.22"), [(false, true), (true, true)]);
+    assert_eq!(roles("2.23"), [(false, false), (true, true)]);
+}
+
+#[test]
+fn every_add_on_fits_a_plain_cluster_on_every_release() {
+    let flags = "typha calico_apiserver ingress_nginx cert_manager ingress_alb local_volume_provisioner cephfs_provisioner \
+        rbd_provisioner local_path_provisioner dashboard registry metrics_server cinder_csi aws_ebs_csi azure_csi gcp_pd_csi \
+        upcloud_csi vsphere_csi kubelet_csr_approver metallb argocd node_feature_discovery nvidia_accelerator";
+    let flags: String = flags.split_whitespace().map(|flag| format!("{flag}_enabled: true\n")).collect();
+    let rest =
+        "nvidia_gpu_nodes: [g]\ndeploy_netchecker: true\ncloud_provider: external\nexternal_cloud_provider: openstack";
+    for (minor, plugin) in (12..=31).zip(["calico", "cilium", "kube-ovn"].into_iter().cycle()) {
+        let variables = format!("{flags}{rest}\nkube_network_plugin: {plugin}");
+        let report = on(&format!("2.{minor}"), &format!("{THREE}g\n"), &variables);
+        assert_eq!(report.verdict(), "pass", "2.{minor}: {:?}", report.findings());
+        assert!(report.ids().len() >= 20, "2.{minor}: {:?}", report.ids());
+    }
+}
+
+#[test]
+fn the_release_is_named_or_guessed() {
+    let guess = |hosts: &str, variables| basis(&cluster(hosts, variables).check()).to_owned();
+    assert_eq!(guess(THREE, ""), "Kubespray 2.31 assumed");
+    assert_eq!(guess(OLD_NAMES, ""), "Kubespray 2.15 guessed from its group names");
+    assert!(guess(THREE, "dashboard_enabled: true").starts_with("Kubespray 2.30 guessed"));
+    assert!(guess(THREE, "dashboard_enabled: true\nkube_network_plugin: weave").starts_with("Kubespray 2.28 guessed"));
+    assert_eq!(guess(OLD_NAMES, "kube_version: v1.24.2"), "Kubespray 2.20 guessed from kube_version");
+    // Only from 2.27 can an inventory do without [k8s_cluster].
+    assert_eq!(guess(THREE, "kube_version: v1.29.1"), "Kubespray 2.27 guessed from kube_version");
+    let project = cluster(THREE, "");
+    assert_eq!(basis(&project.check_build("v2.29.1")), "Kubespray 2.29.1");
+    assert_eq!(project.check_with(&["--release", "2.26"]).findings(), ["warning host-not-a-node:1"]);
+    project.check_with(&["--release", "3.11"]).says("ignored-variable", "not a release of Kubespray");
+    let run = project.run(&["check", "--release", "2.3"]);
+    assert_eq!((run.status, run.err.trim()), (2, "error: nodefit knows Kubespray 2.12 to 2.31, not 2.3"));
+}
+
+#[test]
+fn a_group_that_the_playbook_makes_ranks_as_ansible_ranks_it() {
+    let project = cluster(&format!("{THREE}[edge]\nw1\n[zone]\nw2"), "node_labels: {from: cluster}")
+        .file("group_vars/edge", "node_labels: {from: edge}")
+        .file("group_vars/zone", "node_labels: {from: zone}");
+    let report = project.check();
+    assert_eq!(["c", "w1", "w2"].map(|host| &report.node(host)["labels"]["from"]), ["cluster", "cluster", "zone"]);
+    assert_eq!(cluster(THREE, "- a list").check().findings(), ["error invalid-inventory:1"]);
+}
+
+#[test]
+fn labels_are_written_as_python_writes_them_and_never_merged() {
+    let project = with_workers("node_labels: {a: true, b: ~, c: \"''\", d: 1}", "node_labels: {e: f}");
+    let report = project.check();
+    let labels = &report.node("w1")["labels"];
+    assert_eq!(json!(["a", "b", "c", "d", "e"].map(|key| &labels[key])), json!(["True", "None", "", "1", null]));
+    let selecting = |selector| format!("metrics_server_enabled: true\nmetrics_server_nodeselector: {selector}");
+    let report = with_workers("node_labels: {a: true}", &selecting("{a: 'true'}")).check();
+    report.says("no-matching-node", "put quotes around the value of `a`");
+    let report = with_workers("node_labels: {a: b}", &(selecting("{a: b, e: f}") + "\nnode_labels: {e: f}")).check();
+    report.says("no-matching-node", "replaces the whole mapping");
+}
+
+#[test]
+fn labels_and_taints_of_the_wrong_shape_are_skipped_or_refused() {
+    for (variables, finding) in [
+        ("node_labels: a=b", "warning ignored-variable:1"),
+        ("node_labels: {a: b c}", "error malformed-label:1"),
+        ("node_taints: a=b:NoSchedule", "warning ignored-variable:1"),
+        ("node_taints: [a=b]", "error malformed-label:1"),
+        ("node_taints: ['a=b:noschedule']", "error malformed-label:1"),
+    ] {
+        assert_eq!(cluster(THREE, variables).check().findings(), [finding], "{variables}");
+    }
+    on("2.24", THREE, "node_taints: a=b:NoSchedule").says("malformed-label", "the kubelet would not start");
+    let report = cluster(THREE, &format!("node_taints: ['{CONTROL_PLANE}:NoSchedule-', 'a:PreferNoSchedule']")).check();
+    assert_eq!(report.node("c")["taints"], json!(["a=:PreferNoSchedule"]));
+}
+
+#[test]
+fn taints_strand_the_add_ons_that_do_not_tolerate_them() {
+    let flags = "cert_manager_enabled: true\nmetrics_server_enabled: true\nregistry_enabled: true\n";
+    let report = with_workers(TAINTED, flags).check();
+    assert_eq!((report.stranded(), report.rules()), (vec!["cert-manager", "registry"], vec!["untolerated-taint"]));
+    report.says("untolerated-taint", "no variable gives tolerations to the registry");
+    let tolerating =
+        |list| with_workers(TAINTED, &format!("cert_manager_enabled: true\ncert_manager_tolerations: {list}")).check();
+    tolerating("[{key: a, value: b}]").is_clean();
+    tolerating("[{key: a, value: c}]").says("untolerated-taint", "near miss of the taint a=b:NoSchedule");
+    for malformed in ["{key: a}", "[{key: a, value: true}]", "[{key: a, operator: Exists, value: b}]"] {
+        assert_eq!(tolerating(malformed).findings(), ["error invalid-object:2"], "{malformed}");
+    }
+    cluster("[kube_control_plane]\nc", "argocd_enabled: true")
+        .check()
+        .says("untolerated-taint", "list c in [kube_node] too");
+}
+
+#[test]
+fn metallbs_controller_takes_its_tolerations_from_the_variable_of_its_release() {
+    let old = "dns_min_replicas: 1\nmetallb_enabled: true\nmetallb_controller_tolerations: [{operator: Exists}]\n";
+    let stranded = |release, variables: &str| {
+        on(release, &format!("{THREE}[kube_node:vars]\nnode_taints=['a:NoSchedule']\n"), variables)
+    };
+    stranded("2.21", old).is_clean();
+    assert_eq!(stranded("2.22", old).rules(), ["untolerated-taint", "ignored-variable"]);
+    stranded("2.29", "metallb_enabled: true\nmetallb_config: {controller: {tolerations: [{operator: Exists}]}}")
+        .is_clean();
+    let report = cluster(THREE, "metallb_enabled: true\nmetallb_config: {speaker: {nodeselector: {a: b}}}").check();
+    assert_eq!(report.workload("metallb-speaker")["selector"], json!({"a": "b", "kubernetes.io/os": "linux"}));
+    report.says("no-matching-node", "set `metallb_config.speaker.nodeselector`");
+}
+
+#[test]
+fn a_selector_that_is_a_line_of_yaml_is_read_as_one() {
+    let check =
+        |value| with_workers("node_labels: {a: b}", &format!("coredns_deployment_nodeselector: {value}")).check();
+    for value in ["'a: b'", "{a: b}", "'node-role.kubernetes.io/control-plane:'", "''"] {
+        check(value).is_clean();
+    }
+    assert_eq!(check("'a: c'").stranded(), ["coredns"]);
+    check("a=b").says("malformed-selector", r#"write it as "a: 'b'""#);
+    check("'a: true'").says("malformed-selector", "quote the value");
+}
+
+#[test]
+fn coredns_needs_a_node_for_each_replica_up_to_2_28() {
+    on("2.28", ONE, "").is_clean();
+    on("2.29", ONE, "dns_min_replicas: 2").is_clean();
+    on("2.28", ONE, "dns_min_replicas: 2").says("too-few-nodes", "set `dns_min_replicas` to 1");
+    assert_eq!(on("2.16", ONE, "").stranded(), ["coredns"]);
+    let wanted = |variables| {
+        on("2.31", "[kube_control_plane]\nc\n[kube_node]\nw[1:48]\n", variables).workload("coredns")["wanted"].clone()
+    };
+    assert_eq!(["", "enable_dns_autoscaler: false", "dns_mode: coredns_dual"].map(wanted), [4, 2, 8]);
+    let guessed = cluster(ONE, "kube_version: 1.32.1\ndns_min_replicas: 2").check();
+    guessed.says("too-few-nodes", "release 2.28 is a guess, and on 2.29 and 2.30 this is no error");
+}
+
+#[test]
+fn other_add_ons_need_a_node_for_each_replica_too() {
+    cluster(ONE, "kube_network_plugin: cilium").check().says("too-few-nodes", "set `cilium_operator_replicas` to 1");
+    assert_eq!(cluster(THREE, "typha_enabled: true\ntypha_replicas: 4").check().stranded(), ["calico-typha"]);
+    assert_eq!(
+        cluster(THREE, "kube_network_plugin: kube-ovn\nkube_ovn_central_replics: 2").check().stranded(),
+        ["ovn-central"]
+    );
+}
+
+#[test]
+fn an_affinity_is_judged() {
+    let requiring = |value| {
+        let term = format!("{{matchExpressions: [{{key: a, operator: In, values: [{value}]}}]}}");
+        let affinity = format!(
+            "{{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: [{term}]}}}}}}"
+        );
+        with_workers("node_labels: {a: b}", &format!("cert_manager_enabled: true\ncert_manager_affinity: {affinity}"))
+            .check()
+    };
+    requiring("b").is_clean();
+    assert_eq!(requiring("c").findings(), ["error no-matching-node:2"]);
+    let apart = pod_term("podAntiAffinity", "x", "kubernetes.io/hostname").replace("app: x", "k8s-app: kube-dns");
+    assert_eq!(cluster(ONE, &format!("dns_min_replicas: 2\ncoredns_{apart}")).check().rules(), ["too-few-nodes"]);
+    assert_eq!(cluster(THREE, "nvidia_accelerator_enabled: true").check().stranded().len(), 2);
+}
+
+#[test]
+fn what_an_inventory_cannot_tell_is_unverified() {
+    let selecting = |key| format!("cert_manager_enabled: true\ncert_manager_nodeselector: {{{key}: a}}\n");
+    for (workers, variables) in [
+        ("node_taints: \"{{ lookup('env', 'T') }}\"", "registry_enabled: true".to_owned()),
+        ("node_labels: \"{{ lookup('env', 'L') }}\"", selecting("a")),
+        ("kubelet_custom_flags: [--node-labels=a=a]", selecting("a")),
+        ("", selecting("topology.kubernetes.io/zone") + "cloud_provider: external"),
+        ("", selecting("feature.node.kubernetes.io/x") + "node_feature_discovery_enabled: true"),
+    ] {
+        assert_eq!(with_workers(workers, &variables).check().verdict(), "unverified", "{workers} {variables}");
+    }
+    assert_eq!(cluster(THREE, &(selecting("a") + "cloud_provider: external")).check().verdict(), "fail");
+}
+
+#[test]
+fn a_secret_taint_or_toleration_is_not_printed() {
+    let variables = "registry_enabled: true\nmy_password: hunter2";
+    let project = with_workers("node_taints: ['a={{ my_password }}:NoSchedule']", variables);
+    let run = project.run(&["check", "--format", "json"]);
+    assert!(run.out.contains("unverified") && !run.out.contains("hunter2"), "{}", run.out);
+}
+
+#[test]
+fn settings_that_do_nothing_or_mislead_are_named_in_kubesprays_words() {
+    let project =
+        with_workers("metrics_server_enabled: true", "node_lables: {a: b}").file("hosts", format!("{THREE}a=b"));
+    let run = project.run(&["check", "-i", "hosts", "-e", "registry_enabled=false"]);
+    for words in [
+        "the first host of the control plane",
+        "did you mean `node_labels`",
+        "is a string, not a boolean",
+        "takes a setting for a host",
+    ] {
+        assert!(run.out.contains(words), "{words} is not in {}", run.out);
+    }
+    assert!(!["OSEv3", "openshift", "[nodes]", "master"].iter().any(|word| run.out.contains(word)), "{}", run.out);
+    assert_eq!(cluster(&format!("{THREE}[etcd]\nw[1:2]"), "").check().findings(), ["error installer-check:5"]);
+    cluster("[kube_control_plane]\n[kube_nodes]\nw", "").check().says("near-miss", "did you mean [kube_node]?");
+}
+
+#[test]
+fn an_ini_file_in_a_folder_counts_only_if_it_is_the_only_inventory() {
+    let project = Project::new().file("lab/inventory.ini", THREE).file("lab/credentials/key.creds", "0123abcd");
+    let nodes = |project: &Project| {
+        [&["lab"][..], &["-i", "lab"]].map(|args| project.check_paths(args).0["nodes"].as_array().unwrap().len())
+    };
+    assert_eq!(nodes(&project), [3, 3]);
+    assert_eq!(nodes(&project.file("lab/hosts.yaml", "kube_control_plane:\n  hosts:\n    only:\n")), [1, 1]);
+}
+
+#[test]
+fn a_listing_on_standard_input_is_told_by_its_groups() {
+    let listing =
+        json!({"_meta": {"hostvars": {"c": {"registry_enabled": true}}}, "kube_control_plane": {"hosts": ["c"]}});
+    let run = finish(
+        Project::new().command().args(["check", "--format", "json", "-i", "-"]).write_stdin(listing.to_string()),
+    );
+    assert_eq!(Report::of(run).stranded(), ["registry"]);
+}
+
+#[test]
+fn manifests_get_the_default_class_and_meet_the_ingress_ports() {
+    let check = |variables: &str, objects: &str| {
+        cluster(THREE, variables).file("app.yaml", objects).check_with(&["app.yaml", "--complete"])
+    };
+    check("local_path_provisioner_enabled: true", &awx("replicas: 1")).is_clean();
+    assert_eq!(check("", &awx("replicas: 1")).rules(), ["unbound-claim"]);
+    assert_eq!(check("local_volume_provisioner_enabled: true", &awx("replicas: 1")).verdict(), "unverified");
+    let web = deployment("web", 1, "containers: [{ports: [{hostPort: 80}]}]");
+    check("ingress_nginx_enabled: true", &web).says("too-few-nodes", "the host port 80 taken by ingress-nginx");
+    assert_eq!(
+        cluster(THREE, "registry_enabled: true\nregistry_storage_class: x").check().findings(),
+        ["warning unbound-claim:2"]
+    );
+}
+
+#[test]
+fn plan_and_drill_work_on_it() {
+    let project = cluster(&format!("{THREE}{WHOLE}"), "registry_enabled: true").file("host_vars/w2", TAINTED);
+    insta::assert_snapshot!(project.run(&["plan", "--release", "2.26"]).out);
+    let drill = project.run(&["drill", "--release", "2.26", "--lose", "w1", "--format", "json"]);
+    let report: serde_json::Value = serde_json::from_str(&drill.out).unwrap();
+    let lost =
+        report["losses"][0]["workloads"].as_array().unwrap().iter().find(|workload| workload["id"] == "registry");
+    assert_eq!((drill.status, &lost.unwrap()["after"]), (1, &json!(0)));
+}

@@ -288,3 +288,9 @@ fn prometheus_on_the_hosts_network_needs_a_node_a_pod() {
     passes(&server(2), &["prometheus-x 2/2"]);
     fails(&server(3), "too-few-nodes:5", "prometheus-x 2/3");
 }
+
+#[test]
+fn awx_names_the_fields_that_make_up_its_requests() {
+    let report = check_resource(&awx("task_resource_requirements: {requests: {cpu: '3'}}"));
+    report.says("insufficient-resources", "`*_resource_requirements`");
+}

@@ -122,6 +122,7 @@ fn a_check_that_may_be_skipped_is_unverified() {
 fn a_folder_of_files_that_ansible_skips_says_so() {
     Project::new()
         .file("hosts/a.ini", hosts("3.11", "", GROUPED))
+        .file("hosts/b.ini", hosts("3.11", "", GROUPED))
         .check()
         .says("unverified", "it skips those ending in .ini");
 }

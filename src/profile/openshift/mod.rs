@@ -6,16 +6,21 @@ mod nodes;
 mod projects;
 mod version;
 
-pub use nodes::nodes;
-pub use projects::{all_projects, project_selector};
-pub use version::{Basis, Version, choose_version};
+pub use projects::project_selector;
+pub use version::{guessed_release, stated_release};
 
+use super::hosts::Hosts;
 use super::settings::Settings;
-use crate::model::{Finding, Rule, Workload};
+use crate::model::{Cluster, Finding, Rule, Workload};
 
 const MASTER: &str = "node-role.kubernetes.io/master";
 const INFRA: &str = "node-role.kubernetes.io/infra";
 const COMPUTE: &str = "node-role.kubernetes.io/compute";
+
+pub fn cluster(settings: Settings, hosts: &Hosts, with_projects: bool) -> Cluster {
+    let cluster = nodes::nodes(settings, hosts);
+    if with_projects { Cluster { projects: projects::all_projects(settings), ..cluster } } else { cluster }
+}
 
 /// Early builds with node groups could look for a label before the `sync` DaemonSet had applied it.
 pub fn label_race(settings: Settings, workload: &Workload) -> Option<Finding> {

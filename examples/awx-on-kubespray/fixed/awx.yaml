@@ -1,0 +1,10 @@
+apiVersion: awx.ansible.com/v1beta1
+kind: AWX
+metadata:
+  name: awx
+  namespace: awx
+spec:
+  postgres_selector: |
+    disk: ssd
+  postgres_tolerations: |
+    - {key: dedicated, value: database, effect: NoSchedule}

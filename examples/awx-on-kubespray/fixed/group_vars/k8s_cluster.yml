@@ -1,0 +1,1 @@
+local_path_provisioner_enabled: true

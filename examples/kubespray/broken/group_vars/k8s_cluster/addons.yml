@@ -1,0 +1,3 @@
+ingress_nginx_enabled: true
+ingress_nginx_nodeselector:
+  ingress: "true"

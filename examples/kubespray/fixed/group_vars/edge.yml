@@ -1,0 +1,4 @@
+node_labels:
+  ingress: "true"
+node_taints:
+  - ingress=true:NoSchedule

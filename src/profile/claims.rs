@@ -1,0 +1,77 @@
+//! The volume claims that a component makes.
+
+use super::pods::equalities;
+use super::schema::{ClaimEntry, Component};
+use super::settings::Settings;
+use super::supply::{self, Known, decided, known, named};
+use crate::model::{Claim, Named, Replicas, Terms, Workload};
+use crate::source::Value;
+
+/// More claims than this tell nothing that these do not.
+const MOST_CLAIMS: usize = 100;
+
+/// One kind of claim of one component.
+pub struct Demand {
+    pub workload: String,
+    /// One for each replica that has its own.
+    pub claims: Known<Vec<Claim>>,
+    /// False if its pods mount a claim that something else must make.
+    pub is_made: bool,
+    /// The id of the volume that is made for it.
+    pub volume: Option<String>,
+    /// It asks to be provisioned, and the user names no class for that.
+    pub expects_default_class: bool,
+    /// The playbook waits for its pods.
+    pub is_awaited: bool,
+    pub cures: Vec<String>,
+}
+
+pub fn demands(settings: Settings, component: &Component, workload: &Workload) -> Vec<Demand> {
+    let demand = |entry: &ClaimEntry| {
+        let mut evidence = Vec::new();
+        let is_asked = settings.test(&entry.when, &mut evidence);
+        if !is_asked.is_possible() || workload.dormant.is_some() {
+            return None;
+        }
+        let size_at = || settings.first_given(&entry.size)?.span();
+        let name = Value::text(&entry.name, evidence.last().map(|setting| setting.span()).or_else(size_at));
+        let name = name.with(settings.filled_in(&name).data);
+        let holds = |condition: &Option<_>| condition.as_ref().is_some_and(|condition| settings.holds(condition));
+        let is_made = decided(settings, &entry.made);
+        Some(Demand {
+            workload: workload.id.clone(),
+            claims: is_asked
+                .doubt()
+                .or(is_made.clone().err())
+                .map_or_else(|| claims(settings, entry, workload, &name), Err),
+            is_made: is_made.unwrap_or(true),
+            volume: entry.volume.clone(),
+            expects_default_class: holds(&entry.dynamic) && settings.first_given(&entry.class).is_none(),
+            is_awaited: holds(&entry.awaited),
+            cures: entry.cures.clone(),
+        })
+    };
+    component.claims.iter().filter_map(demand).collect()
+}
+
+fn claims(settings: Settings, entry: &ClaimEntry, workload: &Workload, name: &Value) -> Known<Vec<Claim>> {
+    let [size, modes, labels] = [&entry.size, &entry.modes, &entry.labels].map(|source| settings.value_of(source));
+    let class = if decided(settings, &entry.keeps_class)? {
+        settings.value_of(&entry.class)
+    } else {
+        settings.stand_by(&entry.class)
+    };
+    let class = class.as_ref().map(known).transpose()?.as_ref().map(named);
+    let terms = Terms { class, ..supply::terms(size.as_ref(), modes.as_ref())? };
+    let selector = labels.as_ref().map(known).transpose()?.iter().flat_map(equalities).collect::<Vec<_>>();
+    let name = named(&known(name)?);
+    let count = match workload.replicas {
+        Replicas::Exactly(replicas) if name.name.contains('#') => entry.count.unwrap_or(replicas),
+        _ => 1,
+    };
+    let numbered = |number: usize| {
+        let name = Named { name: name.name.replace('#', &number.to_string()).into(), span: name.span };
+        Claim { selector: selector.clone(), ..supply::claim(name, workload.namespace_or_default(), terms.clone()) }
+    };
+    Ok((entry.first..entry.first + count.min(MOST_CLAIMS)).map(numbered).collect())
+}

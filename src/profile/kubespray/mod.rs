@@ -1,0 +1,16 @@
+//! What is particular to Kubespray, and does not fit in its profile.
+
+mod dns;
+mod nodes;
+mod taints;
+mod version;
+
+pub use dns::dns_replicas;
+pub use nodes::cluster;
+pub use version::guessed_release;
+
+const MASTER: &str = "node-role.kubernetes.io/master";
+const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
+
+/// Release 2.n installs Kubernetes 1.(n + 4) by default.
+const KUBERNETES_LEAD: u32 = 4;
