@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{causes, refused_mode};
 use crate::model::wording::{counted, joined, listed};
-use crate::model::{ALWAYS, Claim, Cluster, Finding, Mismatch, NodeTerm, Phase, Place, Storage, Volume};
+use crate::model::{ALWAYS, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Place, Storage, Volume};
 use crate::placement::{Block, Diagnosis, Obstacle};
 use crate::source::{Span, spelling};
 
@@ -148,6 +148,16 @@ fn with_class(finding: Finding, cluster: &Cluster, claim: &Claim) -> Finding {
     }
 }
 
+/// Whether another claim may have been written for the pod of this one, under a name that the pod does not use.
+fn may_stand_for(cluster: &Cluster, other: &Named, claim: &Claim) -> bool {
+    let is_listed = |listed: &Arc<Claim>| listed.name.name == other.name && listed.namespace == claim.namespace;
+    let mut mounts = cluster.pods.iter().flat_map(|running| &running.pod.mounts);
+    let stem = |name: &Named| name.name.trim_end_matches(|last: char| last.is_ascii_digit()).to_owned();
+    stem(other) != stem(&claim.name)
+        && cluster.storage.claims.iter().any(is_listed)
+        && !mounts.any(|mount| matches!(mount, Mount::Claim(used) if used.name == other.name))
+}
+
 fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Claim>) -> Vec<Fault> {
     let (offered, asked, name, class) =
         (&volume.terms, &claim.terms, &volume.name.name, cluster.storage.class_name(claim));
@@ -209,16 +219,12 @@ fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Cla
             cure: None,
         });
     }
-    // A claim that is only planned may have been written for this pod, under a name that the pod does not use.
-    let planned = |other: &&Arc<Claim>| !other.is_bound && volume.phase != Phase::Bound;
-    let holder = reference.or(holder.map(|holder| &holder.name));
-    let rival =
-        cluster.storage.claims.iter().filter(planned).find(|other| holder.is_some_and(|it| it.name == other.name.name));
+    let rival = reference.or(holder.map(|holder| &holder.name)).filter(|rival| may_stand_for(cluster, rival, claim));
     if let ([only], Some(rival)) = (&mut faults[..], rival) {
-        let (rival, own) = (&rival.name.name, &claim.name.name);
-        let reservation = if reference.is_some() { format!(" and the `claimRef` of `{name}`") } else { String::new() };
-        only.cure =
-            Some(format!("if `{rival}` is meant for this pod, which uses `{own}` instead, remove it{reservation}"));
+        let (rival, own) = (&rival.name, &claim.name.name);
+        only.cure = Some(format!(
+            "this pod uses `{own}`, never `{rival}`: if that claim was written for it, free `{name}` of it"
+        ));
     }
     // Where a volume can be used matters if that is nowhere, or if nothing else is wrong with it.
     let is_nowhere =

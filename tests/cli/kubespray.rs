@@ -304,3 +304,18 @@ fn plan_and_drill_work_on_it() {
         report["losses"][0]["workloads"].as_array().unwrap().iter().find(|workload| workload["id"] == "registry");
     assert_eq!((drill.status, &lost.unwrap()["after"]), (1, &json!(0)));
 }
+
+#[test]
+fn a_play_that_runs_before_kubesprays_gets_the_variables_of_the_groups_to_come() {
+    let play = json!({
+        "nodefit_play": 1, "sources": ["lab/hosts"], "parsed_sources": [], "playbook_folder": "playbooks",
+        "extra_flags": [], "vault_passwords": [], "ignored_endings": [], "merges_mappings": false,
+        "groups": [{"name": "kube_control_plane", "hosts": ["c"], "children": []}],
+        "hosts": [{"name": "c", "variables": []}], "variables": [],
+    });
+    let project = Project::new()
+        .file("lab/hosts", "[kube_control_plane]\nc")
+        .file("lab/group_vars/k8s_cluster", "registry_enabled: true");
+    let run = finish(project.command().args(["check", "--format", "json", "-i", "-"]).write_stdin(play.to_string()));
+    assert_eq!(Report::of(run).stranded(), ["registry"]);
+}

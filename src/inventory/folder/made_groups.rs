@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 
 use super::variable_files;
+use crate::inventory::load::Loader;
 use crate::inventory::pattern::Hosts;
-use crate::inventory::{Input, Inventory, Options, load};
-use crate::source::{Problem, Sources};
+use crate::inventory::variables::Variables;
+use crate::inventory::{Input, Inventory, Options};
+use crate::source::{FileKind, Problem, SourceFile, Sources};
 
 impl Inventory {
     /// Puts the hosts of some groups in another, for each pair in turn. The inputs and options are those of the load.
@@ -49,20 +51,35 @@ impl Inventory {
         name: &str,
     ) -> Result<(), Problem> {
         let Some(group) = self.group_id(name) else { return Ok(()) };
-        let paths = inputs.iter().map(|input| &*input.path).filter(|&path| path != Path::new("-"));
-        let folders: IndexSet<_> =
-            paths.filter_map(|path| if path.is_dir() { Some(path) } else { path.parent() }).collect();
-        for (folder, known) in folders.into_iter().zip(&mut self.folders) {
-            if let Entry::Vacant(files) = known.groups.entry(group) {
-                // Files of extra variables are read just as a group's are.
-                let flag = |path: &PathBuf| format!("@{}", path.display());
-                let flags: Vec<_> = variable_files(&folder.join("group_vars"), name)?.iter().map(flag).collect();
-                let read = load(sources, &[], &Options { extra_variables: &flags, ..*options })?;
-                files.insert(read.extra);
-                self.quirks.extend(read.quirks);
+        for (folder, known) in self.vars_folders(sources, inputs).into_iter().zip(&mut self.folders) {
+            if let Entry::Vacant(variables) = known.groups.entry(group) {
+                let (mut loader, mut definitions) = (Loader::new(sources, options), Variables::default());
+                for path in variable_files(&folder.join("group_vars"), name)? {
+                    let file = loader.sources.add(SourceFile::read(&path)?);
+                    definitions.extend(loader.definitions_in(file)?);
+                }
+                variables.insert(definitions);
+                self.quirks.extend(loader.inventory.quirks);
             }
         }
         Ok(())
+    }
+
+    /// In the order in which they were read.
+    fn vars_folders(&self, sources: &Sources, inputs: &[Input]) -> IndexSet<PathBuf> {
+        let mut paths: Vec<_> =
+            inputs.iter().map(|input| &*input.path).filter(|&path| path != Path::new("-")).collect();
+        // A running play comes on standard input, and its groups have the places that its files give them.
+        if paths.is_empty() {
+            let files = self.group_names().filter_map(|name| Some(&sources[self.group_span(name)?.file]));
+            paths.extend(files.filter(|file| file.kind != FileKind::Flag).map(|file| Path::new(&file.name)));
+            paths.retain(|path| path.is_file());
+        }
+        paths
+            .into_iter()
+            .filter_map(|path| if path.is_dir() { Some(path) } else { path.parent() })
+            .map(Path::to_owned)
+            .collect()
     }
 
     /// Whether the inventory has the group itself. One that is made has the place of the first that it is made of.
