@@ -13,7 +13,7 @@ use crate::inventory::{Input, sniff};
 use crate::manifest::{self, Batch, kustomize};
 use crate::model::wording::joined;
 use crate::operator::Operators;
-use crate::source::{Failure, SourceFile, Sources, limits};
+use crate::source::{Failure, Opened, Sources, limits};
 
 /// An inventory, Kubernetes objects, or both.
 #[derive(Default)]
@@ -51,13 +51,17 @@ impl Candidate {
 }
 
 pub fn candidates(sources: &mut Sources, request: &Request, operators: &Operators) -> Result<Vec<Candidate>, Failure> {
-    let nothing_named = request.paths.is_empty() && request.inventories.is_empty();
+    let nothing_named = request.paths.is_empty() && request.inventories.is_empty() && request.cluster.is_none();
     let inventories = if nothing_named { &request.config.inventory } else { &request.inventories };
     let here = [PathBuf::from(".")];
     let paths = if nothing_named && inventories.is_empty() { &here[..] } else { &request.paths };
     let (mut candidates, mut loose) = (Vec::new(), Candidate::default());
     if !inventories.is_empty() {
         candidates.push(Candidate::of_inventory(inventories.iter().cloned().map(Input::from).collect(), true));
+    }
+    if let Some(cluster) = &request.cluster {
+        let objects = Batch::read_cluster(sources, &cluster.text)?;
+        loose.join(Candidate { names: vec![format!("cluster {}", cluster.name)], objects, ..Candidate::default() });
     }
     let named: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| path.canonicalize().ok()).collect();
     for path in paths {
@@ -66,7 +70,15 @@ pub fn candidates(sources: &mut Sources, request: &Request, operators: &Operator
         } else if kustomize::is_kustomization(path) {
             candidates.push(Candidate::of_objects(path, kustomize::build(sources, path)?.batch));
         } else {
-            let file = SourceFile::read(path)?;
+            let opened = Opened::new(path)?;
+            if opened.is_long() && manifest::is_dump(&opened.head) {
+                loose.join(Candidate::of_objects(
+                    path,
+                    Batch::read_dump(sources, opened.into_json())?.recognised(operators),
+                ));
+                continue;
+            }
+            let file = opened.whole()?;
             let is_inventory = !manifest::is_kubernetes(&file.text) && sniff::may_be_inventory(path, &file.text);
             if is_inventory {
                 candidates.push(Candidate::of_inventory(
@@ -77,10 +89,11 @@ pub fn candidates(sources: &mut Sources, request: &Request, operators: &Operator
                 loose.join(Candidate::of_objects(path, Batch::read(sources, file, None)?.recognised(operators)));
             } else {
                 let kinds = "an inventory, Kubernetes objects or a table of nodes";
-                return Err(Failure::new(format!(
-                    "{} does not look like {kinds}; if it is an inventory, name it with -i",
-                    file.name
-                )));
+                let help = match file.text.contains("\u{1b}[") {
+                    true => "it has a terminal's colour codes: save it again without colour",
+                    false => "if it is an inventory, name it with -i",
+                };
+                return Err(Failure::new(format!("{} does not look like {kinds}; {help}", file.name)));
             }
         }
     }
@@ -93,9 +106,8 @@ pub fn candidates(sources: &mut Sources, request: &Request, operators: &Operator
 /// Objects that were named join a lone inventory. Otherwise they are a target, and what they say of the cluster joins every other.
 fn add_named(candidates: &mut Vec<Candidate>, named: Candidate) {
     let is_one_inventory = candidates.iter().filter(|candidate| !candidate.inputs.is_empty()).count() == 1;
-    let shared = named.objects.cluster_part();
     for candidate in candidates.iter_mut().filter(|candidate| !is_one_inventory || candidate.inputs.is_empty()) {
-        let own = std::mem::replace(&mut candidate.objects, shared.clone());
+        let own = std::mem::replace(&mut candidate.objects, named.objects.cluster_part());
         candidate.objects.append(own);
     }
     let has_more = candidates.is_empty()
@@ -118,7 +130,6 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let walk = WalkBuilder::new(folder)
         .require_git(false)
         .git_global(false)
-        .max_filesize(Some(limits::FILE_BYTES))
         .sort_by_file_name(OsStr::cmp)
         .filter_entry(|entry| entry.file_name() != "group_vars" && entry.file_name() != "host_vars")
         .build();
@@ -155,7 +166,15 @@ fn found_in(
         .collect();
     let mut folders = IndexMap::<PathBuf, Folder>::new();
     for path in files.iter().filter(|path| is_free(path)) {
-        let (file, folder) = (SourceFile::read(path)?, folders.entry(parent(path)).or_default());
+        let (opened, folder) = (Opened::new(path)?, folders.entry(parent(path)).or_default());
+        if opened.is_long() && manifest::is_dump(&opened.head) {
+            folder.loose.append(Batch::read_dump(sources, opened.into_json())?.recognised(operators));
+            continue;
+        }
+        if opened.is_long() && path.metadata().is_ok_and(|file| file.len() > limits::FILE_BYTES) {
+            continue;
+        }
+        let file = opened.whole()?;
         if manifest::has_its_ending(path) && manifest::is_kubernetes(&file.text) {
             folder.loose.append(Batch::read(sources, file, Some(path))?.recognised(operators));
         } else {
@@ -163,6 +182,13 @@ fn found_in(
         }
     }
     for (path, Folder { inventories, loose }) in folders {
+        // StarlingX's tables are for the charts beside and beneath them.
+        let mut beneath =
+            candidates.iter_mut().filter(|candidate| Path::new(&candidate.names[0]).starts_with(&path)).peekable();
+        if loose.has_host_tables() && !loose.has_workloads() && inventories.is_empty() && beneath.peek().is_some() {
+            beneath.for_each(|candidate| candidate.objects.append(loose.clone()));
+            continue;
+        }
         let (mut found, loose) = (grouped(inventories), Candidate::of_objects(&path, loose));
         match &mut found[..] {
             _ if loose.objects.is_empty() => {}

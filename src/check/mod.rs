@@ -15,8 +15,9 @@ use std::sync::Arc;
 
 pub use target::{Target, Verdict};
 
+use crate::cluster::Snapshot;
 use crate::inventory::{AnsibleConfig, Vault};
-use crate::manifest::Context;
+use crate::manifest::{Context, Purpose};
 use crate::model::Finding;
 use crate::operator::{Choice, Operators};
 use crate::profile::{Build, Release};
@@ -33,7 +34,9 @@ pub struct Request {
     pub vault: Arc<Vault>,
     pub release: Option<Release>,
     pub build: Option<Build>,
-    pub namespace: String,
+    pub namespace: Option<String>,
+    pub cluster: Option<Snapshot>,
+    pub purpose: Purpose,
     pub is_complete: bool,
     pub profiles: Vec<PathBuf>,
     pub operator_versions: Vec<Choice>,
@@ -41,7 +44,9 @@ pub struct Request {
 
 impl Request {
     fn context(&self) -> Context<'_> {
-        Context { namespace: &self.namespace, is_complete: self.is_complete }
+        let focus = self.namespace.as_deref();
+        let namespace = focus.or(self.cluster.as_ref().map(|cluster| &*cluster.namespace)).unwrap_or("default");
+        Context { namespace, focus, is_complete: self.is_complete, purpose: self.purpose }
     }
 }
 
@@ -51,9 +56,10 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
     let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
     for mut candidate in discover::candidates(sources, request, &operators)? {
         candidate.objects.apply_additions();
-        candidate.objects.expand(sources, &operators, &request.namespace)?;
+        candidate.objects.expand(sources, &operators, request.context())?;
         let mut target = Target { name: candidate.name(), ..Target::default() };
         let mut findings = candidate.objects.findings();
+        findings.extend(candidate.objects.pending_findings(request.context(), !candidate.inputs.is_empty()));
         if candidate.inputs.is_empty() || !install::check(sources, request, &candidate, &mut target, &mut findings)? {
             if candidate.objects.is_empty() && (!candidate.inputs.is_empty() || !targets.is_empty()) {
                 continue;

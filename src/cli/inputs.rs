@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::check::Request;
+use crate::cluster::{self, Connection};
 use crate::inventory::{AnsibleConfig, Vault};
+use crate::manifest::Purpose;
 use crate::operator::Choice;
 use crate::profile::{Build, Release};
 use crate::source::Failure;
@@ -33,6 +35,23 @@ impl AnsibleArgs {
 }
 
 #[derive(clap::Args)]
+#[group(id = "connection")]
+pub struct ConnectionArgs {
+    /// The kubeconfig to use alone [default: those in KUBECONFIG, else ~/.kube/config]
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context [default: its current one]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+}
+
+impl From<ConnectionArgs> for Connection {
+    fn from(ConnectionArgs { kubeconfig, context }: ConnectionArgs) -> Self {
+        Self { kubeconfig, context }
+    }
+}
+
+#[derive(clap::Args)]
 pub struct TargetArgs {
     /// Inventories, manifests, tables of nodes, folders to search, or - for standard input [default: the inventory in ansible.cfg, else .]
     #[arg(value_name = "PATH")]
@@ -51,9 +70,14 @@ pub struct TargetArgs {
     /// An operator profile of your own
     #[arg(long, value_name = "FILE")]
     profile: Vec<PathBuf>,
-    /// The namespace of objects that name none
-    #[arg(short, long, default_value = "default")]
-    namespace: String,
+    /// Read the live cluster: check the files against it or, with none, explain its Pending pods
+    #[arg(long)]
+    cluster: bool,
+    #[command(flatten)]
+    connection: ConnectionArgs,
+    /// The namespace of objects that name none; for a cluster alone, the only one to look at [default: the context's, else default]
+    #[arg(short, long)]
+    namespace: Option<String>,
     /// Take it that a Kubernetes object which is not listed does not exist
     #[arg(long)]
     complete: bool,
@@ -61,6 +85,9 @@ pub struct TargetArgs {
 
 impl TargetArgs {
     pub fn into_request(self) -> Result<Request, Failure> {
+        if !self.cluster && (self.connection.kubeconfig.is_some() || self.connection.context.is_some()) {
+            return Err(Failure::new("--kubeconfig and --context need --cluster, which asks for the network"));
+        }
         let config = AnsibleConfig::find()?;
         Ok(Request {
             vault: Arc::new(self.ansible.vault(&config)?),
@@ -73,6 +100,8 @@ impl TargetArgs {
             is_complete: self.complete,
             profiles: self.profile,
             operator_versions: self.operator_version,
+            cluster: self.cluster.then(|| cluster::take_snapshot(&self.connection.into())).transpose()?,
+            purpose: Purpose::Check,
             config,
         })
     }

@@ -6,6 +6,7 @@ mod explain;
 mod inputs;
 mod inventory;
 mod plan;
+mod snapshot;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Command {
     Plan(plan::Args),
     /// Show what losing a node, or a zone, would strand
     Drill(drill::Args),
+    /// Save what placement needs of the live cluster, for checks without credentials
+    Snapshot(snapshot::Args),
     /// Print an inventory as Ansible reads it, secrets included
     Inventory(inventory::Args),
     /// Show a rule's manual page, or list the rules
@@ -74,6 +77,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(args, &mut session),
         Command::Plan(args) => plan::run(args, &mut session),
         Command::Drill(args) => drill::run(args, &mut session),
+        Command::Snapshot(args) => snapshot::run(args, &mut session),
         Command::Inventory(args) => inventory::run(args, &mut session),
         Command::Explain(args) => explain::run(&args, &mut session),
     };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::Batch;
 use super::object::Body;
 use super::owners::Objects;
 use super::resources::Limit;
@@ -15,14 +16,16 @@ const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
     [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 
 pub struct Admission<'a> {
+    batch: &'a Batch,
+    is_complete: bool,
     objects: &'a Objects<'a>,
     limits: HashMap<&'a Text, Vec<&'a Limit>>,
     default_priority: Option<&'a Body>,
 }
 
 impl<'a> Admission<'a> {
-    pub fn new(objects: &'a Objects<'a>) -> Self {
-        let mut admission = Self { objects, limits: HashMap::default(), default_priority: None };
+    pub fn new(batch: &'a Batch, objects: &'a Objects<'a>, is_complete: bool) -> Self {
+        let mut admission = Self { batch, is_complete, objects, limits: HashMap::default(), default_priority: None };
         for ((_, namespace, _), object) in objects {
             match &object.body {
                 Body::LimitRange(limits) => admission.limits.entry(namespace).or_default().extend(limits),
@@ -88,11 +91,11 @@ impl<'a> Admission<'a> {
                 pod.tolerations.extend(tolerations.iter().cloned());
                 demand.overhead = overhead.clone();
             } else {
-                pod.open_tolerations = self.miss(cluster, "RuntimeClass", class, workload);
+                pod.open_tolerations = self.miss("RuntimeClass", class, workload);
             }
         }
         if let Some(class) = template.priority_class.as_ref().filter(|_| !self.prioritise(template, &mut pod)) {
-            pod.priority = self.miss(cluster, "PriorityClass", class, workload).map_or(0, |_| Pod::UNKNOWN_PRIORITY);
+            pod.priority = self.miss("PriorityClass", class, workload).map_or(0, |_| Pod::UNKNOWN_PRIORITY);
         } else {
             self.prioritise(template, &mut pod);
         }
@@ -100,8 +103,11 @@ impl<'a> Admission<'a> {
     }
 
     /// A class that is not listed: a refusal in a complete view, and otherwise the doubt that is returned.
-    fn miss(&self, cluster: &Cluster, kind: &str, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
-        if !cluster.is_complete {
+    fn miss(&self, kind: &str, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
+        if let Some(why) = self.batch.forbids(&format!("{}es", kind.to_lowercase())) {
+            return Some(workload.caveat.insert(why).clone());
+        }
+        if !self.is_complete {
             let why = Unknown::new(format!("the {kind} `{}` is not listed", class.name), class.span)
                 .remedy(format!("add the output of `kubectl get {} -o yaml`", kind.to_lowercase()));
             return Some(workload.caveat.insert(Arc::new(why)).clone());

@@ -2,33 +2,47 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::admission::Admission;
+use super::adopted::Adopter;
 use super::controller::Controller;
+use super::existing::{self, Planned};
 use super::object::{Body, Object};
-use super::owners::{self, Key, Objects};
-use super::{Batch, made, running};
-use crate::model::{ALWAYS, Claim, Cluster, Mount, Node, Workload};
+use super::owners::{Key, Objects};
+use super::running::{self, Strays};
+use super::{Batch, made, waiting};
+use crate::model::wording::{agree, counted};
+use crate::model::{ALWAYS, Claim, Cluster, Finding, Mount, Node, Rule, Severity, Workload};
 use crate::source::{Text, Unknown};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Check,
+    /// Every running pod may have to be replaced.
+    Drill,
+}
 
 /// What the command line says of the objects.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     /// For those that name none.
     pub namespace: &'a str,
+    /// The namespace whose pods a cluster alone is checked for; None is all.
+    pub focus: Option<&'a str>,
     pub is_complete: bool,
+    pub purpose: Purpose,
 }
 
 impl Batch {
     /// Adds to what an installer has put there, if any has.
     pub fn assemble(&self, context: Context, cluster: &mut Cluster, workloads: &mut Vec<Workload>) {
         let objects = self.distinct(context.namespace);
-        cluster.is_complete = context.is_complete && !self.has_gap;
+        let is_complete = (context.is_complete || self.has_snapshot) && !self.has_gap;
+        cluster.is_complete = is_complete && self.forbids("nodes").is_none();
         add_cluster(&objects, cluster);
-        let admission = Admission::new(&objects);
-        let mut positions = HashMap::default();
-        let mut left_pending = Vec::new();
+        existing::doubt_absent_hosts(cluster);
+        cluster.is_complete &= !self.forbids_what_pods_need();
+        let admission = Admission::new(self, &objects, is_complete);
+        let is_unchanged = workloads.is_empty() && !self.has_workloads();
         for (key, object) in &objects {
             match (&object.body, role(object)) {
                 (Body::Claim(claim), _) => {
@@ -42,30 +56,60 @@ impl Batch {
                     }));
                 }
                 (Body::Controller(controller), Role::Workload) => {
-                    positions.insert(key, workloads.len());
                     workloads.push(workload(&admission, cluster, key, object, controller));
                 }
-                (Body::Controller(controller), Role::Pending) => left_pending.push((key, *object, controller)),
                 _ => {}
             }
         }
         cluster.storage.claims.sort_by_key(|claim| (claim.arrives_before, claim.volume_name.is_none()));
-        running::add_pods(&objects, &admission, &positions, cluster, workloads);
-        // A workload that is listed asks for its own missing pods.
-        left_pending.retain(|(key, object, _)| {
-            !owners::root(&objects, &key.1, object).is_some_and(|root| positions.contains_key(&root))
-                && owners::pod_group(&objects, &key.1, object, workloads.iter().enumerate()).is_none()
-        });
-        let pending = left_pending
-            .into_iter()
-            .map(|(key, object, controller)| workload(&admission, cluster, key, object, controller));
-        workloads.extend(pending.collect::<Vec<_>>());
+        let mut strays = running::add_pods(&objects, &admission, cluster, workloads);
+        self.choose(&mut strays, context, is_unchanged);
+        let adopter =
+            Adopter { objects: &objects, admission: &admission, is_unchanged, keeps_pods_apart: !self.has_snapshot };
+        strays.iter().for_each(|(owner, brood)| workloads.extend(adopter.workloads(owner, brood, cluster)));
         spread_doubts(&objects, workloads);
+        self.doubt_forbidden(cluster, workloads);
         workloads.iter_mut().for_each(|workload| made::doubt_claim_names(cluster, workload));
         if cluster.nodes.is_empty() && !cluster.is_complete {
             let why = Unknown::new("no nodes are given", None).remedy("add the output of `kubectl get nodes -o yaml`");
             cluster.gap.get_or_insert(Arc::new(why));
         }
+    }
+
+    /// Keeps the owners that are to be workloads. Others' Pending pods must not fail a check of files against a cluster.
+    fn choose(&self, strays: &mut Strays, context: Context, is_unchanged: bool) {
+        let is_alone = self.has_snapshot && is_unchanged;
+        if self.has_snapshot && !is_unchanged {
+            strays.values_mut().for_each(|brood| brood.pending.clear());
+        }
+        let keeps_running = is_alone || context.purpose == Purpose::Drill;
+        if !keeps_running {
+            strays.values_mut().for_each(|brood| brood.running.clear());
+        }
+        strays.retain(|(kind, namespace, _), brood| {
+            let is_of_its_node = matches!(&**kind, "DaemonSet" | "Node");
+            (!brood.pending.is_empty() || (!brood.running.is_empty() && !is_of_its_node))
+                && context.focus.is_none_or(|focus| !is_alone || **namespace == *focus)
+        });
+        // The scheduler takes the highest priority first.
+        let priority = |pod: &&Object| pod.controller()?.template.priority;
+        strays.sort_by_cached_key(|_, brood| std::cmp::Reverse(brood.pending.first().and_then(priority).unwrap_or(0)));
+    }
+
+    /// What is to be said of the pods that are Pending, beside why some have no node.
+    pub fn pending_findings(&self, context: Context, has_inventory: bool) -> Vec<Finding> {
+        let count = self.objects.iter().filter(|pod| role(pod) == Role::Pending || waiting::is_waiting(pod)).count();
+        if count == 0 {
+            return Vec::new();
+        }
+        if !self.has_snapshot || !(has_inventory || self.has_workloads()) {
+            return waiting::findings(&self.distinct(context.namespace), context.focus.filter(|_| self.has_snapshot));
+        }
+        let message = format!("{} of the cluster {} Pending already", counted(count, "pod"), agree(count, "is", "are"));
+        vec![
+            Finding::new(Rule::NotRead, Severity::Note, message)
+                .help("check the cluster, or its snapshot, alone to see why"),
+        ]
     }
 }
 
@@ -80,7 +124,7 @@ pub(super) enum Role {
 pub(super) fn role(object: &Object) -> Role {
     let Some(controller) = object.controller().filter(|controller| !controller.is_finished) else { return Role::None };
     let exists = object.is_live || object.owner.is_some() || controller.is_terminating;
-    match (&*object.kind == "Pod" && exists, controller.template.pod.node_name.is_some()) {
+    match (&*object.kind == "Pod" && exists, object.node.is_some()) {
         (true, true) => Role::Running,
         _ if controller.is_terminating => Role::None,
         (true, false) => Role::Pending,
@@ -91,22 +135,25 @@ pub(super) fn role(object: &Object) -> Role {
 
 fn add_cluster(objects: &Objects, cluster: &mut Cluster) {
     let mut default_class = None;
-    let of_installer: HashMap<_, _> =
-        cluster.nodes.iter().enumerate().map(|(index, node)| (node.name.clone(), index)).collect();
+    let mut planned = Planned::new(&cluster.nodes);
+    let is_listed = |kind: &str, name: &Text| objects.contains_key(&(kind.into(), "".into(), name.clone()));
+    cluster.storage.volumes.retain(|volume| !is_listed("PersistentVolume", &volume.name.name));
+    cluster.storage.classes.retain(|class| !is_listed("StorageClass", &class.name.name));
     let body =
         |kind: &str, name: &Text| objects.get(&(kind.into(), "".into(), name.clone())).map(|object| &object.body);
     for ((.., name), object) in objects {
         match &object.body {
-            Body::Node { node, autoscaler } => {
+            Body::Node { node, status } => {
                 let mut node = Node::clone(node);
                 if let Some(Body::CsiNode(limits)) = body("CSINode", name) {
                     node.volume_limits = limits.clone();
                 }
                 // A label that is in error may be the one that a pod needs.
                 node.open = node.open.or(object.uncertainty());
-                cluster.autoscaler = cluster.autoscaler.take().or(autoscaler.clone().map(Arc::new));
-                match of_installer.get(&node.name) {
-                    Some(&index) => overlay(&mut cluster.nodes[index], node),
+                cluster.autoscaler = cluster.autoscaler.take().or(status.autoscaler.clone());
+                let is_as_dumped = object.is_live || (node.open_taints.is_some() && node.open.is_none());
+                match planned.take(&node.name, &status.aliases) {
+                    Some(index) => existing::overlay(&mut cluster.nodes[index], node, is_as_dumped),
                     None => cluster.nodes.push(node),
                 }
             }
@@ -129,34 +176,29 @@ fn add_cluster(objects: &Objects, cluster: &mut Cluster) {
         default_class.map(|(_, name)| name.0.clone()).or(cluster.storage.default_class.take());
 }
 
-/// A node that the installer makes, and that exists already, has the labels of both.
-fn overlay(planned: &mut Node, real: Node) {
-    let is_lacking = |label: &&crate::model::Label| label.added_by.is_none() && !real.has(label, &ALWAYS).is_possible();
-    (planned.exists, planned.drifted) = (true, planned.labels.iter().filter(is_lacking).cloned().collect());
-    real.labels.into_iter().for_each(|label| planned.add(label));
-    (planned.taints, planned.room, planned.volume_limits) = (real.taints, real.room, real.volume_limits);
-}
-
-fn workload(
-    admission: &Admission,
-    cluster: &Cluster,
-    (kind, namespace, name): &Key,
-    object: &Object,
-    controller: &Controller,
-) -> Workload {
-    let template = &controller.template;
+/// With its names, and nothing to place yet.
+pub(super) fn named_workload((kind, namespace, name): &Key, object: &Object) -> Workload {
     // The parts of a workload differ only in their titles.
     let (title, name) =
         (format!("{kind} {namespace}/{name}"), if object.maker.is_some() { &object.name.name } else { name });
-    let mut workload = Workload {
+    Workload {
         id: format!("{kind}/{namespace}/{name}"),
         title,
-        maker: object.maker.clone(),
-        caveat: object.maker.as_ref().and_then(|maker| maker.caveat.clone()),
         kind: kind.to_string(),
         namespace: Some(namespace.to_string()),
         name: name.to_string(),
         defined_at: object.name.span,
+        // After any install.
+        steps: ALWAYS.end - 1..ALWAYS.end,
+        ..Workload::default()
+    }
+}
+
+fn workload(admission: &Admission, cluster: &Cluster, key: &Key, object: &Object, controller: &Controller) -> Workload {
+    let template = &controller.template;
+    let mut workload = Workload {
+        maker: object.maker.clone(),
+        caveat: object.maker.as_ref().and_then(|maker| maker.caveat.clone()),
         selector: template.selector.clone(),
         replicas: controller.replicas.clone(),
         replicas_at: controller.replicas_at,
@@ -164,10 +206,8 @@ fn workload(
         timing: controller.timing,
         first_ordinal: controller.first_ordinal,
         needs_surge: controller.needs_surge.clone(),
-        // After any install.
-        steps: ALWAYS.end - 1..ALWAYS.end,
         doubt: object.uncertainty().or_else(|| template.doubt.clone().map(Arc::new)),
-        ..Workload::default()
+        ..named_workload(key, object)
     };
     admission.admit(cluster, template, &mut workload);
     workload
@@ -188,7 +228,7 @@ fn spread_doubts(objects: &Objects, workloads: &mut [Workload]) {
             Body::LimitRange(_) => workload.namespace.as_deref() == Some(namespace),
             Body::Node { .. } => object.doubt.is_some(),
             Body::RuntimeClass { .. } | Body::PriorityClass { .. } => true,
-            Body::Controller(_) | Body::Custom | Body::Data => false,
+            Body::Controller(_) | Body::Owner | Body::Row(_) | Body::Custom | Body::Data => false,
         };
         workloads
             .iter_mut()

@@ -4,7 +4,7 @@ use super::field::Field;
 use super::storage;
 use super::template::{self, Template};
 use crate::model::{Labels, Mount, Place, Replicas, THIS_REVISION, Timing, Toleration};
-use crate::source::{Failure, Span, limits};
+use crate::source::{Failure, Span, Text, limits};
 
 #[derive(Clone, Debug, Default)]
 pub struct Controller {
@@ -18,6 +18,25 @@ pub struct Controller {
     pub needs_surge: Option<Place>,
     pub is_finished: bool,
     pub is_terminating: bool,
+    pub pending: Option<Pending>,
+}
+
+/// What the status of a Pending pod says.
+#[derive(Clone, Debug)]
+pub struct Pending {
+    /// Where it says that the scheduler has found it no node.
+    pub refused_at: Option<Span>,
+    /// What a container waits with, such as ImagePullBackOff.
+    pub reason: Option<Text>,
+}
+
+fn pending(status: Field) -> Pending {
+    let mut reasons = status.get("conditions").items().map(|condition| condition.get("reason"));
+    let mut containers = status.get("initContainerStatuses").items().chain(status.get("containerStatuses").items());
+    Pending {
+        refused_at: reasons.find(|reason| reason.is("Unschedulable")).and_then(Field::span),
+        reason: containers.find_map(|container| container.get("state").get("waiting").get("reason").word()),
+    }
 }
 
 pub fn read(kind: &str, name: &str, object: Field) -> Controller {
@@ -42,6 +61,7 @@ pub fn read(kind: &str, name: &str, object: Field) -> Controller {
             || phase.is("Failed")
             || (kind == "Job" && status.get("conditions").items().any(is_over)),
         is_terminating: object.get("metadata").get("deletionTimestamp").exists(),
+        pending: phase.is("Pending").then(|| pending(status)),
         ..Controller::default()
     };
     let pod = &mut controller.template.pod;

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::object::{Body, Object};
 use super::owners::Objects;
-use super::{Batch, kinds, made, unprofiled};
+use super::{Batch, Context, kinds, made, unprofiled};
 use crate::model::wording::{agree, counted, listed};
 use crate::model::{Finding, Rule, Severity};
 use crate::operator::{Operators, Resource, Surroundings};
@@ -38,7 +38,9 @@ impl Batch {
     }
 
     /// Puts after each custom resource what is made of it.
-    pub fn expand(&mut self, sources: &Sources, operators: &Operators, namespace: &str) -> Result<(), Failure> {
+    pub fn expand(&mut self, sources: &Sources, operators: &Operators, context: Context) -> Result<(), Failure> {
+        let namespace = context.namespace;
+        self.expand_starlingx(sources, context.is_complete)?;
         if !self.objects.iter().any(|object| matches!(object.body, Body::Custom | Body::Data)) {
             return Ok(());
         }

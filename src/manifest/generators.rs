@@ -18,14 +18,26 @@ fn object(generator: &Value, kind: &str, section: &str, data: Value) -> Option<O
     Object::read(&mapping([("metadata", Some(generator.clone())), (section, Some(data))]), "v1", kind)
 }
 
-/// None if some of its keys are in files, which are not opened.
-pub fn secret(generator: &Value) -> Option<Object> {
+/// None if some of its keys are in files, which are opened only where they may be a chart's values.
+pub fn secret(
+    sources: &mut Sources,
+    folder: &Path,
+    generator: &Value,
+    holds_values: bool,
+) -> Result<Option<Object>, Failure> {
     let is_whole = ["files", "envs", "env"].iter().all(|key| generator.get(key).is_none());
-    object(generator, "Secret", "stringData", mapping(literals(generator))).filter(|_| is_whole)
+    if !is_whole && !holds_values {
+        return Ok(None);
+    }
+    Ok(object(generator, "Secret", "stringData", data(sources, folder, generator)?))
+}
+
+pub fn config_map(sources: &mut Sources, folder: &Path, generator: &Value) -> Result<Option<Object>, Failure> {
+    Ok(object(generator, "ConfigMap", "data", data(sources, folder, generator)?))
 }
 
 /// Of its files, only those that it keeps as YAML are read.
-pub fn config_map(sources: &mut Sources, folder: &Path, generator: &Value) -> Result<Option<Object>, Failure> {
+fn data(sources: &mut Sources, folder: &Path, generator: &Value) -> Result<Value, Failure> {
     let mut data: Vec<_> = literals(generator).collect();
     for entry in list(generator, "files").iter().filter_map(Value::as_str) {
         let (key, name) = entry.split_once('=').unwrap_or((entry.rsplit('/').next().unwrap_or(entry), entry));
@@ -36,5 +48,5 @@ pub fn config_map(sources: &mut Sources, folder: &Path, generator: &Value) -> Re
             data.push((key, Some(Value::text(text, Span::new(file, 0..text.len())))));
         }
     }
-    Ok(object(generator, "ConfigMap", "data", mapping(data)))
+    Ok(mapping(data))
 }

@@ -27,13 +27,11 @@ impl Batch {
             Body::Node { node, .. } => node.open_taints.is_none(),
             _ => !object.is_live && object.owner.is_none(),
         };
-        let (mut objects, default) = (Objects::default(), Text::from(namespace));
+        let (default, none) = (Text::from(namespace), Text::default());
+        let mut objects = Objects::with_capacity_and_hasher(self.objects.len(), Default::default());
         for (index, object) in self.objects.iter().enumerate() {
-            let namespace = if object.is_namespaced() {
-                object.namespace.as_ref().unwrap_or(&default).clone()
-            } else {
-                Text::default()
-            };
+            let namespace =
+                if object.is_namespaced() { object.namespace.as_ref().unwrap_or(&default) } else { &none }.clone();
             let name = if object.is_generated {
                 format!("{}{index}", object.name.name).into()
             } else if let Some(part) = object.maker.as_ref().and_then(|maker| maker.part.as_ref()) {
@@ -42,7 +40,7 @@ impl Batch {
                 object.name.name.clone()
             };
             let known = objects.entry((object.full_kind(), namespace, name)).or_insert(object);
-            if standing(object) >= standing(known) {
+            if standing(object) >= standing(known) && !matches!(object.body, Body::Owner) {
                 *known = object;
             }
         }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use super::object::{Body, Object};
-use super::{Batch, generators, patches};
+use super::{Batch, generators, patches, starlingx};
 use crate::model::{Finding, Mount, Replicas, Rule, Severity};
 use crate::operator::Pin;
 use crate::source::{Data, Failure, Problem, Refusal, SourceFile, Sources, Span, Text, Value, limits, yaml};
@@ -97,7 +98,10 @@ impl Builder<'_> {
         }
         let pin = |image: &Value| Pin::new(image.get("name")?.as_str()?, image.get("newTag")?.as_str()?);
         batch.pins.extend(list(&kustomization, "images").iter().filter_map(pin));
-        batch.objects.extend(list(&kustomization, "secretGenerator").iter().filter_map(generators::secret));
+        for generator in list(&kustomization, "secretGenerator") {
+            let holds_values = batch.objects.iter().any(starlingx::is_helm_release);
+            batch.objects.extend(generators::secret(self.sources, folder, generator, holds_values)?);
+        }
         for generator in list(&kustomization, "configMapGenerator") {
             batch.objects.extend(generators::config_map(self.sources, folder, generator)?);
         }
@@ -152,6 +156,7 @@ fn transform(kustomization: &Value, objects: &mut [Object]) {
         });
         for object in named.filter(|object| !matches!(&*object.kind, "Pod" | "DaemonSet" | "Job" | "CronJob")) {
             if let (Body::Controller(controller), Some((count, span))) = (&mut object.body, count) {
+                let controller = Arc::make_mut(controller);
                 (controller.replicas, controller.replicas_at) = (Replicas::Exactly(count.min(limits::REPLICAS)), span);
             }
         }
@@ -182,7 +187,7 @@ fn rename(objects: &mut [Object], renamed: impl Fn(&str) -> Text) {
         let name = renamed(&object.name.name);
         object.former_names.push(std::mem::replace(&mut object.name.name, name));
         let Body::Controller(controller) = &mut object.body else { continue };
-        for mount in &mut controller.template.pod.mounts {
+        for mount in &mut Arc::make_mut(controller).template.pod.mounts {
             if let Mount::Claim(claim) = mount
                 && claims.contains(&claim.name)
             {

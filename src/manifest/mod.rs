@@ -1,34 +1,46 @@
 //! Kubernetes objects, kustomizations and node tables into the model.
 
 mod admission;
+mod adopted;
 mod assemble;
 mod controller;
 mod custom;
+mod dump;
+pub mod essentials;
+mod existing;
 mod field;
 mod generators;
 mod identity;
 mod kinds;
 pub mod kustomize;
 mod made;
+mod node;
 mod object;
 mod owners;
 mod patches;
 mod resources;
 mod running;
 mod selectors;
+pub mod snapshot;
+mod starlingx;
 mod storage;
 mod table;
 mod template;
 mod unprofiled;
+mod waiting;
 
 use std::path::Path;
 
-pub use assemble::Context;
+pub use assemble::{Context, Purpose};
+use controller::Controller;
+pub use dump::is_dump;
 use object::{Body, Object};
 
 use crate::model::{Finding, Replicas, Rule, Severity};
 use crate::operator::Pin;
-use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, yaml};
+use crate::source::{
+    Failure, FileId, FileKind, LongJson, Problem, Refusal, SourceFile, Sources, Span, Text, Value, yaml,
+};
 
 /// The objects of some files.
 #[derive(Clone, Debug, Default)]
@@ -38,17 +50,24 @@ pub struct Batch {
     /// Whether something that belongs in it was not read.
     has_gap: bool,
     pins: Vec<Pin>,
+    has_snapshot: bool,
+    /// The resources that the snapshot lacks, for want of a permission.
+    forbidden: Vec<Text>,
 }
 
 /// Whether the text is a table of nodes, or has an object at its top level.
 pub fn is_kubernetes(text: &str) -> bool {
+    has_objects(text) || table::is_table(text) || starlingx::tables::is_table(text)
+}
+
+fn has_objects(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}');
     let is_json = text.trim_start().starts_with('{')
         && text.contains("apiVersion")
         && text.contains("kind")
         && !text.contains("\"_meta\"");
     let has_key = |key: &str| text.lines().any(|line| line.starts_with(key));
-    table::is_table(text) || is_json || (has_key("apiVersion:") && has_key("kind:"))
+    is_json || (has_key("apiVersion:") && has_key("kind:")) || starlingx::is_armada(text)
 }
 
 /// Whether a file met in a folder is worth a look.
@@ -61,7 +80,8 @@ pub fn has_its_ending(path: &Path) -> bool {
 impl Batch {
     /// A template that was `found`, and not named, is only noted.
     pub fn read(sources: &mut Sources, mut source: SourceFile, found: Option<&Path>) -> Result<Self, Failure> {
-        let is_table = table::is_table(&source.text);
+        let of_hosts = !has_objects(&source.text) && starlingx::tables::is_table(&source.text);
+        let is_table = of_hosts || table::is_table(&source.text);
         if is_table {
             source.kind = FileKind::Table;
         }
@@ -69,7 +89,8 @@ impl Batch {
         let file = sources.add(source);
         let mut batch = Self::default();
         let outcome = if is_table {
-            table::read(&sources[file].text, file).map(|nodes| batch.objects = nodes).map_err(Problem::from)
+            let read = if of_hosts { starlingx::tables::read } else { table::read };
+            read(&sources[file].text, file).map(|nodes| batch.objects = nodes).map_err(Problem::from)
         } else {
             batch.read_objects(sources, file)
         };
@@ -106,18 +127,24 @@ impl Batch {
         self.has_gap = true;
     }
 
+    pub fn read_dump(sources: &mut Sources, input: LongJson) -> Result<Self, Failure> {
+        dump::read(sources, input, false)
+    }
+
+    pub fn read_cluster(sources: &mut Sources, snapshot: &[u8]) -> Result<Self, Failure> {
+        dump::read(sources, LongJson::new("the cluster".to_owned(), Vec::new(), Box::new(snapshot)), true)
+    }
+
     fn read_objects(&mut self, sources: &Sources, file: FileId) -> Result<(), Problem> {
-        yaml::each_object(sources, file, &mut |value| self.read_object(value, None))?;
-        for controller in self.objects.iter().filter_map(Object::controller) {
-            if let Replicas::Exactly(count) = controller.replicas {
-                controller::limit_replicas(count, controller.replicas_at)?;
-            }
-        }
-        Ok(())
+        let mut failure = None;
+        yaml::each_object(sources, file, &mut |value| {
+            failure = failure.take().or_else(|| self.read_object(value, None).err())
+        })?;
+        failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
 
     /// The items of a `PodList` and its like take their type from the list.
-    fn read_object(&mut self, value: &Value, inherited: Option<(&str, &str)>) {
+    fn read_object(&mut self, value: &Value, inherited: Option<(&str, &str)>) -> Result<(), Failure> {
         let text = |key: &str| value.get(key).and_then(Value::as_str);
         let mut repeated = value.as_map().into_iter().flat_map(|map| &map.shadowed);
         if let Some(kind) = repeated.find(|entry| entry.key.as_str() == Some("kind")) {
@@ -125,15 +152,19 @@ impl Batch {
             self.findings.push(finding.at(kind.span(), "a later `kind` replaces this").help("put `---` between them"));
         }
         match (text("apiVersion").zip(text("kind")).or(inherited), value.get("items").and_then(Value::as_list)) {
+            (Some((_, snapshot::KIND)), items) => {
+                items.unwrap_or_default().iter().try_for_each(|item| self.read_object(item, None))?;
+                self.close_snapshot(value)?;
+            }
             (Some((version, kind)), Some(items)) if kind.ends_with("List") => {
-                items
-                    .iter()
-                    .for_each(|item| self.read_object(item, kind.strip_suffix("List").map(|kind| (version, kind))));
+                let inherited = kind.strip_suffix("List").map(|kind| (version, kind));
+                items.iter().try_for_each(|item| self.read_object(item, inherited))?;
             }
             (Some((version, kind)), _) => match kinds::misnamed(value, version, kind) {
                 Some(refusal) => self.refuse(&refusal),
-                None => self.objects.extend(Object::read(value, version, kind)),
+                None => Object::read(value, version, kind).into_iter().try_for_each(|object| self.add(object))?,
             },
+            (None, _) if value.get("schema").is_some() => self.objects.extend(starlingx::read_armada(value)),
             (None, _) => {
                 let refusal = |span: Span| {
                     Refusal::new(span.start(), "this is not an object: it needs an `apiVersion` and a `kind`")
@@ -143,17 +174,35 @@ impl Batch {
                 value.span.filter(|_| is_meant_as_one).into_iter().for_each(|span| self.refuse(&refusal(span)));
             }
         }
+        Ok(())
+    }
+
+    fn add(&mut self, object: Object) -> Result<(), Failure> {
+        if let Some(&Controller { replicas: Replicas::Exactly(count), replicas_at, .. }) = object.controller() {
+            controller::limit_replicas(count, replicas_at)?;
+        }
+        self.objects.push(object);
+        Ok(())
     }
 
     pub fn append(&mut self, other: Self) {
-        self.objects.extend(other.objects);
+        // A dump is not worth copying.
+        if self.objects.is_empty() {
+            self.objects = other.objects
+        } else {
+            self.objects.extend(other.objects)
+        }
+        self.has_snapshot |= other.has_snapshot;
+        self.forbidden.extend(other.forbidden);
         self.findings.extend(other.findings);
         self.has_gap |= other.has_gap;
         self.pins.extend(other.pins);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.objects.iter().all(|object| matches!(object.body, Body::Data)) && self.findings.is_empty()
+        self.objects.iter().all(|object| matches!(object.body, Body::Data))
+            && self.findings.is_empty()
+            && !self.has_snapshot
     }
 
     /// Whether it holds anything to place, and not just a cluster as it stands.
@@ -171,6 +220,8 @@ impl Batch {
         Self {
             objects: self.objects.iter().filter(is_cluster).cloned().collect(),
             has_gap: self.has_gap,
+            has_snapshot: self.has_snapshot,
+            forbidden: self.forbidden.clone(),
             ..Self::default()
         }
     }
@@ -178,6 +229,7 @@ impl Batch {
     /// What is wrong with the files, whatever the cluster.
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = [self.findings.clone(), self.repeats()].concat();
+        findings.extend(self.note_forbidden());
         findings.extend(
             self.objects
                 .iter()

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::controller::{self, Controller};
 use super::field::{Faults, Field};
+use super::node::{self, NodeStatus};
 use super::resources::Limit;
+use super::starlingx::Row;
 use super::{kinds, selectors, storage};
 use crate::model::{
-    Amount, Capacity, Claim, Finding, Label, Labels, Maker, Named, Node, Place, Selector, StorageClass, Taint, Term,
-    Toleration, Truth, Volume,
+    Amount, Capacity, Claim, Finding, Label, Labels, Maker, Named, Node, Selector, StorageClass, Term, Toleration,
+    Volume,
 };
-use crate::source::{Text, Unknown, Value};
+use crate::source::{FileId, Text, Unknown, Value};
 
 #[derive(Clone, Debug)]
 pub struct Object {
@@ -21,6 +23,9 @@ pub struct Object {
     /// Whether the server is to add a suffix to the name, so that no two are the same object.
     pub is_generated: bool,
     pub namespace: Option<Text>,
+    pub file: Option<FileId>,
+    /// The node that a pod has.
+    pub node: Option<Text>,
     /// Whether it was read from a cluster.
     pub is_live: bool,
     /// The kind and name of its controller.
@@ -42,10 +47,13 @@ pub struct Written {
 
 #[derive(Clone, Debug)]
 pub enum Body {
-    Controller(Box<Controller>),
+    /// The pods of a dump that are alike share one.
+    Controller(Arc<Controller>),
+    /// A controller in a snapshot, of which only the owner is kept.
+    Owner,
     Node {
         node: Box<Node>,
-        autoscaler: Option<Unknown>,
+        status: Box<NodeStatus>,
     },
     Namespace {
         labels: Labels,
@@ -75,6 +83,8 @@ pub enum Body {
         is_default: bool,
         never_preempts: bool,
     },
+    /// Of one of StarlingX's tables, which together give nodes.
+    Row(Box<Row>),
     /// Of a kind that an operator may turn into pods.
     Custom,
     /// A ConfigMap or a Secret, which an operator may read.
@@ -98,6 +108,8 @@ impl Object {
         let (former_names, is_generated, namespace, is_live, owner, errors, doubt, maker, written) = Default::default();
         Self {
             kind: kind.into(),
+            file: name.span.map(|span| span.file),
+            node: None,
             name,
             body,
             former_names,
@@ -147,6 +159,7 @@ impl Object {
             owner: owner.and_then(|owner| owner.get("kind").word().zip(owner.get("name").word())),
             ..Self::new(kind, name, body)
         };
+        read.node = read.controller().and_then(|pod| Some(pod.template.pod.node_name.as_ref()?.name.clone()));
         if !matches!(read.body, Body::Custom | Body::Data) {
             (read.errors, read.doubt) = (faults.errors.take(), faults.placeholder.take());
         }
@@ -169,7 +182,13 @@ impl Object {
     pub fn is_namespaced(&self) -> bool {
         matches!(
             self.body,
-            Body::Controller(_) | Body::Claim(_) | Body::LimitRange(_) | Body::Capacity(_) | Body::Custom | Body::Data
+            Body::Controller(_)
+                | Body::Owner
+                | Body::Claim(_)
+                | Body::LimitRange(_)
+                | Body::Capacity(_)
+                | Body::Custom
+                | Body::Data
         )
     }
 }
@@ -177,8 +196,9 @@ impl Object {
 fn body(kind: &str, object: Field, name: Named) -> Option<Body> {
     let spec = object.get("spec");
     Some(match kind {
+        _ if kinds::makes_pods(kind) && !spec.exists() && object.get("metadata").get("uid").exists() => Body::Owner,
         _ if kinds::makes_pods(kind) => Body::Controller(controller::read(kind, &name.name, object).into()),
-        "Node" => Body::Node { autoscaler: autoscaler(object), node: node(object, name).into() },
+        "Node" => node::read(object, name),
         "Namespace" | "Project" => namespace(object.get("metadata")),
         "PersistentVolumeClaim" => Body::Claim(storage::claim(object, name).into()),
         "PersistentVolume" => Body::Volume(storage::volume(object, name).into()),
@@ -213,44 +233,6 @@ fn body(kind: &str, object: Field, name: Named) -> Option<Body> {
         },
         _ => return None,
     })
-}
-
-fn node(object: Field, name: Named) -> Node {
-    let (spec, status) = (object.get("spec"), object.get("status"));
-    let taint = |taint: Field| {
-        let key = taint.known_keys(&["key", "value", "effect", "timeAdded"], true).get("key");
-        let (value, effect) =
-            (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&selectors::EFFECTS));
-        Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span() })
-    };
-    let (cordon, room) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
-    Node {
-        name: name.name.to_string(),
-        exists: true,
-        labels: selectors::node_labels(object.get("metadata").get("labels")).collect(),
-        schedulable: Truth::from(!cordon.flag()),
-        cordon: cordon.span().map(|span| Place::new(span, "is cordoned")),
-        taints: spec.get("taints").items().filter_map(taint).collect(),
-        room: room.exists().then(|| room.amounts()),
-        listed_at: name.span,
-        labelled_at: name.span,
-        ..Node::default()
-    }
-}
-
-/// A label, annotation or taint that only an autoscaler leaves on a node.
-fn autoscaler(node: Field) -> Option<Unknown> {
-    const MARKS: [&str; 5] =
-        ["cluster-autoscaler", "ClusterAutoscaler", "karpenter.sh/", "autoscaling.gke.io/", "gke-autopilot"];
-    let metadata = node.get("metadata");
-    let taints =
-        node.get("spec").get("taints").items().map(|taint| taint.get("key")).filter_map(|key| Some((key.text()?, key)));
-    let mut keys = metadata.get("labels").entries().chain(metadata.get("annotations").entries()).chain(taints);
-    let (_, mark) = keys.find(|(key, _)| MARKS.iter().any(|mark| key.contains(mark)))?;
-    Some(
-        Unknown::new("the cluster has an autoscaler, which may add the node that is missing", mark.span())
-            .remedy("check that one of its node groups suits the pod"),
-    )
 }
 
 fn namespace(metadata: Field) -> Body {

@@ -66,7 +66,7 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
                     node.open = Some(labels.clone());
                 }
                 let name = Named { name: name.into(), span: node.listed_at };
-                nodes.push(Object::new("Node", name, Body::Node { node: node.into(), autoscaler: None }));
+                nodes.push(Object::new("Node", name, Body::Node { node: node.into(), status: Box::default() }));
             }
             [] => {}
             // The next prompt, or the end of a code block.

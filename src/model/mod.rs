@@ -18,7 +18,7 @@ mod workload;
 pub use cluster::{Cluster, LabelNote, LostLabel, Node, Pool, SpareGroup};
 pub use finding::{Finding, Place, Severity};
 pub use label::{ALWAYS, Label, LabelValue, Steps, pair_fault};
-pub use pod::{Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION};
+pub use pod::{A_POD_OF, Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION};
 pub use quantity::Quantity;
 pub use requirement::{Labels, NodeTerm, Operator, Requirement, value_of};
 pub use rule::Rule;

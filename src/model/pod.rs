@@ -9,6 +9,9 @@ use crate::source::{Span, Text, Unknown};
 /// The value of the label by which a controller tells its revisions apart. No real one is like it.
 pub const THIS_REVISION: &str = "(this revision)";
 
+/// Starts the title of a workload that is one of an owner's pods, so that a finding can count them.
+pub const A_POD_OF: &str = "a pod of ";
+
 #[derive(Clone, Debug, Default)]
 pub struct Pod {
     pub labels: Labels,

@@ -10,6 +10,7 @@ mod version;
 
 use std::sync::{Arc, OnceLock};
 
+pub use embedded_yaml::parse as parse_embedded;
 pub use functions::merged;
 pub use version::{Choice, Pin};
 

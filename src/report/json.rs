@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::check::{Target, Verdict};
 use crate::model::{Finding, Label, Node, Place, Rule, Severity, Workload};
 use crate::placement::{Placement, Status};
-use crate::source::{FileKind, Sources, Span};
+use crate::source::{Sources, Span};
 
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
     let verdict = targets.iter().map(Target::verdict).max().unwrap_or(Verdict::Pass);
@@ -123,8 +123,8 @@ struct Location<'a> {
 
 impl<'a> Location<'a> {
     fn new(sources: &'a Sources, span: Option<Span>) -> Self {
-        let Some(span) = span.filter(|span| sources[span.file].kind != FileKind::Flag) else { return Self::default() };
-        let (line, column) = sources.position(span);
+        let Some(span) = span.filter(|span| sources[span.file].kind.is_file()) else { return Self::default() };
+        let (line, column) = sources.location(span);
         Self { file: Some(&sources[span.file].name), line: Some(line), column: Some(column) }
     }
 }

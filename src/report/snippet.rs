@@ -24,7 +24,7 @@ pub fn render(sources: &Sources, places: &[&Place], style: Style, width: Option<
     for &place in places {
         by_line.entry((place.span.file, sources.position(place.span).0)).or_default().push(place);
     }
-    let digits = by_line.keys().map(|(_, line)| line.to_string().len()).max().unwrap_or(1);
+    let digits = places.iter().map(|place| sources.location(place.span).0.to_string().len()).max().unwrap_or(1);
     let mut lines = Vec::new();
     for together in by_line.values() {
         let excerpt = Excerpt::new(sources, together, width);
@@ -55,6 +55,8 @@ struct Excerpt {
     text: String,
     labels: Vec<LabeledSpan>,
     shows_all: bool,
+    /// An object of the live cluster has no file for a line number to be in.
+    is_object: bool,
 }
 
 /// A character to show, with the offset in the line that it stands for.
@@ -63,8 +65,8 @@ type Cell = (usize, char);
 impl Excerpt {
     fn new(sources: &Sources, places: &[&Place], width: Option<usize>) -> Self {
         let file = &sources[places[0].span.file];
-        let (line, column) = sources.position(places[0].span);
-        let bounds = file.line_range(line);
+        let (line, column) = sources.location(places[0].span);
+        let bounds = file.line_range(sources.position(places[0].span).0);
         let within = |offset: usize| offset.clamp(bounds.start, bounds.end) - bounds.start;
         let mut marks: Vec<_> =
             places.iter().map(|place| within(place.span.range().start)..within(place.span.range().end)).collect();
@@ -75,7 +77,7 @@ impl Excerpt {
             let line = &file.text[bounds.clone()];
             cells(
                 line,
-                if file.kind == FileKind::Table {
+                if matches!(file.kind, FileKind::Table | FileKind::Cluster) {
                     (Vec::new(), line.len())
                 } else {
                     mask::hidden(line, &marks, file.kind)
@@ -97,7 +99,15 @@ impl Excerpt {
         let labels = places.iter().zip(&marks).map(label).collect();
         // The blank gives a place at the very end of the line something to point at.
         let text = cells.iter().map(|&(_, letter)| letter).chain([' ']).collect();
-        Self { file: printable(&file.name).into_owned(), line, column, text, labels, shows_all }
+        Self {
+            file: printable(&file.name).into_owned(),
+            line,
+            column,
+            text,
+            labels,
+            shows_all,
+            is_object: file.kind == FileKind::Cluster,
+        }
     }
 
     fn draw(&self, style: Style) -> String {
@@ -111,7 +121,8 @@ impl Excerpt {
         }];
         let mut drawing = String::new();
         let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
-        handler.render_report(&mut drawing, self).map_or_else(|_| String::new(), |()| drawing)
+        _ = handler.render_report(&mut drawing, self);
+        if self.is_object { drawing.replacen(&format!(":{}:{}", self.line, self.column), "", 1) } else { drawing }
     }
 }
 

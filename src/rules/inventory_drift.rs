@@ -44,7 +44,11 @@ fn lacking(label: &Label, nodes: &[&Node]) -> Finding {
     Finding::warning(Rule::InventoryDrift, message)
         .at(label.span.or(nodes[0].listed_at), format!("this gives {label}"))
         .places(nodes.iter().filter_map(instead).take(3))
-        .note("a node that exists is taken with the labels that it has")
+        .note(if nodes[0].is_new {
+            "the installer will apply it"
+        } else {
+            "a node that exists keeps the labels that it has"
+        })
         .help(format!("run `kubectl label --overwrite node {} {label}`, or change the inventory", nodes[0].name))
 }
 

@@ -1,5 +1,6 @@
 //! From the model and the placements to findings: one file a rule.
 
+mod application;
 mod assumed_label;
 pub mod causes;
 mod cures;
@@ -49,7 +50,8 @@ impl<'a> Scene<'a> {
 
 /// The rules that can give an error.
 pub fn shortfalls(scene: Scene) -> Vec<Finding> {
-    [shortfall::findings(scene), stranded::findings(scene), refused_mode::findings(scene)].concat()
+    [shortfall::findings(scene), stranded::findings(scene), application::findings(scene), refused_mode::findings(scene)]
+        .concat()
 }
 
 /// The rules that only warn or take note.

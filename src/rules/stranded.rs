@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::causes::{self, Cause};
-use super::{Scene, pod_refused, unbound_claim};
+use super::{Scene, application, pod_refused, unbound_claim};
 use crate::model::wording::{agree, counted, joined, listed};
-use crate::model::{Amount, Cluster, Finding, Place, Quantity, Replicas, Rule, Severity, Workload};
+use crate::model::{A_POD_OF, Amount, Cluster, Finding, Place, Quantity, Replicas, Rule, Severity, Workload};
 use crate::placement::{Block, Diagnosis, MOST_NEAREST, Obstacle, Placement, Reason, Rescue, RoomLeft, Status};
 
 const MOST_KINDS: usize = 4;
@@ -17,7 +17,8 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
         scene.each().filter(|(workload, placement)| !workload.is_component && placement.status != Status::Unverified)
     {
         findings.extend(placement.stuck_update.as_ref().map(|diagnosis| stuck_update(cluster, workload, diagnosis)));
-        let Some(diagnosis) = &placement.outcome.diagnosis else { continue };
+        let diagnosis = placement.outcome.diagnosis.as_ref().filter(|_| !application::explains(workload, placement));
+        let Some(diagnosis) = diagnosis else { continue };
         if let Some(refusal) = pod_refused::finding(cluster, workload, diagnosis) {
             findings.push(refusal);
             continue;
@@ -35,11 +36,21 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
         members.push(workload);
     }
     let titled = |(mut finding, members): (Finding, Vec<&Workload>)| {
-        let titles = listed(members.iter().map(|workload| &workload.title), 6);
+        let titles = subjects(&members);
         finding.message = format!("{titles} {} {}", agree(members.len(), "has", "have"), finding.message);
         finding
     };
     by_cause.into_values().map(titled).chain(findings).collect()
+}
+
+fn subjects(workloads: &[&Workload]) -> String {
+    let mut counts = IndexMap::<_, usize>::new();
+    workloads.iter().for_each(|workload| *counts.entry(&workload.title).or_default() += 1);
+    let subject = |(title, count): (&String, usize)| match title.strip_prefix(A_POD_OF) {
+        Some(owner) if count > 1 => format!("{count} pods of {owner}"),
+        _ => title.clone(),
+    };
+    listed(counts.into_iter().map(subject), 6)
 }
 
 /// Its message still lacks a subject.

@@ -1,10 +1,8 @@
-use std::fs::File;
-use std::io::{self, Read};
 use std::ops::{Index, Range};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use super::{Failure, limits};
+use super::{Failure, Opened};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
@@ -60,6 +58,15 @@ pub enum FileKind {
     Flag,
     /// The plain text of a vaulted file, which is never shown.
     Decrypted,
+    /// An object of the live cluster, cut down to what holds no secret.
+    Cluster,
+}
+
+impl FileKind {
+    /// Whether a user can open it at a line.
+    pub fn is_file(self) -> bool {
+        !matches!(self, Self::Flag | Self::Cluster)
+    }
 }
 
 #[derive(Debug)]
@@ -69,6 +76,8 @@ pub struct SourceFile {
     pub kind: FileKind,
     pub encoding: &'static encoding_rs::Encoding,
     pub has_undecodable_bytes: bool,
+    /// If the text is only a part of the file: the lines before it, and the characters before it on its first line.
+    pub skipped: (usize, usize),
     line_starts: OnceLock<Vec<usize>>,
 }
 
@@ -83,25 +92,14 @@ impl SourceFile {
             kind,
             encoding,
             has_undecodable_bytes,
+            skipped: (0, 0),
             line_starts: OnceLock::new(),
         }
     }
 
     /// Reads a file, or standard input for `-`.
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let is_stdin = path == Path::new("-");
-        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-        let mut bytes = Vec::new();
-        let mut fill = |reader: &mut dyn Read| reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes);
-        let outcome =
-            if is_stdin { fill(&mut io::stdin()) } else { File::open(path).and_then(|mut file| fill(&mut file)) };
-        match outcome {
-            Err(error) => Err(Failure::io(path, &error)),
-            Ok(size) if size as u64 > limits::FILE_BYTES => {
-                Err(Failure::new(format!("{name} is over the limit of {} MiB a file", limits::FILE_BYTES >> 20)))
-            }
-            Ok(_) => Ok(Self::new(name, &bytes, FileKind::Plain)),
-        }
+        Opened::new(path)?.whole()
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -142,18 +140,26 @@ impl Sources {
         FileId(self.files.len() as u32 - 1)
     }
 
+    pub fn retitle(&mut self, file: FileId, name: String, kind: FileKind) {
+        let file = &mut self.files[file.0 as usize];
+        (file.name, file.kind, file.skipped) = (name, kind, (0, 0));
+    }
+
+    /// Line and column within the text that is held.
     pub fn position(&self, span: Span) -> (usize, usize) {
         self[span.file].position(span.range().start)
     }
 
-    /// `file:line:column`, or the flag's name.
+    /// Line and column in the user's file.
+    pub fn location(&self, span: Span) -> (usize, usize) {
+        let ((line, column), (lines, characters)) = (self.position(span), self[span.file].skipped);
+        (lines + line, if line == 1 { characters + column } else { column })
+    }
+
+    /// `file:line:column`, or the name of the flag or the object.
     pub fn address(&self, span: Span) -> String {
-        let file = &self[span.file];
-        let (line, column) = self.position(span);
-        match file.kind {
-            FileKind::Flag => file.name.clone(),
-            _ => format!("{}:{line}:{column}", file.name),
-        }
+        let (file, (line, column)) = (&self[span.file], self.location(span));
+        if file.kind.is_file() { format!("{}:{line}:{column}", file.name) } else { file.name.clone() }
     }
 }
 

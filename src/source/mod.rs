@@ -1,7 +1,11 @@
 //! The files being checked, places in them, and values that remember their place.
 
 mod files;
+pub mod json;
+mod long_json;
+mod opened;
 mod problem;
+mod replace;
 pub mod secrets;
 pub mod spelling;
 mod value;
@@ -9,12 +13,17 @@ pub mod yaml;
 mod yaml_scalar;
 
 pub use files::{FileId, FileKind, SourceFile, Sources, Span};
+pub use long_json::LongJson;
+pub use opened::Opened;
 pub use problem::{Failure, Problem, Refusal};
+pub use replace::replace_file;
 pub use value::{Data, Entry, HIDDEN, Map, Text, Unknown, Value};
 
 /// Past these, input is refused instead of exhausting time, memory or the stack.
 pub mod limits {
     pub const FILE_BYTES: u64 = 64 << 20;
+    /// In a JSON list, which may be of any size.
+    pub const OBJECTS: usize = 2_000_000;
     pub const NESTING: usize = 100;
     pub const ALIASED_VALUES: usize = 1_000_000;
     pub const REPLICAS: usize = 150_000;

@@ -1,0 +1,38 @@
+use std::path::PathBuf;
+
+use super::inputs::ConnectionArgs;
+use super::{Outcome, Session, complain};
+use crate::cluster;
+use crate::model::wording::listed;
+use crate::source::replace_file;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    connection: ConnectionArgs,
+    /// Write to this file, whole or not at all [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print the ClusterRole that allows all that nodefit reads, and connect to nothing
+    #[arg(long, conflicts_with_all = ["output", "kubeconfig", "context"])]
+    role: bool,
+}
+
+pub fn run(args: Args, Session { out, .. }: &mut Session) -> Outcome {
+    if args.role {
+        *out = cluster::CLUSTER_ROLE.into();
+        return Ok(false);
+    }
+    let snapshot = cluster::take_snapshot(&args.connection.into())?;
+    if !snapshot.forbidden.is_empty() {
+        let resources = listed(&snapshot.forbidden, 20);
+        complain(&format!(
+            "warning: the permission to list {resources} is missing; what depends on that will be unverified"
+        ));
+    }
+    match args.output.filter(|path| path.as_os_str() != "-") {
+        Some(path) => replace_file(&path, &snapshot.text)?,
+        None => *out = snapshot.text,
+    }
+    Ok(false)
+}

@@ -1,0 +1,69 @@
+//! All the objects of one resource, a page at a time.
+
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+use kube::Error;
+use kube::api::ListParams;
+use kube::core::Request;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::connect::Server;
+use super::resources::Resource;
+use crate::source::Failure;
+
+const PAGE: u32 = 500;
+const PAGE_TIME: Duration = Duration::from_secs(60);
+const MOST_RESTARTS: usize = 3;
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: Rest,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct Rest {
+    #[serde(rename = "continue")]
+    token: Option<String>,
+}
+
+/// None if it is forbidden. `cut` gets each object's `apiVersion` and text.
+pub async fn all<T>(
+    server: &Server,
+    resource: &Resource,
+    progress: &ProgressBar,
+    cut: impl Fn(&str, &str) -> serde_json::Result<Option<T>>,
+) -> Result<Option<Vec<T>>, Failure> {
+    let garbled = |_| Failure::new(format!("the server at {} sent no list of {}", server.address, resource.name()));
+    let mut versions = resource.versions.iter().map(|version| resource.api_version(version)).peekable();
+    let (mut objects, mut restarts, mut params) = (Vec::new(), 0, ListParams::default().limit(PAGE));
+    while let Some(version) = versions.peek() {
+        progress.set_message(format!("{} {}", objects.len(), resource.plural));
+        let path = format!("/{}/{version}/{}", if resource.group.is_empty() { "api" } else { "apis" }, resource.plural);
+        let request = Request::new(path).list(&params).map_err(|error| server.failure(&Error::BuildRequest(error)))?;
+        match server.within(PAGE_TIME, server.client.request_text(request)).await? {
+            Ok(text) => {
+                let page: Page = serde_json::from_str(&text).map_err(garbled)?;
+                for item in page.items.into_iter().flatten() {
+                    objects.extend(cut(version, item.get()).map_err(garbled)?);
+                }
+                let Some(token) = page.metadata.token.filter(|token| !token.is_empty()) else { break };
+                if params.continue_token.replace(token.clone()) == Some(token) {
+                    return Err(Failure::new(format!("the server at {} keeps sending one page", server.address)));
+                }
+            }
+            Err(Error::Api(status)) if status.code == 403 => return Ok(None),
+            // A cluster that does not serve a kind has none of it. Every cluster serves the core group.
+            Err(Error::Api(status)) if status.code == 404 && !resource.group.is_empty() => _ = versions.next(),
+            // The token has expired, and pages from two moments would not add up.
+            Err(Error::Api(status)) if status.code == 410 && restarts < MOST_RESTARTS => {
+                (objects, restarts, params.continue_token) = (Vec::new(), restarts + 1, None);
+            }
+            Err(error) => return Err(server.failure(&error)),
+        }
+    }
+    Ok(Some(objects))
+}

@@ -1,0 +1,103 @@
+//! A Node object: what the scheduler reads of it, and how it is faring.
+
+use std::sync::Arc;
+
+use super::field::Field;
+use super::object::Body;
+use super::selectors;
+use crate::model::{Named, Node, Place, Taint, Truth};
+use crate::source::{Span, Text, Unknown};
+
+#[derive(Clone, Debug, Default)]
+pub struct NodeStatus {
+    pub conditions: Vec<Condition>,
+    /// Its addresses and host names, by any of which an inventory may list it.
+    pub aliases: Vec<Text>,
+    pub autoscaler: Option<Arc<Unknown>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub kind: Text,
+    /// As `Ready=False (KubeletNotReady)`.
+    pub text: String,
+    pub is_bad: bool,
+    pub span: Option<Span>,
+}
+
+pub fn read(object: Field, name: Named) -> Body {
+    let (spec, status) = (object.get("spec"), object.get("status"));
+    let taint = |taint: Field| {
+        let key = taint.known_keys(&["key", "value", "effect", "timeAdded"], true).get("key");
+        let (value, effect) =
+            (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&selectors::EFFECTS));
+        Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span() })
+    };
+    let (cordon, room) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
+    let mut node = Node {
+        name: name.name.to_string(),
+        exists: true,
+        labels: selectors::node_labels(object.get("metadata").get("labels")).collect(),
+        schedulable: Truth::from(!cordon.flag()),
+        cordon: cordon.span().map(|span| Place::new(span, "is cordoned")),
+        taints: spec.get("taints").items().filter_map(taint).collect(),
+        room: room.exists().then(|| room.amounts()),
+        listed_at: name.span,
+        labelled_at: name.span,
+        ..Node::default()
+    };
+    let conditions: Vec<_> = status.get("conditions").items().filter_map(condition).collect();
+    if status.get("nodeInfo").get("kubeletVersion").word().is_some_and(|version| predates_condition_taints(&version)) {
+        node.taints.extend(conditions.iter().filter(|condition| condition.is_bad).filter_map(as_taint));
+    }
+    let aliases = status.get("addresses").items().filter_map(|address| address.get("address").word()).collect();
+    Body::Node { node: node.into(), status: NodeStatus { conditions, aliases, autoscaler: autoscaler(object) }.into() }
+}
+
+fn condition(condition: Field) -> Option<Condition> {
+    let (kind, status) = (condition.get("type").word()?, condition.get("status"));
+    // Unquoted, as people type it, the status is a boolean.
+    let state = status.value()?.python_str();
+    let is_bad = match &*kind {
+        "Ready" => state != "True",
+        "NetworkUnavailable" | "OutOfDisk" => state == "True",
+        other => other.ends_with("Pressure") && state == "True",
+    };
+    let reason = condition.get("reason").word().filter(|_| is_bad).map(|reason| format!(" ({reason})"));
+    Some(Condition { text: format!("{kind}={state}{}", reason.unwrap_or_default()), kind, is_bad, span: status.span() })
+}
+
+/// Before 1.12 the scheduler looked at the conditions themselves.
+fn predates_condition_taints(version: &str) -> bool {
+    let minor = version.strip_prefix("v1.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    minor.is_some_and(|minor| minor < 12)
+}
+
+fn as_taint(condition: &Condition) -> Option<Taint> {
+    let state = match &*condition.kind {
+        "Ready" => "not-ready",
+        "NetworkUnavailable" => "network-unavailable",
+        "DiskPressure" | "OutOfDisk" => "disk-pressure",
+        _ => return None,
+    };
+    Some(Taint::no_schedule(&format!("node.kubernetes.io/{state}"), condition.span))
+}
+
+/// Whether only an autoscaler leaves a label, an annotation or a taint with this key.
+pub fn is_autoscalers(key: &str) -> bool {
+    ["cluster-autoscaler", "ClusterAutoscaler", "karpenter.sh/", "autoscaling.gke.io/", "gke-autopilot"]
+        .iter()
+        .any(|mark| key.contains(mark))
+}
+
+fn autoscaler(node: Field) -> Option<Arc<Unknown>> {
+    let metadata = node.get("metadata");
+    let taints =
+        node.get("spec").get("taints").items().map(|taint| taint.get("key")).filter_map(|key| Some((key.text()?, key)));
+    let mut keys = metadata.get("labels").entries().chain(metadata.get("annotations").entries()).chain(taints);
+    let (_, mark) = keys.find(|(key, _)| is_autoscalers(key))?;
+    let why = Unknown::new("the cluster has an autoscaler, which may add the node that is missing", mark.span());
+    Some(Arc::new(
+        why.remedy("check that one of its node groups suits the pod, or describe them as pools in nodefit.toml"),
+    ))
+}

@@ -1,0 +1,95 @@
+//! A snapshot: all of a cluster that placement reads, but for the lists that were forbidden.
+
+use std::sync::Arc;
+
+use super::Batch;
+use crate::model::wording::listed;
+use crate::model::{Cluster, Finding, Rule, Severity, Workload};
+use crate::source::{Data, Failure, Unknown, Value};
+
+pub const KIND: &str = "NodefitSnapshot";
+pub const FORMAT: i128 = 1;
+
+const STORAGE: [&str; 3] = ["persistentvolumes", "persistentvolumeclaims", "storageclasses"];
+const GRANT: &str = "bind the ClusterRole that `nodefit snapshot --role` prints";
+
+/// `Pod shop/web-1`.
+pub fn title(object: &Value) -> String {
+    let field = |key| object.get("metadata")?.get(key)?.as_str();
+    let namespace = field("namespace").map(|namespace| format!("{namespace}/")).unwrap_or_default();
+    let kind = object.get("kind").and_then(Value::as_str).unwrap_or_default();
+    format!("{kind} {namespace}{}", field("name").unwrap_or_default())
+}
+
+fn because(resource: &str) -> String {
+    format!("the permission to list {resource} is missing")
+}
+
+impl Batch {
+    /// Takes in the top of a snapshot, once its items have been read.
+    pub(super) fn close_snapshot(&mut self, snapshot: &Value) -> Result<(), Failure> {
+        let format = snapshot.get("format");
+        if !format.is_some_and(|format| matches!(format.data, Data::Int(FORMAT))) {
+            let message =
+                format!("this nodefit reads snapshots of format {FORMAT}: upgrade it, or take the snapshot again");
+            return Err(Failure::at(format.or(snapshot.get("kind")).and_then(|value| value.span), message));
+        }
+        self.has_snapshot = true;
+        let forbidden = snapshot.get("forbidden").and_then(Value::as_list).unwrap_or_default();
+        self.forbidden.extend(forbidden.iter().map(Value::as_key));
+        // The API server has accepted these, so a field that does not read is one that is newer than nodefit.
+        for object in &mut self.objects {
+            object.is_live = true;
+            if let Some(error) = std::mem::take(&mut object.errors).first() {
+                let why = Unknown::new(
+                    format!("nodefit cannot read all of the {} `{}`", object.kind, object.name.name),
+                    error.span(),
+                );
+                object.doubt = Some(Arc::new(why));
+            }
+        }
+        Ok(())
+    }
+
+    /// `resource` is without its group.
+    pub(super) fn forbids(&self, resource: &str) -> Option<Arc<Unknown>> {
+        let name = self.forbidden.iter().find(|name| name.split('.').next() == Some(resource))?;
+        Some(Arc::new(Unknown::new(because(name), None).remedy(GRANT)))
+    }
+
+    /// Whether a claim or a pod that is not listed may exist all the same.
+    pub(super) fn forbids_what_pods_need(&self) -> bool {
+        STORAGE.iter().chain(&["pods"]).any(|resource| self.forbids(resource).is_some())
+    }
+
+    pub(super) fn note_forbidden(&self) -> Option<Finding> {
+        // Alone, a cluster is checked for its Pending pods.
+        let is_vital = self.forbids("nodes").is_some() || self.forbids("pods").is_some();
+        let rule = if is_vital { Rule::Unverified } else { Rule::NotRead };
+        let message = format!("the cluster is not known in full, because {}", because(&listed(&self.forbidden, 20)));
+        (!self.forbidden.is_empty()).then(|| Finding::new(rule, Severity::Note, message).help(GRANT))
+    }
+
+    /// What was not listed can only turn a fit into a failure, but for the nodes, and for who owns a running pod.
+    pub(super) fn doubt_forbidden(&self, cluster: &mut Cluster, workloads: &mut [Workload]) {
+        if self.forbidden.is_empty() {
+            return;
+        }
+        let any = |resources: &[&str]| resources.iter().find_map(|resource| self.forbids(resource));
+        cluster.gap = any(&["nodes"]).or(cluster.gap.take());
+        let (of_new_pods, of_pods) = (any(&["namespaces", "limitranges"]), any(&["pods"]));
+        let of_volumes = any(&STORAGE).or_else(|| any(&["csidrivers", "csinodes", "csistoragecapacities"]));
+        for workload in
+            workloads.iter_mut().filter(|workload| workload.running.is_empty() || !workload.pod.mounts.is_empty())
+        {
+            let of_volumes = of_volumes.clone().filter(|_| !workload.pod.mounts.is_empty());
+            workload.caveat = of_pods.clone().or(of_volumes).or(of_new_pods.clone()).or(workload.caveat.take());
+            let owners = match &*workload.kind {
+                "DeploymentConfig" => any(&["replicationcontrollers"]),
+                "CronJob" => any(&["jobs"]),
+                _ => None,
+            };
+            workload.doubt = workload.doubt.take().or(owners);
+        }
+    }
+}

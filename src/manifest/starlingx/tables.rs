@@ -1,0 +1,160 @@
+//! What `system host-list` and `system host-label-list` print, wherever it is pasted.
+
+use crate::manifest::object::{Body, Object};
+use crate::model::{Label, Named, pair_fault};
+use crate::source::{FileId, Refusal, Span};
+
+#[derive(Clone, Debug)]
+pub enum Row {
+    Host {
+        role: Role,
+        state: Option<State>,
+        span: Option<Span>,
+    },
+    Label(Label),
+    /// The command that lists a host's labels; or, with no name, a table of labels that has no rows.
+    Asked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Controller,
+    Worker,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    Working,
+    Disabled,
+    Unreachable,
+}
+
+const STATES: [(&str, &[(&str, State)]); 3] = [
+    ("administrative", &[("unlocked", State::Working), ("locked", State::Disabled)]),
+    ("operational", &[("enabled", State::Working), ("disabled", State::Disabled)]),
+    (
+        "availability",
+        &[
+            ("available", State::Working),
+            ("degraded", State::Working),
+            ("online", State::Disabled),
+            ("intest", State::Disabled),
+            ("offline", State::Unreachable),
+            ("failed", State::Unreachable),
+            ("power-off", State::Unreachable),
+        ],
+    ),
+];
+const NO_WRAP: &str = "if the terminal wrapped or cut the lines, run the command again with --nowrap, into a file";
+
+/// What lies between the bars. A log's time, or a quotation mark, may stand before the first.
+fn cells(line: &str) -> Option<Vec<&str>> {
+    let (before, rest) = line.split_once('|')?;
+    let rest = rest.trim_end();
+    let is_row = before.trim_start_matches('\u{feff}').trim().is_empty() || rest.ends_with('|');
+    is_row.then(|| rest.strip_suffix('|').unwrap_or(rest).split('|').map(str::trim).collect())
+}
+
+fn titles(cells: &[&str]) -> Option<Vec<String>> {
+    let plain = |cell: &&str| Vec::from_iter(cell.to_lowercase().replace('_', " ").split_whitespace()).join(" ");
+    let titles: Vec<_> = cells.iter().map(plain).collect();
+    let has = |title: &str| titles.iter().any(|own| own == title);
+    (has("hostname") && (has("personality") || has("label key"))).then_some(titles)
+}
+
+pub fn is_table(text: &str) -> bool {
+    text.contains('|') && text.split(['\n', '\r']).filter_map(cells).any(|cells| titles(&cells).is_some())
+}
+
+/// A cell's text, and the place of its first line.
+type Cell = (String, Span);
+
+#[derive(Default)]
+struct Table {
+    titles: Vec<String>,
+    rows: Vec<Vec<Cell>>,
+    borders: usize,
+}
+
+pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
+    let span = |part: &str| Span::of(file, text, part);
+    let (mut tables, mut objects) = (Vec::<Table>::new(), Vec::new());
+    let asked = |host: &str| Object::new("Row", Named { name: host.into(), span: None }, Body::Row(Row::Asked.into()));
+    for line in text.split(['\n', '\r']) {
+        let arguments = line.split_once("system host-label-list ").map(|(_, rest)| rest.split_whitespace());
+        objects.extend(arguments.and_then(|mut words| words.find(|word| !word.starts_with('-'))).map(asked));
+        let (cells, is_border) = (cells(line), line.contains("+--"));
+        if let Some(titles) = cells.as_deref().and_then(titles) {
+            tables.push(Table { titles, ..Table::default() });
+            continue;
+        }
+        // One border is under the titles, and the next closes the table.
+        let Some(table) = tables.last_mut().filter(|table| table.borders < 2) else { continue };
+        match cells {
+            _ if is_border => table.borders += if table.rows.is_empty() { 1 } else { 2 },
+            Some(cells) if cells.iter().all(|cell| cell.trim_matches(['-', ':']).is_empty()) => {}
+            Some(cells) if cells.len() != table.titles.len() || !line.trim_end().ends_with('|') => {
+                return Err(Refusal::new(span(line.trim()), "this row does not have the table's columns").help(NO_WRAP));
+            }
+            Some(cells) => match table.rows.last_mut() {
+                Some(row) if is_continuation(&table.titles, &cells) => {
+                    row.iter_mut().zip(cells).for_each(|((text, _), more)| text.push_str(more))
+                }
+                _ => table.rows.push(cells.iter().map(|cell| (cell.to_string(), span(cell))).collect()),
+            },
+            None => {}
+        }
+    }
+    for table in &tables {
+        if table.rows.is_empty() && table.titles.iter().any(|title| title == "label key") {
+            objects.push(asked(""));
+        }
+        table.rows.iter().try_for_each(|row| table.object(row).map(|object| objects.push(object)))?;
+    }
+    Ok(objects)
+}
+
+/// A long cell wraps onto a row in which the short ones are empty.
+fn is_continuation(titles: &[String], cells: &[&str]) -> bool {
+    let is_empty = |title: &str| titles.iter().zip(cells).any(|(own, cell)| own == title && cell.is_empty());
+    is_empty("id") || is_empty("hostname") || is_empty("label key")
+}
+
+impl Table {
+    fn object(&self, row: &[Cell]) -> Result<Object, Refusal> {
+        let cell = |title: &str| self.titles.iter().position(|own| own == title).map(|column| &row[column]);
+        let (name, name_at) = cell("hostname").unwrap_or(&row[0]);
+        let body = match (cell("personality"), cell("label key"), cell("label value")) {
+            (Some((personality, at)), ..) => {
+                let role = match &*personality.to_lowercase() {
+                    _ if name == "None" => Role::Other,
+                    "controller" => Role::Controller,
+                    "worker" | "compute" => Role::Worker,
+                    "storage" | "edgeworker" | "none" | "" => Role::Other,
+                    _ => return Err(Refusal::new(*at, "a personality is controller, worker or storage").help(NO_WRAP)),
+                };
+                let mut states = Vec::new();
+                for (title, words, (text, at)) in
+                    STATES.iter().filter_map(|(title, words)| Some((title, words, cell(title)?)))
+                {
+                    let state = words.iter().find(|(word, _)| text.eq_ignore_ascii_case(word));
+                    let unknown =
+                        || Refusal::new(*at, format!("this is no value of the column `{title}`")).help(NO_WRAP);
+                    states.push((state.ok_or_else(unknown)?.1, *at));
+                }
+                let worst = states.iter().map(|&(state, _)| state).max();
+                Row::Host {
+                    role,
+                    state: worst.filter(|&worst| worst != State::Working || states.len() == STATES.len()),
+                    span: states.first().zip(states.last()).map(|((_, first), (_, last))| first.through(*last)),
+                }
+            }
+            (None, Some((key, at)), Some((value, value_at))) if pair_fault(key, value).is_none() => {
+                Row::Label(Label { span: Some(at.through(*value_at)), ..Label::known(key, value) })
+            }
+            _ => return Err(Refusal::new(*name_at, "this row does not give a label's key and value").help(NO_WRAP)),
+        };
+        Ok(Object::new("Row", Named { name: name.to_lowercase().into(), span: Some(*name_at) }, Body::Row(body.into())))
+    }
+}
