@@ -1,6 +1,7 @@
 //! Groups, hosts, and which definition of a variable wins for a host.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -38,13 +39,22 @@ struct Host {
     /// Its groups and their ancestors but for `all`, the one whose variables win first.
     groups: Arc<[GroupId]>,
     variables: Variables,
-    /// Where a running play differs from the files: the only definition, or none.
-    corrections: HashMap<Text, Option<Definition>>,
+    corrections: HashMap<Text, Correction>,
+}
+
+/// A variable on which a running play differs from the files.
+#[derive(Debug)]
+pub(super) struct Correction {
+    /// The only one, or none.
+    pub definition: Option<Definition>,
+    /// Whether it comes from a group in the inventory, which any file in `group_vars` outranks.
+    pub is_of_group: bool,
 }
 
 /// The `group_vars` and `host_vars` of one folder.
 #[derive(Debug, Default)]
 pub struct VarsFolder {
+    pub path: PathBuf,
     pub groups: HashMap<GroupId, Variables>,
     pub hosts: HashMap<HostId, Variables>,
 }
@@ -184,8 +194,19 @@ impl Inventory {
     }
 
     /// Sets a host's variable, or unsets it, whatever else defines it.
-    pub(super) fn correct(&mut self, host: HostId, name: &str, definition: Option<Definition>) {
-        self.hosts[host.0].corrections.insert(name.into(), definition);
+    pub(super) fn correct(&mut self, host: HostId, name: &str, correction: Correction) {
+        self.hosts[host.0].corrections.insert(name.into(), correction);
+    }
+
+    /// For a group that the play had yet to make, so that Ansible had not read its files.
+    pub(super) fn drop_outranked_corrections(&mut self, name: &str) {
+        let Some(group) = self.group_id(name) else { return };
+        for host in self.hosts_in(name) {
+            let files = || self.folders.iter().filter_map(|folder| folder.groups.get(&group));
+            self.hosts[host.0].corrections.retain(|name, correction| {
+                !(correction.is_of_group && files().any(|variables| variables.get(name).next().is_some()))
+            });
+        }
     }
 
     /// Adds an unlisted host, to read the variables of groups whose hosts are not known.
@@ -244,7 +265,8 @@ impl Inventory {
         let in_groups = self.groups.values().map(|group| &group.variables);
         let in_hosts = self.hosts.values().map(|host| &host.variables);
         let written = in_groups.chain(in_hosts).chain(in_folders).chain([&self.extra]).flat_map(Variables::all);
-        for definition in written.chain(self.hosts.values().flat_map(|host| host.corrections.values().flatten())) {
+        let corrections = self.hosts.values().flat_map(|host| host.corrections.values());
+        for definition in written.chain(corrections.flat_map(|correction| &correction.definition)) {
             self.index.entry(definition.name.clone()).or_default().push(definition.clone());
         }
         for definitions in self.index.values_mut() {
@@ -344,7 +366,7 @@ impl Inventory {
 
     /// The definitions of a variable for a host, the one in force first.
     pub fn definitions<'a>(&'a self, host: HostId, name: &'a str) -> impl Iterator<Item = &'a Definition> {
-        let correction = self.hosts[host.0].corrections.get(name);
+        let correction = self.hosts[host.0].corrections.get(name).map(|correction| &correction.definition);
         let layers = self.layers(host).take_while(move |_| correction.is_none());
         correction.into_iter().flatten().chain(layers.flat_map(move |layer| layer.get(name)))
     }
@@ -357,7 +379,10 @@ impl Inventory {
     pub fn variable_names(&self, host: HostId) -> BTreeSet<&str> {
         let corrections = &self.hosts[host.0].corrections;
         let written = self.layers(host).flat_map(Variables::all).filter(|each| !corrections.contains_key(&each.name));
-        written.chain(corrections.values().flatten()).map(|definition| &*definition.name).collect()
+        written
+            .chain(corrections.values().flat_map(|each| &each.definition))
+            .map(|definition| &*definition.name)
+            .collect()
     }
 
     /// The untemplated value that `definitions` of one variable come to.

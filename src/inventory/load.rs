@@ -186,7 +186,7 @@ impl<'a> Loader<'a> {
     }
 
     pub fn read_vars_folder(&mut self, folder: &Path) -> Result<(), Problem> {
-        let mut found = VarsFolder::default();
+        let mut found = VarsFolder { path: folder.to_owned(), ..VarsFolder::default() };
         let (group_vars, host_vars) = (folder.join("group_vars"), folder.join("host_vars"));
         let hosts: Vec<_> = self.inventory.hosts().collect();
         if group_vars.is_dir() {

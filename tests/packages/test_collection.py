@@ -141,6 +141,18 @@ def test_a_dynamic_inventory_is_checked_with_the_files_beside_it(project, ansibl
     assert f"n1 gets {COMPUTE}" in broken["msg"]
 
 
+def test_kubespray_gets_the_variables_of_the_group_that_its_playbook_will_make(project, ansible):
+    def verdict(of_group, of_host):
+        listing = {"kube_control_plane": {"hosts": ["c"], "vars": of_group}, "_meta": {"hostvars": {"c": of_host}}}
+        project.write("lab/cloud", f"#!/bin/sh\necho '{json.dumps(listing)}'\n", executable=True)
+        return ansible.results([ansible.check()], "-i", "lab/cloud")[0][0]["verdict"]
+
+    # The registry does not tolerate the control plane's taint, and there is no other node.
+    project.write("lab/group_vars/k8s_cluster.yml", "registry_enabled: true\n")
+    assert verdict(of_group={"registry_enabled": False}, of_host={}) == "fail"
+    assert verdict(of_group={}, of_host={"registry_enabled": False}) == "pass"
+
+
 def test_what_tasks_do_to_the_inventory_counts(project, ansible):
     project.write("hosts", hosts().replace("i1 openshift_node_group_name=node-config-infra\n", ""))
     project.write("group_vars/late.yml", "openshift_hosted_router_selector: role=edge\n")

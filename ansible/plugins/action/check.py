@@ -134,11 +134,12 @@ def variables_of(hostvars, host):
     if "inventory_hostname" in host.vars:
         from_tasks.update(host.vars)
     facts = {prefix + name for name in variables.get("ansible_facts", ()) for prefix in ("", "ansible_")}
-    extra = manager.extra_vars
+    of_groups = {key for group in host.get_groups() for key in group.vars}.difference(host.vars)
+    origins = [("extra", manager.extra_vars), ("task", from_tasks), ("group", of_groups), ("inventory", variables)]
     for key, value in variables.items():
         name = as_key(key)
-        origin = "extra" if key in extra else "task" if key in from_tasks else "inventory"
-        if not MAGIC.match(name) and not (origin == "inventory" and name in facts):
+        origin = next(origin for origin, keys in origins if key in keys)
+        if not MAGIC.match(name) and (origin in ("extra", "task") or name not in facts):
             path = source_file(value) if origin == "task" else None
             yield {"name": name, "value": as_json(value), "origin": origin, "file": path}
 

@@ -1,23 +1,20 @@
 //! Groups that a playbook makes with `group_by`, whose files in `group_vars` apply from then on.
 
 use std::collections::hash_map::Entry;
-use std::path::{Path, PathBuf};
-
-use indexmap::IndexSet;
 
 use super::variable_files;
 use crate::inventory::load::Loader;
 use crate::inventory::pattern::Hosts;
 use crate::inventory::variables::Variables;
 use crate::inventory::{Input, Inventory, Options};
-use crate::source::{FileKind, Problem, SourceFile, Sources};
+use crate::source::{Problem, SourceFile, Sources};
 
 impl Inventory {
-    /// Puts the hosts of some groups in another, for each pair in turn. The inputs and options are those of the load.
+    /// Puts the hosts of some groups in another, for each pair in turn. The options are those of the load.
     pub fn make_groups(
         &mut self,
         sources: &mut Sources,
-        (inputs, options): (&[Input], &Options),
+        (_, options): (&[Input], &Options),
         made: &[(String, Vec<String>)],
     ) -> Result<(), Problem> {
         let mut has_changed = false;
@@ -34,7 +31,8 @@ impl Inventory {
             }
             if members.len() > before {
                 has_changed = true;
-                self.read_group_files(sources, (inputs, options), name)?;
+                self.read_group_files(sources, options, name)?;
+                self.drop_outranked_corrections(name);
             }
         }
         if has_changed {
@@ -44,17 +42,12 @@ impl Inventory {
         Ok(())
     }
 
-    fn read_group_files(
-        &mut self,
-        sources: &mut Sources,
-        (inputs, options): (&[Input], &Options),
-        name: &str,
-    ) -> Result<(), Problem> {
+    fn read_group_files(&mut self, sources: &mut Sources, options: &Options, name: &str) -> Result<(), Problem> {
         let Some(group) = self.group_id(name) else { return Ok(()) };
-        for (folder, known) in self.vars_folders(sources, inputs).into_iter().zip(&mut self.folders) {
+        for known in &mut self.folders {
             if let Entry::Vacant(variables) = known.groups.entry(group) {
                 let (mut loader, mut definitions) = (Loader::new(sources, options), Variables::default());
-                for path in variable_files(&folder.join("group_vars"), name)? {
+                for path in variable_files(&known.path.join("group_vars"), name)? {
                     let file = loader.sources.add(SourceFile::read(&path)?);
                     definitions.extend(loader.definitions_in(file)?);
                 }
@@ -63,23 +56,6 @@ impl Inventory {
             }
         }
         Ok(())
-    }
-
-    /// In the order in which they were read.
-    fn vars_folders(&self, sources: &Sources, inputs: &[Input]) -> IndexSet<PathBuf> {
-        let mut paths: Vec<_> =
-            inputs.iter().map(|input| &*input.path).filter(|&path| path != Path::new("-")).collect();
-        // A running play comes on standard input, and its groups have the places that its files give them.
-        if paths.is_empty() {
-            let files = self.group_names().filter_map(|name| Some(&sources[self.group_span(name)?.file]));
-            paths.extend(files.filter(|file| file.kind != FileKind::Flag).map(|file| Path::new(&file.name)));
-            paths.retain(|path| path.is_file());
-        }
-        paths
-            .into_iter()
-            .filter_map(|path| if path.is_dir() { Some(path) } else { path.parent() })
-            .map(Path::to_owned)
-            .collect()
     }
 
     /// Whether the inventory has the group itself. One that is made has the place of the first that it is made of.

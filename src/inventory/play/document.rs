@@ -57,10 +57,19 @@ pub struct Variable {
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
 pub enum Origin {
+    /// A source or a vars plugin, for the host or its groups.
     Inventory,
+    /// A source, for one of its groups.
+    Group,
     Extra,
     /// `add_host`, `set_fact`, `include_vars` or `register`.
     Task,
+}
+
+impl Origin {
+    pub fn is_inventory(self) -> bool {
+        matches!(self, Self::Inventory | Self::Group)
+    }
 }
 
 /// The format of a text that opens as such a document does.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::document::{Origin, Variable};
 use super::{PLAY, Play, unwritten};
+use crate::inventory::graph::Correction;
 use crate::inventory::{Definition, HostId, Inventory, Vault};
 use crate::source::{Data, SourceFile, Value};
 
@@ -28,7 +29,7 @@ impl<'a> Play<'a> {
             let names: HashSet<_> = listed.variables.iter().map(|&at| document.variables[at].name.as_str()).collect();
             let written = self.loader.inventory.variable_names(host).into_iter();
             for unset in written.filter(|name| !names.contains(name)).map(str::to_owned).collect::<Vec<_>>() {
-                self.loader.inventory.correct(host, &unset, None);
+                self.loader.inventory.correct(host, &unset, Correction { definition: None, is_of_group: false });
             }
             listed.variables.iter().for_each(|&at| self.correct_variable(host, at, &mut memory));
         }
@@ -43,7 +44,7 @@ impl<'a> Play<'a> {
         let lower = written().find(|definition| is_same(&definition.value, &variable.value)).cloned();
         // Python 2 leaves a set as text, and newer releases of Ansible make a list of it. The line is the same.
         let is_set = |definition: &&Definition| definition.value.any(&mut |part| matches!(part.data, Data::Set(_)));
-        let retyped = written().next().filter(|_| variable.origin == Origin::Inventory).filter(is_set);
+        let retyped = written().next().filter(|_| variable.origin.is_inventory()).filter(is_set);
         let retyped = retyped.map(|set| Definition { value: variable.value.attributed_to(&set.value), ..set.clone() });
         let definition = lower.or(retyped).or_else(|| memory.definitions.get(&at).cloned()).unwrap_or_else(|| {
             let definition = self.found_in_file(variable, memory).unwrap_or_else(|| self.made_up(variable, memory));
@@ -53,7 +54,8 @@ impl<'a> Play<'a> {
             memory.definitions.insert(at, definition.clone());
             definition
         });
-        self.loader.inventory.correct(host, &variable.name, Some(definition));
+        let correction = Correction { definition: Some(definition), is_of_group: variable.origin == Origin::Group };
+        self.loader.inventory.correct(host, &variable.name, correction);
     }
 
     /// In the file that `include_vars` read.
@@ -79,7 +81,7 @@ impl<'a> Play<'a> {
             return false;
         }
         let inventory = &self.loader.inventory;
-        if variable.origin != Origin::Inventory
+        if !variable.origin.is_inventory()
             || self.has_unread_file
             || inventory.defined_anywhere(&variable.name).iter().any(|definition| definition.value.secret)
         {
