@@ -1,0 +1,18 @@
+#![no_main]
+
+use nodefit_fuzz::inventory::literal;
+use nodefit_fuzz::labels::{self, Parsed};
+use nodefit_fuzz::model::Syntax;
+use nodefit_fuzz::source::Value;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let value = literal::parse(text, &|_| None).unwrap_or_else(|_| Value::text(text, None));
+    value.as_map().map(Parsed::mapping);
+    Parsed::pairs(&value, true);
+    Parsed::pairs(&value, false);
+    // What a diagnostic offers in place of a malformed selector must be well formed.
+    if let Some(labels) = labels::intended(&value) {
+        let offered = Syntax::Pairs.write(&labels);
+        assert!(Parsed::pairs(&Value::text(&offered, None), false).faults.is_empty(), "{offered}");
+    }
+});
