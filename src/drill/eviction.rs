@@ -1,32 +1,34 @@
 //! What the node controller, and then a pod's own controller, do when a kubelet goes silent.
 
-use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use crate::model::{Cluster, Effect, Node, Pod, Taint, Toleration, Workload};
+use crate::placement::Outage;
 
-fn unreachable(effect: Effect) -> Taint {
-    Taint { effect, ..Taint::no_schedule("node.kubernetes.io/unreachable", None) }
+static UNREACHABLE: LazyLock<[Taint; 2]> = LazyLock::new(|| {
+    [Effect::NoSchedule, Effect::NoExecute]
+        .map(|effect| Taint { effect, ..Taint::no_schedule("node.kubernetes.io/unreachable", None) })
+});
+
+pub fn outage(lost: &[usize]) -> Outage {
+    Outage { nodes: lost.iter().copied().collect(), taints: UNREACHABLE.clone(), evicts: |pod| wait(pod).is_some() }
 }
 
-/// The cluster's nodes and storage, which is all that placing a replacement reads of it.
-pub fn tainted(cluster: &Cluster, lost: &[usize]) -> Cluster {
-    let mut nodes = cluster.nodes.clone();
-    lost.iter().for_each(|&node| nodes[node].taints.extend([Effect::NoSchedule, Effect::NoExecute].map(unreachable)));
-    Cluster {
-        nodes,
-        storage: cluster.storage.clone(),
-        namespace_labels: cluster.namespace_labels.clone(),
-        is_complete: cluster.is_complete,
-        ..Cluster::default()
-    }
+/// Whether its kubelet is silent before any loss.
+pub fn is_down(node: &Node) -> bool {
+    node.taints.iter().any(|taint| taint.key == UNREACHABLE[0].key)
 }
 
 /// The seconds until the pod is evicted; None if it never is.
 pub fn wait(pod: &Pod) -> Option<u64> {
-    let (taint, defaults) = (unreachable(Effect::NoExecute), Vec::from_iter(Toleration::of_every_pod()));
-    pod.tolerations.iter().chain(&defaults).find(|toleration| toleration.covers(&taint))?.seconds
+    static DEFAULTS: LazyLock<Vec<Toleration>> = LazyLock::new(|| Toleration::of_every_pod().collect());
+    pod.tolerations.iter().chain(&*DEFAULTS).find(|toleration| toleration.covers(&UNREACHABLE[1]))?.seconds
 }
 
+#[derive(Clone, Copy)]
 pub enum Sequel {
     /// After this many seconds.
     Replaced(u64),
@@ -38,7 +40,9 @@ pub fn sequel(workload: &Workload) -> Sequel {
     match (&*workload.kind, wait(&workload.pod)) {
         ("Pod", _) => Sequel::Never("nothing replaces a bare pod"),
         (_, None) => Sequel::Never("it tolerates a lost node for ever, so its pod is never evicted or replaced"),
-        _ if workload.one_per_node => Sequel::Never("each of its pods is tied to a node"),
+        _ if workload.one_per_node || workload.pod.node_name.is_some() => {
+            Sequel::Never("each of its pods is tied to a node")
+        }
         ("StatefulSet", _) => {
             Sequel::Never("a StatefulSet waits for a forced delete, or the taint node.kubernetes.io/out-of-service")
         }
@@ -49,16 +53,34 @@ pub fn sequel(workload: &Workload) -> Sequel {
     }
 }
 
-/// Evictions stop in a zone of up to 50 nodes once 3 nodes and 55% of it are down, unless all of it is.
-pub fn is_held_back(cluster: &Cluster, lost: &[usize]) -> bool {
-    let zone = |node: &Node| {
-        let label = node.final_labels().find(|label| label.key.ends_with("kubernetes.io/zone"));
-        label.and_then(|label| label.value.text()).map(str::to_owned)
-    };
-    let mut zones = HashMap::<_, (usize, usize)>::new();
-    for (index, node) in cluster.nodes.iter().enumerate().filter(|_| lost.len() >= 3) {
-        let (size, down) = zones.entry(zone(node)).or_default();
-        (*size, *down) = (*size + 1, *down + usize::from(lost.binary_search(&index).is_ok()));
+/// The node controller's zones.
+pub struct Zones {
+    /// By node.
+    zone_of: Vec<usize>,
+    sizes: Vec<usize>,
+}
+
+impl Zones {
+    pub fn new(cluster: &Cluster) -> Self {
+        let mut names = IndexSet::new();
+        let zone_of = Vec::from_iter(cluster.nodes.iter().map(|node| {
+            let label = node.final_labels().find(|label| label.key.ends_with("kubernetes.io/zone"));
+            names.insert_full(label.and_then(|label| label.value.text())).0
+        }));
+        let mut sizes = vec![0; names.len()];
+        zone_of.iter().for_each(|&zone| sizes[zone] += 1);
+        Self { zone_of, sizes }
     }
-    zones.into_values().any(|(size, down)| size <= 50 && (3..size).contains(&down) && down * 100 >= size * 55)
+
+    /// The nodes from which nothing may be evicted. Evictions stop in a zone of up to 50 nodes once 3 nodes and 55% of
+    /// it are down, unless all of it is.
+    pub fn held_back(&self, down: &[usize]) -> Vec<usize> {
+        let mut counts = HashMap::<_, usize>::default();
+        down.iter().for_each(|&node| *counts.entry(self.zone_of[node]).or_default() += 1);
+        let is_held = |&node: &usize| {
+            let (size, down) = (self.sizes[self.zone_of[node]], counts[&self.zone_of[node]]);
+            size <= 50 && (3..size).contains(&down) && down * 100 >= size * 55
+        };
+        down.iter().copied().filter(is_held).collect()
+    }
 }

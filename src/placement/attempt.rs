@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::claims::Binding;
 use super::filters::{Filter, View};
+use super::index::NodeSet;
 use super::obstacle::{Block, Diagnosis, Obstacle, Reason, RoomLeft};
+use super::survey::Survey;
 use crate::model::{Amount, Pod};
 
 /// How many of the nearest nodes a diagnosis keeps.
@@ -46,47 +48,66 @@ impl Attempt {
         self.filters.iter_mut().fold(false, |reopened, filter| filter.placed(node) | reopened)
     }
 
+    pub fn survey(&self, view: View) -> Survey {
+        Survey::of(&self.filters, view, false)
+    }
+
+    /// It may pass a node that `refusal` would not.
+    pub fn rough_survey(&self, view: View) -> Survey {
+        Survey::of(&self.filters, view, true)
+    }
+
+    /// Those of `among` with the least against them, each with all of it.
+    pub fn nearest(&self, view: View, survey: &Survey, among: NodeSet, most: usize) -> Vec<(usize, Vec<Obstacle>)> {
+        let nodes = survey.nearest(view.index, among, most);
+        nodes.into_iter().map(|node| (node, self.obstacles(view, node).0)).collect()
+    }
+
+    /// How many nodes the scheduler gives each of its phrases.
+    fn tally(&self, view: View, survey: &Survey) -> BTreeMap<String, usize> {
+        let (mut left, mut phrases) = (view.index.all(), BTreeMap::<_, NodeSet>::new());
+        for of_filter in survey.objections.chunk_by(|one, next| one.filter == next.filter) {
+            let reports_all = self.filters[of_filter[0].filter].reports_all();
+            for together in of_filter.chunks(if reports_all { of_filter.len() } else { 1 }) {
+                for objection in together.iter().filter(|objection| !objection.nodes.is_disjoint(&left)) {
+                    let mut nodes = left.clone();
+                    nodes.intersect_with(&objection.nodes);
+                    phrases.entry(objection.obstacle.phrase()).or_default().union_with(&nodes);
+                }
+                together.iter().for_each(|objection| left.difference_with(&objection.nodes));
+            }
+        }
+        phrases.into_iter().map(|(phrase, nodes)| (phrase, nodes.count_ones(..))).collect()
+    }
+
     /// `only` is the node that the pod is meant for, as a DaemonSet's is.
     pub fn diagnose(&self, view: View, pod: &Pod, blocks: Vec<Block>, only: Option<usize>) -> Diagnosis {
-        let nodes = &view.index.cluster.nodes;
-        let (mut counts, mut nearest) = (BTreeMap::new(), Vec::new());
-        for node in only.map_or(0..nodes.len(), |node| node..node + 1) {
+        let (index, claims) = (view.index, &view.state.claims);
+        let (counts, nearest, usable): (_, _, NodeSet) = if let Some(node) = only {
             let (obstacles, reported) = self.obstacles(view, node);
-            let mut phrases: Vec<_> = obstacles[..reported].iter().map(Obstacle::phrase).collect();
-            phrases.sort();
-            phrases.dedup();
-            phrases.into_iter().for_each(|phrase| *counts.entry(phrase).or_insert(0) += 1);
-            nearest.push((node, obstacles));
-        }
-        if only.is_some() && nodes.len() > 1 {
-            counts.insert(Obstacle::NotNamed.phrase(), nodes.len() - 1);
-        }
-        let room = room_left(view, pod, &nearest);
-        // Being the wrong kind of node weighs more than being busy.
-        let distance = |obstacles: &[Obstacle]| {
-            obstacles.iter().map(|obstacle| if obstacle.reason() <= Reason::Selector { 3 } else { 2 }).sum::<usize>()
+            let mut counts = BTreeMap::from_iter(obstacles[..reported].iter().map(|obstacle| (obstacle.phrase(), 1)));
+            counts.extend((index.rank.len() > 1).then(|| (Obstacle::NotNamed.phrase(), index.rank.len() - 1)));
+            let is_usable = obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Room);
+            (counts, vec![(node, obstacles)], is_usable.then_some(node).into_iter().collect())
+        } else {
+            let survey = self.survey(view);
+            let usable = survey.passing(index, |reason| reason == Reason::Room);
+            (self.tally(view, &survey), self.nearest(view, &survey, index.all(), MOST_NEAREST), usable)
         };
-        nearest.sort_by_cached_key(|(node, obstacles)| (distance(obstacles), view.index.rank[*node]));
-        nearest.truncate(MOST_NEAREST);
-
-        let claims = &view.state.claims;
         let waiting =
             view.claims.iter().map(|&claim| &claims.states[claim]).filter(|held| held.binding == Binding::Waiting);
-        let hopeless = waiting.filter(|held| {
-            !held.class.is_some_and(|class| class.provisions()) && claims.suitable(&held.claim).next().is_none()
-        });
-        let taken_by = claims
-            .taken_by
-            .iter()
-            .filter(|_| !pod.mounts.is_empty())
-            .map(|claim| claim.map(|claim| claims.states[claim].claim.clone()));
+        let hopeless = waiting
+            .filter(|held| !held.class.is_some_and(|class| class.provisions()) && !claims.has_offer(&held.claim));
+        let hopeless_claims = Vec::from_iter(hopeless.map(|held| held.claim.clone()));
+        let lacks_a_volume = !(blocks.is_empty() && hopeless_claims.is_empty())
+            || nearest.iter().flat_map(|(_, all)| all).any(|one| matches!(one, Obstacle::NoVolume(_)));
         Diagnosis {
-            message: message(nodes.len(), &blocks, counts),
-            hopeless_claims: hopeless.map(|held| held.claim.clone()).collect(),
-            taken_by: taken_by.collect(),
+            message: message(index.rank.len(), &blocks, counts),
+            taken_by: if lacks_a_volume { claims.takers() } else { Default::default() },
+            room: room_left(view, pod, &usable),
+            hopeless_claims,
             blocks,
             nearest,
-            room,
         }
     }
 }
@@ -108,20 +129,20 @@ fn message(nodes: usize, blocks: &[Block], counts: BTreeMap<String, usize>) -> O
     })
 }
 
-fn room_left(view: View, pod: &Pod, examined: &[(usize, Vec<Obstacle>)]) -> Vec<RoomLeft> {
-    let usable = || {
-        examined
-            .iter()
-            .filter(|(_, obstacles)| obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Room))
-            .map(|(node, _)| *node)
-    };
+/// `usable` are the nodes that have nothing against the pod but their room.
+fn room_left(view: View, pod: &Pod, usable: &NodeSet) -> Vec<RoomLeft> {
     let left = |request: &Amount| {
-        let free = || usable().map(|node| view.state.free[&request.resource][node].max(0));
-        let size =
-            |node: usize| Some(Amount::of(view.index.cluster.nodes[node].room.as_ref()?, &request.resource)?.units());
-        let (total, largest_node) = (free().fold(0, i64::saturating_add), usable().filter_map(size).max().unwrap_or(0));
-        let most_on_one = free().max().filter(|&most| most < request.units())?;
-        Some(RoomLeft { resource: request.resource.clone(), total, most_on_one, largest_node })
+        let room = &view.state.rooms[&request.resource];
+        if usable.is_clear() || !usable.is_subset(room.lacking(request.units())) {
+            return None;
+        }
+        let mut left = RoomLeft { resource: request.resource.clone(), total: 0, most_on_one: 0, largest_node: 0 };
+        for node in usable.ones() {
+            left.total = left.total.saturating_add(room.free(node).max(0));
+            left.most_on_one = left.most_on_one.max(room.free(node));
+            left.largest_node = left.largest_node.max(room.whole[node]);
+        }
+        Some(left)
     };
     pod.requests.iter().filter_map(left).collect()
 }

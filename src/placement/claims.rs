@@ -1,12 +1,15 @@
 //! Claims and their volumes, as the persistent volume controller and the scheduler bind them.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::index::Index;
 use super::obstacle::Block;
-use crate::model::{Claim, Mount, Named, Storage, StorageClass, Truth, Volume, Workload};
+use super::shelves::Shelves;
+use super::state::note;
+use crate::model::{Claim, Mount, Named, Storage, StorageClass, Truth, Workload};
 use crate::source::{Text, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +25,6 @@ pub enum Binding {
     Lost,
 }
 
-#[derive(Clone)]
 pub struct ClaimState<'a> {
     pub claim: Arc<Claim>,
     pub class: Option<&'a StorageClass>,
@@ -32,31 +34,60 @@ pub struct ClaimState<'a> {
     pub users: usize,
 }
 
-#[derive(Clone)]
+/// A change, with what it replaced.
+enum Change {
+    Claim,
+    User(usize),
+    Binding(usize, Binding),
+    Taker(usize, Option<usize>),
+}
+
+/// By volume: the claim that has taken it.
+pub type Takers = Arc<[Option<Arc<Claim>>]>;
+
 pub struct Claims<'a> {
     storage: &'a Storage,
     is_complete: bool,
     pub states: Vec<ClaimState<'a>>,
     by_name: HashMap<(Text, Text), usize>,
+    /// The namespace and name of each claim that is listed, whether or not it has been applied yet.
+    listed: HashSet<(&'a str, &'a str)>,
     volumes_by_name: HashMap<&'a str, usize>,
+    /// By the namespace and name of a claim: the volumes that name it.
+    reserved: HashMap<(&'a str, &'a str), Vec<usize>>,
+    classes_with_volumes: HashSet<&'a str>,
+    pub shelves: Shelves<'a>,
     /// By volume: the index of its claim.
-    pub taken_by: Vec<Option<usize>>,
+    taken_by: Vec<Option<usize>>,
+    /// Shared by the diagnoses that are made until a volume is next taken.
+    takers: OnceCell<Takers>,
+    trial: Option<Vec<Change>>,
 }
 
 const LIST_STORAGE: &str =
     "add the output of `kubectl get sc,pv,pvc -A -o yaml`, or pass --complete if there is no more";
 
 impl<'a> Claims<'a> {
-    pub fn new(storage: &'a Storage, is_complete: bool) -> Self {
-        let volumes_by_name =
-            storage.volumes.iter().enumerate().map(|(index, volume)| (&*volume.name.name, index)).collect();
+    pub fn new(index: &'a Index<'a>) -> Self {
+        let storage = &index.cluster.storage;
+        let volumes = || storage.volumes.iter().enumerate();
+        let mut reserved = HashMap::<_, Vec<_>>::default();
+        for (volume, claim) in volumes().filter_map(|(index, volume)| Some((index, volume.claim_ref.as_ref()?))) {
+            reserved.entry((&*claim.namespace, &*claim.name.name)).or_default().push(volume);
+        }
         Self {
             storage,
-            is_complete,
+            is_complete: index.cluster.is_complete,
             states: Vec::new(),
             by_name: HashMap::default(),
-            volumes_by_name,
+            listed: storage.claims.iter().map(|claim| (&*claim.namespace, &*claim.name.name)).collect(),
+            volumes_by_name: volumes().map(|(index, volume)| (&*volume.name.name, index)).collect(),
+            reserved,
+            classes_with_volumes: storage.volumes.iter().map(|volume| volume.class()).collect(),
+            shelves: Shelves::new(index),
             taken_by: vec![None; storage.volumes.len()],
+            takers: OnceCell::new(),
+            trial: None,
         }
     }
 
@@ -75,25 +106,64 @@ impl<'a> Claims<'a> {
         let doubt = doubt.map(|(reason, span)| Arc::new(Unknown::new(reason, span).remedy(LIST_STORAGE)));
         self.by_name.insert((claim.namespace.clone(), claim.name.name.clone()), id);
         self.states.push(ClaimState { claim, class, binding, doubt, users: 0 });
+        note(&mut self.trial, Change::Claim);
         self.bind(id, binding);
         id
     }
 
     pub fn bind(&mut self, claim: usize, binding: Binding) {
-        self.states[claim].binding = binding;
+        note(&mut self.trial, Change::Binding(claim, std::mem::replace(&mut self.states[claim].binding, binding)));
         if let Binding::Volume(volume) = binding {
-            self.taken_by[volume] = Some(claim);
+            note(&mut self.trial, Change::Taker(volume, self.taken_by[volume]));
+            self.set_taker(volume, Some(claim));
         }
     }
 
-    /// The volumes that no claim has taken, and that suit this one wherever it is used.
-    pub fn suitable<'b>(&'b self, claim: &'b Claim) -> impl Iterator<Item = (usize, &'a Volume)> + 'b {
-        let class = self.storage.class_name(claim);
-        self.storage
-            .volumes
-            .iter()
-            .enumerate()
-            .filter(move |&(index, volume)| self.taken_by[index].is_none() && volume.suits(claim, class))
+    fn set_taker(&mut self, volume: usize, claim: Option<usize>) {
+        self.taken_by[volume] = claim;
+        self.takers.take();
+        if claim.is_some() { self.shelves.take(volume) } else { self.shelves.put(volume) }
+    }
+
+    pub fn takers(&self) -> Takers {
+        let taker = |claim: &Option<usize>| claim.map(|claim| self.states[claim].claim.clone());
+        self.takers.get_or_init(|| self.taken_by.iter().map(taker).collect()).clone()
+    }
+
+    pub fn add_user(&mut self, claim: usize) {
+        self.states[claim].users += 1;
+        note(&mut self.trial, Change::User(claim));
+    }
+
+    pub fn begin_trial(&mut self) {
+        self.trial = Some(Vec::new());
+    }
+
+    pub fn end_trial(&mut self) {
+        for change in self.trial.take().into_iter().flatten().rev() {
+            match change {
+                Change::Claim => {
+                    let Some(ClaimState { claim, .. }) = self.states.pop() else { continue };
+                    self.by_name.remove(&(claim.namespace.clone(), claim.name.name.clone()));
+                }
+                Change::User(claim) => self.states[claim].users -= 1,
+                Change::Binding(claim, binding) => self.states[claim].binding = binding,
+                Change::Taker(volume, claim) => self.set_taker(volume, claim),
+            }
+        }
+    }
+
+    /// The free volumes that name the claim, and suit it.
+    fn reserved_for(&self, claim: &Claim) -> Vec<usize> {
+        let (class, named) = (self.storage.class_name(claim), self.reserved.get(&(&claim.namespace, &claim.name.name)));
+        let suits =
+            |&volume: &usize| self.taken_by[volume].is_none() && self.storage.volumes[volume].suits(claim, class);
+        named.into_iter().flatten().copied().filter(suits).collect()
+    }
+
+    /// Whether a free volume suits the claim, wherever it is used.
+    pub fn has_offer(&self, claim: &Claim) -> bool {
+        self.shelves.offers(claim).next().is_some() || !self.reserved_for(claim).is_empty()
     }
 
     fn first_binding(&self, claim: &Claim, class: Option<&StorageClass>) -> Binding {
@@ -111,8 +181,12 @@ impl<'a> Claims<'a> {
             };
         }
         let waits = class.is_some_and(|class| class.waits_for_a_pod);
-        let offers = self.suitable(claim).filter(|(_, volume)| !waits || volume.is_reserved_for(claim));
-        let best = offers.min_by_key(|(_, volume)| {
+        let offers = self
+            .reserved_for(claim)
+            .into_iter()
+            .chain((!waits).then(|| self.shelves.offers(claim)).into_iter().flatten());
+        let best = offers.min_by_key(|&volume| {
+            let volume = &self.storage.volumes[volume];
             (
                 volume.terms.access_modes.value.len(),
                 !volume.is_reserved_for(claim),
@@ -121,10 +195,8 @@ impl<'a> Claims<'a> {
             )
         });
         match best {
-            Some((index, _)) => Binding::Volume(index),
-            None if class.is_some_and(|class| class.refuses(claim)) && self.suitable(claim).next().is_none() => {
-                Binding::Stuck
-            }
+            Some(index) => Binding::Volume(index),
+            None if class.is_some_and(|class| class.refuses(claim)) && !self.has_offer(claim) => Binding::Stuck,
             None if waits => Binding::Waiting,
             None if class.is_some_and(StorageClass::provisions) => Binding::Provisioned,
             None => Binding::Stuck,
@@ -140,7 +212,7 @@ impl<'a> Claims<'a> {
     ) -> Option<(String, Option<crate::source::Span>)> {
         let class_name = self.storage.class_name(claim);
         let class_at = claim.terms.class.as_ref().map_or(claim.name.span, |class| class.span);
-        let has_no_volumes = || self.storage.volumes.iter().all(|volume| volume.class() != class_name);
+        let has_no_volumes = || !self.classes_with_volumes.contains(class_name);
         match (&claim.volume_name, class) {
             (Some(volume), _) => (!self.volumes_by_name.contains_key(&*volume.name))
                 .then(|| (format!("the volume `{}` is not listed", volume.name), volume.span)),
@@ -164,6 +236,9 @@ impl<'a> Claims<'a> {
 
     /// The claims of one pod of a workload, made now if they are its own, and what is wrong with them.
     pub fn of_pod(&mut self, index: &Index, workload: &Workload, replica: usize) -> (Vec<usize>, Vec<Block>) {
+        if workload.pod.mounts.is_empty() {
+            return Default::default();
+        }
         let namespace = workload.namespace_or_default();
         let (mut claims, mut missing, mut unbound) = (Vec::new(), Vec::new(), Vec::new());
         for mount in &workload.pod.mounts {
@@ -210,8 +285,7 @@ impl<'a> Claims<'a> {
     }
 
     fn may_exist(&self, index: &Index, namespace: &Text, name: &Named) -> bool {
-        let comes_later =
-            self.storage.claims.iter().any(|claim| claim.namespace == *namespace && claim.name.name == name.name);
+        let comes_later = self.listed.contains(&(namespace, &name.name));
         let why = || Unknown::new(format!("the claim `{}` is not listed", name.name), name.span).remedy(LIST_STORAGE);
         !self.is_complete && !comes_later && index.accepts(None, Truth::Maybe(Arc::new(why())))
     }

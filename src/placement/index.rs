@@ -1,21 +1,28 @@
 //! Sets of nodes by label and taint, with every unknown taken one way.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use foldhash::HashMap;
-use indexmap::IndexMap;
+use foldhash::{HashMap, HashSet};
+use indexmap::{IndexMap, IndexSet};
 
+use super::column::Column;
+use super::directory::{Directory, Interests};
+use super::ranking;
 use crate::model::{
     ALWAYS, Cluster, LabelValue, Node, NodeTerm, Operator, Pod, Requirement, Selector, Steps, Toleration, Truth,
+    Workload,
 };
 use crate::source::{Text, Unknown};
 
 pub type NodeSet = FixedBitSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An unknown that was taken one way, with the node that it concerns, if only one.
+pub type Doubt = (Option<usize>, Arc<Unknown>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outlook {
     /// What falls short even so is certain to.
     Best,
@@ -23,64 +30,41 @@ pub enum Outlook {
     Worst,
 }
 
-/// One label key across all nodes, its values interned.
-#[derive(Default)]
-pub struct Column {
-    /// By node: the index of its value, which is its topology domain.
-    pub domain_of: Vec<Option<u32>>,
-    /// Each value, with its nodes.
-    domains: IndexMap<Text, Vec<usize>, foldhash::fast::RandomState>,
-    /// Nodes whose label is not simply known or absent, and has to be asked about.
-    irregular: Vec<usize>,
-}
-
-impl Column {
-    fn new(nodes: &[Node], key: &str) -> Self {
-        let mut column = Self::default();
-        for (index, node) in nodes.iter().enumerate() {
-            let label = node.labels.iter().rfind(|label| *label.key == *key);
-            let domain = label.and_then(|label| label.value.text()).map(|value| {
-                let entry = column.domains.entry(value.into());
-                let domain = entry.index() as u32;
-                entry.or_default().push(index);
-                domain
-            });
-            column.domain_of.push(domain);
-            if label.map_or(node.open.is_some(), |label| {
-                label.steps != ALWAYS || !matches!(label.value, LabelValue::Known(_))
-            }) {
-                column.irregular.push(index);
-            }
-        }
-        column
-    }
-
-    pub fn domain_count(&self) -> usize {
-        self.domains.len()
-    }
-}
+/// A set that is costly to work out, with an unknown that it rests on.
+type Remembered = (Rc<NodeSet>, Option<Arc<Unknown>>);
 
 pub struct Index<'a> {
     pub cluster: &'a Cluster,
-    pub outlook: Outlook,
-    /// By node: its place in the order of names, which breaks ties.
+    pub workloads: &'a [Workload],
+    pub outlook: Cell<Outlook>,
+    /// The nodes in the order of names, which breaks ties; and by node, its place in that.
+    by_name: Vec<usize>,
     pub rank: Vec<u32>,
+    /// The nodes with those that are alike side by side.
+    pub lineup: Vec<usize>,
     columns: RefCell<HashMap<Text, Rc<Column>>>,
     /// Nodes with the same taints, and one of them.
     taint_groups: Vec<(&'a Node, NodeSet)>,
-    /// The nodes that are not certain to be schedulable.
-    pub cordoned: Vec<usize>,
-    /// By volume; and by node, the unclaimed volumes that only some nodes can use, with those that any can at the end.
-    volume_reach: Vec<NodeSet>,
-    volumes_by_node: Vec<Vec<usize>>,
+    /// The nodes that may be schedulable, and those of them that are not certain to be.
+    pub uncordoned: NodeSet,
+    pub perhaps_cordoned: Vec<usize>,
+    /// Each node with a limit on volumes, and its lowest.
+    pub volume_limits: Vec<(usize, usize)>,
+    /// The distinct sets of nodes that can use a volume; and by volume, which is its own.
+    pub reaches: IndexSet<NodeSet, foldhash::fast::RandomState>,
+    pub reach_of: Vec<usize>,
     /// Why it may be unknown which nodes can use a volume.
     pub volume_doubt: Option<Arc<Unknown>>,
-    /// The unknowns taken one way since `take_doubts`, each with the node that it concerns, if only one.
-    doubts: RefCell<Vec<(Option<usize>, Arc<Unknown>)>>,
+    pub interests: Interests<'a>,
+    workloads_by_label: OnceCell<Directory>,
+    shared: RefCell<HashSet<Arc<NodeSet>>>,
+    remembered: RefCell<HashMap<(String, Outlook), Remembered>>,
+    /// Those since `take_doubts`.
+    doubts: RefCell<Vec<Doubt>>,
 }
 
 impl<'a> Index<'a> {
-    pub fn new(cluster: &'a Cluster, outlook: Outlook) -> Self {
+    pub fn new(cluster: &'a Cluster, workloads: &'a [Workload], outlook: Outlook) -> Self {
         let nodes = &cluster.nodes;
         let mut by_name: Vec<usize> = (0..nodes.len()).collect();
         by_name.sort_by_key(|&node| &nodes[node].name);
@@ -97,43 +81,114 @@ impl<'a> Index<'a> {
                 .1
                 .insert(index);
         }
+        let lowest_limit =
+            |(index, node): (usize, &Node)| Some((index, node.volume_limits.iter().map(|&(_, limit)| limit).min()?));
+        let is_perhaps_cordoned = |&node: &usize| matches!(nodes[node].schedulable, Truth::Maybe(_));
         let mut index = Self {
+            lineup: Vec::new(),
             taint_groups: groups.into_values().collect(),
-            cordoned: (0..nodes.len()).filter(|&node| !nodes[node].schedulable.is_certain()).collect(),
-            volume_reach: Vec::new(),
-            volumes_by_node: vec![Vec::new(); nodes.len() + 1],
+            uncordoned: NodeSet::new(),
+            perhaps_cordoned: (0..nodes.len()).filter(is_perhaps_cordoned).collect(),
+            volume_limits: nodes.iter().enumerate().filter_map(lowest_limit).collect(),
+            reaches: IndexSet::default(),
+            reach_of: Vec::new(),
             volume_doubt: None,
+            interests: Interests::of(workloads),
+            workloads_by_label: OnceCell::new(),
             columns: RefCell::default(),
+            shared: RefCell::default(),
+            remembered: RefCell::default(),
             doubts: RefCell::default(),
             cluster,
-            outlook,
+            workloads,
+            outlook: Cell::new(outlook),
+            by_name,
             rank,
         };
-        index.locate_volumes();
+        index.uncordoned = index.filtered(|_, node| node.schedulable.is_possible());
+        index.lineup = index.line_up();
+        for volume in &cluster.storage.volumes {
+            let reach = index.matching_any(&volume.node_affinity, &ALWAYS);
+            index.volume_doubt = index.volume_doubt.take().or(index.take_doubts().pop().map(|(_, why)| why));
+            index.reach_of.push(index.reaches.insert_full(reach).0);
+        }
         index
     }
 
-    fn locate_volumes(&mut self) {
-        for (volume, details) in self.cluster.storage.volumes.iter().enumerate() {
-            let reach = self.matching_any(&details.node_affinity, &ALWAYS);
-            self.volume_doubt = self.volume_doubt.take().or(self.take_doubts().pop().map(|(_, why)| why));
-            let places = if reach.is_full() { vec![self.rank.len()] } else { reach.ones().collect() };
-            places
-                .into_iter()
-                .filter(|_| details.claim_ref.is_none())
-                .for_each(|place| self.volumes_by_node[place].push(volume));
-            self.volume_reach.push(reach);
+    /// By rough size, then taints, then the labels that workloads ask about. Any order is right; this one is quick.
+    fn line_up(&self) -> Vec<usize> {
+        let mut keys = IndexSet::<_, foldhash::fast::RandomState>::default();
+        for Workload { pod, selector, project, .. } in self.workloads {
+            keys.extend(selector.labels().chain(project.labels()).map(|label| &label.key));
+            keys.extend(pod.node_affinity.iter().flat_map(|term| &term.labels).map(|requirement| &requirement.key));
+            keys.extend(pod.affinity.iter().chain(&pod.anti_affinity).map(|term| &term.topology.name));
+            keys.extend(pod.spread.iter().map(|spread| &spread.topology.name));
         }
+        let mut columns = Vec::from_iter(keys.into_iter().map(|key| self.column(key)));
+        columns.sort_by_key(|column| column.domain_count());
+        let mut taints = vec![None; self.rank.len()];
+        for (group, (_, members)) in self.taint_groups.iter().enumerate() {
+            members.ones().for_each(|node| taints[node] = Some(group));
+        }
+        let mut lineup = self.by_name.clone();
+        lineup.sort_by_cached_key(|&node| {
+            let size = ranking::size(&self.cluster.nodes[node]).map(|size| (size.log2() * 4.0).round() as i64);
+            let labels = Vec::from_iter(columns.iter().map(|column| column.domain_of[node]));
+            (size, taints[node], self.uncordoned.contains(node), labels)
+        });
+        lineup
+    }
+
+    pub fn by_name(&self, nodes: &NodeSet) -> impl Iterator<Item = usize> {
+        self.by_name.iter().copied().filter(|&node| nodes.contains(node))
+    }
+
+    pub fn called(&self, name: &str) -> impl Iterator<Item = usize> {
+        let name_of = |node: usize| &*self.cluster.nodes[node].name;
+        let first = self.by_name.partition_point(|&node| name_of(node) < name);
+        self.by_name[first..].iter().copied().take_while(move |&node| name_of(node) == name)
+    }
+
+    /// The positions of the workloads that are sure to be deployed.
+    pub fn workloads_by_label(&self) -> &Directory {
+        self.workloads_by_label.get_or_init(|| {
+            let mut directory = Directory::default();
+            for (position, own) in self.workloads.iter().enumerate().filter(|(_, own)| own.doubt.is_none()) {
+                directory.add_pod(position, &own.namespace_or_default(), &own.pod.labels, &self.interests);
+            }
+            directory
+        })
+    }
+
+    /// One copy of a set that many workloads keep.
+    pub fn shared(&self, nodes: NodeSet) -> Arc<NodeSet> {
+        let mut shared = self.shared.borrow_mut();
+        shared.get(&nodes).cloned().unwrap_or_else(|| {
+            let nodes = Arc::new(nodes);
+            shared.insert(nodes.clone());
+            nodes
+        })
+    }
+
+    /// Works out the nodes of which `question` is true only once.
+    pub fn remembered(&self, question: String, answer: impl FnOnce() -> NodeSet) -> Rc<NodeSet> {
+        let mut remembered = self.remembered.borrow_mut();
+        let (nodes, doubt) = remembered.entry((question, self.outlook.get())).or_insert_with(|| {
+            let earlier = self.take_doubts();
+            (Rc::new(answer()), self.doubts.replace(earlier).into_iter().next().map(|(_, why)| why))
+        });
+        self.doubts.borrow_mut().extend(doubt.clone().map(|why| (None, why)));
+        nodes.clone()
     }
 
     /// Takes an answer as this outlook does, and notes it if it was unknown.
     pub fn accepts(&self, node: Option<usize>, answer: Truth) -> bool {
         let Truth::Maybe(why) = answer else { return answer.is_certain() };
         self.doubts.borrow_mut().push((node, why));
-        self.outlook == Outlook::Best
+        self.outlook.get() == Outlook::Best
     }
 
-    pub fn take_doubts(&self) -> Vec<(Option<usize>, Arc<Unknown>)> {
+    pub fn take_doubts(&self) -> Vec<Doubt> {
         self.doubts.take()
     }
 
@@ -167,33 +222,46 @@ impl<'a> Index<'a> {
             .collect()
     }
 
-    /// The nodes with one of the values, and those irregular ones that pass `ask`.
-    fn with_values(&self, key: &Text, values: &[Text], negated: bool, ask: impl Fn(&Node) -> Truth) -> NodeSet {
-        let (column, mut nodes) = (self.column(key), self.none());
-        nodes.extend(values.iter().filter_map(|value| column.domains.get(value)).flatten().copied());
-        if negated {
-            nodes.toggle_range(..);
+    fn in_domains(&self, column: &Column, domains: impl Iterator<Item = usize>) -> NodeSet {
+        let mut nodes = self.none();
+        domains.for_each(|domain| column.add_members(domain, &mut nodes));
+        nodes
+    }
+
+    /// The nodes, with those whose label is irregular settled by `ask`.
+    fn settled(&self, column: &Column, mut nodes: NodeSet, ask: impl Fn(&Node) -> Truth) -> NodeSet {
+        for &node in &column.irregular {
+            nodes.set(node, self.accepts(Some(node), ask(&self.cluster.nodes[node])));
         }
-        column
-            .irregular
-            .iter()
-            .for_each(|&node| nodes.set(node, self.accepts(Some(node), ask(&self.cluster.nodes[node]))));
         nodes
     }
 
     fn meeting(&self, requirement: &Requirement, steps: &Steps) -> NodeSet {
-        let (ask, accepts_absence) = (|node: &Node| node.meets(requirement, steps), requirement.accepts(None));
-        if matches!(requirement.operator, Operator::In | Operator::NotIn) {
-            return self.with_values(&requirement.key, &requirement.values, accepts_absence, ask);
-        }
         let column = self.column(&requirement.key);
-        let unlike_absence: Vec<_> = column
-            .domains
-            .keys()
-            .filter(|value| requirement.accepts(Some(value)) != accepts_absence)
-            .cloned()
-            .collect();
-        self.with_values(&requirement.key, &unlike_absence, accepts_absence, ask)
+        let mut nodes = match requirement.operator {
+            Operator::In | Operator::NotIn => {
+                self.in_domains(&column, requirement.values.iter().filter_map(|value| column.domain(value)))
+            }
+            Operator::Exists | Operator::DoesNotExist => column.labelled.clone(),
+            Operator::Gt | Operator::Lt => {
+                let domains = column.values().enumerate().filter(|(_, value)| requirement.accepts(Some(value)));
+                self.in_domains(&column, domains.map(|(domain, _)| domain))
+            }
+        };
+        if requirement.accepts(None) {
+            nodes.toggle_range(..);
+        }
+        self.settled(&column, nodes, |node| node.meets(requirement, steps))
+    }
+
+    /// The nodes whose name meets a requirement, which is `In` or `NotIn`.
+    pub fn named_by(&self, field: &Requirement) -> NodeSet {
+        let mut nodes = self.none();
+        nodes.extend(field.values.iter().flat_map(|name| self.called(name)));
+        if field.accepts(None) {
+            nodes.toggle_range(..);
+        }
+        nodes
     }
 
     pub fn meeting_all(&self, requirements: &[Requirement], steps: &Steps) -> NodeSet {
@@ -208,7 +276,10 @@ impl<'a> Index<'a> {
         for wanted in selector.labels() {
             let ask = |node: &Node| node.has(wanted, steps);
             nodes &= match &wanted.value {
-                LabelValue::Known(value) => self.with_values(&wanted.key, std::slice::from_ref(value), false, ask),
+                LabelValue::Known(value) => {
+                    let column = self.column(&wanted.key);
+                    self.settled(&column, self.in_domains(&column, column.domain(value).into_iter()), ask)
+                }
                 _ => self.filtered(|index, node| self.accepts(Some(index), ask(node))),
             };
         }
@@ -228,7 +299,7 @@ impl<'a> Index<'a> {
         let mut nodes = if terms.is_empty() { self.all() } else { self.none() };
         for term in terms.iter().filter(|term| !term.is_empty()) {
             let mut matching = self.meeting_all(&term.labels, steps);
-            term.fields.iter().for_each(|field| matching &= self.filtered(|_, node| field.accepts(Some(&node.name))));
+            term.fields.iter().for_each(|field| matching &= self.named_by(field));
             nodes |= matching;
         }
         nodes
@@ -254,11 +325,6 @@ impl<'a> Index<'a> {
 
     /// The nodes that can use a volume.
     pub fn reach(&self, volume: usize) -> &NodeSet {
-        &self.volume_reach[volume]
-    }
-
-    /// The volumes that the node can use, and that name no claim.
-    pub fn volumes_at(&self, node: usize) -> impl Iterator<Item = usize> {
-        self.volumes_by_node[node].iter().chain(&self.volumes_by_node[self.rank.len()]).copied()
+        &self.reaches[self.reach_of[volume]]
     }
 }

@@ -2,13 +2,20 @@
 
 mod attempt;
 mod claims;
+mod column;
+mod directory;
 mod filters;
 mod index;
 mod obstacle;
 mod pass;
+mod queue;
+mod ranking;
 mod retry;
+mod room;
+mod shelves;
 mod standing;
 mod state;
+mod survey;
 
 use std::sync::Arc;
 
@@ -18,12 +25,11 @@ pub use attempt::MOST_NEAREST;
 use index::{Index, Outlook};
 pub use obstacle::{Block, Diagnosis, Obstacle, Reason, RoomLeft};
 pub use pass::Outcome;
-use pass::Pass;
+use pass::{Detail, Pass};
 pub use retry::Rescue;
-pub use standing::Standing;
-use state::State;
+pub use standing::{Delivery, Order, Outage, Standing};
 
-use crate::model::{Cluster, Pod, Replicas, RunningPod, Workload};
+use crate::model::{Cluster, Pod, Replicas, RunningPod, Timing, Workload};
 use crate::source::Unknown;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -65,32 +71,23 @@ impl Placement {
     }
 }
 
-impl<'a> Pass<'a> {
-    fn new(index: &'a Index<'a>, workloads: &'a [Workload], keep: impl Fn(&RunningPod) -> bool) -> Self {
-        Self::resume(index, workloads, State::new(index.cluster, keep))
-    }
-
-    fn resume(index: &'a Index<'a>, workloads: &'a [Workload], state: State<'a>) -> Self {
-        Self { index, workloads, state, watched: None, head_start: None, lets_jobs_end: false }
-    }
-
-    fn run_in_order(&mut self) -> Vec<Outcome> {
-        self.run(&Vec::from_iter(0..self.workloads.len()))
-    }
-}
-
 fn stays(pod: &RunningPod) -> bool {
     pod.replaced_by.is_none()
 }
 
+/// Whether its pods finish, and give their room back.
+fn ends(workload: &Workload) -> bool {
+    workload.timing != Timing::Always || workload.kind == "Job"
+}
+
 pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
-    let index = Index::new(cluster, Outlook::Best);
-    let mut pass = Pass::new(&index, workloads, stays);
+    let index = Index::new(cluster, workloads, Outlook::Best);
+    let mut pass = Pass { detail: Detail::Full, ..Pass::new(&index, stays) };
     let best = pass.run_in_order();
     let has_unknowns =
         best.iter().any(|outcome| outcome.doubt.is_some()) || workloads.iter().any(|workload| workload.doubt.is_some());
-    let worst = has_unknowns.then(|| Pass::new(&Index::new(cluster, Outlook::Worst), workloads, stays).run_in_order());
-    let rescues = retry::rescues(&index, workloads, &best);
+    let worst = has_unknowns.then(|| Pass::new(&Index::new(cluster, workloads, Outlook::Worst), stays).run_in_order());
+    let rescues = retry::rescues(&index, &best);
     // An update of what is running starts beside the old pods; any other, beside pods like its own.
     let mut before_update = None;
     let mut placements = Vec::new();
@@ -117,7 +114,7 @@ pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
             && cluster.autoscaler.is_none()
         {
             let start = || {
-                let mut pass = Pass::new(&index, workloads, |_| true);
+                let mut pass = Pass::new(&index, |_| true);
                 (0..=workloads.len()).for_each(|position| pass.state.admit_claims(position));
                 pass
             };
@@ -160,7 +157,7 @@ fn judge(cluster: &Cluster, workload: &Workload, best: Outcome, worst: Option<&O
 
 /// For each workload, all that stands against its first pod on one node.
 pub fn obstacles_at(cluster: &Cluster, workloads: &[Workload], node: usize) -> Vec<Vec<Obstacle>> {
-    let index = Index::new(cluster, Outlook::Best);
-    let mut pass = Pass { watched: Some(node), ..Pass::new(&index, workloads, stays) };
+    let index = Index::new(cluster, workloads, Outlook::Best);
+    let mut pass = Pass { watched: Some(node), ..Pass::new(&index, stays) };
     pass.run_in_order().into_iter().map(|outcome| outcome.watched).collect()
 }

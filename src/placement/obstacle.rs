@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::claims::Takers;
 use crate::model::{Claim, Named};
 use crate::source::Text;
 
@@ -90,6 +91,14 @@ impl Obstacle {
         format!("node(s) {of_nodes}")
     }
 
+    /// Whether the scheduler has the same words for both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Room { resource: one, .. }, Self::Room { resource: other, .. }) => one == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+
     pub fn reason(&self) -> Reason {
         match self {
             Self::Unschedulable => Reason::Unschedulable,
@@ -156,8 +165,8 @@ pub struct Diagnosis {
     pub nearest: Vec<(usize, Vec<Obstacle>)>,
     /// Its claims that have no volume, and for which none is left on any node.
     pub hopeless_claims: Vec<Arc<Claim>>,
-    /// By volume: the claim that has taken it. Empty unless the pod has claims.
-    pub taken_by: Vec<Option<Arc<Claim>>>,
+    /// Empty unless a claim of the pod gets no volume.
+    pub taken_by: Takers,
     /// For each request that some node lacks, over the nodes that it could otherwise use.
     pub room: Vec<RoomLeft>,
 }

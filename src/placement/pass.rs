@@ -1,15 +1,18 @@
 //! One pass over the workloads: each in turn, then another try for what is still Pending.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::attempt::Attempt;
-use super::filters::{self, Subject, View, node_affinity, node_name, volume_binding};
+use super::filters::{self, Fences, Subject, View, node_affinity, node_name, volume_binding};
 use super::index::{Index, Outlook};
-use super::obstacle::{Block, Diagnosis, Obstacle, Reason};
-use super::state::{Family, State, scored};
-use crate::model::{Mount, Named, Pod, Replicas, Timing, Workload};
+use super::obstacle::{Block, Diagnosis, Obstacle};
+use super::queue::Queue;
+use super::standing::Outage;
+use super::state::{Family, Needs, State};
+use super::survey::Refusals;
+use crate::model::{Mount, Named, Pod, Replicas, RunningPod, Workload};
 use crate::source::Unknown;
 
 /// What became of one workload.
@@ -21,8 +24,8 @@ pub struct Outcome {
     pub eligible: usize,
     /// The nodes that got any, with how many.
     pub pods: BTreeMap<usize, usize>,
-    /// By node: the first filter that refuses its first pod.
-    pub refusals: Vec<Option<Reason>>,
+    /// Of its first pod.
+    pub refusals: Refusals,
     pub is_short: bool,
     /// The scheduler's words on the first pod left over, from when the workload was applied.
     pub message: Option<String>,
@@ -36,10 +39,28 @@ pub struct Outcome {
     pending: Vec<usize>,
 }
 
+impl Outcome {
+    pub(super) fn awaiting(ordinals: Range<usize>) -> Self {
+        Self { wanted: ordinals.len(), pending: ordinals.collect(), ..Self::default() }
+    }
+}
+
+/// How much is said of a pod that gets no node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    None,
+    /// The nearest node that is not lost.
+    Nearest,
+    Full,
+}
+
 pub struct Pass<'a> {
     pub index: &'a Index<'a>,
-    pub workloads: &'a [Workload],
     pub state: State<'a>,
+    pub detail: Detail,
+    pub outage: Option<Outage>,
+    /// By workload: whether to take its unknowns at their worst, whatever the index's outlook.
+    pub cautious: Vec<bool>,
     pub watched: Option<usize>,
     /// A workload's id, and the node to try first for its first pod.
     pub head_start: Option<(&'a str, usize)>,
@@ -51,55 +72,97 @@ pub struct Pass<'a> {
 struct Turn<'a> {
     workload: &'a Workload,
     attempt: Attempt,
-    needs: Vec<(usize, i64)>,
+    needs: Needs,
 }
 
 impl<'a> Pass<'a> {
+    /// It starts from those of the running pods that pass `keep`.
+    pub fn new(index: &'a Index<'a>, keep: impl Fn(&RunningPod) -> bool) -> Self {
+        let state = State::new(index, keep);
+        Self {
+            index,
+            state,
+            detail: Detail::None,
+            outage: None,
+            cautious: Vec::new(),
+            watched: None,
+            head_start: None,
+            lets_jobs_end: false,
+        }
+    }
+
+    pub fn run_in_order(&mut self) -> Vec<Outcome> {
+        self.run(&Vec::from_iter(0..self.index.workloads.len()))
+    }
+
     /// The outcomes are in the workloads' own order.
     pub fn run(&mut self, order: &[usize]) -> Vec<Outcome> {
-        let mut outcomes = vec![Outcome::default(); self.workloads.len()];
+        let workloads = self.index.workloads;
+        let mut outcomes = vec![Outcome::default(); workloads.len()];
         for (position, &index) in order.iter().enumerate() {
             self.state.admit_claims(position);
-            let workload = &self.workloads[index];
+            let workload = &workloads[index];
             // What may not be deployed as described takes no room from the rest.
             let is_ghost = workload.dormant.is_some()
-                || (self.lets_jobs_end && workload.timing != Timing::Always)
-                || (workload.doubt.is_some() && self.index.outlook == Outlook::Best);
-            let before = is_ghost.then(|| self.state.clone());
+                || (self.lets_jobs_end && super::ends(workload))
+                || (workload.doubt.is_some() && self.index.outlook.get() == Outlook::Best);
+            if is_ghost {
+                self.state.begin_trial();
+            }
+            let outlook = self.index.outlook.get();
+            self.index.outlook.set(if self.cautious.get(index) == Some(&true) { Outlook::Worst } else { outlook });
             outcomes[index] = self.apply(workload);
-            if let Some(before) = before {
-                self.state = before;
+            self.index.outlook.set(outlook);
+            if is_ghost {
+                self.state.end_trial();
                 outcomes[index].pending.clear();
             }
         }
         self.state.admit_claims(order.len());
-        // Only a claim, a partner or a fuller domain can come later and help.
-        let may_wait = |pod: &Pod| !(pod.mounts.is_empty() && pod.affinity.is_empty() && pod.spread.is_empty());
-        let mut is_progress = true;
-        while std::mem::take(&mut is_progress) {
-            for &index in order {
-                let (workload, outcome) = (&self.workloads[index], &mut outcomes[index]);
-                if !outcome.pending.is_empty() && may_wait(&workload.pod) {
-                    let (placed, mut turn) = (outcome.placed, self.turn(workload, &workload.pod));
-                    self.place_pending(&mut turn, outcome);
-                    is_progress |= outcome.placed > placed;
-                }
-            }
-        }
+        let waiting = order.iter().map(|&index| (index, &workloads[index]));
+        self.retry_pending(waiting, &mut outcomes, |pass, index, outcome| {
+            pass.try_pending(&workloads[index], &Fences::new(pass.index, &workloads[index]), outcome)
+        });
         outcomes
     }
 
-    fn turn(&mut self, workload: &'a Workload, pod: &Arc<Pod>) -> Turn<'a> {
-        let needs = self.state.needs(pod);
+    /// Gives what is Pending further tries, until none helps. Each workload comes with the position of its outcome.
+    pub fn retry_pending(
+        &mut self,
+        workloads: impl Iterator<Item = (usize, &'a Workload)>,
+        outcomes: &mut [Outcome],
+        mut retry: impl FnMut(&mut Self, usize, &mut Outcome),
+    ) {
+        // Only a claim, a partner or a fuller domain can come later and help.
+        let may_wait = |pod: &Pod| !(pod.mounts.is_empty() && pod.affinity.is_empty() && pod.spread.is_empty());
+        let mut waiting = Vec::from_iter(workloads.filter(|(_, own)| may_wait(&own.pod)).map(|(position, _)| position));
+        let mut is_progress = true;
+        while std::mem::take(&mut is_progress) {
+            waiting.retain(|&position| !outcomes[position].pending.is_empty());
+            for &position in &waiting {
+                let placed = outcomes[position].placed;
+                retry(self, position, &mut outcomes[position]);
+                is_progress |= outcomes[position].placed > placed;
+            }
+        }
+    }
+
+    pub fn try_pending(&mut self, workload: &'a Workload, fences: &Fences, outcome: &mut Outcome) {
+        let mut turn = self.turn(workload, &workload.pod, fences);
+        self.place_pending(&mut turn, outcome);
+    }
+
+    fn turn(&mut self, workload: &'a Workload, pod: &Arc<Pod>, fences: &Fences) -> Turn<'a> {
+        let needs = self.state.watched_needs(pod);
         let subject = Subject {
             index: self.index,
             workload,
             namespace: workload.namespace_or_default(),
             pod,
-            needs: &needs,
-            others: self.workloads,
+            needs: &needs.units,
+            outage: self.outage.as_ref(),
         };
-        Turn { workload, attempt: Attempt::new(filters::prepare(&subject, &self.state)), needs }
+        Turn { workload, attempt: Attempt::new(filters::prepare(&subject, fences, &self.state)), needs }
     }
 
     fn view<'b>(&'b self, claims: &'b [usize]) -> View<'b>
@@ -124,19 +187,15 @@ impl<'a> Pass<'a> {
         let is_running = |replica: &usize| workload.running.binary_search(replica).is_ok();
         let pending: Vec<_> = replicas.iter().copied().filter(|replica| !is_running(replica)).collect();
         let (claims, blocks) = pending.first().map(|&first| self.preconditions(workload, first)).unwrap_or_default();
-        let mut turn = self.turn(workload, &workload.pod);
+        let mut turn = self.turn(workload, &workload.pod, &Fences::new(self.index, workload));
         let view = self.view(&claims);
-        let refusals: Vec<_> = (0..self.state.nodes.len()).map(|node| turn.attempt.refusal(view, node)).collect();
+        let refusals = turn.attempt.survey(view).refusals(self.index);
         let holds = workload.assertion.is_none()
             || self.index.accepts(None, workload.has_schedulable_match(&self.index.cluster.nodes));
         let mut outcome = Outcome {
             wanted: replicas.len(),
             placed: replicas.len() - pending.len(),
-            eligible: if holds && blocks.is_empty() {
-                refusals.iter().filter(|refusal| refusal.is_none()).count()
-            } else {
-                0
-            },
+            eligible: if holds && blocks.is_empty() { refusals.count(|refusal| refusal.is_none()) } else { 0 },
             watched: self.watched.map(|node| turn.attempt.obstacles(view, node).0).unwrap_or_default(),
             refusals,
             pending,
@@ -144,7 +203,7 @@ impl<'a> Pass<'a> {
         };
         let has_no_nodes = replicas.is_empty() && matches!(workload.replicas, Replicas::EveryNode);
         if has_no_nodes || !holds {
-            let diagnosis = turn.attempt.diagnose(view, &workload.pod, Vec::new(), None);
+            let diagnosis = self.diagnose(&turn, view, &[], None);
             outcome.message = diagnosis.message.clone().filter(|_| !matches!(workload.replicas, Replicas::EveryNode));
             outcome.diagnosis = Some(Box::new(diagnosis));
             (outcome.is_short, outcome.pending) = (workload.needs_a_pod(), Vec::new());
@@ -182,7 +241,7 @@ impl<'a> Pass<'a> {
                     pod.node_name.as_ref().is_none_or(|name| *name.name == *index.cluster.nodes[*node].name)
                 };
                 let mut nodes: Vec<_> = nodes.ones().filter(is_named).collect();
-                nodes.sort_by_key(|&node| index.rank[node]);
+                nodes.sort_unstable_by_key(|&node| index.rank[node]);
                 nodes
             }
         }
@@ -203,7 +262,7 @@ impl<'a> Pass<'a> {
     /// The pods count as placed, since they have a node. The diagnosis says if that node will not run them.
     fn bind_by_name(&mut self, turn: &Turn, name: &Named, outcome: &mut Outcome) {
         let (nodes, pod) = (&self.index.cluster.nodes, &turn.workload.pod);
-        let node = nodes.iter().position(|node| *node.name == *name.name);
+        let node = self.index.called(&name.name).next();
         let family = self.add_family(turn.workload);
         for replica in std::mem::take(&mut outcome.pending) {
             outcome.placed += 1;
@@ -230,7 +289,7 @@ impl<'a> Pass<'a> {
         let has_own_claims = workload.pod.mounts.iter().any(|mount| !matches!(mount, Mount::Claim(_)));
         // Where the next pod is just like the last, it would fail too.
         let goes_on = is_daemon || (has_own_claims && !workload.is_ordered);
-        let (family, mut queue) = (self.add_family(workload), Queue::new(scored(&workload.pod)));
+        let (mut family, mut queue) = (None, None);
         let mut replicas = std::mem::take(&mut outcome.pending).into_iter();
         let (mut diagnosis, mut shared) = (None, None);
         for replica in replicas.by_ref() {
@@ -247,9 +306,10 @@ impl<'a> Pass<'a> {
                         .head_start
                         .filter(|&(id, _)| id == workload.id && outcome.placed == 0)
                         .map(|(_, node)| node);
-                    start
-                        .filter(|&node| turn.attempt.refusal(view, node).is_none())
-                        .or_else(|| queue.next(view, &mut turn.attempt))
+                    start.filter(|&node| turn.attempt.refusal(view, node).is_none()).or_else(|| {
+                        let queue = queue.get_or_insert_with(|| Queue::new(view, &turn.attempt, turn.needs.load));
+                        queue.next(view, &mut turn.attempt)
+                    })
                 }
             };
             let mut reopened = has_own_claims;
@@ -258,22 +318,21 @@ impl<'a> Pass<'a> {
                     binding.iter().for_each(|&binding| self.state.claims.bind(claim, binding));
                     reopened = true;
                 }
+                let family = *family.get_or_insert_with(|| self.add_family(workload));
                 self.state.add_pod(family, &turn.needs, node, claims);
                 reopened |= turn.attempt.placed(node);
                 outcome.placed += 1;
                 *outcome.pods.entry(node).or_default() += 1;
-                queue.push(self.view(claims), node);
+                queue.iter_mut().for_each(|queue| queue.put_back(self.view(claims), node));
             } else {
-                diagnosis.get_or_insert_with(|| {
-                    turn.attempt.diagnose(view, &workload.pod, blocks.clone(), is_daemon.then_some(replica))
-                });
+                diagnosis.get_or_insert_with(|| self.diagnose(turn, view, blocks, is_daemon.then_some(replica)));
                 outcome.pending.push(replica);
                 if !goes_on {
                     break;
                 }
             }
             if reopened {
-                queue.reopen(self.view(claims));
+                queue.iter_mut().for_each(|queue| queue.reopen(self.view(claims)));
             }
         }
         outcome.pending.extend(replicas);
@@ -283,56 +342,26 @@ impl<'a> Pass<'a> {
         (outcome.is_short, outcome.diagnosis) = (diagnosis.is_some(), diagnosis.map(Box::new));
     }
 
+    fn diagnose(&self, turn: &Turn, view: View, blocks: &[Block], only: Option<usize>) -> Diagnosis {
+        match self.detail {
+            Detail::None => Diagnosis::default(),
+            Detail::Nearest => {
+                let mut left = self.index.all();
+                self.outage.iter().for_each(|outage| left.difference_with(&outage.nodes));
+                let nearest = turn.attempt.nearest(view, &turn.attempt.survey(view), left, 1);
+                Diagnosis { nearest, ..Diagnosis::default() }
+            }
+            Detail::Full => turn.attempt.diagnose(view, &turn.workload.pod, blocks.to_vec(), only),
+        }
+    }
+
     /// Why the first pod of a new revision would have no node beside the pods there are, if so.
     pub fn surge(&mut self, workload: &'a Workload) -> Option<Diagnosis> {
         let pod = Arc::new(workload.pod.next_revision());
         let (claims, blocks) = self.preconditions(workload, usize::MAX / 2);
-        let mut turn = self.turn(workload, &pod);
+        let turn = self.turn(workload, &pod, &Fences::new(self.index, workload));
         let view = self.view(&claims);
-        let has_a_node =
-            blocks.is_empty() && (0..self.state.nodes.len()).any(|node| turn.attempt.refusal(view, node).is_none());
+        let has_a_node = blocks.is_empty() && !turn.attempt.survey(view).passing(self.index, |_| false).is_clear();
         (!has_a_node).then(|| turn.attempt.diagnose(view, &pod, blocks, None))
-    }
-}
-
-/// The nodes in the order of scoring, so that a pod is put to few of them.
-struct Queue {
-    request: [f64; 2],
-    /// None until the first pod asks.
-    open: Option<BinaryHeap<Reverse<(u64, u32, u32)>>>,
-    /// Refused for a reason that can go away.
-    parked: Vec<usize>,
-}
-
-impl Queue {
-    fn new(request: [f64; 2]) -> Self {
-        Self { request, open: None, parked: Vec::new() }
-    }
-
-    fn entry(request: [f64; 2], view: View, node: usize) -> Reverse<(u64, u32, u32)> {
-        Reverse((view.state.fullness(node, request), view.index.rank[node], node as u32))
-    }
-
-    fn push(&mut self, view: View, node: usize) {
-        self.open.iter_mut().for_each(|open| open.push(Self::entry(self.request, view, node)));
-    }
-
-    fn reopen(&mut self, view: View) {
-        std::mem::take(&mut self.parked).into_iter().for_each(|node| self.push(view, node));
-    }
-
-    /// The least-allocated node that passes every filter.
-    fn next(&mut self, view: View, attempt: &mut Attempt) -> Option<usize> {
-        let open = self.open.get_or_insert_with(|| {
-            (0..view.state.nodes.len()).map(|node| Self::entry(self.request, view, node)).collect()
-        });
-        while let Some(Reverse((.., node))) = open.pop() {
-            match attempt.refusal(view, node as usize) {
-                None => return Some(node as usize),
-                Some(Reason::Spread | Reason::Volume) => self.parked.push(node as usize),
-                Some(_) => {}
-            }
-        }
-        None
     }
 }

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use super::index::Index;
 use super::obstacle::Reason;
 use super::pass::{Outcome, Pass};
-use super::stays;
-use crate::model::{Amount, Timing, Workload};
+use super::{ends, stays};
+use crate::model::{Amount, Mount, Workload};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rescue {
@@ -15,7 +15,7 @@ pub enum Rescue {
     Order,
     /// It fits if its first pod, which the others must be near, starts elsewhere.
     Start,
-    /// It fits if the workloads that end run one at a time.
+    /// It fits if the workloads that end run one at a time, and a Job's pods in waves.
     Timing,
     /// It fits once pods of lower priority make way.
     Preemption,
@@ -24,11 +24,17 @@ pub enum Rescue {
 /// Each try is a whole pass.
 const MOST_STARTS: usize = 8;
 
+/// Whether a pod that is left over gets the place of one that has finished. A finished pod keeps a volume of its own.
+fn runs_in_waves(workload: &Workload) -> bool {
+    ends(workload) && workload.pod.mounts.iter().all(|mount| matches!(mount, Mount::Claim(_)))
+}
+
 /// By workload.
-pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<Option<Rescue>> {
+pub fn rescues(index: &Index, first: &[Outcome]) -> Vec<Option<Rescue>> {
+    let workloads = index.workloads;
     let mut rescues = vec![None; workloads.len()];
-    let could_go = |refusal: &&Option<Reason>| refusal.is_none_or(|reason| reason > Reason::Selector);
-    let usable = |position: usize| first[position].refusals.iter().filter(could_go).count();
+    let could_go = |refusal: Option<Reason>| refusal.is_none_or(|reason| reason > Reason::Selector);
+    let usable = |position: usize| first[position].refusals.count(could_go);
     let short: Vec<_> = (0..first.len()).filter(|&position| first[position].is_short && usable(position) > 0).collect();
     if short.is_empty() {
         return rescues;
@@ -36,9 +42,12 @@ pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<
     // A retry counts only if it costs no other workload a pod.
     let mut credit = |retry: Vec<Outcome>, rescue: Rescue, candidates: &[usize]| {
         if retry.iter().zip(first).all(|(now, before)| now.placed >= before.placed) {
+            let has_waves = |position: usize| {
+                rescue == Rescue::Timing && retry[position].placed > 0 && runs_in_waves(&workloads[position])
+            };
             candidates
                 .iter()
-                .filter(|&&position| !retry[position].is_short)
+                .filter(|&&position| !retry[position].is_short || has_waves(position))
                 .for_each(|&position| _ = rescues[position].get_or_insert(rescue));
         }
     };
@@ -50,13 +59,13 @@ pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<
         (usable(position), !first[position].is_short, Reverse(size(&workloads[position])))
     });
     if !order.is_sorted() {
-        credit(Pass::new(index, workloads, stays).run(&order), Rescue::Order, &short);
+        credit(Pass::new(index, stays).run(&order), Rescue::Order, &short);
     }
 
-    if workloads.iter().any(|workload| workload.timing != Timing::Always) {
+    if workloads.iter().any(ends) {
         let mut order = Vec::from_iter(0..workloads.len());
         order.sort_by_key(|&position| workloads[position].timing);
-        credit(Pass { lets_jobs_end: true, ..Pass::new(index, workloads, stays) }.run(&order), Rescue::Timing, &short);
+        credit(Pass { lets_jobs_end: true, ..Pass::new(index, stays) }.run(&order), Rescue::Timing, &short);
     }
 
     let followers = short.iter().filter(|&&position| first[position].placed > 0);
@@ -64,8 +73,7 @@ pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<
         Some((position, index.column(&workloads[position].pod.affinity.first()?.topology.name)))
     });
     let starts = starts.flat_map(|(position, column)| {
-        let eligible = first[position].refusals.iter().enumerate().filter(|(_, refusal)| refusal.is_none());
-        let mut nodes: Vec<_> = eligible.map(|(node, _)| node).collect();
+        let mut nodes: Vec<_> = first[position].refusals.eligible().collect();
         nodes.sort_by_key(|&node| Reverse(index.rank[node]));
         let one_a_domain: BTreeMap<_, _> = nodes.into_iter().map(|node| (column.domain_of[node], node)).collect();
         let mut nodes = Vec::from_iter(one_a_domain.into_values());
@@ -73,7 +81,7 @@ pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<
         nodes.into_iter().map(move |node| (position, node))
     });
     for (position, node) in starts.take(MOST_STARTS) {
-        let mut pass = Pass { head_start: Some((&workloads[position].id, node)), ..Pass::new(index, workloads, stays) };
+        let mut pass = Pass { head_start: Some((&workloads[position].id, node)), ..Pass::new(index, stays) };
         credit(pass.run_in_order(), Rescue::Start, &[position]);
     }
 
@@ -86,7 +94,7 @@ pub fn rescues(index: &Index, workloads: &[Workload], first: &[Outcome]) -> Vec<
     if let Some(threshold) = preemptors.iter().map(|&position| workloads[position].pod.priority).min() {
         let mut order = Vec::from_iter(0..workloads.len());
         order.sort_by_key(|&position| Reverse(workloads[position].pod.priority));
-        let mut pass = Pass::new(index, workloads, |running| stays(running) && running.pod.priority >= threshold);
+        let mut pass = Pass::new(index, |running| stays(running) && running.pod.priority >= threshold);
         credit(pass.run(&order), Rescue::Preemption, &preemptors);
     }
     rescues

@@ -1,15 +1,19 @@
-//! What is on each node so far.
+//! What is on each node so far. A trial notes what it changes, and takes it back.
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::claims::Claims;
-use crate::model::{Amount, Cluster, Disk, HostPort, Mount, Named, Pod, RunningPod};
+use super::directory::Directory;
+use super::index::{Index, NodeSet};
+use super::ranking::{self, Load, Ranking, Use};
+use super::room::Room;
+use crate::model::{Disk, HostPort, Mount, Named, Pod, RunningPod};
 use crate::source::Text;
 
 /// Pods of one template, which other pods' rules cannot tell apart.
-#[derive(Clone)]
 pub struct Family {
     pub name: Named,
     pub namespace: Text,
@@ -27,49 +31,62 @@ pub struct Occupancy {
     pub ports: Vec<(HostPort, usize)>,
     pub disks: Vec<Disk>,
     pub claims: Vec<usize>,
-    /// What scoring counts as used.
-    scored: [f64; 2],
 }
 
-#[derive(Clone)]
+/// What a pod takes of a node.
+pub struct Needs {
+    /// By index into `State::rooms`.
+    pub units: Vec<(usize, i64)>,
+    pub load: Load,
+}
+
+/// A change, with what it replaced.
+enum Change {
+    Family,
+    Pod { family: usize, node: usize, used: Use },
+    Free { resource: usize, node: usize, free: i64 },
+    Port { number: u16, kind: usize, node: usize },
+    Attachment { node: usize },
+}
+
 pub struct State<'a> {
-    cluster: &'a Cluster,
-    /// By resource, then by node. The first is `pods`.
-    pub free: IndexMap<Text, Vec<i64>>,
+    index: &'a Index<'a>,
+    /// By resource. The first is `pods`.
+    pub rooms: IndexMap<Text, Room, foldhash::fast::RandomState>,
     pub nodes: Vec<Occupancy>,
+    /// By number: each protocol and address that it is bound with, and where.
+    pub ports: HashMap<u16, Vec<(HostPort, NodeSet)>>,
+    /// By the id of a disk: the node of each pod that uses it.
+    pub disks: HashMap<Text, Vec<usize>>,
     pub families: Vec<Family>,
+    /// The families by their labels, and by what they repel.
+    pub labelled: Directory,
+    pub repelling: Directory,
     pub claims: Claims<'a>,
-    /// By node: one over its CPU and memory, or None if they are not known.
-    shares: Vec<Option<[f64; 2]>>,
-}
-
-/// The room of a node whose size is not known.
-const UNLIMITED: i64 = i64::MAX / 2;
-
-/// A pod's CPU and memory for scoring, where the scheduler takes no request for a small one.
-pub fn scored(pod: &Pod) -> [f64; 2] {
-    [("cpu", 100), ("memory", 200 << 20)]
-        .map(|(resource, usual)| Amount::of(&pod.requests, resource).map_or(usual, Amount::units) as f64)
+    pub ranking: Ranking<'a>,
+    trial: Option<Vec<Change>>,
 }
 
 impl<'a> State<'a> {
     /// The cluster with those of its pods that pass `keep`, and the claims that precede every workload.
-    pub fn new(cluster: &'a Cluster, keep: impl Fn(&RunningPod) -> bool) -> Self {
-        let share = |room: &Vec<Amount>| {
-            ["cpu", "memory"].map(|name| 1.0 / Amount::of(room, name).map_or(1, Amount::units).max(1) as f64)
-        };
+    pub fn new(index: &'a Index<'a>, keep: impl Fn(&RunningPod) -> bool) -> Self {
         let mut state = Self {
-            cluster,
-            free: IndexMap::new(),
-            nodes: vec![Occupancy::default(); cluster.nodes.len()],
+            index,
+            rooms: IndexMap::default(),
+            nodes: vec![Occupancy::default(); index.rank.len()],
+            ports: HashMap::default(),
+            disks: HashMap::default(),
             families: Vec::new(),
-            claims: Claims::new(&cluster.storage, cluster.is_complete),
-            shares: cluster.nodes.iter().map(|node| node.room.as_ref().map(share)).collect(),
+            labelled: Directory::default(),
+            repelling: Directory::default(),
+            claims: Claims::new(index),
+            ranking: Ranking::new(index),
+            trial: None,
         };
         state.resource(&"pods".into());
         state.admit_claims(0);
-        let mut families = foldhash::HashMap::default();
-        for running in cluster.pods.iter().filter(|running| keep(running)) {
+        let mut families = HashMap::default();
+        for running in index.cluster.pods.iter().filter(|running| keep(running)) {
             let key = (Arc::as_ptr(&running.pod), &running.namespace, running.is_terminating);
             let (family, needs) = families.entry(key).or_insert_with(|| {
                 let RunningPod { name, namespace, pod, is_terminating, kept_by: workload, .. } = running.clone();
@@ -89,7 +106,7 @@ impl<'a> State<'a> {
 
     /// Creates the claims that are applied just before the workload of this index.
     pub fn admit_claims(&mut self, workload: usize) {
-        let claims = &self.cluster.storage.claims;
+        let claims = &self.index.cluster.storage.claims;
         let arriving = &claims[claims.partition_point(|claim| claim.arrives_before < workload)..];
         arriving
             .iter()
@@ -98,50 +115,99 @@ impl<'a> State<'a> {
     }
 
     fn resource(&mut self, name: &Text) -> usize {
-        let room = |room: &Vec<Amount>| Amount::of(room, name).map_or(0, Amount::units);
-        let entry = self.free.entry(name.clone());
-        let index = entry.index();
-        entry.or_insert_with(|| {
-            self.cluster.nodes.iter().map(|node| node.room.as_ref().map_or(UNLIMITED, room)).collect()
-        });
-        index
+        let known = self.rooms.get_index_of(name);
+        known.unwrap_or_else(|| self.rooms.insert_full(name.clone(), Room::new(&self.index.cluster.nodes, name)).0)
     }
 
-    /// What a pod takes of a node, by index into `free`.
-    pub fn needs(&mut self, pod: &Pod) -> Vec<(usize, i64)> {
-        std::iter::once((0, 1))
-            .chain(pod.requests.iter().map(|request| (self.resource(&request.resource), request.units())))
-            .collect()
+    fn needs(&mut self, pod: &Pod) -> Needs {
+        let requests = pod.requests.iter().map(|request| (self.resource(&request.resource), request.units()));
+        Needs { units: std::iter::once((0, 1)).chain(requests).collect(), load: ranking::load(pod) }
+    }
+
+    /// The needs of a pod that is to be placed. From now on, the rooms know which nodes lack them.
+    pub fn watched_needs(&mut self, pod: &Pod) -> Needs {
+        let needs = self.needs(pod);
+        needs.units.iter().for_each(|&(resource, units)| self.rooms[resource].watch(units));
+        needs
     }
 
     pub fn add_family(&mut self, family: Family) -> usize {
+        let number = self.families.len();
+        self.labelled.add_pod(number, &family.namespace, &family.pod.labels, &self.index.interests);
+        family.pod.anti_affinity.iter().for_each(|term| self.repelling.add_term(number, term, &family.namespace));
         self.families.push(family);
-        self.families.len() - 1
+        note(&mut self.trial, Change::Family);
+        number
     }
 
-    pub fn add_pod(&mut self, family: usize, needs: &[(usize, i64)], node: usize, claims: &[usize]) {
-        for &(resource, units) in needs {
-            self.free[resource][node] = self.free[resource][node].saturating_sub(units);
+    pub fn add_pod(&mut self, family: usize, needs: &Needs, node: usize, claims: &[usize]) {
+        for &(resource, units) in &needs.units {
+            let free = self.rooms[resource].free(node);
+            self.rooms[resource].set_free(node, free.saturating_sub(units));
+            note(&mut self.trial, Change::Free { resource, node, free });
         }
+        let used = self.ranking.use_of(node);
+        self.ranking.set_use(node, Use { load: [0, 1].map(|at| used.load[at] + needs.load[at]), pods: used.pods + 1 });
+        note(&mut self.trial, Change::Pod { family, node, used });
         let (members, occupancy) = (&mut self.families[family], &mut self.nodes[node]);
         members.nodes.push(node as u32);
-        occupancy.ports.extend(members.pod.ports.iter().map(|port| (port.clone(), family)));
-        occupancy.disks.extend(members.pod.disks.iter().cloned());
-        let [cpu, memory] = scored(&members.pod);
-        occupancy.scored = [occupancy.scored[0] + cpu, occupancy.scored[1] + memory];
+        for port in &members.pod.ports {
+            occupancy.ports.push((port.clone(), family));
+            let kinds = self.ports.entry(port.number).or_default();
+            let known = kinds.iter().position(|(own, _)| own.protocol == port.protocol && own.address == port.address);
+            let kind = known.unwrap_or(kinds.len());
+            kinds.extend(known.is_none().then(|| (port.clone(), self.index.none())));
+            if !kinds[kind].1.put(node) {
+                note(&mut self.trial, Change::Port { number: port.number, kind, node });
+            }
+        }
+        for disk in &members.pod.disks {
+            occupancy.disks.push(disk.clone());
+            self.disks.entry(disk.id.name.clone()).or_default().push(node);
+        }
         for &claim in claims {
-            self.claims.states[claim].users += 1;
-            occupancy.claims.extend((!occupancy.claims.contains(&claim)).then_some(claim));
+            self.claims.add_user(claim);
+            if !occupancy.claims.contains(&claim) {
+                occupancy.claims.push(claim);
+                note(&mut self.trial, Change::Attachment { node });
+            }
         }
     }
 
-    /// How full the node would be with one more such pod; lower is better. Without a size, its number of pods.
-    pub fn fullness(&self, node: usize, [cpu, memory]: [f64; 2]) -> u64 {
-        let used = self.nodes[node].scored;
-        match self.shares[node] {
-            // The bits of positive floats sort as the floats do.
-            Some(share) => ((used[0] + cpu) * share[0] + (used[1] + memory) * share[1]).to_bits(),
-            None => (UNLIMITED - self.free[0][node]) as u64,
+    pub fn begin_trial(&mut self) {
+        self.trial = Some(Vec::new());
+        self.claims.begin_trial();
+    }
+
+    /// Takes back all that was added since the trial began.
+    pub fn end_trial(&mut self) {
+        self.claims.end_trial();
+        for change in self.trial.take().into_iter().flatten().rev() {
+            match change {
+                Change::Family => {
+                    self.families.pop();
+                    self.labelled.remove_last(self.families.len());
+                    self.repelling.remove_last(self.families.len());
+                }
+                Change::Pod { family, node, used } => {
+                    self.ranking.set_use(node, used);
+                    let (members, occupancy) = (&mut self.families[family], &mut self.nodes[node]);
+                    members.nodes.pop();
+                    occupancy.ports.truncate(occupancy.ports.len() - members.pod.ports.len());
+                    for disk in occupancy.disks.drain(occupancy.disks.len() - members.pod.disks.len()..) {
+                        self.disks.get_mut(&disk.id.name).and_then(Vec::pop);
+                    }
+                }
+                Change::Free { resource, node, free } => self.rooms[resource].set_free(node, free),
+                Change::Port { number, kind, node } => self.ports.entry(number).or_default()[kind].1.remove(node),
+                Change::Attachment { node } => _ = self.nodes[node].claims.pop(),
+            }
         }
+    }
+}
+
+pub fn note<T>(trial: &mut Option<Vec<T>>, change: T) {
+    if let Some(changes) = trial {
+        changes.push(change);
     }
 }

@@ -105,3 +105,101 @@ fn an_inventory_with_one_infra_node() {
     assert_eq!(run.status, 1);
     insta::assert_snapshot!(run.out);
 }
+
+fn class(provisioner: &str) -> String {
+    let rest = format!("provisioner: {provisioner}\nvolumeBindingMode: WaitForFirstConsumer");
+    object("storage.k8s.io/v1", "StorageClass", "{name: disks}", &rest)
+}
+
+fn claim_spec(mode: &str) -> String {
+    format!("spec: {{storageClassName: disks, accessModes: [{mode}], resources: {{requests: {{storage: 1Gi}}}}}}")
+}
+
+#[test]
+fn a_replacement_gets_an_ephemeral_volume_of_its_own() {
+    let volume = |node: &str| {
+        let term = format!("{{matchExpressions: [{{key: {HOST}, operator: In, values: [{node}]}}]}}");
+        let spec = format!(
+            "spec: {{storageClassName: disks, capacity: {{storage: 1Gi}}, accessModes: [ReadWriteOnce], \
+             nodeAffinity: {{required: {{nodeSelectorTerms: [{term}]}}}}}}"
+        );
+        object("v1", "PersistentVolume", &format!("{{name: {node}}}"), &spec)
+    };
+    let pod =
+        format!("volumes: [{{name: v, ephemeral: {{volumeClaimTemplate: {{{}}}}}}}]", claim_spec("ReadWriteOnce"));
+    let objects = two_nodes() + &class("kubernetes.io/no-provisioner") + &deployment("web", 1, &pod) + &volume("a");
+    gives(&objects, &[], "fail", &["a: web 0/1 null"]);
+    gives(&(objects + &volume("b")), &[], "pass", &["a: web 1/1 300"]);
+}
+
+#[test]
+fn a_volume_that_is_not_made_yet_may_not_follow() {
+    let web = |mode| {
+        let claim = object("v1", "PersistentVolumeClaim", "{name: data}", &claim_spec(mode));
+        let app = deployment("web", 1, "volumes: [{name: v, persistentVolumeClaim: {claimName: data}}]");
+        two_nodes() + &class("example.com/disks") + &claim + &app
+    };
+    gives(&web("ReadWriteOnce"), &[], "unverified", &["a: web 0/1 null"]);
+    gives(&web("ReadWriteMany"), &[], "pass", &["a: web 1/1 300"]);
+}
+
+#[test]
+fn a_move_to_a_node_that_may_not_suit_is_unverified() {
+    let table = "NAME STATUS ROLES AGE VERSION\nb Ready <none> 1d v1.34.3\n";
+    let objects = node("a", "disk: ssd", "") + &deployment("web", 1, "nodeSelector: {disk: ssd}");
+    let project = Project::new().file("all.yaml", objects).file("b.txt", table);
+    let run = project.run(&["drill", "all.yaml", "b.txt", "--lose", "a"]);
+    assert!(run.out.contains("may move after 300 s") && run.out.contains("unverified: "), "{}", run.out);
+}
+
+#[test]
+fn a_replacement_that_may_preempt_is_not_a_failure() {
+    let objects = |priority: i32| {
+        let class = object("scheduling.k8s.io/v1", "PriorityClass", "{name: own}", &format!("value: {priority}"));
+        let web = deployment("web", 1, &(requesting("2") + "\npriorityClassName: own"));
+        two_nodes() + &class + &web + &deployment("batch", 1, &requesting("2"))
+    };
+    gives(&objects(10), &["--lose", "a"], "unverified", &["a: web 0/1 null"]);
+    gives(&objects(0), &["--lose", "a"], "fail", &["a: web 0/1 null"]);
+}
+
+#[test]
+fn a_replacement_that_tolerates_a_lost_node_does_not_stay_there() {
+    let key = "key: node.kubernetes.io/unreachable, operator: Exists";
+    let pod = format!("tolerations: [{{{key}, effect: NoSchedule}}]");
+    let busy = object("v1", "Pod", "{name: p}", &format!("spec: {{nodeName: b, {}}}", requesting("1")));
+    gives(&(two_nodes() + &busy + &deployment("web", 1, &pod)), &["--lose", "a"], "pass", &["a: web 1/1 300"]);
+}
+
+#[test]
+fn a_pod_on_a_node_that_is_down_already_is_not_left() {
+    let nodes =
+        node("a", "", "") + &node("b", "", "taints: [{key: node.kubernetes.io/unreachable, effect: NoExecute}]");
+    let pods = [("db-0", "a"), ("db-1", "b")].map(|(name, node)| {
+        let metadata = format!("{{name: {name}, ownerReferences: [{{kind: StatefulSet, name: db}}]}}");
+        object("v1", "Pod", &metadata, &format!("spec: {{nodeName: {node}}}"))
+    });
+    let dumped = workload("StatefulSet", "db", 2, "{}").replace("{name: db}", "{name: db, uid: u}");
+    gives(&(nodes + &pods.concat() + &dumped), &["--lose", "a"], "fail", &["a: db 0/2 null"]);
+}
+
+#[test]
+fn evictions_are_held_back_only_in_the_zone_that_is_mostly_down() {
+    let zones = ["a", "b", "c", "d", "e", "f"].into_iter().zip(["x", "x", "x", "x", "y", "y"]);
+    let nodes =
+        String::from_iter(zones.map(|(name, zone)| node(name, &format!("topology.kubernetes.io/zone: {zone}"), "")));
+    let web = deployment("web", 1, "nodeSelector: {topology.kubernetes.io/zone: 'y'}");
+    let lost = ["--lose", "a", "--lose", "b", "--lose", "c", "--lose", "e"];
+    gives(&(nodes.replace("zone: y", "zone: 'y'") + &web), &lost, "pass", &["a,b,c,e: web 1/1 300"]);
+}
+
+#[test]
+fn many_losses_are_summed_up_by_workload() {
+    let nodes = String::from_iter((10..40).map(|number| node(&format!("n{number}"), "", "")));
+    let apps = [
+        deployment("web", 60, "{}"),
+        deployment("proxy", 30, &pod_term("podAntiAffinity", "proxy", HOST)),
+        workload("StatefulSet", "db", 1, "{}"),
+    ];
+    insta::assert_snapshot!(Project::new().file("all.yaml", nodes + &apps.concat()).run(&["drill", "all.yaml"]).out);
+}

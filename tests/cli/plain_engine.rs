@@ -23,6 +23,8 @@ struct Pod<'a> {
     spec: &'a Value,
     is_in_default: bool,
     is_daemon: bool,
+    /// None for one that was running.
+    workload: Option<&'a str>,
 }
 
 impl Pod<'_> {
@@ -42,6 +44,10 @@ impl Pod<'_> {
                 || items(&self.spec["tolerations"]).iter().any(|own| covers(own, taint))
         };
         items(&node["spec"]["taints"]).iter().all(is_harmless)
+    }
+
+    fn tolerates_everything(&self) -> bool {
+        items(&self.spec["tolerations"]).iter().any(|toleration| toleration["key"].is_null())
     }
 
     fn selects(&self, node: &Value) -> bool {
@@ -77,23 +83,29 @@ fn label<'a>(node: &'a Value, key: &Value) -> &'a Value {
     &node["metadata"]["labels"][key.as_str().unwrap()]
 }
 
+#[derive(Clone)]
 struct Claim<'a> {
     name: String,
     spec: &'a Value,
     volume: Option<&'a Value>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Cluster<'a> {
     nodes: Vec<&'a Value>,
+    lost: Vec<&'a str>,
     pods: Vec<(Pod<'a>, &'a Value)>,
     free_volumes: Vec<&'a Value>,
     claims: Vec<Claim<'a>>,
 }
 
 impl<'a> Cluster<'a> {
+    fn is_lost(&self, node: &Value) -> bool {
+        self.lost.iter().any(|name| node["metadata"]["name"] == *name)
+    }
+
     fn on(&self, node: &'a Value) -> impl Iterator<Item = &Pod<'a>> {
-        self.pods.iter().filter(move |(_, own)| *own == node).map(|(pod, _)| pod)
+        self.pods.iter().filter(move |(_, own)| std::ptr::eq(*own, node)).map(|(pod, _)| pod)
     }
 
     fn near(&self, node: &'a Value, term: &Value) -> impl Iterator<Item = &Pod<'a>> {
@@ -137,14 +149,14 @@ impl<'a> Cluster<'a> {
             !domain(other).is_null()
                 && (rule["nodeAffinityPolicy"] == "Ignore"
                     || (pod.selects(other) && (!pod.is_daemon || *other == node)))
-                && (rule["nodeTaintsPolicy"] == "Ignore" || pod.tolerates(other))
+                && (rule["nodeTaintsPolicy"] == "Ignore" || (pod.tolerates(other) && !self.is_lost(other)))
         };
         let counted: Vec<_> = self.nodes.iter().copied().filter(counts).collect();
         let pods_in = |wanted: &Value| {
             counted
                 .iter()
                 .filter(|other| domain(other) == wanted)
-                .flat_map(|other| self.on(other))
+                .flat_map(|other| self.on(other).filter(|pod| !self.is_lost(other) || pod.tolerates_everything()))
                 .filter(|other| other.is_selected_by(rule, pod))
                 .count() as u64
         };
@@ -188,8 +200,8 @@ impl<'a> Cluster<'a> {
             Some(volume) => is_on(volume, node),
             None => claim.spec["storageClassName"] == "late" && self.volume_for(claim.spec, Some(node)).is_some(),
         });
-        let tolerates_all = items(&pod.spec["tolerations"]).iter().any(|toleration| toleration["key"].is_null());
-        (node["spec"]["unschedulable"] == false || pod.is_daemon || tolerates_all)
+        (node["spec"]["unschedulable"] == false || pod.is_daemon || pod.tolerates_everything())
+            && !self.is_lost(node)
             && pod.tolerates(node)
             && pod.selects(node)
             && self.has_room(pod, node)
@@ -199,14 +211,16 @@ impl<'a> Cluster<'a> {
     }
 
     fn fullness(&self, pod: &Pod<'a>, node: &'a Value) -> f64 {
-        let share = |resource, usual: f64| {
+        let used = |resource, usual: f64| {
             let used = self
                 .on(node)
                 .chain([pod])
                 .map(|each| Some(each.request(resource)).filter(|&request| request > 0.0).unwrap_or(usual));
-            used.sum::<f64>() * (1.0 / amount(&node["status"]["allocatable"][resource], resource))
+            used.sum::<f64>()
         };
-        share("cpu", 100.0) + share("memory", 200.0 * 1024.0 * 1024.0)
+        let [cpu, memory] =
+            ["cpu", "memory"].map(|resource| amount(&node["status"]["allocatable"][resource], resource));
+        (used("cpu", 100.0) * memory + used("memory", 200.0 * 1024.0 * 1024.0) * cpu) / (cpu * memory)
     }
 
     /// Places what it can of the pending replicas: ordinals, or a DaemonSet's nodes.
@@ -230,7 +244,18 @@ impl<'a> Cluster<'a> {
             }
         }
     }
+
+    /// Tries what is pending again, until that places nothing.
+    fn retry(&mut self, applied: &mut [Applied<'a>]) {
+        let mut pods_before = 0;
+        while self.pods.len() > std::mem::replace(&mut pods_before, self.pods.len()) {
+            applied.iter_mut().for_each(|(object, _, pending)| self.place(object, pending));
+        }
+    }
 }
+
+/// A workload, the pods that it wants, and those that are pending.
+type Applied<'a> = (&'a Value, usize, Vec<usize>);
 
 fn is_on(volume: &Value, node: &Value) -> bool {
     volume["spec"]["nodeAffinity"]["required"]["nodeSelectorTerms"][0]["matchExpressions"][0]["values"][0]
@@ -244,17 +269,18 @@ fn pod_of(workload: &Value) -> Pod<'_> {
         spec: &template["spec"],
         is_in_default: true,
         is_daemon: workload["kind"] == "DaemonSet",
+        workload: workload["metadata"]["name"].as_str(),
     }
 }
 
-/// For each workload, the pods wanted and placed.
-pub fn schedule(case: &Value) -> Vec<[usize; 2]> {
+fn apply(case: &Value) -> (Cluster<'_>, Vec<Applied<'_>>) {
     let of_kind = |kind: &'static str| items(&case["cluster"]).iter().filter(move |object| object["kind"] == kind);
     let mut cluster = Cluster {
         nodes: of_kind("Node").collect(),
         free_volumes: of_kind("PersistentVolume").collect(),
         ..Cluster::default()
     };
+    cluster.nodes.sort_by_key(|node| node["metadata"]["name"].as_str());
     for running in of_kind("Pod").filter(|pod| pod["status"]["phase"] == "Running") {
         let (metadata, spec) = (&running["metadata"], &running["spec"]);
         let node = of_kind("Node").find(|node| node["metadata"]["name"] == spec["nodeName"]).unwrap();
@@ -264,6 +290,7 @@ pub fn schedule(case: &Value) -> Vec<[usize; 2]> {
                 spec,
                 is_in_default: metadata["namespace"] == "default",
                 is_daemon: false,
+                workload: None,
             },
             node,
         ));
@@ -285,9 +312,32 @@ pub fn schedule(case: &Value) -> Vec<[usize; 2]> {
         cluster.place(object, &mut pending);
         applied.push((object, wanted, pending));
     }
-    let mut pods_before = 0;
-    while cluster.pods.len() > std::mem::replace(&mut pods_before, cluster.pods.len()) {
-        applied.iter_mut().for_each(|(object, _, pending)| cluster.place(object, pending));
-    }
-    applied.into_iter().map(|(_, wanted, pending)| [wanted, wanted - pending.len()]).collect()
+    cluster.retry(&mut applied);
+    (cluster, applied)
+}
+
+/// For each workload, the pods wanted and placed.
+pub fn schedule(case: &Value) -> Vec<[usize; 2]> {
+    apply(case).1.into_iter().map(|(_, wanted, pending)| [wanted, wanted - pending.len()]).collect()
+}
+
+/// For each node in turn, played on a copy of the whole cluster: the pods before and after of each workload that was there.
+pub fn drill(case: &Value) -> Vec<Vec<[usize; 2]>> {
+    let (standing, applied) = apply(case);
+    let lose = |lost: &Value| {
+        let mut cluster = Cluster { lost: vec![lost["metadata"]["name"].as_str().unwrap()], ..standing.clone() };
+        let count = |cluster: &Cluster, object: &Value, is_lost: bool| {
+            let own = cluster.pods.iter().filter(|(pod, _)| pod.workload == pod_of(object).workload);
+            own.filter(|(_, node)| cluster.is_lost(node) == is_lost).count()
+        };
+        let services = applied.iter().map(|(object, ..)| *object).filter(|object| object["kind"] != "DaemonSet");
+        let hit: Vec<_> = services.filter(|object| count(&cluster, object, true) > 0).collect();
+        let mut replacements: Vec<_> = (hit.iter())
+            .filter(|object| object["kind"] == "Deployment" && !pod_of(object).tolerates_everything())
+            .map(|&object| (object, 0, Vec::from_iter(0..count(&cluster, object, true))))
+            .collect();
+        cluster.retry(&mut replacements);
+        hit.into_iter().map(|object| [count(&standing, object, false), count(&cluster, object, false)]).collect()
+    };
+    items(&case["cluster"]).iter().filter(|object| object["kind"] == "Node").map(lose).collect()
 }

@@ -235,3 +235,18 @@ fn a_slip_in_a_profiled_kind_is_an_error() {
     assert_eq!(report.findings(), ["error invalid-object:2"]);
     assert_eq!(check_resource(&awx("{}").replace("AWX", "AWXBackup")).rules(), ["not-read"]);
 }
+
+#[test]
+fn a_job_that_can_run_in_waves_is_no_error() {
+    let job = |parallelism: usize, cpu| {
+        let spec = format!("spec: {{parallelism: {parallelism}, template: {{spec: {{{}}}}}}}", requesting(cpu));
+        object("batch/v1", "Job", "{name: j}", &spec)
+    };
+    let check = |app: String| check_objects(&node("a", "", ""), &app, &[]);
+    let waves = check(job(5, "1"));
+    assert_eq!((waves.verdict(), waves.rules()), ("pass", vec!["order-dependent"]));
+    assert_eq!(waves.counts(), ["Job/default/j 2/5"]);
+    assert_eq!(check(job(5, "1") + &deployment("web", 1, &requesting("1"))).verdict(), "pass");
+    assert_eq!(check(job(5, "3")).rules(), ["insufficient-resources"]);
+    assert_eq!(check(deployment("web", 2, &requesting("1")) + &job(5, "1")).rules(), ["insufficient-resources"]);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::cases::case;
+use crate::cases::{case, scaled_case};
 use crate::plain_engine;
 use crate::support::*;
 
@@ -35,7 +35,7 @@ fn counts_and_messages_are_the_real_schedulers() {
 
 #[test]
 fn the_engine_agrees_with_a_plain_one() {
-    for case in (1000..1500).map(case) {
+    for case in (1000..1500).map(case).chain((0..60).map(|seed| scaled_case(seed, 5))) {
         assert_eq!(
             fields(&check(&case), &["wanted", "placed"]),
             json!(plain_engine::schedule(&case)),
@@ -43,6 +43,26 @@ fn the_engine_agrees_with_a_plain_one() {
             case["name"]
         );
     }
+}
+
+#[test]
+fn drill_agrees_with_a_plain_one() {
+    let (mut moved, mut stranded) = (0, 0);
+    for case in (4000..4120).map(|seed| scaled_case(seed, 1 + seed as usize % 3)) {
+        let objects = ["cluster", "workloads"].map(|part| case[part].as_array().unwrap().clone()).concat();
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string();
+        let run = Project::new().file("all.json", list).run(&["drill", "all.json", "--complete", "--format", "json"]);
+        let report: Value = serde_json::from_str(&run.out).unwrap();
+        let counts = |loss: &Value| {
+            let hits = loss["workloads"].as_array().unwrap().iter();
+            hits.map(|hit| ["before", "after"].map(|field| hit[field].as_u64().unwrap() as usize)).collect()
+        };
+        let losses: Vec<Vec<_>> = report["losses"].as_array().unwrap().iter().map(counts).collect();
+        assert_eq!(losses, plain_engine::drill(&case), "{}", case["name"]);
+        moved += run.out.matches("moves after").count();
+        stranded += run.out.matches("a replacement has no node").count();
+    }
+    assert!(moved > 50 && stranded > 20, "{moved} moved, {stranded} stranded");
 }
 
 #[test]

@@ -15,13 +15,19 @@ struct Generator {
 
 /// `{"name": …, "cluster": [objects that exist], "workloads": [objects to apply]}`.
 pub fn case(seed: u64) -> Value {
+    scaled_case(seed, 1)
+}
+
+/// With so many times the nodes and workloads.
+pub fn scaled_case(seed: u64, scale: usize) -> Value {
     let with_volumes = seed.is_multiple_of(4);
     let mut rng = Rng::with_seed(seed);
-    let mut generator = Generator { nodes: rng.usize(2..=5), rng, with_volumes };
+    let mut generator = Generator { nodes: rng.usize(2..=5) * scale, rng, with_volumes };
     let mut cluster: Vec<_> = (0..generator.nodes).map(|index| generator.node(index)).collect();
     cluster.extend((0..generator.rng.usize(0..4)).map(|index| generator.running_pod(index)));
     cluster.extend(if with_volumes { generator.storage() } else { Vec::new() });
-    let workloads: Vec<_> = (0..generator.rng.usize(1..=2)).flat_map(|index| generator.workload(index)).collect();
+    let workloads: Vec<_> =
+        (0..generator.rng.usize(1..=2) * scale).flat_map(|index| generator.workload(index)).collect();
     json!({"name": format!("seed-{seed}"), "cluster": cluster, "workloads": workloads})
 }
 

@@ -5,15 +5,19 @@ use foldhash::HashMap;
 
 use super::{Filter, Subject, View};
 use crate::model::{Labels, Named, PodTerm, Truth};
-use crate::placement::index::{Column, Index, NodeSet};
+use crate::placement::column::Column;
+use crate::placement::directory::{Directory, scope};
+use crate::placement::index::{Index, NodeSet};
 use crate::placement::obstacle::Obstacle;
 use crate::placement::state::State;
+use crate::placement::survey::Survey;
 use crate::source::{Text, Unknown};
 
 /// The domains of one topology key that hold a matching pod.
 struct Domains {
     column: Rc<Column>,
     unknown: HashMap<usize, bool>,
+    /// All their nodes.
     occupied: NodeSet,
     /// Whether any pod matches, in a domain or not.
     is_used: bool,
@@ -24,7 +28,7 @@ struct Domains {
 impl Domains {
     fn new(index: &Index, topology: &Named, nodes: impl Iterator<Item = u32>, matches_itself: bool) -> Self {
         let column = index.column(&topology.name);
-        let occupied = NodeSet::with_capacity(column.domain_count());
+        let occupied = index.none();
         let mut domains =
             Self { unknown: index.unknown_domains(&topology.name), column, occupied, is_used: false, matches_itself };
         nodes.for_each(|node| domains.add(node as usize));
@@ -32,17 +36,30 @@ impl Domains {
     }
 
     fn add(&mut self, node: usize) {
-        self.occupied.extend(self.column.domain_of[node].map(|domain| domain as usize));
+        if !self.occupied.contains(node) {
+            self.column.add_neighbours(node, &mut self.occupied);
+        }
         self.is_used = true;
     }
 
     /// None if the node has no domain.
     fn holds(&self, node: usize) -> Option<bool> {
-        self.column.domain_of[node].map(|domain| self.occupied.contains(domain as usize))
+        self.column.domain_of[node].map(|_| self.occupied.contains(node))
     }
 
     fn repels(&self, node: usize) -> bool {
         self.holds(node).unwrap_or_else(|| self.is_used && self.unknown.get(&node) == Some(&false))
+    }
+
+    /// The nodes whose domain is unknown, and which this outlook lets a pod onto, or does not.
+    fn unknown(&self, passing: bool) -> impl Iterator<Item = usize> {
+        self.unknown.iter().filter(move |(_, passes)| **passes == passing).map(|(&node, _)| node)
+    }
+
+    fn repelled(&self) -> NodeSet {
+        let mut nodes = self.occupied.clone();
+        nodes.extend(self.unknown(false).filter(|_| self.is_used));
+        nodes
     }
 }
 
@@ -62,8 +79,12 @@ pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
     let selects = |terms: &[PodTerm], other: &Text, labels: &Labels| {
         terms.iter().all(|term| index.cluster.term_selects(term, namespace, other, labels))
     };
+    let candidates = |pods: &Directory, term: &PodTerm| pods.pods(&scope(term, namespace), term.selector.as_deref());
     let domains = |terms: &[PodTerm], term: &PodTerm| {
-        let families = state.families.iter().filter(|family| selects(terms, &family.namespace, &family.pod.labels));
+        let families = candidates(&state.labelled, term)
+            .into_iter()
+            .map(|family| &state.families[family])
+            .filter(|family| selects(terms, &family.namespace, &family.pod.labels));
         Domains::new(
             index,
             &term.topology,
@@ -75,7 +96,8 @@ pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
     let mut attracting: Vec<_> = pod.affinity.iter().map(|term| domains(&pod.affinity, term)).collect();
     let repelling: Vec<_> = pod.anti_affinity.iter().map(|term| domains(std::slice::from_ref(term), term)).collect();
     let mut repelled_by = Vec::new();
-    for family in state.families.iter().filter(|family| !family.nodes.is_empty() && !Arc::ptr_eq(&family.pod, pod)) {
+    let rivals = state.repelling.terms(namespace, &pod.labels).into_iter().map(|family| &state.families[family]);
+    for family in rivals.filter(|family| !family.nodes.is_empty() && !Arc::ptr_eq(&family.pod, pod)) {
         for term in family
             .pod
             .anti_affinity
@@ -94,7 +116,8 @@ pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
     if let Some(term) =
         pod.affinity.first().filter(|_| has_no_partner && !may_start_anywhere && !index.cluster.is_complete)
     {
-        let mut partners = subject.others.iter().filter(|other| other.doubt.is_none());
+        let mut partners =
+            candidates(index.workloads_by_label(), term).into_iter().map(|other| &index.workloads[other]);
         if !partners.any(|other| selects(&pod.affinity, &other.namespace_or_default(), &other.pod.labels)) {
             let why = Unknown::new("no pod that it must be near is listed", term.topology.span)
                 .remedy("add the output of `kubectl get pods -A -o yaml`, or pass --complete if there are no more");
@@ -124,6 +147,21 @@ impl Filter for InterPodAffinity {
         );
         let repelled = self.repelled_by.iter().filter(|(.., domains)| domains.repels(node));
         found.extend(repelled.map(|(by, term, _)| Obstacle::Repelled { by: by.clone(), term: term.clone() }));
+    }
+
+    fn survey(&self, _: View, survey: &mut Survey) {
+        for (term, domains) in self.attracting.iter().enumerate() {
+            let mut near = if self.may_start_anywhere { &domains.column.labelled } else { &domains.occupied }.clone();
+            near.extend(domains.unknown(true));
+            survey.allow_only(&near, || Obstacle::Affinity { term });
+        }
+        for (term, domains) in self.repelling.iter().enumerate() {
+            survey.object(domains.repelled(), || Obstacle::AntiAffinity { term: Some(term) });
+        }
+        self.own_nodes.iter().for_each(|own| survey.object(own.clone(), || Obstacle::AntiAffinity { term: None }));
+        for (by, term, domains) in &self.repelled_by {
+            survey.object(domains.repelled(), || Obstacle::Repelled { by: by.clone(), term: term.clone() });
+        }
     }
 
     fn placed(&mut self, node: usize) -> bool {

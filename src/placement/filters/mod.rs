@@ -17,7 +17,9 @@ use std::sync::Arc;
 
 use super::index::{Index, NodeSet};
 use super::obstacle::Obstacle;
+use super::standing::Outage;
 use super::state::State;
+use super::survey::Survey;
 use crate::model::{Pod, Workload};
 use crate::source::Text;
 
@@ -29,8 +31,7 @@ pub struct Subject<'a> {
     /// The workload's, or that of its next revision.
     pub pod: &'a Arc<Pod>,
     pub needs: &'a [(usize, i64)],
-    /// All the workloads, any of which may be the partner that it waits for.
-    pub others: &'a [Workload],
+    pub outage: Option<&'a Outage>,
 }
 
 /// One pod's view of the cluster.
@@ -46,6 +47,9 @@ pub trait Filter {
     /// Adds everything that it has against the node, the scheduler's first reason first.
     fn examine(&self, view: View, node: usize, found: &mut Vec<Obstacle>);
 
+    /// Says of all nodes what `examine` says of each.
+    fn survey(&self, view: View, survey: &mut Survey);
+
     /// Whether the scheduler's message counts each of its reasons, and not only the first.
     fn reports_all(&self) -> bool {
         false
@@ -59,7 +63,7 @@ pub trait Filter {
 
 /// A filter whose answer no placement changes.
 struct Fixed {
-    allowed: NodeSet,
+    allowed: Arc<NodeSet>,
     obstacle: Obstacle,
 }
 
@@ -69,16 +73,44 @@ impl Filter for Fixed {
             found.push(self.obstacle.clone());
         }
     }
+
+    fn survey(&self, _: View, survey: &mut Survey) {
+        survey.allow_only(&self.allowed, || self.obstacle.clone());
+    }
+}
+
+/// The nodes that each of the fixed filters lets a workload's pods onto.
+#[derive(Clone)]
+pub struct Fences {
+    named: Arc<NodeSet>,
+    uncordoned: Arc<NodeSet>,
+    tolerated: Arc<NodeSet>,
+    selected: Arc<NodeSet>,
+}
+
+impl Fences {
+    pub fn new(index: &Index, workload: &Workload) -> Self {
+        Self {
+            selected: index.shared(node_affinity::allowed(index, workload)),
+            tolerated: index.shared(taint_toleration::allowed(index, &workload.pod)),
+            named: index.shared(node_affinity::named(index, &workload.pod)),
+            uncordoned: index.shared(node_unschedulable::allowed(index, workload)),
+        }
+    }
 }
 
 /// Those that have anything to say of the pod.
-pub fn prepare(subject: &Subject, state: &State) -> Vec<Box<dyn Filter>> {
-    let (selected, tolerated) = (node_affinity::allowed(subject), taint_toleration::allowed(subject));
+pub fn prepare(subject: &Subject, fences: &Fences, state: &State) -> Vec<Box<dyn Filter>> {
+    let Fences { named, uncordoned, tolerated, selected } = fences.clone();
+    let (usable, tolerated) = match subject.outage {
+        Some(outage) => taint_toleration::during(outage, subject.pod, tolerated),
+        None => (tolerated.clone(), tolerated),
+    };
     let spread = pod_topology_spread::prepare(subject, state, &selected, &tolerated);
     let fixed = [
-        (node_affinity::named(subject), Obstacle::NotNamed),
-        (node_unschedulable::allowed(subject), Obstacle::Unschedulable),
-        (tolerated, Obstacle::Taint),
+        (named, Obstacle::NotNamed),
+        (uncordoned, Obstacle::Unschedulable),
+        (usable, Obstacle::Taint),
         (selected, Obstacle::Selector),
     ];
     let fixed = fixed.into_iter().filter(|(allowed, _)| !allowed.is_full());

@@ -1,5 +1,6 @@
 use super::{Filter, Subject, View};
 use crate::placement::obstacle::Obstacle;
+use crate::placement::survey::Survey;
 
 struct NodeResourcesFit(Vec<(usize, i64)>);
 
@@ -10,8 +11,18 @@ pub fn prepare(subject: &Subject) -> Box<dyn Filter> {
 impl Filter for NodeResourcesFit {
     fn examine(&self, View { state, .. }: View, node: usize, found: &mut Vec<Obstacle>) {
         for &(resource, units) in &self.0 {
-            if let Some((name, free)) = state.free.get_index(resource).filter(|(_, free)| free[node] < units) {
-                found.push(Obstacle::Room { resource: name.clone(), free: free[node] });
+            if let Some((name, room)) = state.rooms.get_index(resource).filter(|(_, room)| room.free(node) < units) {
+                found.push(Obstacle::Room { resource: name.clone(), free: room.free(node) });
+            }
+        }
+    }
+
+    fn survey(&self, View { state, .. }: View, survey: &mut Survey) {
+        for &(resource, units) in &self.0 {
+            if let Some((name, room)) =
+                state.rooms.get_index(resource).filter(|(_, room)| !room.lacking(units).is_clear())
+            {
+                survey.object(room.lacking(units).clone(), || Obstacle::Room { resource: name.clone(), free: 0 });
             }
         }
     }

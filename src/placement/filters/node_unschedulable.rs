@@ -1,11 +1,12 @@
-use super::Subject;
-use crate::placement::index::NodeSet;
+use crate::model::Workload;
+use crate::placement::index::{Index, NodeSet};
 
-pub fn allowed(Subject { index, workload, .. }: &Subject) -> NodeSet {
-    let mut allowed = index.all();
-    if !index.cordoned.is_empty() && !workload.tolerates_cordon() {
-        let is_open = |node: usize| index.accepts(Some(node), index.cluster.nodes[node].schedulable.clone());
-        index.cordoned.iter().for_each(|&node| allowed.set(node, is_open(node)));
+pub fn allowed(index: &Index, workload: &Workload) -> NodeSet {
+    if workload.tolerates_cordon() {
+        return index.all();
     }
+    let mut allowed = index.uncordoned.clone();
+    let is_open = |node: usize| index.accepts(Some(node), index.cluster.nodes[node].schedulable.clone());
+    index.perhaps_cordoned.iter().for_each(|&node| allowed.set(node, is_open(node)));
     allowed
 }

@@ -1,5 +1,6 @@
 use super::{Filter, View};
 use crate::placement::obstacle::Obstacle;
+use crate::placement::survey::Survey;
 
 pub struct NodeVolumeLimits;
 
@@ -13,5 +14,11 @@ impl Filter for NodeVolumeLimits {
                 found.push(Obstacle::VolumeLimit { driver: driver.clone(), limit: *limit });
             }
         }
+    }
+
+    fn survey(&self, view: View, survey: &mut Survey) {
+        let may_pass =
+            |&&(node, limit): &&(usize, usize)| view.state.nodes[node].claims.len() + view.claims.len() > limit;
+        survey.examine_each(self, view, view.index.volume_limits.iter().filter(may_pass).map(|&(node, _)| node));
     }
 }

@@ -1,7 +1,11 @@
+use std::rc::Rc;
+
 use super::{Filter, View};
-use crate::model::{ALWAYS, Claim, NodeTerm, StorageClass, Truth};
-use crate::placement::claims::Binding;
+use crate::model::{ALWAYS, Claim, NodeTerm, StorageClass};
+use crate::placement::claims::{Binding, ClaimState};
+use crate::placement::index::{Index, NodeSet};
 use crate::placement::obstacle::Obstacle;
+use crate::placement::survey::Survey;
 
 pub struct VolumeBinding;
 
@@ -18,6 +22,46 @@ impl Filter for VolumeBinding {
         found.extend(bindings(view, node).into_iter().filter_map(|(_, binding)| binding.err()));
     }
 
+    fn survey(&self, view: View, survey: &mut Survey) {
+        let (index, claims) = (view.index, &view.state.claims);
+        let held = || view.claims.iter().map(|&claim| &claims.states[claim]);
+        let waiting = Vec::from_iter(held().filter(|held| held.binding == Binding::Waiting));
+        let served = Vec::from_iter(waiting.iter().map(|held| claims.shelves.serving(&held.claim)));
+        // Where claims choose among a node's volumes, it takes a look at that node.
+        let mut contested = index.none();
+        if waiting.len() > 1 || waiting.iter().any(|held| !held.claim.selector.is_empty()) {
+            served.iter().for_each(|nodes| contested.union_with(nodes));
+        }
+        survey.examine_each(self, view, contested.ones());
+        let mut allow_only = |mut nodes: NodeSet, obstacle: Obstacle| {
+            nodes.union_with(&contested);
+            survey.allow_only(&nodes, || obstacle);
+        };
+        let allowed = |class: &StorageClass| index.matching_any(&class.allowed_topologies, &ALWAYS);
+        for held in held() {
+            let (volume, reach) = match (held.binding, held.class) {
+                (Binding::Volume(volume), _) => (Some(volume), index.reach(volume).clone()),
+                (Binding::Provisioned, Some(class)) => (None, allowed(class)),
+                _ => continue,
+            };
+            allow_only(reach, Obstacle::VolumeElsewhere { claim: held.claim.clone(), volume });
+        }
+        for (held, mut served) in waiting.into_iter().zip(served) {
+            if let Some(class) = maker(held) {
+                let allowed = allowed(class);
+                if let Some(roomy) = with_capacity(index, class, &held.claim) {
+                    let mut unaffected = allowed.clone();
+                    unaffected.toggle_range(..);
+                    unaffected.union_with(&roomy);
+                    unaffected.union_with(&served);
+                    allow_only(unaffected, Obstacle::NoStorageCapacity(held.claim.clone()));
+                }
+                served.union_with(&allowed);
+            }
+            allow_only(served, Obstacle::NoVolume(held.claim.clone()));
+        }
+    }
+
     fn reports_all(&self) -> bool {
         true
     }
@@ -31,20 +75,13 @@ pub fn bindings(view: View, node: usize) -> Vec<(usize, Result<Binding, Obstacle
     waiting.sort_by_key(|&claim| claims.states[claim].claim.terms.size.value);
     let mut chosen = Vec::new();
     let bind = |id: usize| {
-        let (claim, class) = (&claims.states[id].claim, claims.states[id].class);
-        let storage = &view.index.cluster.storage;
-        let is_free = |volume: &usize| claims.taken_by[*volume].is_none() && !chosen.contains(volume);
-        let offers = view.index.volumes_at(node).filter(is_free).map(|volume| (volume, &storage.volumes[volume]));
-        let offers = offers.filter(|(_, volume)| volume.suits(claim, storage.class_name(claim)));
-        let smallest =
-            offers.min_by_key(|(_, volume)| (volume.terms.size.value, &volume.name.name)).map(|(index, _)| index);
+        let claim = &claims.states[id].claim;
+        let smallest = claims.shelves.smallest_at(node, claim, &chosen);
         chosen.extend(smallest);
-        let binding = match (
-            smallest,
-            class.filter(|class| class.provisions() && !class.refuses(claim) && is_allowed(view, class, node)),
-        ) {
+        let has_capacity = |class| with_capacity(view.index, class, claim).is_none_or(|nodes| nodes.contains(node));
+        let binding = match (smallest, maker(&claims.states[id]).filter(|class| is_allowed(view, class, node))) {
             (Some(volume), _) => Ok(Binding::Volume(volume)),
-            (None, Some(class)) if has_capacity(view, class, claim, node) => Ok(Binding::Provisioned),
+            (None, Some(class)) if has_capacity(class) => Ok(Binding::Provisioned),
             (None, Some(_)) => Err(Obstacle::NoStorageCapacity(claim.clone())),
             (None, None) => Err(Obstacle::NoVolume(claim.clone())),
         };
@@ -57,16 +94,19 @@ fn is_allowed(View { index, .. }: View, class: &StorageClass, node: usize) -> bo
     index.accepts(Some(node), NodeTerm::any_matches(&class.allowed_topologies, &index.cluster.nodes[node], &ALWAYS))
 }
 
-fn has_capacity(View { index, .. }: View, class: &StorageClass, claim: &Claim, node: usize) -> bool {
-    let offers = index
-        .cluster
-        .storage
-        .capacities
-        .iter()
-        .filter(|offer| offer.class == class.name.name && offer.largest_volume >= claim.terms.size.value);
-    let reaches = |requirements: &Vec<_>| {
-        Truth::all(requirements.iter().map(|requirement| index.cluster.nodes[node].meets(requirement, &ALWAYS)))
+/// The claim's class, if that would make a volume for it.
+fn maker<'a>(held: &ClaimState<'a>) -> Option<&'a StorageClass> {
+    held.class.filter(|class| class.provisions() && !class.refuses(&held.claim))
+}
+
+/// The nodes on which the class has room for the claim, if its driver says.
+fn with_capacity(index: &Index, class: &StorageClass, claim: &Claim) -> Option<Rc<NodeSet>> {
+    let (name, size) = (&class.name.name, claim.terms.size.value);
+    let nodes = || {
+        let (mut nodes, offers) = (index.none(), index.cluster.storage.capacities.iter());
+        let offers = offers.filter(|offer| offer.class == *name && offer.largest_volume >= size);
+        offers.filter_map(|offer| offer.nodes.as_ref()).for_each(|reach| nodes |= index.meeting_all(reach, &ALWAYS));
+        nodes
     };
-    !class.publishes_capacity
-        || index.accepts(Some(node), Truth::any(offers.filter_map(|offer| offer.nodes.as_ref()).map(reaches)))
+    class.publishes_capacity.then(|| index.remembered(format!("has room for {size:?} of {name}"), nodes))
 }
