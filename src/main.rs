@@ -3,7 +3,9 @@
 mod check;
 mod cli;
 mod cluster;
+mod config;
 mod drill;
+mod fix;
 mod inventory;
 mod manifest;
 mod model;
@@ -12,6 +14,8 @@ mod placement;
 mod profile;
 mod report;
 mod rules;
+#[cfg(test)]
+mod schemas;
 mod source;
 
 fn main() -> std::process::ExitCode {

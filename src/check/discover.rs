@@ -1,19 +1,15 @@
 //! Which files make which targets.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-use indexmap::IndexMap;
-
-use super::Request;
-use super::found_inventory::{FoundInventory, as_inventory, grouped};
+use super::changed::Changed;
+use super::{Request, walk};
 use crate::inventory::{Input, sniff};
 use crate::manifest::{self, Batch, kustomize};
 use crate::model::wording::joined;
 use crate::operator::Operators;
-use crate::source::{Failure, Opened, Sources, limits};
+use crate::source::{Failure, Opened, Sources};
 
 /// An inventory, Kubernetes objects, or both.
 #[derive(Default)]
@@ -35,12 +31,12 @@ impl Candidate {
         }
     }
 
-    fn of_objects(path: &Path, objects: Batch) -> Self {
+    pub fn of_objects(path: &Path, objects: Batch) -> Self {
         let name = Some(path.display().to_string()).filter(|name| !name.is_empty()).unwrap_or_else(|| ".".to_owned());
         Self { names: vec![name], objects, ..Self::default() }
     }
 
-    fn join(&mut self, other: Self) {
+    pub fn join(&mut self, other: Self) {
         self.names.extend(other.names);
         self.objects.append(other.objects);
     }
@@ -50,13 +46,19 @@ impl Candidate {
     }
 }
 
-pub fn candidates(sources: &mut Sources, request: &Request, operators: &Operators) -> Result<Vec<Candidate>, Failure> {
-    let nothing_named = request.paths.is_empty() && request.inventories.is_empty() && request.cluster.is_none();
-    let inventories = if nothing_named { &request.config.inventory } else { &request.inventories };
+pub fn candidates(
+    sources: &mut Sources,
+    request: &Request,
+    operators: &Operators,
+    changed: Option<&Changed>,
+) -> Result<Vec<Candidate>, Failure> {
+    let inventories = if request.names_nothing() { &request.config.inventory } else { &request.inventories };
     let here = [PathBuf::from(".")];
-    let paths = if nothing_named && inventories.is_empty() { &here[..] } else { &request.paths };
+    // A hook is for the whole repository, and for an inventory that the one who commits may not have.
+    let is_hook = request.changed.is_some() && request.target.is_none();
+    let paths = if is_hook || (request.names_nothing() && inventories.is_empty()) { &here[..] } else { &request.paths };
     let (mut candidates, mut loose) = (Vec::new(), Candidate::default());
-    if !inventories.is_empty() {
+    if !inventories.is_empty() && (!is_hook || inventories.iter().all(|path| path.exists())) {
         candidates.push(Candidate::of_inventory(inventories.iter().cloned().map(Input::from).collect(), true));
     }
     if let Some(cluster) = &request.cluster {
@@ -65,42 +67,54 @@ pub fn candidates(sources: &mut Sources, request: &Request, operators: &Operator
     }
     let named: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| path.canonicalize().ok()).collect();
     for path in paths {
-        if path.is_dir() {
-            candidates.extend(found_in(sources, path, operators, &named)?);
-        } else if kustomize::is_kustomization(path) {
-            candidates.push(Candidate::of_objects(path, kustomize::build(sources, path)?.batch));
-        } else {
-            let opened = Opened::new(path)?;
-            if opened.is_long() && manifest::is_dump(&opened.head) {
-                loose.join(Candidate::of_objects(
-                    path,
-                    Batch::read_dump(sources, opened.into_json())?.recognised(operators),
-                ));
-                continue;
+        let (found, is_loose) = match path {
+            _ if path.is_dir() => {
+                (walk::found_in(sources, path, operators, &named, changed.filter(|_| is_hook))?, false)
             }
-            let file = opened.whole()?;
-            let is_inventory = !manifest::is_kubernetes(&file.text) && sniff::may_be_inventory(path, &file.text);
-            if is_inventory {
-                candidates.push(Candidate::of_inventory(
-                    vec![Input { path: path.clone(), file: Some(sources.add(file)) }],
-                    true,
-                ));
-            } else if manifest::is_kubernetes(&file.text) || file.text.contains("apiVersion") {
-                loose.join(Candidate::of_objects(path, Batch::read(sources, file, None)?.recognised(operators)));
-            } else {
-                let kinds = "an inventory, Kubernetes objects or a table of nodes";
-                let help = match file.text.contains("\u{1b}[") {
-                    true => "it has a terminal's colour codes: save it again without colour",
-                    false => "if it is an inventory, name it with -i",
-                };
-                return Err(Failure::new(format!("{} does not look like {kinds}; {help}", file.name)));
+            _ if kustomize::is_kustomization(path) => {
+                (vec![Candidate::of_objects(path, kustomize::build(sources, path)?.batch)], false)
+            }
+            _ => (vec![of_file(sources, path, operators)?], true),
+        };
+        for candidate in found {
+            // All that a target of nodefit.toml names is for one cluster.
+            match candidate.inputs.is_empty() && (is_loose || request.target.is_some()) {
+                true => loose.join(candidate),
+                false => candidates.push(candidate),
             }
         }
     }
     if !loose.names.is_empty() {
         add_named(&mut candidates, loose);
     }
+    match (&request.target, &mut candidates[..]) {
+        (Some(name), [only]) => only.names = vec![name.clone()],
+        (Some(name), several) => several.iter_mut().for_each(|one| one.names = vec![format!("{name}: {}", one.name())]),
+        (None, _) => {}
+    }
+    candidates.retain(|candidate| changed.is_none_or(|changed| changed.touches(candidate, request)));
     Ok(candidates)
+}
+
+fn of_file(sources: &mut Sources, path: &Path, operators: &Operators) -> Result<Candidate, Failure> {
+    let opened = Opened::new(path)?;
+    if opened.is_long() && manifest::is_dump(&opened.head) {
+        return Ok(Candidate::of_objects(path, Batch::read_dump(sources, opened.into_json())?.recognised(operators)));
+    }
+    let file = opened.whole()?;
+    let is_kubernetes = manifest::is_kubernetes(&file.text);
+    if !is_kubernetes && sniff::may_be_inventory(path, &file.text) {
+        return Ok(Candidate::of_inventory(vec![Input { path: path.to_owned(), file: Some(sources.add(file)) }], true));
+    }
+    if is_kubernetes || file.text.contains("apiVersion") {
+        return Ok(Candidate::of_objects(path, Batch::read(sources, file, None)?.recognised(operators)));
+    }
+    let help = match file.text.contains("\u{1b}[") {
+        true => "it has a terminal's colour codes: save it again without colour",
+        false => "if it is an inventory, name it with -i",
+    };
+    let kinds = "an inventory, Kubernetes objects or a table of nodes";
+    Err(Failure::new(format!("{} does not look like {kinds}; {help}", file.name)))
 }
 
 /// Objects that were named join a lone inventory. Otherwise they are a target, and what they say of the cluster joins every other.
@@ -117,85 +131,4 @@ fn add_named(candidates: &mut Vec<Candidate>, named: Candidate) {
         Some(inventory) => inventory.join(named),
         None => candidates.extend(has_more.then_some(named)),
     }
-}
-
-/// What one folder holds, without its subfolders.
-#[derive(Default)]
-struct Folder {
-    inventories: Vec<FoundInventory>,
-    loose: Batch,
-}
-
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
-    let walk = WalkBuilder::new(folder)
-        .require_git(false)
-        .git_global(false)
-        .sort_by_file_name(OsStr::cmp)
-        .filter_entry(|entry| entry.file_name() != "group_vars" && entry.file_name() != "host_vars")
-        .build();
-    let entries: Vec<_> = walk
-        .collect::<Result<_, _>>()
-        .map_err(|error| Failure::new(format!("cannot read {}: {error}", folder.display())))?;
-    Ok(entries
-        .iter()
-        .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
-        .filter(|path| path.is_file())
-        .collect())
-}
-
-fn found_in(
-    sources: &mut Sources,
-    folder: &Path,
-    operators: &Operators,
-    named: &HashSet<PathBuf>,
-) -> Result<Vec<Candidate>, Failure> {
-    let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
-    let (kustomizations, files): (Vec<_>, Vec<_>) =
-        files_in(folder)?.into_iter().partition(|path| kustomize::is_kustomization(path));
-    let (mut taken, mut built) = (named.clone(), Vec::new());
-    for path in kustomizations {
-        let kustomization = kustomize::build(sources, &path)?;
-        taken.extend(kustomization.used);
-        built.extend((!kustomization.is_component).then_some((path, kustomization.batch, kustomization.has_loop)));
-    }
-    let is_free = |path: &Path| path.canonicalize().is_ok_and(|real| !taken.contains(&real));
-    let mut candidates: Vec<_> = built
-        .into_iter()
-        .filter(|(path, _, has_loop)| *has_loop || is_free(path))
-        .map(|(path, batch, _)| Candidate::of_objects(&parent(&path), batch))
-        .collect();
-    let mut folders = IndexMap::<PathBuf, Folder>::new();
-    for path in files.iter().filter(|path| is_free(path)) {
-        let (opened, folder) = (Opened::new(path)?, folders.entry(parent(path)).or_default());
-        if opened.is_long() && manifest::is_dump(&opened.head) {
-            folder.loose.append(Batch::read_dump(sources, opened.into_json())?.recognised(operators));
-            continue;
-        }
-        if opened.is_long() && path.metadata().is_ok_and(|file| file.len() > limits::FILE_BYTES) {
-            continue;
-        }
-        let file = opened.whole()?;
-        if manifest::has_its_ending(path) && manifest::is_kubernetes(&file.text) {
-            folder.loose.append(Batch::read(sources, file, Some(path))?.recognised(operators));
-        } else {
-            folder.inventories.extend(as_inventory(sources, path, file));
-        }
-    }
-    for (path, Folder { inventories, loose }) in folders {
-        // StarlingX's tables are for the charts beside and beneath them.
-        let mut beneath =
-            candidates.iter_mut().filter(|candidate| Path::new(&candidate.names[0]).starts_with(&path)).peekable();
-        if loose.has_host_tables() && !loose.has_workloads() && inventories.is_empty() && beneath.peek().is_some() {
-            beneath.for_each(|candidate| candidate.objects.append(loose.clone()));
-            continue;
-        }
-        let (mut found, loose) = (grouped(inventories), Candidate::of_objects(&path, loose));
-        match &mut found[..] {
-            _ if loose.objects.is_empty() => {}
-            [only] => only.join(loose),
-            _ => found.push(loose),
-        }
-        candidates.extend(found);
-    }
-    Ok(candidates)
 }

@@ -1,6 +1,8 @@
 //! Finds the targets, and takes each from its files to its findings.
 
 mod analysis;
+mod changed;
+mod configured;
 mod discover;
 mod found_inventory;
 mod install;
@@ -9,6 +11,7 @@ mod pasted;
 mod silence;
 mod target;
 mod versions;
+mod walk;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,30 +19,40 @@ use std::sync::Arc;
 pub use target::{Target, Verdict};
 
 use crate::cluster::Snapshot;
+use crate::config::Config;
 use crate::inventory::{AnsibleConfig, Vault};
 use crate::manifest::{Context, Purpose};
-use crate::model::Finding;
+use crate::model::{Finding, Severity};
 use crate::operator::{Choice, Operators};
 use crate::profile::{Build, Release};
 use crate::source::{Failure, Sources};
 use crate::{placement, rules};
+use changed::Changed;
 use discover::Candidate;
 
+#[derive(Clone)]
 pub struct Request {
     pub paths: Vec<PathBuf>,
     /// Those of `-i`, which make one target.
     pub inventories: Vec<PathBuf>,
     pub extra_variables: Vec<String>,
-    pub config: AnsibleConfig,
+    pub config: Arc<AnsibleConfig>,
     pub vault: Arc<Vault>,
     pub release: Option<Release>,
     pub build: Option<Build>,
     pub namespace: Option<String>,
-    pub cluster: Option<Snapshot>,
+    pub cluster: Option<Arc<Snapshot>>,
     pub purpose: Purpose,
     pub is_complete: bool,
     pub profiles: Vec<PathBuf>,
     pub operator_versions: Vec<Choice>,
+    /// `nodefit.toml`, and those of its targets that `--target` names.
+    pub config_file: Option<PathBuf>,
+    pub chosen_targets: Vec<String>,
+    /// The one of them that the rest has been filled in from.
+    pub target: Option<String>,
+    /// Only the targets that these files belong to are wanted.
+    pub changed: Option<Vec<PathBuf>>,
 }
 
 impl Request {
@@ -48,31 +61,68 @@ impl Request {
         let namespace = focus.or(self.cluster.as_ref().map(|cluster| &*cluster.namespace)).unwrap_or("default");
         Context { namespace, focus, is_complete: self.is_complete, purpose: self.purpose }
     }
+
+    fn names_nothing(&self) -> bool {
+        self.paths.is_empty() && self.inventories.is_empty() && self.cluster.is_none()
+    }
 }
 
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
-    install::vet_versions(request)?;
+    let config = request.config_file.as_ref().map(|path| Config::read(sources, path)).transpose()?.unwrap_or_default();
     let mut targets = Vec::new();
+    for request in configured::requests(request, &config)? {
+        let found = targets_of(sources, &request, &config)?;
+        if found.is_empty() && request.changed.is_none() {
+            let place = request.target.map(|name| format!(" in the target {name}")).unwrap_or_default();
+            return Err(Failure::new(format!(
+                "nothing to check{place}: found no installer's inventory and no Kubernetes object"
+            )));
+        }
+        targets.extend(found);
+    }
+    // A hook has nothing to say of YAML that makes no pods.
+    let matters = |target: &Target| {
+        !target.workloads.is_empty() || target.findings.iter().any(|finding| finding.severity != Severity::Note)
+    };
+    targets.retain(|target| request.changed.is_none() || matters(target));
+    Ok(targets)
+}
+
+fn targets_of(sources: &mut Sources, request: &Request, config: &Config) -> Result<Vec<Target>, Failure> {
+    install::vet_versions(request)?;
     let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
-    for mut candidate in discover::candidates(sources, request, &operators)? {
+    let settings = request.profiles.iter().chain(&request.config_file).cloned();
+    let changed = request.changed.as_ref().and_then(|files| Changed::new(files, settings));
+    let mut targets = Vec::new();
+    for mut candidate in discover::candidates(sources, request, &operators, changed.as_ref())? {
+        let has_inventory = !candidate.inputs.is_empty();
+        if has_inventory || !candidate.objects.is_empty() {
+            candidate.objects.pools =
+                config.pools(request.target.as_deref(), has_inventory).into_iter().cloned().collect();
+        }
         candidate.objects.apply_additions();
         candidate.objects.expand(sources, &operators, request.context())?;
         let mut target = Target { name: candidate.name(), ..Target::default() };
         let mut findings = candidate.objects.findings();
-        findings.extend(candidate.objects.pending_findings(request.context(), !candidate.inputs.is_empty()));
-        if candidate.inputs.is_empty() || !install::check(sources, request, &candidate, &mut target, &mut findings)? {
-            if candidate.objects.is_empty() && (!candidate.inputs.is_empty() || !targets.is_empty()) {
+        findings.extend(candidate.objects.pending_findings(request.context(), has_inventory));
+        if !has_inventory || !install::check(sources, request, &candidate, &mut target, &mut findings)? {
+            if candidate.objects.is_empty() && (has_inventory || !targets.is_empty()) {
                 continue;
             }
             check_objects(request, &candidate, &mut target, &mut findings);
         }
         findings.extend(rules::inventory_drift::findings(&target.cluster));
-        let findings = findings.into_iter().map(|finding| pasted::remark(sources, finding)).collect();
-        target.settle(findings, |finding| silence::is_silenced(sources, finding));
+        let dumps = candidate.objects.dumped_files();
+        let finished = |mut finding: Finding| {
+            // To edit a dump would be to hide the fault, and leave the cluster as it is.
+            finding.suggestions.retain(|suggestion| !dumps.contains(&suggestion.span.file));
+            pasted::remark(sources, Finding { severity: config.severity(&finding), ..finding })
+        };
+        let is_silenced = |finding: &Finding| {
+            silence::is_silenced(sources, finding) || config.ignores(sources, request.target.as_deref(), finding)
+        };
+        target.settle(findings.into_iter().map(finished).collect(), is_silenced);
         targets.push(target);
-    }
-    if targets.is_empty() {
-        return Err(Failure::new("nothing to check: found no installer's inventory and no Kubernetes object"));
     }
     Ok(targets)
 }

@@ -1,6 +1,7 @@
 //! `# nodefit: ignore[rule]` comments.
 
-use crate::model::{Finding, Rule};
+use crate::config::can_be_silenced;
+use crate::model::Finding;
 use crate::source::{Sources, Span};
 
 /// Whether such a comment is among the comment lines right above the finding, or above the setting that it is in.
@@ -14,9 +15,7 @@ pub fn is_silenced(sources: &Sources, finding: &Finding) -> bool {
             .flat_map(|rules| rules.split(','))
             .any(|rule| rule.trim() == finding.rule.name())
     };
-    // Nothing in a file that does not parse has been checked.
-    !matches!(finding.rule, Rule::InvalidInventory | Rule::InvalidObject)
-        && finding.span().into_iter().chain(finding.anchor).any(is_covered)
+    can_be_silenced(finding.rule) && finding.span().into_iter().chain(finding.anchor).any(is_covered)
 }
 
 fn ignored_rules(comment: &str) -> Option<&str> {

@@ -1,19 +1,33 @@
+use std::fs;
+use std::path::Path;
+
 use super::inputs::TargetArgs;
-use super::{Outcome, Session};
+use super::{Outcome, Session, complain};
 use crate::check::{self, Target, Verdict};
+use crate::fix::{self, Mended};
 use crate::model::Severity;
-use crate::report::{human, json, short};
+use crate::report::{diff, github, human, json, sarif, short};
+use crate::source::{Failure, replace_file};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     targets: TargetArgs,
+    /// Take the paths as files that have changed, and check the targets that they belong to, if any
+    #[arg(long)]
+    changed: bool,
     /// How to print the report
     #[arg(long, default_value = "human")]
     format: Format,
     /// Exit with 1 on a warning, or on anything unverified, too
     #[arg(long)]
     strict: bool,
+    /// Make the fixes that are proved, and report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Print those fixes as a diff in the place of the report, and change nothing
+    #[arg(long, conflicts_with_all = ["fix", "format"])]
+    diff: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -21,15 +35,53 @@ enum Format {
     Human,
     Short,
     Json,
+    Sarif,
+    Github,
 }
 
 pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
-    let targets = check::run(sources, &args.targets.into_request()?)?;
+    let mut request = args.targets.into_request()?;
+    request.changed = args.changed.then(|| std::mem::take(&mut request.paths));
+    let mut targets = check::run(sources, &request)?;
+    let has_doubts = |target: &Target| target.verdict() == Verdict::Unverified || target.count(Severity::Warning) > 0;
+    let fails = |targets: &[Target]| {
+        targets.iter().any(|target| target.verdict() == Verdict::Fail || (args.strict && has_doubts(target)))
+    };
+    if args.fix || args.diff || matches!(args.format, Format::Human | Format::Json | Format::Sarif) {
+        fix::prove(sources, &request, &mut targets);
+    }
+    if args.fix || args.diff {
+        if !fix::can_prove(sources, &request) {
+            return Err(Failure::new(
+                "a fix is proved by checking again, and a pipe can be read only once: save it as a file",
+            ));
+        }
+        let (has_failed, originals) = (fails(&targets), sources.texts());
+        let Mended { sources: mended, targets: left, fixed } = fix::mend(std::mem::take(sources), &request, targets)?;
+        (*sources, targets) = (mended, left);
+        let mut changes = sources.overlay.iter().filter_map(|(path, new)| Some((originals.get(path)?, new)));
+        if args.diff {
+            if !changes.try_fold(true, |is_exact, ((name, old), new)| {
+                diff::write(out, name, old, new).map(|is_too| is_exact && is_too)
+            })? {
+                complain("note: values and comments that may be secret are masked, so apply this with --fix");
+            }
+            return Ok(has_failed);
+        }
+        if let Some(((name, _), _)) =
+            changes.clone().find(|((name, old), _)| !fs::read(name).is_ok_and(|now| now == old.as_bytes()))
+        {
+            return Err(Failure::new(format!("{name} has changed since it was read, so nothing was fixed")));
+        }
+        changes.try_for_each(|((name, _), new)| replace_file(Path::new(name), new.as_bytes()))?;
+        fixed.iter().for_each(|finding| complain(&format!("fixed: {finding}")));
+    }
     match args.format {
         Format::Human => human::write(out, sources, &targets, *width)?,
         Format::Short => short::write(out, sources, &targets)?,
         Format::Json => json::write(out, sources, &targets)?,
+        Format::Sarif => sarif::write(out, sources, &targets)?,
+        Format::Github => github::write(out, sources, &targets)?,
     }
-    let has_doubts = |target: &Target| target.verdict() == Verdict::Unverified || target.count(Severity::Warning) > 0;
-    Ok(targets.iter().any(|target| target.verdict() == Verdict::Fail || (args.strict && has_doubts(target))))
+    Ok(fails(&targets))
 }

@@ -53,12 +53,12 @@ impl From<ConnectionArgs> for Connection {
 
 #[derive(clap::Args)]
 pub struct TargetArgs {
-    /// Inventories, manifests, tables of nodes, folders to search, or - for standard input [default: the inventory in ansible.cfg, else .]
+    /// Inventories, manifests, tables of nodes, folders to search, or - for standard input [default: the targets in nodefit.toml, else the inventory in ansible.cfg, else .]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     ansible: AnsibleArgs,
-    /// The release to be installed, such as 3.11 [default: told from the inventory]
+    /// The release to be installed, such as 3.11 or 2.30 [default: told from the inventory]
     #[arg(long)]
     release: Option<Release>,
     /// The installer's tag or RPM name [default: the release's last build]
@@ -81,6 +81,12 @@ pub struct TargetArgs {
     /// Take it that a Kubernetes object which is not listed does not exist
     #[arg(long)]
     complete: bool,
+    /// The settings to use [default: the nearest nodefit.toml, here or above in the repository]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Only this target of nodefit.toml; may be repeated
+    #[arg(long, value_name = "NAME")]
+    target: Vec<String>,
 }
 
 impl TargetArgs {
@@ -100,9 +106,13 @@ impl TargetArgs {
             is_complete: self.complete,
             profiles: self.profile,
             operator_versions: self.operator_version,
-            cluster: self.cluster.then(|| cluster::take_snapshot(&self.connection.into())).transpose()?,
+            cluster: self.cluster.then(|| cluster::take_snapshot(&self.connection.into()).map(Arc::new)).transpose()?,
             purpose: Purpose::Check,
-            config,
+            config: Arc::new(config),
+            config_file: self.config.or_else(crate::config::find),
+            chosen_targets: self.target,
+            target: None,
+            changed: None,
         })
     }
 }

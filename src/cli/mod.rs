@@ -11,7 +11,7 @@ mod snapshot;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{ColorChoice, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
 
 use crate::check::Target;
 use crate::model::Node;
@@ -44,6 +44,8 @@ enum Command {
     Inventory(inventory::Args),
     /// Show a rule's manual page, or list the rules
     Explain(explain::Args),
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
 }
 
 /// What a subcommand works with.
@@ -80,6 +82,10 @@ pub fn main() -> ExitCode {
         Command::Snapshot(args) => snapshot::run(args, &mut session),
         Command::Inventory(args) => inventory::run(args, &mut session),
         Command::Explain(args) => explain::run(&args, &mut session),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "nodefit", &mut session.out);
+            Ok(false)
+        }
     };
     match outcome.and_then(|found_error| Ok(print(&session.out, cli.color).map(|()| found_error)?)) {
         Ok(found_error) => ExitCode::from(u8::from(found_error)),

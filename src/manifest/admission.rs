@@ -9,7 +9,7 @@ use super::object::Body;
 use super::owners::Objects;
 use super::resources::Limit;
 use super::template::Template;
-use crate::model::{Cluster, Finding, Named, Pod, Rule, Toleration, Workload};
+use crate::model::{Change, Cluster, Finding, Named, Pod, Rule, Toleration, Workload};
 use crate::source::{Text, Unknown, spelling};
 
 const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
@@ -113,11 +113,14 @@ impl<'a> Admission<'a> {
             return Some(workload.caveat.insert(Arc::new(why)).clone());
         }
         let known = self.objects.keys().filter(|(own, ..)| **own == *kind).map(|(.., name)| &**name);
+        let slip = spelling::only(&class.name, known.clone())
+            .and_then(|meant| Change::value(&class.name, meant).at(class.span));
         let help = spelling::closest(&class.name, known)
             .map_or_else(|| "create it, or remove the field".to_owned(), |name| format!("did you mean `{name}`?"));
         workload.refusal = Some(
             Finding::error(Rule::PodRefused, format!("there is no {kind} `{}`", class.name))
                 .at(class.span, "named here")
+                .suggest(slip)
                 .help(help),
         );
         None

@@ -40,6 +40,7 @@ impl Batch {
         cluster.is_complete = is_complete && self.forbids("nodes").is_none();
         add_cluster(&objects, cluster);
         existing::doubt_absent_hosts(cluster);
+        self.add_pools(cluster);
         cluster.is_complete &= !self.forbids_what_pods_need();
         let admission = Admission::new(self, &objects, is_complete);
         let is_unchanged = workloads.is_empty() && !self.has_workloads();
@@ -74,6 +75,14 @@ impl Batch {
             let why = Unknown::new("no nodes are given", None).remedy("add the output of `kubectl get nodes -o yaml`");
             cluster.gap.get_or_insert(Arc::new(why));
         }
+    }
+
+    fn add_pools(&self, cluster: &mut Cluster) {
+        // Pools that account for every node say all that the autoscaler can do.
+        if !self.pools.is_empty() && cluster.nodes.iter().all(|node| self.pools.iter().any(|pool| pool.has(node))) {
+            cluster.autoscaler = None;
+        }
+        self.pools.iter().for_each(|pool| cluster.nodes.extend(pool.further_nodes(&cluster.nodes)));
     }
 
     /// Keeps the owners that are to be workloads. Others' Pending pods must not fail a check of files against a cluster.

@@ -63,10 +63,7 @@ impl Batch {
                 None if !matches!(object.body, Body::Custom) => continue,
                 None => {
                     if let Some(meant) = operators.meant_kind(&resource) {
-                        let refusal = kinds::refusal(resource.value, "kind", meant);
-                        findings.extend(
-                            refusal.map(|refusal| Finding::refusal(Rule::InvalidObject, Severity::Error, &refusal)),
-                        );
+                        findings.extend(kinds::refusal(resource.value, "kind", meant));
                         continue;
                     }
                     unjudged.push(object.kind.clone());

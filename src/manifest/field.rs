@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::model::wording::{joined, listed};
-use crate::model::{Amount, Finding, Labels, Named, Quantity, Rule, pair_fault};
+use crate::model::{Amount, Change, Finding, Labels, Named, Quantity, Rule, pair_fault};
 use crate::source::{Data, Span, Text, Unknown, Value, spelling};
 
 /// What is wrong with one object.
@@ -57,6 +57,10 @@ impl<'a> Field<'a> {
     }
 
     pub fn refuse(self, problem: &str, help: impl Into<Option<String>>) {
+        self.refuse_with(problem, help.into(), None);
+    }
+
+    fn refuse_with(self, problem: &str, help: Option<String>, change: Option<Change>) {
         if self.value.is_some_and(Value::is_placeholder) {
             let why = Unknown::new(format!("`{}` is a placeholder", self.name), self.span)
                 .remedy("check the manifest as it is rendered");
@@ -65,14 +69,20 @@ impl<'a> Field<'a> {
         }
         let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", self.name))
             .at(self.span, "the API server would refuse this");
-        self.faults.errors.borrow_mut().push(finding.helps(help.into()));
+        self.faults
+            .errors
+            .borrow_mut()
+            .push(finding.helps(help).suggest(change.and_then(|change| change.at(self.span))));
     }
 
     fn wrong_type(self, wanted: &str, help: Option<&str>) {
-        self.refuse(
-            &format!("must be {wanted}, not {}", self.value.map_or("", Value::type_name)),
-            help.map(String::from),
-        );
+        let change = match (wanted, self.value.map(|value| &value.data)) {
+            ("a string", Some(Data::Bool(_) | Data::Int(_) | Data::Float(_))) => Some(Change::Quote),
+            ("a whole number" | "true or false", Some(Data::Text(_))) => Some(Change::Unquote),
+            _ => None,
+        };
+        let problem = format!("must be {wanted}, not {}", self.value.map_or("", Value::type_name));
+        self.refuse_with(&problem, help.map(String::from), change);
     }
 
     pub fn required(self) -> Self {
@@ -128,10 +138,13 @@ impl<'a> Field<'a> {
     }
 
     /// Refuses a key that is a slip of a known one, or, if `is_closed`, any other.
-    pub fn known_keys(self, known: &[&str], is_closed: bool) -> Self {
+    pub fn known_keys(self, known: &[&'a str], is_closed: bool) -> Self {
         for (key, field) in self.entries().filter(|(key, _)| !known.contains(&&**key)) {
             match known.iter().find(|known| spelling::is_near(known, &key)) {
-                Some(meant) => field.refuse("is not a field here", format!("did you mean `{meant}`?")),
+                Some(meant) => {
+                    let change = (!self.get(meant).exists()).then(|| Change::key(&key, meant));
+                    field.refuse_with("is not a field here", Some(format!("did you mean `{meant}`?")), change)
+                }
                 None if is_closed => field.refuse(
                     "is not a field here",
                     format!("the fields are {}; check the indentation", listed(known, 10)),
@@ -206,9 +219,10 @@ impl<'a> Field<'a> {
         let choice = choices.iter().find(|(name, _)| **name == *text).map(|&(_, choice)| choice);
         if choice.is_none() {
             let names = || choices.iter().map(|(name, _)| *name);
-            let meant =
-                names().find(|name| spelling::is_near(name, &text)).map(|name| format!("did you mean `{name}`?"));
-            self.refuse(&format!("must be one of {}", joined(names(), ", ")), meant);
+            let near: Vec<_> = names().filter(|name| spelling::is_near(name, &text)).collect();
+            let help = near.first().map(|name| format!("did you mean `{name}`?"));
+            let change = (near.len() == 1).then(|| Change::value(&text, near[0]));
+            self.refuse_with(&format!("must be one of {}", joined(names(), ", ")), help, change);
         }
         choice
     }

@@ -1,6 +1,7 @@
 //! The kinds that make pods, and slips in their names.
 
-use crate::source::{Refusal, Value, spelling};
+use crate::model::{Change, Finding, Rule};
+use crate::source::{Value, spelling};
 
 /// Each with its `apiVersion`, and whether the core group has it.
 const WORKLOADS: [(&str, &str, bool); 9] = [
@@ -20,7 +21,7 @@ pub fn makes_pods(kind: &str) -> bool {
 }
 
 /// A workload that the API server would not recognise, and that would otherwise pass for a kind that makes no pods.
-pub fn misnamed(object: &Value, api_version: &str, kind: &str) -> Option<Refusal> {
+pub fn misnamed(object: &Value, api_version: &str, kind: &str) -> Option<Finding> {
     let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
     let &(meant, version, is_core) =
         WORKLOADS.iter().find(|(known, ..)| *known == kind || spelling::is_near(known, kind))?;
@@ -31,7 +32,13 @@ pub fn misnamed(object: &Value, api_version: &str, kind: &str) -> Option<Refusal
 }
 
 /// `key` is `kind` or `apiVersion`.
-pub fn refusal(object: &Value, key: &str, right: &str) -> Option<Refusal> {
-    let span = object.as_map()?.entry(key)?.span()?;
-    Some(Refusal::new(span, "the API server has no such kind in this API").help(format!("write `{key}: {right}`")))
+pub fn refusal(object: &Value, key: &str, right: &str) -> Option<Finding> {
+    let entry = object.as_map()?.entry(key)?;
+    let finding =
+        Finding::error(Rule::InvalidObject, "the API server has no such kind in this API").at(entry.span(), "here");
+    Some(
+        finding
+            .help(format!("write `{key}: {right}`"))
+            .suggest(Change::value(&entry.value.python_str(), right).at(entry.span())),
+    )
 }

@@ -29,13 +29,14 @@ mod template;
 mod unprofiled;
 mod waiting;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use assemble::{Context, Purpose};
 use controller::Controller;
 pub use dump::is_dump;
 use object::{Body, Object};
 
+use crate::config::Pool;
 use crate::model::{Finding, Replicas, Rule, Severity};
 use crate::operator::Pin;
 use crate::source::{
@@ -50,6 +51,9 @@ pub struct Batch {
     /// Whether something that belongs in it was not read.
     has_gap: bool,
     pins: Vec<Pin>,
+    /// Every file that has a say in it.
+    pub files: Vec<PathBuf>,
+    pub pools: Vec<Pool>,
     has_snapshot: bool,
     /// The resources that the snapshot lacks, for want of a permission.
     forbidden: Vec<Text>,
@@ -86,8 +90,8 @@ impl Batch {
             source.kind = FileKind::Table;
         }
         let template_at = ["{{", "{%"].iter().filter_map(|mark| source.text.find(mark)).min().filter(|_| !is_table);
+        let mut batch = Self { files: vec![source.name.as_str().into()], ..Self::default() };
         let file = sources.add(source);
-        let mut batch = Self::default();
         let outcome = if is_table {
             let read = if of_hosts { starlingx::tables::read } else { table::read };
             read(&sources[file].text, file).map(|nodes| batch.objects = nodes).map_err(Problem::from)
@@ -128,7 +132,8 @@ impl Batch {
     }
 
     pub fn read_dump(sources: &mut Sources, input: LongJson) -> Result<Self, Failure> {
-        dump::read(sources, input, false)
+        let files = vec![input.name.as_str().into()];
+        dump::read(sources, input, false).map(|batch| Self { files, ..batch })
     }
 
     pub fn read_cluster(sources: &mut Sources, snapshot: &[u8]) -> Result<Self, Failure> {
@@ -161,7 +166,10 @@ impl Batch {
                 items.iter().try_for_each(|item| self.read_object(item, inherited))?;
             }
             (Some((version, kind)), _) => match kinds::misnamed(value, version, kind) {
-                Some(refusal) => self.refuse(&refusal),
+                Some(finding) => {
+                    self.findings.push(finding);
+                    self.has_gap = true;
+                }
                 None => Object::read(value, version, kind).into_iter().try_for_each(|object| self.add(object))?,
             },
             (None, _) if value.get("schema").is_some() => self.objects.extend(starlingx::read_armada(value)),
@@ -197,12 +205,14 @@ impl Batch {
         self.findings.extend(other.findings);
         self.has_gap |= other.has_gap;
         self.pins.extend(other.pins);
+        self.files.extend(other.files);
     }
 
     pub fn is_empty(&self) -> bool {
         self.objects.iter().all(|object| matches!(object.body, Body::Data))
             && self.findings.is_empty()
             && !self.has_snapshot
+            && self.pools.is_empty()
     }
 
     /// Whether it holds anything to place, and not just a cluster as it stands.
@@ -220,10 +230,16 @@ impl Batch {
         Self {
             objects: self.objects.iter().filter(is_cluster).cloned().collect(),
             has_gap: self.has_gap,
+            files: self.files.clone(),
             has_snapshot: self.has_snapshot,
             forbidden: self.forbidden.clone(),
             ..Self::default()
         }
+    }
+
+    /// Those that hold objects read from a cluster.
+    pub fn dumped_files(&self) -> foldhash::HashSet<FileId> {
+        self.objects.iter().filter(|object| object.is_live).filter_map(|object| object.file).collect()
     }
 
     /// What is wrong with the files, whatever the cluster.

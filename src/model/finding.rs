@@ -1,9 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use super::Rule;
+use super::{Edit, Rule, Suggestion};
 use crate::source::{Refusal, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     #[default]
@@ -53,12 +54,16 @@ pub struct Finding {
     /// What would happen, and why.
     pub notes: Vec<String>,
     pub help: Vec<String>,
+    /// To be made together.
+    pub suggestions: Vec<Suggestion>,
+    /// What those come to, once that is proved.
+    pub fix: Vec<Edit>,
 }
 
 impl Finding {
     pub fn new(rule: Rule, severity: Severity, message: impl Into<String>) -> Self {
-        let (workloads, places, notes, help) = Default::default();
-        Self { rule, severity, message: message.into(), workloads, places, anchor: None, notes, help }
+        let (workloads, places, notes, help, suggestions, fix) = Default::default();
+        Self { rule, severity, message: message.into(), workloads, places, anchor: None, notes, help, suggestions, fix }
     }
 
     pub fn error(rule: Rule, message: impl Into<String>) -> Self {
@@ -120,9 +125,14 @@ impl Finding {
         self
     }
 
+    pub fn suggest(mut self, suggestions: impl IntoIterator<Item = Suggestion>) -> Self {
+        add_new(&mut self.suggestions, suggestions);
+        self
+    }
+
     /// Takes in another finding of the same cause. The playbook stops only once, so the notes stay those of the first.
     pub fn absorb(self, other: Self) -> Self {
-        let mut whole = self.places(other.places).helps(other.help);
+        let mut whole = self.places(other.places).helps(other.help).suggest(other.suggestions);
         add_new(&mut whole.workloads, other.workloads);
         whole
     }
@@ -140,7 +150,7 @@ impl Finding {
     }
 }
 
-fn add_new(lines: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
+fn add_new<T: PartialEq>(lines: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
     for line in more {
         if !lines.contains(&line) {
             lines.push(line);

@@ -43,10 +43,10 @@ impl Taint {
     }
 }
 
-/// `key=value:Effect`. With `{:#}`, an empty value takes its `=` with it, as kubectl prints it.
+/// `key=value:Effect`. An empty value takes its `=` with it, as kubectl prints it, but not with `{:#}`.
 impl fmt::Display for Taint {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let sign = if self.value.is_empty() && out.alternate() { "" } else { "=" };
+        let sign = if self.value.is_empty() && !out.alternate() { "" } else { "=" };
         write!(out, "{}{sign}{}:{:?}", self.key, self.value, self.effect)
     }
 }

@@ -6,7 +6,7 @@ use super::expression::{as_map, known_keys, mistake, steps};
 use super::version::Version;
 use super::{embedded_yaml, profile};
 use crate::model::wording::joined;
-use crate::model::{Finding, Rule, Severity};
+use crate::model::{Change, Finding, Rule, Severity};
 use crate::source::{Data, Entry, Failure, Map, Problem, Sources, Unknown, Value, spelling};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,7 +129,7 @@ impl Reader<'_> {
         for entry in map.entries() {
             let open_below = through(&entry.key.as_key());
             if open_below.is_empty()
-                && let Some(finding) = self.stray(entry, open, depth)
+                && let Some(finding) = self.stray(entry, map, open, depth)
             {
                 self.findings.push(finding);
                 continue;
@@ -163,6 +163,12 @@ impl Reader<'_> {
                 )
                 .at(entry.key.span, "the API server would refuse this")
                 .helps(help)
+                .suggest(match (field.kind, &value.data) {
+                    (Type::Yaml, Data::Map(_) | Data::List(_)) => Change::IntoText.at(entry.key.span),
+                    (Type::Text, Data::Bool(_) | Data::Int(_) | Data::Float(_)) => Change::Quote.at(value.span),
+                    (Type::Number | Type::Flag, Data::Text(_)) => Change::Unquote.at(value.span),
+                    _ => None,
+                })
             }
             Type::Yaml => match embedded_yaml::parse(self.sources, value) {
                 Ok(value) => return Ok(Some(value)),
@@ -188,10 +194,12 @@ impl Reader<'_> {
     }
 
     /// An undeclared key is reported only if it is about placement, a slip of a declared one, or on a closed level.
-    fn stray(&self, entry: &Entry, open: &[&Declared], depth: usize) -> Option<Finding> {
+    fn stray(&self, entry: &Entry, beside: &Map, open: &[&Declared], depth: usize) -> Option<Finding> {
         let key = entry.key.as_key();
         let siblings = || open.iter().flat_map(|field| field.keys_at(depth));
-        let help = if let Some(meant) = siblings().find(|sibling| spelling::is_near(sibling, &key)) {
+        let near: indexmap::IndexSet<_> = siblings().filter(|sibling| spelling::is_near(sibling, &key)).collect();
+        let only = near.first().filter(|meant| near.len() == 1 && beside.get(meant).is_none());
+        let help = if let Some(meant) = near.first() {
             Some(format!("did you mean `{meant}`?"))
         } else if open.iter().any(|field| field.kind == Type::Closed && field.steps.len() == depth) {
             Some(format!("put it under {}", joined(siblings(), " or ")))
@@ -203,7 +211,9 @@ impl Reader<'_> {
                     .or_else(|| nearest(entry, wanted, self.fields.iter(), 0)),
             }
         };
-        Some(self.ignored(entry).helps(help))
+        Some(
+            self.ignored(entry).helps(help).suggest(only.and_then(|meant| Change::key(&key, meant).at(entry.key.span))),
+        )
     }
 }
 

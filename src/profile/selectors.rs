@@ -4,8 +4,10 @@ use super::labels::{self, Fault, Parsed};
 use super::schema::Form;
 use super::settings::{Setting, Settings};
 use crate::inventory::literal;
-use crate::model::{Finding, Knob, Rule, Selector, Syntax, Term, pair_fault};
+use crate::model::{Change, Finding, Knob, Rule, Selector, Suggestion, Syntax, Term, pair_fault};
 use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
+
+const UNQUOTED: &str = "the API takes only strings here: quote the value";
 
 impl Form {
     fn syntax(self) -> Syntax {
@@ -95,10 +97,7 @@ fn labels_in(value: &Value, form: Form) -> Option<Parsed> {
             let mut parsed = Parsed::mapping(map);
             let is_not_text = |value: &Value| value.as_str().is_none() && value.known().is_ok();
             let untyped = map.entries().find(|entry| form.takes_only_strings() && is_not_text(&entry.value));
-            parsed.faults.extend(
-                untyped
-                    .map(|entry| Fault { span: entry.span(), why: "the API takes only strings here: quote the value" }),
-            );
+            parsed.faults.extend(untyped.map(|entry| Fault { span: entry.span(), why: UNQUOTED }));
             Some(parsed)
         }
         _ => None,
@@ -128,6 +127,17 @@ fn rewritten(setting: &Setting, form: Form) -> String {
         (None, Syntax::Pairs) => "write it as key=value, with commas between terms".to_owned(),
         (None, Syntax::Mapping) => r#"write it as {"key": "value"}"#.to_owned(),
     }
+}
+
+/// Which quotes it needs depends on where it stands, so each way is tried.
+fn rewriting(setting: &Setting, form: Form) -> Option<Suggestion> {
+    let labels = labels::intended(&setting.value)?;
+    let text = match &labels[..] {
+        [only] if form == Form::YamlLine => format!("{}: '{}'", only.key, only.value.text()?),
+        _ => form.syntax().write(&labels),
+    };
+    let ways = vec![text.clone(), format!("'{text}'"), format!("\"{}\"", text.replace('"', "'"))];
+    Change::Whole(ways).at(setting.value.span)
 }
 
 fn wrong_type(setting: &Setting, form: Form) -> Finding {
@@ -163,6 +173,7 @@ fn wrong_type(setting: &Setting, form: Form) -> Finding {
         .anchored(setting.name_span())
         .at(setting.span().filter(|whole| !value.span.is_some_and(|part| whole.contains(part))), "it is used here")
         .note("the playbook would stop when it first uses the value")
+        .suggest(rewriting(setting, form))
         .help(if is_flag {
             format!(
                 r#"-e name=value always gives a string, so pass JSON: -e '{{"{}": {{"key": "value"}}}}'"#,
@@ -178,5 +189,6 @@ fn malformed(setting: &Setting, form: Form, fault: &Fault) -> Finding {
         .at(fault.span.or(setting.span()), fault.why)
         .anchored(setting.name_span())
         .note("the installer or the API server would refuse it")
+        .suggest(if fault.why == UNQUOTED { Change::Quote.at(fault.span) } else { rewriting(setting, form) })
         .help(rewritten(setting, form))
 }

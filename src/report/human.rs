@@ -2,13 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::{BOLD, CYAN, colour, printable, snippet, summary_line};
+use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary_line};
 use crate::check::Target;
 use crate::model::Finding;
 use crate::model::wording::counted;
 use crate::source::Sources;
 
-const MOST_PLACES: usize = 7;
+pub(super) const MOST_PLACES: usize = 7;
 
 /// `width` is the terminal's. Without one nothing is wrapped, so that the output can be searched.
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: Option<usize>) -> io::Result<()> {
@@ -37,6 +37,9 @@ fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, widt
     for help in &finding.help {
         let lead = if help.starts_with("or ") { "     " } else { "help:" };
         writeln!(out, "  {CYAN}{lead}{CYAN:#} {}", wrapped(help, 8, 10, width))?;
+    }
+    if !finding.fix.is_empty() {
+        writeln!(out, "  {GREEN}fix:{GREEN:#}  --fix mends this, and --diff shows how")?;
     }
     writeln!(out)
 }

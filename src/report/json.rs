@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::check::{Target, Verdict};
-use crate::model::{Finding, Label, Node, Place, Rule, Severity, Workload};
+use crate::model::{Edit, Finding, Label, Node, Place, Rule, Severity, Workload};
 use crate::placement::{Placement, Status};
 use crate::source::{Sources, Span};
 
@@ -18,6 +18,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Report<'a> {
     schema: u32,
     verdict: Verdict,
@@ -25,6 +26,7 @@ struct Report<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct TargetJson<'a> {
     name: &'a str,
     verdict: Verdict,
@@ -53,6 +55,7 @@ fn labels<'a>(labels: impl Iterator<Item = &'a Label>) -> BTreeMap<&'a str, &'a 
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct NodeJson<'a> {
     name: &'a str,
     host: Option<&'a str>,
@@ -69,13 +72,14 @@ impl<'a> NodeJson<'a> {
             name: &node.name,
             host: node.host.as_deref(),
             labels: labels(node.final_labels()),
-            taints: node.taints.iter().map(ToString::to_string).collect(),
+            taints: node.taints.iter().map(|taint| format!("{taint:#}")).collect(),
             schedulable,
         }
     }
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct WorkloadJson<'a> {
     id: &'a str,
     kind: &'a str,
@@ -85,6 +89,7 @@ struct WorkloadJson<'a> {
     wanted: usize,
     placed: usize,
     eligible: usize,
+    #[cfg_attr(test, schemars(with = "String", extend("enum" = ["fits", "partial", "unplaceable", "unverified"])))]
     status: Status,
     message: Option<&'a str>,
 }
@@ -115,6 +120,7 @@ impl<'a> WorkloadJson<'a> {
 }
 
 #[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Location<'a> {
     file: Option<&'a str>,
     line: Option<usize>,
@@ -130,6 +136,7 @@ impl<'a> Location<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct RelatedJson<'a> {
     #[serde(flatten)]
     location: Location<'a>,
@@ -137,7 +144,9 @@ struct RelatedJson<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct FindingJson<'a> {
+    #[cfg_attr(test, schemars(with = "String"))]
     rule: Rule,
     severity: Severity,
     message: &'a str,
@@ -149,8 +158,17 @@ struct FindingJson<'a> {
     related: Vec<RelatedJson<'a>>,
     notes: &'a [String],
     help: Option<String>,
-    /// No rule offers edits.
-    fix: [(); 0],
+    fix: Vec<EditJson<'a>>,
+}
+
+/// Replaces the bytes of the file from `start` up to `end`, counted from 0.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct EditJson<'a> {
+    file: &'a str,
+    start: usize,
+    end: usize,
+    text: &'a str,
 }
 
 impl<'a> FindingJson<'a> {
@@ -158,6 +176,12 @@ impl<'a> FindingJson<'a> {
         let related = |place: &'a Place| RelatedJson {
             location: Location::new(sources, Some(place.span)),
             message: &place.message,
+        };
+        let edit = |Edit { span, text }: &'a Edit| EditJson {
+            file: &sources[span.file].name,
+            start: span.range().start,
+            end: span.range().end,
+            text,
         };
         let line = |span: Span| (span.file, sources.position(span).0);
         let anchor =
@@ -175,7 +199,13 @@ impl<'a> FindingJson<'a> {
             related: finding.places.iter().skip(1).map(related).chain(setting).collect(),
             notes: &finding.notes,
             help: Some(finding.help.join("; ")).filter(|help| !help.is_empty()),
-            fix: [],
+            fix: finding.fix.iter().map(edit).collect(),
         }
     }
+}
+
+#[cfg(test)]
+#[test]
+fn the_schema_is_current() {
+    crate::schemas::hold::<Report>("report", schemars::generate::SchemaSettings::default().for_serialize());
 }

@@ -1,10 +1,13 @@
 //! One file for each output format.
 
+pub mod diff;
 pub mod drill;
+pub mod github;
 pub mod human;
 pub mod json;
 mod mask;
 pub mod plan;
+pub mod sarif;
 pub mod short;
 mod snippet;
 
@@ -13,9 +16,10 @@ use std::borrow::Cow;
 use anstyle::{AnsiColor, Style};
 
 use crate::check::{Target, Verdict};
-use crate::model::Severity;
 use crate::model::wording::{counted, joined};
+use crate::model::{Finding, Place, Severity};
 use crate::placement::Status;
+use crate::source::Sources;
 
 const BOLD: Style = Style::new().bold();
 const RED: Style = AnsiColor::Red.on_default().bold();
@@ -44,6 +48,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars()
         .map(|letter| if is_unprintable(letter) { letter.escape_default().to_string() } else { letter.into() })
         .collect()
+}
+
+/// All of a finding as lines of text, for where its source cannot be drawn.
+fn whole_text(sources: &Sources, finding: &Finding) -> String {
+    let place = |place: &Place| format!("{}: {}", sources.address(place.span), place.message);
+    let places = finding.places.iter().filter(|place| !place.is_minor).take(human::MOST_PLACES).map(place);
+    let help = finding.help.iter().map(|help| format!("help: {help}"));
+    let lines = [finding.message.clone()].into_iter().chain(places).chain(finding.notes.clone()).chain(help);
+    joined(lines.map(|line| printable(&line).into_owned()), "\n")
 }
 
 /// What was checked, and how it went.

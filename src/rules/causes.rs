@@ -2,10 +2,11 @@
 
 pub mod of_component;
 
-use super::cures;
+use super::{cures, slips};
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{
-    Amount, Cluster, Label, Node, NodeTerm, Operator, Place, PodTerm, Quantity, Requirement, Steps, Taint, Workload,
+    Amount, Cluster, Label, Node, NodeTerm, Operator, Place, PodTerm, Quantity, Requirement, Steps, Suggestion, Taint,
+    Workload,
 };
 use crate::placement::Obstacle;
 use crate::source::{Span, spelling};
@@ -18,6 +19,7 @@ pub struct Cause {
     pub asked: Vec<Place>,
     pub given: Vec<Place>,
     pub cures: Vec<String>,
+    pub suggestion: Option<Suggestion>,
 }
 
 impl Cause {
@@ -116,6 +118,7 @@ pub fn of(cluster: &Cluster, workload: &Workload, node: &Node, obstacle: &Obstac
                 terms.map_or(&[], Vec::as_slice),
                 &format!("the volume{}", volume.map(|volume| format!(" `{}`", volume.name.name)).unwrap_or_default()),
             ));
+            cause.suggestion = terms.and_then(|terms| repinned(cluster, terms));
             cause.cure(format!(
                 "let the pod run where the volume of `{}` is, or mend that volume's node affinity",
                 claim.name.name
@@ -135,7 +138,8 @@ pub fn of(cluster: &Cluster, workload: &Workload, node: &Node, obstacle: &Obstac
             let key = &pod.spread[*spread].topology;
             let meant = spelling::closest(&key.name, node.labels.iter().map(|label| &*label.key))
                 .map(|key| format!("did you mean `{key}`?"));
-            Cause::new(format!("has no label `{}` to spread by", key.name))
+            let suggestion = slips::of_name(key, node.labels.iter().map(|label| &*label.key));
+            Cause { suggestion, ..Cause::new(format!("has no label `{}` to spread by", key.name)) }
                 .asked(key.span, "a node without this label is refused")
                 .cure(meant)
                 .cure(format!("label the nodes with `{}`, or set `whenUnsatisfiable` to ScheduleAnyway", key.name))
@@ -208,7 +212,7 @@ pub(super) fn near_toleration(workload: &Workload, taint: &Taint) -> Option<Plac
         |key: &str| *key == *taint.key || spelling::is_near(key, &taint.key) || renamed(key) == Some(&taint.key);
     let alike = workload.pod.tolerations.iter().filter(|toleration| toleration.key.as_deref().is_some_and(is_alike));
     let span = alike.filter_map(|toleration| toleration.span).next()?;
-    Some(Place::new(span, format!("this is a near miss of the taint {taint:#}")))
+    Some(Place::new(span, format!("this is a near miss of the taint {taint}")))
 }
 
 pub(super) fn toleration_of(taint: &Taint) -> String {
@@ -218,7 +222,7 @@ pub(super) fn toleration_of(taint: &Taint) -> String {
 }
 
 fn taint(cluster: &Cluster, workload: &Workload, node: &Node, taint: &Taint) -> Cause {
-    let cause = Cause::new(format!("has the taint {taint:#}"));
+    let cause = Cause::new(format!("has the taint {taint}"));
     // No toleration would put the pod on a node that it passes over for others.
     if !workload.selects(node).is_possible() && cluster.nodes.iter().any(|other| workload.selects(other).is_certain()) {
         return cause;
@@ -311,7 +315,8 @@ fn unmet(cluster: &Cluster, node: &Node, wanted: &Requirement, steps: &Steps, or
     if !is_met_nowhere(cluster, wanted, steps) {
         return cause.asked(wanted.span, format!("only some nodes meet {wanted}"));
     }
-    let cause = cause.asked(wanted.span, format!("no node meets {wanted}"));
+    let cause = Cause { suggestion: slips::of_requirement(cluster, wanted), ..cause }
+        .asked(wanted.span, format!("no node meets {wanted}"));
     let relabel = format!("label a node so that it meets {wanted}, or ask for a label that the nodes have");
     match near_label(cluster, wanted) {
         Some(near) => {
@@ -328,6 +333,13 @@ fn unmet(cluster: &Cluster, node: &Node, wanted: &Requirement, steps: &Steps, or
                 .cure(relabel)
         }
     }
+}
+
+/// Mends a volume's node affinity that a slip leaves with no node.
+pub fn repinned(cluster: &Cluster, terms: &[NodeTerm]) -> Option<Suggestion> {
+    let wanted =
+        terms.first()?.labels.first().filter(|wanted| is_met_nowhere(cluster, wanted, &crate::model::ALWAYS))?;
+    slips::of_requirement(cluster, wanted)
 }
 
 /// Where a volume or a class limits the nodes, and which those are.

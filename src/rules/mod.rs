@@ -14,6 +14,7 @@ mod pod_refused;
 mod refused_mode;
 mod selector_conflict;
 mod shortfall;
+mod slips;
 mod stranded;
 pub mod template_cycle;
 mod too_few_nodes;

@@ -1,8 +1,8 @@
 use indexmap::IndexMap;
 
-use super::{Scene, cures};
+use super::{Scene, cures, slips};
 use crate::inventory::{Definition, Inventory};
-use crate::model::{ALWAYS, Finding, Place, Rule};
+use crate::model::{ALWAYS, Change, Finding, Place, Rule};
 use crate::profile::Installer;
 use crate::source::spelling::{self, Letters};
 
@@ -27,6 +27,7 @@ pub fn labels(scene: Scene) -> Vec<Finding> {
                     .at(label.span, format!("what selects {missed} will not run here"))
                     .anchored(pool.first.labelled_at)
                     .help(format!("did you mean {missed}?"))
+                    .suggest(slips::respelt(label, missed))
             }));
         }
     }
@@ -49,7 +50,8 @@ pub fn groups(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
         Some(
             finding
                 .at(inventory.group_span(written), "the installer does not read this group")
-                .help(format!("did you mean [{meant}]?")),
+                .help(format!("did you mean [{meant}]?"))
+                .suggest(Change::key(written, meant).at(inventory.group_span(written))),
         )
     };
     unused.filter_map(finding).collect()
@@ -77,6 +79,7 @@ pub fn variables(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
                     && letters.are_within(known_letters, 2)
                     && spelling::is_slip(name, known, 2))
         });
+        let is_plain = alike.clone().count() == 1;
         let (meant, ..) = alike
             .min_by_key(|(known, ..)| strsim::osa_distance(name, known))
             .filter(|_| !is_referred_to(inventory, name))?;
@@ -85,7 +88,13 @@ pub fn variables(inventory: &Inventory, installer: &Installer) -> Vec<Finding> {
         Some(
             Finding::warning(Rule::NearMiss, format!("`{name}` is a near miss of `{meant}`"))
                 .places(places)
-                .help(format!("did you mean `{meant}`?")),
+                .help(format!("did you mean `{meant}`?"))
+                .suggest(
+                    definitions
+                        .iter()
+                        .filter(|_| is_plain)
+                        .filter_map(|definition| Change::key(name, meant).at(definition.name_span)),
+                ),
         )
     };
     inventory.every_definition().filter_map(finding).collect()

@@ -1,8 +1,8 @@
 use indexmap::IndexSet;
 
 use super::cures::{self, Half};
-use super::evidence;
 use super::shortfall::Shortfall;
+use super::{evidence, slips};
 use crate::model::wording::listed;
 use crate::model::{Finding, Label, Place, Rule, Selector, Term};
 
@@ -60,6 +60,14 @@ pub fn finding(shortfall: &Shortfall) -> Finding {
     let is_unquoted = |label: &Label| matches!(label.value.text(), Some("True" | "False"));
     let of_node = labels().find(|own| is_unquoted(own) && missing.iter().any(|label| cures::is_near(own, label)));
     reselect.splice(0..0, of_node.map(|own| format!("put quotes around the value of `{}` on the nodes", own.key)));
+    let terms = || shortfall.workloads.iter().flat_map(|workload| workload.terms()).map(|term| &term.label);
+    let asked = |missing: &&Label| Vec::from_iter(terms().filter(|label| label.is_same_as(missing)));
+    let slips = missing
+        .iter()
+        .map(asked)
+        .filter(|asked| !asked.is_empty())
+        .flat_map(|asked| slips::of_selectors(cluster, &asked));
+    let finding = finding.suggest(slips);
     let quoting = of_node.is_some() || missing.iter().any(|label| is_unquoted(label));
     finding
         .notes(

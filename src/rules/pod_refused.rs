@@ -1,4 +1,4 @@
-use super::stranded;
+use super::{slips, stranded};
 use crate::model::{Cluster, Finding, Node, Rule, Workload};
 use crate::placement::{Block, Diagnosis};
 use crate::source::spelling;
@@ -16,7 +16,10 @@ pub fn finding(cluster: &Cluster, workload: &Workload, diagnosis: &Diagnosis) ->
         if diagnosis.nearest.is_empty() {
             let meant = spelling::closest(&node.name, cluster.nodes.iter().map(Node::title))
                 .map(|name| format!("did you mean `{name}`?"));
-            finding.at(node.span, "there is no such node").helps(meant)
+            finding
+                .at(node.span, "there is no such node")
+                .helps(meant)
+                .suggest(slips::of_name(node, cluster.nodes.iter().map(|node| &*node.name)))
         } else {
             let finding = finding.at(node.span, "this bypasses the scheduler, but the kubelet makes its own tests");
             return Some(stranded::explained(finding, cluster, workload, diagnosis, 1));

@@ -196,8 +196,15 @@ pub fn explained(
         .terms()
         .find(|term| term.label.span.is_some() && term.label.span == finding.span())
         .and_then(|term| term.set_at);
+    // If some node would do but for a claim, what the others lack is beside the point.
+    let has_a_node = diagnosis
+        .nearest
+        .iter()
+        .any(|(_, obstacles)| obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Volume));
+    let cures = causes().filter(|_| !(diagnosis.is_hopeless() && has_a_node));
     finding
-        .helps(causes().flat_map(|cause| cause.cures.clone()))
+        .suggest(causes().filter_map(|cause| cause.suggestion.clone()))
+        .helps(cures.flat_map(|cause| cause.cures.clone()))
         .helps(hints().filter_map(|hint| hint.cure.clone()))
         .anchored(anchor.or(workload.defined_at))
 }

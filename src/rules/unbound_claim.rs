@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{causes, refused_mode};
+use super::{causes, refused_mode, slips};
 use crate::model::wording::{counted, joined, listed};
-use crate::model::{ALWAYS, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Place, Storage, Volume};
+use crate::model::{
+    ALWAYS, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Place, Storage, Suggestion, Volume,
+};
 use crate::placement::{Block, Diagnosis, Obstacle};
 use crate::source::{Span, spelling};
 
@@ -25,9 +27,12 @@ pub fn explained(mut finding: Finding, cluster: &Cluster, diagnosis: &Diagnosis)
                         other.namespace
                     )
                 }))
-                .or_else(|| spelling::closest(&claim.name, others).map(|name| format!("did you mean `{name}`?")));
+                .or_else(|| {
+                    spelling::closest(&claim.name, others.clone()).map(|name| format!("did you mean `{name}`?"))
+                });
                 finding = finding
                     .at(claim.span, "the namespace has no such claim")
+                    .suggest(slips::of_name(claim, others))
                     .help(help.unwrap_or_else(|| format!("create the claim `{}`", claim.name)));
             }
             Block::UnboundClaim(claim) | Block::RefusedClaim(claim) | Block::MissingVolume(claim) => {
@@ -66,6 +71,7 @@ struct Fault {
     of_volume: Option<Span>,
     of_claim: Option<Span>,
     cure: Option<String>,
+    suggestion: Option<Suggestion>,
 }
 
 fn with_claim(finding: Finding, cluster: &Cluster, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Finding {
@@ -80,6 +86,16 @@ fn with_claim(finding: Finding, cluster: &Cluster, claim: &Claim, taken_by: &[Op
     let mut candidates: Vec<_> =
         candidates.map(|(volume, holder)| (volume, faults(cluster, claim, volume, holder.as_deref()))).collect();
     candidates.sort_by_key(|(volume, faults)| (volume.class() != class, faults.len()));
+    // A mistake that was copied from volume to volume is mended in each.
+    let texts = |faults: &[Fault]| Vec::from_iter(faults.iter().map(|fault| fault.text.clone()));
+    let mendable = || {
+        candidates
+            .iter()
+            .map(|(_, faults)| faults)
+            .filter(|faults| !faults.is_empty() && faults.iter().all(|fault| fault.suggestion.is_some()))
+    };
+    let alike = mendable().filter(|faults| mendable().next().is_some_and(|first| texts(first) == texts(faults)));
+    let finding = finding.suggest(alike.flatten().filter_map(|fault| fault.suggestion.clone()));
     let further = candidates.len().saturating_sub(MOST_VOLUMES);
     candidates.truncate(MOST_VOLUMES);
 
@@ -143,7 +159,10 @@ fn with_class(finding: Finding, cluster: &Cluster, claim: &Claim) -> Finding {
         }
         (None, None) => {
             let meant = spelling::closest(wanted, classes()).map(|class| format!("did you mean the class `{class}`?"));
-            finding.at(written.and_then(|class| class.span), "there is no such storage class").helps(meant)
+            finding
+                .at(written.and_then(|class| class.span), "there is no such storage class")
+                .helps(meant)
+                .suggest(written.and_then(|class| slips::of_name(class, classes())))
         }
     }
 }
@@ -208,7 +227,19 @@ fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Cla
                 Some(format!("remove the `claimRef` of `{name}`, if its data can go")),
             ),
         };
-        Fault { text, of_volume: of_volume.or(volume.name.span), of_claim, cure }
+        // What several nodes can write to, one can. The other way round is a choice about the storage.
+        let is_plain = offered.access_modes.value == ["ReadWriteMany"] && asked.access_modes.value == ["ReadWriteOnce"];
+        let suggestion = match mismatch {
+            Mismatch::AccessMode if is_plain => Change::Append("ReadWriteOnce".to_owned()).at(of_volume),
+            Mismatch::Class if cluster.storage.classes.iter().all(|known| *known.name.name != *volume.class()) => {
+                offered
+                    .class
+                    .as_ref()
+                    .and_then(|own| slips::of_name(own, cluster.storage.class_of(claim).map(|_| class).into_iter()))
+            }
+            _ => None,
+        };
+        Fault { text, of_volume: of_volume.or(volume.name.span), of_claim, cure, suggestion }
     };
     let mut faults: Vec<_> = volume.mismatches(claim, class).map(fault).collect();
     if let Some(holder) = holder.filter(|_| reference.is_none()) {
@@ -217,6 +248,7 @@ fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Cla
             of_volume: volume.name.span,
             of_claim: None,
             cure: None,
+            suggestion: None,
         });
     }
     let rival = reference.or(holder.map(|holder| &holder.name)).filter(|rival| may_stand_for(cluster, rival, claim));
@@ -237,6 +269,7 @@ fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Cla
         of_volume: Some(place.span),
         of_claim: None,
         cure,
+        suggestion: causes::repinned(cluster, &volume.node_affinity),
     }));
     faults
 }

@@ -1,5 +1,6 @@
+use std::collections::BTreeMap;
 use std::ops::{Index, Range};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::{Failure, Opened};
@@ -102,6 +103,10 @@ impl SourceFile {
         Opened::new(path)?.whole()
     }
 
+    fn real_path(&self) -> Option<PathBuf> {
+        (self.kind == FileKind::Plain && self.skipped == (0, 0)).then(|| Path::new(&self.name).canonicalize().ok())?
+    }
+
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
@@ -129,13 +134,36 @@ impl SourceFile {
     }
 }
 
+/// By real path: text that stands in for a file's, to try a fix.
+pub type Overlay = BTreeMap<PathBuf, String>;
+
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
+    pub overlay: Overlay,
 }
 
 impl Sources {
-    pub fn add(&mut self, file: SourceFile) -> FileId {
+    pub fn with_overlay(overlay: Overlay) -> Self {
+        Self { files: Vec::new(), overlay }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter()
+    }
+
+    /// By real path: the name and the text of each file that is held whole.
+    pub fn texts(&self) -> BTreeMap<PathBuf, (String, String)> {
+        let entry = |file: &SourceFile| Some((file.real_path()?, (file.name.clone(), file.text.clone())));
+        self.files().filter_map(entry).collect()
+    }
+
+    pub fn add(&mut self, mut file: SourceFile) -> FileId {
+        if !self.overlay.is_empty()
+            && let Some(text) = file.real_path().and_then(|path| self.overlay.get(&path))
+        {
+            file = SourceFile::new(file.name, text.as_bytes(), file.kind);
+        }
         self.files.push(file);
         FileId(self.files.len() as u32 - 1)
     }

@@ -10,7 +10,7 @@ use super::{Failure, FileKind, SourceFile, limits};
 const CHUNK: usize = 1 << 20;
 
 pub struct LongJson<'a> {
-    name: String,
+    pub name: String,
     rest: Box<dyn Read + 'a>,
     is_exhausted: bool,
     buffer: Vec<u8>,

@@ -12,7 +12,7 @@ mod value;
 pub mod yaml;
 mod yaml_scalar;
 
-pub use files::{FileId, FileKind, SourceFile, Sources, Span};
+pub use files::{FileId, FileKind, Overlay, SourceFile, Sources, Span};
 pub use long_json::LongJson;
 pub use opened::Opened;
 pub use problem::{Failure, Problem, Refusal};
@@ -24,6 +24,7 @@ pub mod limits {
     pub const FILE_BYTES: u64 = 64 << 20;
     /// In a JSON list, which may be of any size.
     pub const OBJECTS: usize = 2_000_000;
+    pub const POOL_NODES: usize = 5_000;
     pub const NESTING: usize = 100;
     pub const ALIASED_VALUES: usize = 1_000_000;
     pub const REPLICAS: usize = 150_000;

@@ -30,6 +30,24 @@ pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
     scored.filter(|&(distance, _)| distance <= edits).min().map(|(_, candidate)| candidate)
 }
 
+/// The same, if no other candidate is within reach and it is not just another of a series.
+pub fn only<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut near = candidates.filter(|candidate| closest(name, std::iter::once(*candidate)).is_some());
+    let first = near.next().filter(|first| !are_siblings(name, first))?;
+    near.all(|other| other == first).then_some(first)
+}
+
+/// As `rack1` and `rack2` are, or `us-east-1a` and `us-east-1b`.
+pub fn are_siblings(one: &str, other: &str) -> bool {
+    let digits = |text: &str| text.matches(|letter: char| letter.is_ascii_digit()).collect::<String>();
+    let stem = |text: &str| {
+        text.strip_suffix(char::is_alphabetic).filter(|stem| !stem.ends_with(char::is_alphabetic)).map(str::to_owned)
+    };
+    let (own, others) = (digits(one), digits(other));
+    !(own.starts_with(&others) || others.starts_with(&own))
+        || (stem(one).is_some() && stem(one) == stem(other) && !one.eq_ignore_ascii_case(other))
+}
+
 /// Which letters occur an odd number of times: a test that spares nearly every pair of names the edit distance.
 pub struct Letters(u32);
 

@@ -2,10 +2,14 @@
 
 #[path = "../generator/cases.rs"]
 mod cases;
+mod changed;
+mod ci_output;
 mod components;
+mod config;
 mod drill;
 mod dumps;
 mod examples;
+mod fixes;
 mod identity;
 mod installer_checks;
 mod installer_claims;

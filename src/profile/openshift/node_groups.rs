@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::{INFRA, MASTER, host_labels};
 use crate::inventory::HostId;
 use crate::model::wording::{agree, listed};
-use crate::model::{Cluster, Finding, Label, LostLabel, Node, Place, Rule, SpareGroup, Syntax};
+use crate::model::{Change, Cluster, Finding, Label, LostLabel, Node, Place, Rule, SpareGroup, Syntax};
 use crate::profile::hosts::Hosts;
 use crate::profile::labels::{self, Parsed};
 use crate::profile::selectors;
@@ -239,7 +239,10 @@ impl Groups {
             }
             None => format!("define it in `{GROUPS}`, or use one that exists: {}", self.names()),
         };
+        let names = Vec::from_iter(self.by_name.values().map(|group| group.name.shown()));
+        let meant = spelling::only(&shown, names.iter().map(String::as_str));
         Finding::error(Rule::UnknownNodeGroup, format!("there is no node group `{shown}`"))
+            .suggest(meant.and_then(|meant| Change::value(&shown, meant).at(name.value.span)))
             .at(name.span(), "named here")
             .at(self.setting.name_span(), "this replaces all the default groups, and does not define it")
             .stops_at(&format!("Group: {shown} not found in {GROUPS}"))

@@ -62,7 +62,7 @@ pub fn places(shortfall: &Shortfall) -> Vec<Place> {
         for taint in repelling(shortfall, node) {
             let (nodes, taints) = by_line.entry(taint.span).or_default();
             nodes.insert(node.title());
-            if taints.insert(format!("{taint:#}")) {
+            if taints.insert(taint.to_string()) {
                 let repelled = shortfall.workloads.iter().filter(|workload| taint.repels(&workload.pod.tolerations));
                 let near = repelled.filter_map(|workload| causes::near_toleration(workload, taint));
                 misses.extend(near.map(|place| (place.span, place)));

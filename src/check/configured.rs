@@ -1,0 +1,66 @@
+//! A request, with what `nodefit.toml` adds to it.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use toml::Spanned;
+
+use super::Request;
+use crate::config::{Config, Target};
+use crate::source::Failure;
+
+/// One for each of its targets that is asked for; or, where paths are given, the request itself.
+pub fn requests(request: &Request, config: &Config) -> Result<Vec<Request>, Failure> {
+    if let Some(message) = request.chosen_targets.iter().find_map(|name| config.no_such_target(name)) {
+        return Err(Failure::new(message));
+    }
+    let request =
+        Request { profiles: request.profiles.iter().cloned().chain(config.profiles()).collect(), ..request.clone() };
+    let is_chosen = |(name, _): &(&str, _)| match request.chosen_targets.is_empty() {
+        true => request.names_nothing(),
+        false => request.chosen_targets.iter().any(|chosen| chosen == name),
+    };
+    let targets: Vec<_> = config.targets().filter(is_chosen).collect();
+    if targets.is_empty() {
+        return Ok(vec![request]);
+    }
+    targets.into_iter().map(|(name, target)| of_target(&request, config, name, target)).collect()
+}
+
+/// The command line has the last word.
+fn of_target(request: &Request, config: &Config, name: &str, target: &Target) -> Result<Request, Failure> {
+    let located = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| config.locate(path)));
+    let snapshot = target.snapshot.as_slice().iter().filter(|_| request.cluster.is_none());
+    let extra = target.extra_vars.iter().map(|flag| match flag.strip_prefix('@') {
+        Some(path) => format!("@{}", config.locate(path.as_ref()).display()),
+        None => flag.clone(),
+    });
+    let choice = |(operator, version): (&String, &Spanned<String>)| {
+        parsed(config, &Spanned::new(version.span(), format!("{operator}={}", version.get_ref())))
+    };
+    let choices = target.operator_versions.iter().map(choice).chain(request.operator_versions.iter().cloned().map(Ok));
+    Ok(Request {
+        target: Some(name.to_owned()),
+        paths: snapshot
+            .map(|path| config.locate(path))
+            .chain(located(&target.paths))
+            .chain(request.paths.clone())
+            .collect(),
+        inventories: [located(&target.inventory), request.inventories.clone()].concat(),
+        extra_variables: extra.chain(request.extra_variables.clone()).collect(),
+        release: request.release.or(target.release.as_ref().map(|text| parsed(config, text)).transpose()?),
+        build: request.build.clone().or(target
+            .installer_version
+            .as_ref()
+            .map(|text| parsed(config, text))
+            .transpose()?),
+        operator_versions: choices.collect::<Result<_, _>>()?,
+        namespace: request.namespace.clone().or(target.namespace.clone()),
+        is_complete: request.is_complete || target.complete,
+        ..request.clone()
+    })
+}
+
+fn parsed<T: FromStr<Err: Into<String>>>(config: &Config, text: &Spanned<String>) -> Result<T, Failure> {
+    text.get_ref().parse().map_err(|expected| config.mistake(text.span(), expected))
+}

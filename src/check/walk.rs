@@ -1,0 +1,108 @@
+//! The targets in a folder and beneath it.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use indexmap::IndexMap;
+
+use super::changed::Changed;
+use super::discover::Candidate;
+use super::found_inventory::{FoundInventory, as_inventory, grouped};
+use crate::manifest::{self, Batch, kustomize};
+use crate::operator::Operators;
+use crate::source::{Failure, Opened, Sources, limits};
+
+/// What one folder holds, without its subfolders.
+#[derive(Default)]
+struct Folder {
+    inventories: Vec<FoundInventory>,
+    loose: Batch,
+}
+
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let walk = WalkBuilder::new(folder)
+        .require_git(false)
+        .git_global(false)
+        .sort_by_file_name(OsStr::cmp)
+        .filter_entry(|entry| entry.file_name() != "group_vars" && entry.file_name() != "host_vars")
+        .build();
+    let entries: Vec<_> = walk
+        .collect::<Result<_, _>>()
+        .map_err(|error| Failure::new(format!("cannot read {}: {error}", folder.display())))?;
+    Ok(entries
+        .iter()
+        .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
+        .filter(|path| path.is_file())
+        .collect())
+}
+
+/// With `changed`, only the files beside and above those are read, and every kustomization.
+pub fn found_in(
+    sources: &mut Sources,
+    folder: &Path,
+    operators: &Operators,
+    named: &HashSet<PathBuf>,
+    changed: Option<&Changed>,
+) -> Result<Vec<Candidate>, Failure> {
+    let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
+    let (kustomizations, files): (Vec<_>, Vec<_>) =
+        files_in(folder)?.into_iter().partition(|path| kustomize::is_kustomization(path));
+    let (mut taken, mut built) = (named.clone(), Vec::new());
+    for path in kustomizations {
+        let kustomization = kustomize::build(sources, &path)?;
+        taken.extend(kustomization.used);
+        built.extend((!kustomization.is_component).then_some((path, kustomization.batch, kustomization.has_loop)));
+    }
+    // What is in a folder that is named as an inventory is part of that.
+    let root = folder.canonicalize().unwrap_or_default();
+    let of_inventory: Vec<_> =
+        named.iter().filter(|named| changed.is_some() && named.is_dir() && **named != root).collect();
+    let is_free = |path: &Path| {
+        path.canonicalize().is_ok_and(|real| {
+            !taken.contains(&real)
+                && !real.parent().is_some_and(|folder| of_inventory.iter().any(|named| folder.starts_with(named)))
+        })
+    };
+    let mut candidates: Vec<_> = built
+        .into_iter()
+        .filter(|(path, _, has_loop)| *has_loop || is_free(path))
+        .map(|(path, batch, _)| Candidate::of_objects(&parent(&path), batch))
+        .collect();
+    let mut folders = IndexMap::<PathBuf, Folder>::new();
+    let is_near = |path: &Path| changed.is_none_or(|changed| changed.is_under(&parent(path)));
+    for path in files.iter().filter(|path| is_near(path) && is_free(path)) {
+        let (opened, folder) = (Opened::new(path)?, folders.entry(parent(path)).or_default());
+        if opened.is_long() && manifest::is_dump(&opened.head) {
+            folder.loose.append(Batch::read_dump(sources, opened.into_json())?.recognised(operators));
+            continue;
+        }
+        if opened.is_long() && path.metadata().is_ok_and(|file| file.len() > limits::FILE_BYTES) {
+            continue;
+        }
+        let file = opened.whole()?;
+        if manifest::has_its_ending(path) && manifest::is_kubernetes(&file.text) {
+            folder.loose.append(Batch::read(sources, file, Some(path))?.recognised(operators));
+        } else {
+            folder.inventories.extend(as_inventory(sources, path, file));
+        }
+    }
+    for (path, Folder { inventories, loose }) in folders {
+        // StarlingX's tables are for the charts beside and beneath them.
+        let mut beneath =
+            candidates.iter_mut().filter(|candidate| Path::new(&candidate.names[0]).starts_with(&path)).peekable();
+        if loose.has_host_tables() && !loose.has_workloads() && inventories.is_empty() && beneath.peek().is_some() {
+            beneath.for_each(|candidate| candidate.objects.append(loose.clone()));
+            continue;
+        }
+        let (mut found, loose) = (grouped(inventories), Candidate::of_objects(&path, loose));
+        match &mut found[..] {
+            _ if loose.objects.is_empty() => {}
+            [only] => only.join(loose),
+            _ => found.push(loose),
+        }
+        candidates.extend(found);
+    }
+    Ok(candidates)
+}

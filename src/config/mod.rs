@@ -1,0 +1,156 @@
+//! `nodefit.toml`: targets, rule levels, ignores and node pools.
+
+mod file;
+mod pools;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+pub use file::Target;
+use file::{File, Ignore, Level};
+pub use pools::Pool;
+use toml::Spanned;
+
+use crate::model::wording::listed;
+use crate::model::{Finding, Rule, Severity};
+use crate::source::{Failure, FileId, SourceFile, Sources, Span};
+
+const NAME: &str = "nodefit.toml";
+
+#[derive(Default)]
+pub struct Config {
+    pub path: PathBuf,
+    file: Option<FileId>,
+    written: File,
+    pools: Vec<(Pool, Option<Vec<String>>)>,
+}
+
+/// In this folder, or one above it in the same repository.
+pub fn find() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let top = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+    (0..=top).map(|levels| PathBuf::from_iter(std::iter::repeat_n("..", levels)).join(NAME)).find(|path| path.is_file())
+}
+
+impl Config {
+    pub fn read(sources: &mut Sources, path: &Path) -> Result<Self, Failure> {
+        let file = sources.add(SourceFile::read(path)?);
+        // The error's own display would quote the line, which may hold an extra variable's value.
+        let written: File = toml::from_str(&sources[file].text).map_err(|error| {
+            Failure::at(error.span().map(|range| Span::new(file, range)), without_values(error.message()))
+        })?;
+        let mut config = Self { path: path.to_owned(), file: Some(file), written, pools: Vec::new() };
+        config.vet()?;
+        for (name, pool) in std::mem::take(&mut config.written.pools) {
+            let targets = pool.targets.iter().flatten();
+            targets.clone().try_for_each(|target| config.vet_target_name(target))?;
+            let targets = pool.targets.is_some().then(|| targets.map(|target| target.get_ref().clone()).collect());
+            config.pools.push((Pool::new(file, &name, &pool)?, targets));
+        }
+        Ok(config)
+    }
+
+    pub fn mistake(&self, at: Range<usize>, message: impl Into<String>) -> Failure {
+        Failure::at(self.file.map(|file| Span::new(file, at)), message)
+    }
+
+    fn vet(&self) -> Result<(), Failure> {
+        let File { format, targets, rules, ignore, .. } = &self.written;
+        if let Some(format) = format.as_ref().filter(|format| *format.get_ref() != 1) {
+            return Err(self.mistake(format.span(), "this nodefit reads format 1"));
+        }
+        let is_empty =
+            |target: &Target| target.paths.is_empty() && target.inventory.is_empty() && target.snapshot.is_none();
+        if let Some((name, _)) = targets.iter().find(|(_, target)| is_empty(target)) {
+            return Err(self.mistake(name.span(), "a target needs `paths`, `inventory` or `snapshot`"));
+        }
+        if let Some(rule) =
+            rules.keys().chain(ignore.iter().map(|ignore| &ignore.rule)).find(|rule| !can_be_silenced(*rule.get_ref()))
+        {
+            return Err(self.mistake(
+                rule.span(),
+                "this rule is always an error: nothing in a file that is refused has been checked",
+            ));
+        }
+        if let Some(Ignore { reason, .. }) = ignore.iter().find(|ignore| ignore.reason.get_ref().trim().is_empty()) {
+            return Err(self.mistake(reason.span(), "say why this is ignored"));
+        }
+        ignore.iter().filter_map(|ignore| ignore.target.as_ref()).try_for_each(|name| self.vet_target_name(name))
+    }
+
+    fn vet_target_name(&self, name: &Spanned<String>) -> Result<(), Failure> {
+        self.no_such_target(name.get_ref()).map_or(Ok(()), |message| Err(self.mistake(name.span(), message)))
+    }
+
+    pub fn no_such_target(&self, name: &str) -> Option<String> {
+        let names = || self.targets().map(|(name, _)| name);
+        let known = names().next().map_or("none".to_owned(), |_| listed(names(), 10));
+        names().all(|known| known != name).then(|| format!("there is no target {name} (targets in {NAME}: {known})"))
+    }
+
+    pub fn targets(&self) -> impl Iterator<Item = (&str, &Target)> {
+        self.written.targets.iter().map(|(name, target)| (name.get_ref().as_str(), target))
+    }
+
+    /// A path in the file, as it is reached from here.
+    pub fn locate(&self, path: &Path) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    pub fn profiles(&self) -> impl Iterator<Item = PathBuf> {
+        self.written.profiles.iter().map(|path| self.locate(path))
+    }
+
+    pub fn pools(&self, target: Option<&str>, has_inventory: bool) -> Vec<&Pool> {
+        let is_its = |targets: &Option<Vec<String>>| match targets {
+            Some(names) => names.iter().any(|name| Some(name.as_str()) == target),
+            None => !has_inventory,
+        };
+        self.pools.iter().filter(|(_, targets)| is_its(targets)).map(|(pool, _)| pool).collect()
+    }
+
+    fn level(&self, rule: Rule) -> Option<Level> {
+        self.written.rules.iter().find(|(own, _)| *own.get_ref() == rule).map(|(_, level)| *level)
+    }
+
+    pub fn severity(&self, finding: &Finding) -> Severity {
+        match self.level(finding.rule) {
+            Some(Level::Error) => Severity::Error,
+            Some(Level::Warning) => Severity::Warning,
+            Some(Level::Note) => Severity::Note,
+            Some(Level::Off) | None => finding.severity,
+        }
+    }
+
+    /// A finding about several workloads is ignored only if it is for each.
+    pub fn ignores(&self, sources: &Sources, target: Option<&str>, finding: &Finding) -> bool {
+        let is_in = |path: &PathBuf| {
+            let file = finding.span().and_then(|span| Path::new(&sources[span.file].name).canonicalize().ok());
+            file.zip(self.locate(path).canonicalize().ok()).is_some_and(|(file, path)| file.starts_with(path))
+        };
+        let applies = |ignore: &&Ignore| {
+            *ignore.rule.get_ref() == finding.rule
+                && ignore.target.as_ref().is_none_or(|name| Some(name.get_ref().as_str()) == target)
+                && ignore.path.as_ref().is_none_or(is_in)
+        };
+        let workloads: Vec<_> =
+            self.written.ignore.iter().filter(applies).map(|ignore| ignore.workload.as_ref()).collect();
+        matches!(self.level(finding.rule), Some(Level::Off))
+            || workloads.contains(&None)
+            || (!finding.workloads.is_empty() && finding.workloads.iter().all(|id| workloads.contains(&Some(id))))
+    }
+}
+
+/// Nothing in a file that does not parse has been checked.
+pub fn can_be_silenced(rule: Rule) -> bool {
+    !matches!(rule, Rule::InvalidInventory | Rule::InvalidObject)
+}
+
+/// serde quotes a string that it finds in the place of a list.
+fn without_values(message: &str) -> String {
+    match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+        Some((_, "a sequence")) => "this must be a list: put it in [ ]".to_owned(),
+        Some((_, wanted)) => format!("this must be {wanted}, not a string"),
+        None => message.to_owned(),
+    }
+}

@@ -1,0 +1,76 @@
+//! A suggestion into bytes, in the manner of the text around it.
+
+use std::ops::Range;
+
+use crate::model::{Change, Edit, Suggestion};
+use crate::source::{FileKind, SourceFile, Sources, Span};
+
+/// The ways to make it, the likeliest first. None if the text is not what was expected, or is not the user's to edit.
+pub fn of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Edit> {
+    let file = &sources[span.file];
+    let (start, written) = (span.range().start, file.text.get(span.range()).unwrap_or_default());
+    if !is_editable(file) || written.is_empty() || written.contains("$ANSIBLE_VAULT") {
+        return Vec::new();
+    }
+    let edit = |range: Range<usize>, text: String| Edit {
+        span: Span::new(span.file, start + range.start..start + range.end),
+        text,
+    };
+    let last_word = written.rfind([' ', '\t', '\n', ':']).map_or(0, |blank| blank + 1)..written.len();
+    let edit = match change {
+        Change::Key { old, new } => words(written, old).next().map(|range| edit(range, new.clone())),
+        Change::Value { old, new } => {
+            // Python spells an unquoted `true` as True, and then quotes are what is missing.
+            let range = words(written, old).last().or_else(|| words(written, &old.to_lowercase()).last());
+            let ways =
+                |range: Range<usize>| ["", "\"", "'"].map(|quote| edit(range.clone(), format!("{quote}{new}{quote}")));
+            return range.into_iter().flat_map(ways).filter(|edit| edit.text != file.text[edit.span.range()]).collect();
+        }
+        // On a host line the mapping is itself in quotes of one kind.
+        Change::Quote => {
+            let quoted = |quote| edit(last_word.clone(), format!("{quote}{}{quote}", &written[last_word.clone()]));
+            return ['"', '\''].map(quoted).into();
+        }
+        Change::Unquote => Some(edit(last_word.clone(), written[last_word].trim_matches(['"', '\'']).to_owned())),
+        Change::IntoText => {
+            let after = &file.text[span.range().end..];
+            after.starts_with(':').then(|| edit(written.len() + 1..written.len() + 1, " |".to_owned()))
+        }
+        Change::Append(item) => Some(appended(file, *span, item)),
+        // A comment would be lost, and a template is not what its value is.
+        Change::Whole(_) if written.contains('#') || written.contains("{{") => None,
+        Change::Whole(texts) => return texts.iter().map(|text| edit(0..written.len(), text.clone())).collect(),
+    };
+    edit.into_iter().collect()
+}
+
+/// Offsets are the file's own only in UTF-8.
+fn is_editable(file: &SourceFile) -> bool {
+    file.kind == FileKind::Plain
+        && file.encoding == encoding_rs::UTF_8
+        && !file.has_undecodable_bytes
+        && file.skipped == (0, 0)
+}
+
+fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let is_inner = |letter: char| letter.is_alphanumeric() || "-_./".contains(letter);
+    let ranges = text.match_indices(word).map(|(at, _)| at..at + word.len()).filter(|range| !range.is_empty());
+    ranges.filter(move |range| !text[..range.start].ends_with(is_inner) && !text[range.end..].starts_with(is_inner))
+}
+
+fn appended(file: &SourceFile, last: Span, item: &str) -> Edit {
+    let (range, line) = (last.range(), file.line_range(file.position(last.range().start).0));
+    let quote = file.text[range.clone()].matches(['"', '\'']).next().unwrap_or_default();
+    let (lead, line_end) =
+        (&file.text[line.start..range.start], if file.text.contains("\r\n") { "\r\n" } else { "\n" });
+    let (at, before) =
+        if lead.trim() == "-" { (line.end, format!("{line_end}{lead}")) } else { (range.end, ", ".to_owned()) };
+    Edit { span: Span::point(last.file, at), text: format!("{before}{quote}{item}{quote}") }
+}
+
+/// `edits` are this file's, sorted and apart.
+pub fn applied<'a>(text: &str, edits: impl DoubleEndedIterator<Item = &'a Edit>) -> String {
+    let mut text = text.to_owned();
+    edits.rev().for_each(|edit| text.replace_range(edit.span.range(), &edit.text));
+    text
+}

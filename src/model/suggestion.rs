@@ -1,0 +1,54 @@
+//! A change whose intent is plain. It is offered as a fix only once it has been tried.
+
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Suggestion {
+    pub span: Span,
+    pub change: Change,
+}
+
+/// Each acts within the span, which may be a value, or a key with its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// The first place where `old` stands as a word.
+    Key {
+        old: String,
+        new: String,
+    },
+    /// The last such place.
+    Value {
+        old: String,
+        new: String,
+    },
+    /// Quotes around the last word.
+    Quote,
+    Unquote,
+    /// The block below a key becomes a string.
+    IntoText,
+    /// One more item after this one of a list.
+    Append(String),
+    /// All of it; the ways to write it are tried in turn.
+    Whole(Vec<String>),
+}
+
+impl Change {
+    pub fn key(old: &str, new: &str) -> Self {
+        Self::Key { old: old.to_owned(), new: new.to_owned() }
+    }
+
+    pub fn value(old: &str, new: &str) -> Self {
+        Self::Value { old: old.to_owned(), new: new.to_owned() }
+    }
+
+    pub fn at(self, span: impl Into<Option<Span>>) -> Option<Suggestion> {
+        Some(Suggestion { span: span.into()?, change: self })
+    }
+}
+
+/// A proved replacement of some bytes of a file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}

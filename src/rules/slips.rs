@@ -1,0 +1,58 @@
+//! Near misses that leave no choice, and so can be mended.
+
+use indexmap::IndexSet;
+
+use super::cures;
+use crate::model::{Change, Cluster, Label, Named, Node, Operator, Requirement, Suggestion};
+use crate::source::spelling;
+
+/// For a name that matches none of the candidates.
+pub fn of_name<'a>(name: &Named, candidates: impl Iterator<Item = &'a str>) -> Option<Suggestion> {
+    Change::value(&name.name, spelling::only(&name.name, candidates)?).at(name.span)
+}
+
+/// Rewrites one label as another.
+pub fn respelt(wrong: &Label, right: &Label) -> Vec<Suggestion> {
+    let values = wrong.value.text().zip(right.value.text()).filter(|(wrong, right)| wrong != right);
+    if values.is_some_and(|(wrong, right)| spelling::are_siblings(wrong, right)) {
+        return Vec::new();
+    }
+    let key = (wrong.key != right.key).then(|| Change::key(&wrong.key, &right.key));
+    let changes = key.into_iter().chain(values.map(|(wrong, right)| Change::value(wrong, right)));
+    changes.filter_map(|change| change.at(wrong.span)).collect()
+}
+
+/// For a requirement that no node meets.
+pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Suggestion> {
+    let ([value], Operator::In) = (&wanted.values[..], wanted.operator) else { return None };
+    let labels = || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret);
+    let mut values = labels().filter(|label| label.key == wanted.key).filter_map(|label| label.value.text()).peekable();
+    let change = if values.peek().is_some() {
+        Change::value(value, spelling::only(value, values)?)
+    } else {
+        let asked = Label::known(&wanted.key, value);
+        let near = labels().filter(|label| label.value.text() == Some(value) && cures::is_near(label, &asked));
+        let keys: IndexSet<_> = near.map(|label| &label.key).collect();
+        Change::key(&wanted.key, keys.first().filter(|_| keys.len() == 1)?)
+    };
+    change.at(wanted.span)
+}
+
+/// Where an inventory has both sides. `asked` are alike, and no node has that label.
+pub fn of_selectors(cluster: &Cluster, asked: &[&Label]) -> Vec<Suggestion> {
+    let near: Vec<_> =
+        cluster.nodes.iter().flat_map(Node::final_labels).filter(|own| cures::is_near(own, asked[0])).collect();
+    if near.is_empty()
+        || near.iter().any(|label| !label.is_same_as(near[0]) && label.to_string() != near[0].to_string())
+    {
+        return Vec::new();
+    }
+    // A default is not misspelt, and a slip is seldom made twice.
+    let weight = |labels: &[&Label]| {
+        labels.iter().map(|label| label.span).collect::<Option<IndexSet<_>>>().map_or(usize::MAX, |places| places.len())
+    };
+    let is_unquoted = matches!(near[0].value.text(), Some("True" | "False"));
+    let (wrong, right) =
+        if weight(asked) > weight(&near) || is_unquoted { (&near[..], asked[0]) } else { (asked, near[0]) };
+    wrong.iter().flat_map(|label| respelt(label, right)).collect()
+}

@@ -1,0 +1,157 @@
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// Fixes `app.yaml`, twice, and gives its text.
+fn fixed_app(cluster: &str, app: &str) -> String {
+    fixed(Project::new().file("nodes.yaml", cluster).file("app.yaml", app), "app.yaml", &["nodes.yaml", "app.yaml"])
+}
+
+fn fixed(project: Project, name: &str, args: &[&str]) -> String {
+    let texts = [(); 2].map(|()| {
+        let run = project.run(&[&["check", "--fix"], args].concat());
+        assert!(run.status < 2, "{}", run.err);
+        fs::read_to_string(project.path(name)).unwrap()
+    });
+    assert_eq!(texts[0], texts[1]);
+    texts[0].clone()
+}
+
+fn labelled() -> String {
+    node("a", "disk: fast-ssd, rack: rack1, gpu: 'true', tier: front", "") + &node("b", "tier: frost", "")
+}
+
+#[test]
+fn a_slip_in_a_manifest_is_mended_in_its_own_manner() {
+    let cases = [
+        ("nodeSelector: {disk: 'fast-sdd'}  # why", "nodeSelector: {disk: 'fast-ssd'}  # why"),
+        ("nodeSelector: {disc: fast-ssd}", "nodeSelector: {disk: fast-ssd}"),
+        ("nodeSelector:\n  gpu: true", "nodeSelector:\n  gpu: \"true\""),
+        ("nodeselector: {gpu: 'true'}", "nodeSelector: {gpu: 'true'}"),
+        ("hostNetwork: \"true\"", "hostNetwork: true"),
+        ("tolerations: [{operator: exists}]", "tolerations: [{operator: Exists}]"),
+    ];
+    for (broken, mended) in cases {
+        let text = |pod| format!("\u{feff}{}", deployment("web", 1, pod).replace('\n', "\r\n"));
+        assert_eq!(fixed_app(&labelled(), &text(broken)), text(mended));
+    }
+}
+
+#[test]
+fn a_choice_stays_advice() {
+    // Another of a series; two near misses; a mended type that would strand it; a mended slip that still would.
+    let cases = [
+        "nodeSelector: {rack: rack2}",
+        "nodeSelector: {tier: frot}",
+        "nodeSelector: {gpu: false}",
+        "nodeSelector: {disk: fast-sdd, tier: frost}",
+    ];
+    for pod in cases {
+        let app = deployment("web", 1, pod);
+        assert_eq!(check_objects(&labelled(), &app, &[]).0["findings"][0]["fix"], json!([]), "{pod}");
+        assert_eq!(fixed_app(&labelled(), &app), app);
+    }
+}
+
+#[test]
+fn an_inventorys_slips_are_mended() {
+    let cases = [
+        (
+            format!("openshift_logging_install_logging=true\nopenshift_logging_es_nodeselector={{\"{INFRA}=true\"}}"),
+            format!(
+                "openshift_logging_install_logging=true\nopenshift_logging_es_nodeselector={{\"{INFRA}\": \"true\"}}"
+            ),
+        ),
+        (
+            format!("openshift_hosted_registry_selector={{\"{INFRA}\": \"true\"}}"),
+            format!("openshift_hosted_registry_selector={INFRA}=true"),
+        ),
+        (
+            "openshift_hosted_router_selector='node-role.kubernetes.io/infar=true'".to_owned(),
+            format!("openshift_hosted_router_selector='{INFRA}=true'"),
+        ),
+        (
+            format!("openshift_hosted_router_selecter={INFRA}=true"),
+            format!("openshift_hosted_router_selector={INFRA}=true"),
+        ),
+    ];
+    for (broken, mended) in cases {
+        assert_eq!(fixed(usual("3.11", &broken), "hosts", &["hosts"]), hosts("3.11", &mended, GROUPED));
+    }
+    let of_nodes = |release, nodes: &str, from, to| {
+        let project = Project::with_hosts(&hosts(release, "", &nodes.replace(from, to)));
+        assert_eq!(fixed(project, "hosts", &["hosts"]), hosts(release, "", nodes));
+    };
+    of_nodes("3.11", GROUPED, "config-infra", "config-infar");
+    of_nodes("3.9", LABELLED, "'infra'", "'infar'");
+}
+
+#[test]
+fn awxs_selector_becomes_a_string() {
+    let app = |bar| awx(&format!("node_selector:{bar} # where\n  kubernetes.io/os: linux"));
+    assert_eq!(fixed_app(&workers(), &app("")), app(" |"));
+}
+
+#[test]
+fn each_example_with_a_plain_fix_passes_after_it() {
+    for example in ["awx", "database"] {
+        let source = repository().join("examples").join(example);
+        let mut project = Project::new().file("nodes.yaml", fs::read(source.join("nodes.yaml")).unwrap());
+        for file in fs::read_dir(source.join("broken")).unwrap().flatten() {
+            project = project.file(&format!("broken/{}", file.file_name().display()), fs::read(file.path()).unwrap());
+        }
+        let run = |flags: &[&str]| project.run(&[&["check", "nodes.yaml", "broken"], flags].concat());
+        let diff = run(&["--diff"]);
+        insta::assert_snapshot!(format!("diff_of_{example}"), diff.out);
+        assert_eq!([diff.status, run(&[]).status, run(&["--fix"]).status, run(&[]).status], [1, 1, 0, 0]);
+        assert_eq!(run(&["--diff"]).out, "");
+    }
+}
+
+#[test]
+fn the_reports_offsets_are_the_files_bytes() {
+    let app = format!("# café\n{}", deployment("web", 1, "nodeSelector: {disk: fast-sdd}"));
+    let start = app.find("fast-sdd").unwrap();
+    let edit = json!({"file": "app.yaml", "start": start, "end": start + 8, "text": "fast-ssd"});
+    assert_eq!(check_objects(&labelled(), &app, &[]).finding("no-matching-node")["fix"], json!([edit]));
+}
+
+#[test]
+fn a_dump_a_wide_encoding_and_a_pipe_are_left_alone() {
+    let app = deployment("web", 1, "nodeSelector: {disk: fast-sdd}");
+    let dumped = app.replace("{name: web}", "{name: web, uid: u}");
+    assert_eq!(fixed_app(&labelled(), &dumped), dumped);
+    let wide: Vec<u8> = format!("\u{feff}{app}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let project = Project::new().file("nodes.yaml", labelled()).file("app.yaml", &wide);
+    assert_eq!(project.run(&["check", "--fix"]).status, 1);
+    assert_eq!(fs::read(project.path("app.yaml")).unwrap(), wide);
+    let piped = finish(project.command().args(["check", "--fix", "-", "nodes.yaml"]).write_stdin(app));
+    assert!(piped.status == 2 && piped.err.contains("a pipe can be read only once"));
+}
+
+#[test]
+fn a_diff_shows_no_secret() {
+    let nodes = GROUPED.replace("config-infra", "config-infar ansible_ssh_pass=hunter2 # root: hunter3");
+    let run = Project::with_hosts(&hosts("3.11", "", &nodes)).run(&["check", "hosts", "--diff"]);
+    assert!(
+        run.out.contains("\n+i1 openshift_node_group_name=node-config-infra ansible_ssh_pass=***\n"),
+        "{}",
+        run.out
+    );
+    assert!(!run.out.contains("hunter") && run.err.contains("masked"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fix_keeps_a_link_and_the_files_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let project = Project::new()
+        .file("nodes.yaml", labelled())
+        .script("real", &deployment("web", 1, "nodeSelector: {gpu: true}"));
+    symlink("real", project.path("app.yaml")).unwrap();
+    assert_eq!(project.run(&["check", "--fix", "nodes.yaml", "app.yaml"]).status, 0);
+    assert!(project.path("app.yaml").is_symlink());
+    assert_eq!(project.path("real").metadata().unwrap().permissions().mode() & 0o777, 0o755);
+}
