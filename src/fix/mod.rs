@@ -17,7 +17,7 @@ const MOST_ROUNDS: usize = 50;
 pub fn can_prove(sources: &Sources, request: &Request) -> bool {
     let mut files = sources.files().filter(|file| matches!(file.kind, FileKind::Plain | FileKind::Table));
     request.paths.iter().chain(&request.inventories).all(|path| path.is_file() || path.is_dir())
- && files.all(|file| file.skipped != (0, 0) || Path::new(&file.name).is_file())
+        && files.all(|file| file.skipped != (0, 0) || Path::new(&file.name).is_file())
 }
 
 /// Gives each finding its fix, if it has one that holds.
