@@ -1,6 +1,7 @@
 """Each way to install nodefit, and the pre-commit hooks. One file, because cargo runs one build at a time."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import CHECKOUT, TARGET, Project, hosts
+from conftest import CHECKOUT, COMPUTE, TARGET, Project, hosts
 
 
 @pytest.fixture
@@ -96,3 +97,62 @@ def test_cargo_install_from_a_git_url(project, build_folder, origin):
 def test_the_collection_has_the_version_of_the_crate():
     crate = tomllib.loads((CHECKOUT / "Cargo.toml").read_text())["package"]
     assert yaml.safe_load((CHECKOUT / "ansible/galaxy.yml").read_text())["version"] == crate["version"]
+
+
+def install_hook(project, origin, hook, **settings):
+    start_repository(project)
+    repository = {"repo": origin[0], "rev": origin[1], "hooks": [{"id": hook, **settings}]}
+    project.write(".pre-commit-config.yaml", yaml.safe_dump({"repos": [repository]}))
+    project.run("pre-commit", "install")
+
+
+def test_the_hook_builds_nodefit_and_blocks_a_broken_inventory(project, build_folder, origin):
+    allow_builds(project, build_folder, from_clone=True)
+    # pre-commit ignores Cargo.lock. Offline, cargo keeps to the versions that it has, and has built.
+    project.environment["CARGO_NET_OFFLINE"] = "true"
+    install_hook(project, origin, "nodefit", language_version="system")
+    project.write("production/hosts", hosts("role=edge"))
+    assert "[production/hosts:2:34]" in commit(project, status=1)
+    project.write("production/hosts", hosts())
+    assert "Passed" in commit(project)
+
+
+def test_a_changed_file_rechecks_its_own_target_and_no_other(project, installed, origin):
+    project.add_to_path(installed)
+    install_hook(project, origin, "nodefit-system", verbose=True)
+    project.write("production/hosts", hosts())
+    project.write("abandoned/hosts", hosts("role=edge"))
+    project.run("git", "add", "--all")
+    project.run("git", "commit", "--no-verify", "--message", "A start")
+
+    project.write("production/group_vars/OSEv3", "openshift_hosted_registry_selector: disk=ssd\n")
+    output = commit(project, status=1)
+    assert "[production/group_vars/OSEv3:1:37]" in output and "abandoned" not in output
+    project.write("production/group_vars/OSEv3", f"openshift_hosted_registry_selector: {COMPUTE}\n")
+    assert "pass: production/hosts" in commit(project)
+
+    project.write("docs/settings.yml", "theme: dark\n")
+    output = commit(project)
+    assert "Passed" in output and "hosts" not in output
+
+
+def test_a_changed_table_of_nodes_rechecks_the_manifests_beside_it(project, installed, origin):
+    project.add_to_path(installed)
+    install_hook(project, origin, "nodefit-system", args=["--format=short"])
+    table = "NAME   STATUS   ROLES    AGE   VERSION   LABELS\na      Ready    <none>   1d    v1.34.3   disk={}\n"
+    project.write("app/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {nodeSelector: {disk: ssd}}\n")
+    project.write("app/nodes.txt", table.format("ssd"))
+    commit(project)
+    project.write("app/nodes.txt", table.format("tape"))
+    assert re.search(r"app/pod.yaml:4:\d+: error\[no-matching-node\]", commit(project, status=1))
+
+
+def test_the_settings_in_the_manual_catch_a_deletion(project, installed, origin):
+    project.add_to_path(installed)
+    (settings,) = yaml.safe_load((CHECKOUT / "docs/pre-commit.md").read_text().split("```yaml")[-1].split("```")[0])
+    install_hook(project, origin, "nodefit-system", **{key: settings[key] for key in settings.keys() - {"id"}})
+    project.write("hosts", hosts("role=edge"))
+    override = project.write("group_vars/OSEv3.yml", f"openshift_hosted_router_selector: {COMPUTE}\n")
+    commit(project)
+    override.unlink()
+    assert "[hosts:2:34]" in commit(project, status=1)
