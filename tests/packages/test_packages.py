@@ -14,7 +14,7 @@ import yaml
 from conftest import CHECKOUT, COMPUTE, TARGET, Project, hosts
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def build_folder():
     """A target folder that starts with what `cargo build` has made, since a release build takes minutes."""
     with tempfile.TemporaryDirectory(dir=TARGET) as folder:
@@ -29,8 +29,12 @@ def allow_builds(project, build_folder, from_clone=False):
     homes = {f"{tool.upper()}_HOME": os.path.expanduser(f"~/.{tool}") for tool in ("cargo", "rustup")}
     project.environment.update(homes | settings, CARGO_TARGET_DIR=str(build_folder))
     # Cargo would take the checkout's build for the clone's, and a file missing from git would go unseen.
-    for path in build_folder.glob("debug/*/nodefit-*") if from_clone else []:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+    if from_clone:
+        project.environment["CARGO_INCREMENTAL"] = "0"
+        for path in build_folder.glob("debug/.fingerprint/nodefit-*"):
+            shutil.rmtree(path)
+        for path in build_folder.glob("debug/deps/nodefit-*"):
+            path.unlink()
     # pre-commit has no way to pass cargo a flag.
     wrapper = project.home / "cargo"
     wrapper.write_text(f'#!/bin/sh\n[ "$1" != install ] || set -- "$@" --debug\nexec "{shutil.which("cargo")}" "$@"\n')
@@ -89,9 +93,9 @@ def test_cargo_install_from_a_path(project, build_folder):
 
 def test_cargo_install_from_a_git_url(project, build_folder, origin):
     allow_builds(project, build_folder, from_clone=True)
-    output = project.run("cargo", "install", "--locked", "--git", origin[0], "--root", project.home / "root")
+    output = project.run("cargo", "install", "--locked", "--git", origin[0], "nodefit", "--root", project.home)
     assert "Compiling nodefit" in output
-    does_the_main_job(project, project.home / "root/bin")
+    does_the_main_job(project, project.home / "bin")
 
 
 def test_the_collection_has_the_version_of_the_crate():
