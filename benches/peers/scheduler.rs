@@ -2,17 +2,14 @@
 //!
 //! The pods are all there before it starts, so that nothing which makes them holds it back or takes its cores.
 
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs};
 
-use k8s_openapi::api::core::v1::{Node, Pod};
-use kube::api::{Api, ListParams, PostParams};
-use kube::config::Kubeconfig;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::task::JoinSet;
 use wait4::Wait4;
 
 use crate::{Result, cluster, measure};
@@ -42,9 +39,13 @@ pub fn rate() -> Result<Rate> {
 pub fn within_control_plane() -> Result<()> {
     // Only the script sets this, so no other cluster can be reached.
     let kubeconfig = env::var("NODEFIT_TEST_KUBECONFIG")?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let pods = runtime.block_on(fill(&kubeconfig))?;
+    create(&kubeconfig, cluster::MOST_NODES, cluster::node)?;
+    create(&kubeconfig, PODS, pod)?;
 
+    // It prints a line for each pod that gets a node, and gives up if the scheduler does.
+    let watch = "get pods --watch --field-selector spec.nodeName!= --output name --request-timeout 4m";
+    let mut watch = kubectl(&kubeconfig, watch).stdout(Stdio::piped()).spawn()?;
+    let bindings = BufReader::new(watch.stdout.take().ok_or("kubectl has no output")?);
     let settings = tempfile::NamedTempFile::new()?;
     let profile = json!({"apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
         "clientConnection": {"kubeconfig": kubeconfig, "qps": 5000, "burst": 5000},
@@ -53,63 +54,55 @@ pub fn within_control_plane() -> Result<()> {
     let mut command = Command::new("kube-scheduler");
     command.args(["--secure-port", "0", "--config"]).arg(settings.path()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut scheduler = command.spawn()?;
-    let pods_a_second = runtime.block_on(watch(&pods));
+    let pods_a_second = pace(bindings);
+    watch.kill()?;
+    watch.wait()?;
     scheduler.kill()?;
     let mebibytes = measure::mebibytes(scheduler.wait4()?.rusage.maxrss);
     println!("{}", json!(Rate { pods_a_second: pods_a_second?, mebibytes }));
     Ok(())
 }
 
-async fn fill(kubeconfig: &str) -> Result<Api<Pod>> {
-    let mut config =
-        kube::Config::from_custom_kubeconfig(Kubeconfig::read_from(kubeconfig)?, &Default::default()).await?;
-    config.proxy_url = None;
-    let client = kube::Client::try_from(config)?;
-    let (nodes, pods) = (Api::<Node>::all(client.clone()), Api::namespaced(client, "default"));
-    create(&nodes, (0..cluster::MOST_NODES).map(cluster::node)).await?;
-    let pod = |serial: usize| {
-        let mut pod = cluster::template(serial / cluster::REPLICAS);
-        pod["metadata"]["name"] = format!("pod-{serial:05}").into();
-        pod["spec"]["schedulerName"] = "measured".into();
-        pod
-    };
-    create(&pods, (0..PODS).map(pod)).await?;
-    Ok(pods)
+fn pod(serial: usize) -> Value {
+    let mut pod = cluster::template(serial / cluster::REPLICAS);
+    (pod["apiVersion"], pod["kind"]) = ("v1".into(), "Pod".into());
+    pod["metadata"]["name"] = format!("pod-{serial:05}").into();
+    pod["spec"]["schedulerName"] = "measured".into();
+    pod
 }
 
-async fn create<K>(api: &Api<K>, objects: impl Iterator<Item = Value>) -> Result<()>
-where
-    K: Clone + std::fmt::Debug + Serialize + serde::de::DeserializeOwned + Send + Sync + 'static,
-{
-    let mut requests = JoinSet::new();
-    for object in objects {
-        let (api, object): (_, K) = (api.clone(), serde_json::from_value(object)?);
-        requests.spawn(async move { api.create(&PostParams::default(), &object).await });
-        if requests.len() == 16 {
-            requests.join_next().await.transpose()?.transpose()?;
-        }
-    }
-    requests.join_all().await.into_iter().try_for_each(|created| Ok(created.map(drop)?))
+fn kubectl(kubeconfig: &str, args: &str) -> Command {
+    let mut command = Command::new("kubectl");
+    command.args(["--kubeconfig", kubeconfig]).args(args.split(' '));
+    command
 }
 
-/// Its start is not counted: the clock runs from when it is seen to have placed a pod.
-async fn watch(pods: &Api<Pod>) -> Result<f64> {
-    let placed = async || -> Result<usize> {
-        let bound = ListParams::default().fields("spec.nodeName!=").match_any();
-        Ok(pods.list_metadata(&bound).await?.items.len())
+/// kubectl sends one request at a time, so several share the work.
+fn create(kubeconfig: &str, count: usize, object: fn(usize) -> Value) -> Result<()> {
+    const CLIENTS: usize = 8;
+    let client = |first: usize| {
+        let mut objects = BufWriter::new(tempfile::tempfile()?);
+        (first..count).step_by(CLIENTS).try_for_each(|number| writeln!(objects, "{}", object(number)))?;
+        let mut objects = objects.into_inner()?;
+        objects.rewind()?;
+        kubectl(kubeconfig, "create --validate=false --filename -").stdin(objects).stdout(Stdio::null()).spawn()
     };
-    let (launch, mut first) = (Instant::now(), 0);
-    while first == 0 {
-        if launch.elapsed() > 2 * MINUTE {
-            return Err("kube-scheduler placed no pod".into());
+    for client in Vec::from_iter((0..CLIENTS).map(client)) {
+        if !client?.wait()?.success() {
+            return Err("kubectl could not create the objects".into());
         }
-        tokio::time::sleep(Duration::from_millis(500)).await;
-        first = placed().await?;
     }
-    let (start, mut last) = (Instant::now(), first);
-    while start.elapsed() < MINUTE && last < PODS {
-        tokio::time::sleep(Duration::from_secs(5)).await;
-        last = placed().await?;
+    Ok(())
+}
+
+/// Lines a second. The scheduler's start is not counted: the clock runs from the first.
+fn pace(bindings: impl BufRead) -> Result<f64> {
+    let mut lines = bindings.lines();
+    lines.next().ok_or("kube-scheduler placed no pod")??;
+    let (start, mut placed) = (Instant::now(), 1);
+    while start.elapsed() < MINUTE && placed < PODS {
+        lines.next().ok_or("kube-scheduler stopped placing pods")??;
+        placed += 1;
     }
-    Ok((last - first) as f64 / start.elapsed().as_secs_f64())
+    Ok((placed - 1) as f64 / start.elapsed().as_secs_f64())
 }
