@@ -3,6 +3,8 @@
 // The lints of a public API do not apply to modules that are only borrowed.
 #![allow(dead_code, private_interfaces, clippy::should_implement_trait)]
 
+#[path = "../../src/config/mod.rs"]
+mod config;
 #[path = "../../src/inventory/mod.rs"]
 pub mod inventory;
 #[path = "../../src/profile/labels.rs"]
