@@ -111,6 +111,7 @@ fn of_file(sources: &mut Sources, path: &Path, operators: &Operators) -> Result<
     }
     let help = match file.text.contains("\u{1b}[") {
         true => "it has a terminal's colour codes: save it again without colour",
+        false if file.text.trim().is_empty() => "it is empty",
         false => "if it is an inventory, name it with -i",
     };
     let kinds = "an inventory, Kubernetes objects or a table of nodes";

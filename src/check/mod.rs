@@ -102,6 +102,7 @@ fn targets_of(sources: &mut Sources, request: &Request, config: &Config) -> Resu
         }
         candidate.objects.apply_additions();
         candidate.objects.expand(sources, &operators, request.context())?;
+        candidate.objects.limit_pods()?;
         let mut target = Target { name: candidate.name(), ..Target::default() };
         let mut findings = candidate.objects.findings();
         findings.extend(candidate.objects.pending_findings(request.context(), has_inventory));

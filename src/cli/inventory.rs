@@ -1,5 +1,4 @@
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 
 use serde::Serialize;
 
@@ -45,8 +44,7 @@ pub fn run(Args { ansible }: Args, Session { sources, out, .. }: &mut Session) -
             }
         }
     }
-    serde_json::to_writer_pretty(&mut *out, &Listing::of(&inventory)).map_err(io::Error::from)?;
-    writeln!(out)?;
+    crate::report::write_json(out, &Listing::of(&inventory))?;
     Ok(false)
 }
 

@@ -150,6 +150,7 @@ pub fn can_be_silenced(rule: Rule) -> bool {
 fn without_values(message: &str) -> String {
     match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
         Some((_, "a sequence")) => "this must be a list: put it in [ ]".to_owned(),
+        Some((_, "usize" | "u32")) => "this must be a whole number, without quotes".to_owned(),
         Some((_, wanted)) => format!("this must be {wanted}, not a string"),
         None => message.to_owned(),
     }

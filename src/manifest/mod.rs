@@ -40,7 +40,7 @@ use crate::config::Pool;
 use crate::model::{Finding, Replicas, Rule, Severity};
 use crate::operator::Pin;
 use crate::source::{
-    Failure, FileId, FileKind, LongJson, Problem, Refusal, SourceFile, Sources, Span, Text, Value, yaml,
+    Failure, FileId, FileKind, LongJson, Problem, Refusal, SourceFile, Sources, Span, Text, Value, limits, yaml,
 };
 
 /// The objects of some files.
@@ -235,6 +235,20 @@ impl Batch {
             forbidden: self.forbidden.clone(),
             ..Self::default()
         }
+    }
+
+    pub fn limit_pods(&self) -> Result<(), Failure> {
+        let mut total = 0;
+        for controller in self.objects.iter().filter(|object| !object.is_live).filter_map(Object::controller) {
+            total += if let Replicas::Exactly(count) = controller.replicas { count } else { 0 };
+            if total > limits::PODS {
+                return Err(Failure::at(
+                    controller.replicas_at,
+                    format!("this is over the limit of {} pods a target", limits::PODS),
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Those that hold objects read from a cluster.

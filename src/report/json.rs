@@ -13,8 +13,7 @@ use crate::source::{Sources, Span};
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
     let verdict = targets.iter().map(Target::verdict).max().unwrap_or(Verdict::Pass);
     let targets = targets.iter().map(|target| TargetJson::new(sources, target)).collect();
-    serde_json::to_writer_pretty(&mut *out, &Report { schema: 1, verdict, targets })?;
-    writeln!(out)
+    super::write_json(out, &Report { schema: 1, verdict, targets })
 }
 
 #[derive(Serialize)]

@@ -12,8 +12,10 @@ pub mod short;
 mod snippet;
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 
 use crate::check::{Target, Verdict};
 use crate::model::wording::{counted, joined};
@@ -48,6 +50,17 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars()
         .map(|letter| if is_unprintable(letter) { letter.escape_default().to_string() } else { letter.into() })
         .collect()
+}
+
+/// JSON escapes only the first 32 control characters itself.
+pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    let text = serde_json::to_string_pretty(value)?;
+    let mut rest = text.as_str();
+    while let Some((at, letter)) = rest.match_indices(|letter| letter > '~' && is_unprintable(letter)).next() {
+        write!(out, "{}\\u{:04x}", &rest[..at], letter.chars().next().map_or(0, u32::from))?;
+        rest = &rest[at + letter.len()..];
+    }
+    writeln!(out, "{rest}")
 }
 
 /// All of a finding as lines of text, for where its source cannot be drawn.

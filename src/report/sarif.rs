@@ -22,7 +22,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::
     let driver = json!({"name": "nodefit", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules.iter().map(rule))});
     let run =
         json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": Vec::from_iter(results)});
-    writeln!(out, "{:#}", json!({"version": "2.1.0", "runs": [run]}))
+    super::write_json(out, &json!({"version": "2.1.0", "runs": [run]}))
 }
 
 fn rule(rule: &Rule) -> Value {

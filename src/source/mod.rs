@@ -27,6 +27,8 @@ pub mod limits {
     pub const POOL_NODES: usize = 5_000;
     pub const NESTING: usize = 100;
     pub const ALIASED_VALUES: usize = 1_000_000;
+    /// Of all the workloads of a target.
+    pub const PODS: usize = 2_000_000;
     pub const REPLICAS: usize = 150_000;
     pub const KUSTOMIZATIONS: usize = 1_000;
     pub const PROFILE_STEPS: usize = 1_000_000;

@@ -145,6 +145,8 @@ impl<'a> Reader<'a> {
         let refusal = Refusal::new(span, format!("invalid YAML: {reason}"));
         Problem::Refused(if line.trim_start_matches(' ').starts_with('\t') {
             refusal.help("indent with spaces, not tabs")
+        } else if line.starts_with("```") {
+            refusal.help("remove the lines of backticks, which are Markdown's")
         } else if line.contains(": {{") {
             refusal.help(QUOTE_TEMPLATE)
         } else {

@@ -1,18 +1,77 @@
 use crate::support::*;
 
+/// With 400 MiB of address space, where that can be set.
+fn capped(project: &Project, args: &str) -> Run {
+    if cfg!(target_os = "linux") {
+        project.shell(&format!("ulimit -v 409600; nodefit {args}"))
+    } else {
+        project.run(&Vec::from_iter(args.split(' ')))
+    }
+}
+
 #[test]
 fn input_past_a_limit_is_refused_at_its_line() {
     let aliases: String = (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
+    let (object, deep) = ("apiVersion: v1\nkind: Pod\n", "[".repeat(5000));
+    let long_list = |last: &str| format!(r#"{{"items": [{}{last}]}}"#, " ".repeat(300_000));
     let cases = [
-        ("[g]\nh[0:99999999999]".to_owned(), "hosts:2:1: the inventory is over the limit of 100000 hosts"),
-        ("[g]\nh[0:999][0:999]".to_owned(), "hosts:2:1: the inventory is over the limit of 100000 hosts"),
-        (format!("[g]\nh a={}", "[".repeat(5000)), "hosts:2:5: nesting is over the limit"),
-        (format!("g:\n  vars: {}", "[".repeat(5000)), "nesting is over the limit"),
-        (format!("a0: &a0 x\n{aliases}"), "aliases expand past the limit"),
+        ("hosts", "[g]\nh[0:99999999999]".to_owned(), "hosts:2:1: the inventory is over the limit of 100000 hosts"),
+        ("hosts", "[g]\nh[0:999][0:999]".to_owned(), "hosts:2:1: the inventory is over the limit of 100000 hosts"),
+        ("hosts", format!("[g]\nh a={deep}"), "hosts:2:5: nesting is over the limit"),
+        ("hosts", format!("g:\n  vars: {deep}"), "nesting is over the limit"),
+        ("hosts", format!("a0: &a0 x\n{aliases}"), "aliases expand past the limit"),
+        ("pod.yaml", format!("{object}a0: &a0 x\n{aliases}"), "aliases expand past the limit"),
+        ("pod.yaml", format!("{object}spec: {deep}"), "nesting is over the limit"),
+        ("pods.json", long_list(&(deep.clone() + &"]".repeat(5000))), "nesting is over the limit"),
+        (
+            "all.yaml",
+            (0..14).map(|n| deployment(&format!("w{n}"), 150_000, "{}")).collect(),
+            "all.yaml:148:3: this is over the limit of 2000000 pods",
+        ),
     ];
-    for (text, message) in cases {
-        let run = Project::with_hosts(&text).run(&["check", "-i", "hosts"]);
+    for (name, text, message) in cases {
+        let run = capped(&Project::new().file(name, text), &format!("check {name}"));
         assert!(run.status == 2 && run.err.contains(message), "{message}: {}{}", run.out, run.err);
+    }
+}
+
+#[test]
+fn a_file_past_the_limit_is_refused_if_named_and_passed_over_if_found() {
+    let project = Project::new().file("app.yaml", deployment("web", 1, "{}"));
+    std::fs::File::create(project.path("hosts")).unwrap().set_len(1 << 32).unwrap();
+    let run = capped(&project, "check hosts");
+    assert!(run.status == 2 && run.err.contains("hosts is over the limit of 64 MiB"), "{}", run.err);
+    assert_eq!(capped(&project, "check").status, 0);
+}
+
+#[test]
+fn kustomizations_past_the_limit_are_refused() {
+    for (depth, resources) in [(150, "[../#]"), (30, "[../#, ../#/.]")] {
+        let file = |project: Project, level: usize| {
+            let resources =
+                if level == depth { "[]".to_owned() } else { resources.replace('#', &(level + 1).to_string()) };
+            project.file(&format!("{level}/kustomization.yaml"), format!("resources: {resources}"))
+        };
+        let run = capped(&(0..=depth).fold(Project::new(), file), "check 0");
+        assert!(run.status == 2 && run.err.contains("over the limit of 1000 kustomizations, 100 deep"), "{}", run.err);
+    }
+}
+
+#[test]
+fn a_template_past_its_limits_is_unknown() {
+    let templates = [
+        "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}",
+        "{{ 'a=b' * 9999999999 }}",
+        "{{ ('a' * 99999999) ~ ('a' * 99999999) ~ ('a' * 99999999) }}",
+        "{% set s = namespace(a='a') %}{% for a in range(99) %}{% set s.a = s.a ~ s.a %}{% endfor %}{{ s.a }}",
+        "{{ ([1] * 9999999999) | join }}",
+        "{{ 'a' | indent(9999999999, true) }}",
+        "{{ '%9999999999s' | format('a') }}",
+        "{{ ('a' * 999999) | replace('a', 'a' * 999999) }}",
+    ];
+    for template in templates {
+        let run = capped(&usual("3.11", &format!("openshift_hosted_router_selector={template}")), "check hosts");
+        assert!(run.status == 0 && run.out.contains("the router is unverified"), "{template}: {}{}", run.out, run.err);
     }
 }
 

@@ -20,6 +20,8 @@ mod limits;
 mod live;
 mod manifests;
 mod manual;
+#[cfg(unix)]
+mod mishaps;
 mod nodes;
 mod operators;
 mod output;

@@ -141,6 +141,17 @@ impl Project {
         finish(self.command().args(args))
     }
 
+    /// A line of `sh`, in which `nodefit` is the program. A crash is a status above 128.
+    pub fn shell(&self, line: &str) -> Run {
+        let line = format!("nodefit() {{ \"$0\" \"$@\"; }}; {line}; exit $?");
+        let mut shell = Command::new("sh");
+        finish(shell.current_dir(self.folder.path()).env("HOME", self.folder.path()).args([
+            "-c",
+            &line,
+            env!("CARGO_BIN_EXE_nodefit"),
+        ]))
+    }
+
     pub fn check(&self) -> Report {
         self.check_with(&[])
     }

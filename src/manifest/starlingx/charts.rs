@@ -89,7 +89,8 @@ fn of_armada(objects: Vec<Object>) -> Vec<Chart> {
         None => of_kind("Chart").collect(),
     };
     let chart = |(name, data): &(Named, Value)| {
-        let own = data.get("chart_name").map_or(name.name.trim_start_matches("openstack-").into(), Value::as_key);
+        let own =
+            data.get("chart_name").and_then(Value::as_str).unwrap_or(name.name.trim_start_matches("openstack-")).into();
         Chart {
             name: Named { name: own, span: name.span },
             namespace: data.get("namespace").map(Value::as_key),

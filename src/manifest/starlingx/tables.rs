@@ -84,6 +84,10 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
     for line in text.split(['\n', '\r']) {
         let arguments = line.split_once("system host-label-list ").map(|(_, rest)| rest.split_whitespace());
         objects.extend(arguments.and_then(|mut words| words.find(|word| !word.starts_with('-'))).map(asked));
+        if let Some(at) = line.find('\u{1b}').filter(|_| line.matches('|').count() > 1) {
+            return Err(Refusal::new(span(&line[at..at]), "this row has a terminal's colour codes")
+                .help("save it again without colour"));
+        }
         let (cells, is_border) = (cells(line), line.contains("+--"));
         if let Some(titles) = cells.as_deref().and_then(titles) {
             tables.push(Table { titles, ..Table::default() });
