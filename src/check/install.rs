@@ -66,7 +66,7 @@ fn load(
     let mut inventory = inventory::load(sources, &candidate.inputs, &options)?;
     let assumed = || candidate.is_certain.then(|| likeliest_installer(&inventory, request));
     let Some(installer) = told_installer(&inventory).or_else(assumed) else { return Ok(None) };
-    inventory.make_groups(sources, (&candidate.inputs, &options), &installer.made_groups)?;
+    inventory.make_groups(sources, &options, &installer.made_groups)?;
     Ok(Some((installer, inventory)))
 }
 

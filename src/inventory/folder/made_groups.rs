@@ -6,7 +6,7 @@ use super::variable_files;
 use crate::inventory::load::Loader;
 use crate::inventory::pattern::Hosts;
 use crate::inventory::variables::Variables;
-use crate::inventory::{Input, Inventory, Options};
+use crate::inventory::{Inventory, Options};
 use crate::source::{Problem, SourceFile, Sources};
 
 impl Inventory {
@@ -14,7 +14,7 @@ impl Inventory {
     pub fn make_groups(
         &mut self,
         sources: &mut Sources,
-        (_, options): (&[Input], &Options),
+        options: &Options,
         made: &[(String, Vec<String>)],
     ) -> Result<(), Problem> {
         let mut has_changed = false;
