@@ -131,7 +131,14 @@ fn targets_of(sources: &mut Sources, request: &Request, config: &Config) -> Resu
 fn check_objects(request: &Request, candidate: &Candidate, target: &mut Target, findings: &mut Vec<Finding>) {
     candidate.objects.assemble(request.context(), &mut target.cluster, &mut target.workloads);
     target.placements = placement::place(&target.cluster, &target.workloads);
-    target.basis = Some(if target.cluster.is_complete { "a complete view" } else { "a partial view" }.to_owned());
+    target.basis = Some(
+        if target.cluster.is_complete && candidate.objects.forbids_nothing() {
+            "a complete view"
+        } else {
+            "a partial view"
+        }
+        .to_owned(),
+    );
     findings.extend(rules::shortfalls(target.scene()));
     findings.extend(rules::advice(target.scene()));
 }

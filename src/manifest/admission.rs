@@ -9,7 +9,7 @@ use super::object::Body;
 use super::owners::Objects;
 use super::resources::Limit;
 use super::template::Template;
-use crate::model::{Change, Cluster, Finding, Named, Pod, Rule, Toleration, Workload};
+use crate::model::{Change, Cluster, Finding, Named, Pod, Rule, Selector, Toleration, Workload};
 use crate::source::{Text, Unknown, spelling};
 
 const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
@@ -76,6 +76,20 @@ impl<'a> Admission<'a> {
             .find("Namespace", &namespace)
             .or_else(|| self.find("Project", &namespace))
         {
+            Some(Body::Namespace { selector: Some(selector), is_openshift: false, .. })
+                if self.is_unheeded(&namespace, selector) =>
+            {
+                let why = Unknown::new(
+                    "its namespace has a selector, which the pods there show no sign of",
+                    selector.labels().find_map(|label| label.span),
+                );
+                (
+                    Selector::unknown(Arc::new(
+                        why.remedy("see whether the API server runs the plugin PodNodeSelector"),
+                    )),
+                    false,
+                )
+            }
             Some(Body::Namespace { selector: Some(selector), is_openshift, .. }) => (selector.clone(), *is_openshift),
             _ => (of_installer.cloned().unwrap_or_default(), true),
         };
@@ -100,6 +114,20 @@ impl<'a> Admission<'a> {
             self.prioritise(template, &mut pod);
         }
         workload.pod = Arc::new(Pod { requests: demand.requests(), ..pod });
+    }
+
+    /// Kubernetes' annotation acts only through a plugin that is off by default.
+    fn is_unheeded(&self, namespace: &Text, selector: &Selector) -> bool {
+        let pods = self
+            .objects
+            .iter()
+            .filter(|((kind, own, _), _)| self.batch.has_snapshot && &**kind == "Pod" && own == namespace);
+        let mut selectors = pods
+            .filter(|(_, pod)| pod.is_live)
+            .filter_map(|(_, pod)| Some(&pod.controller()?.template.selector))
+            .peekable();
+        let has_it = |own: &Selector| selector.labels().all(|label| own.labels().any(|own| own.is_same_as(label)));
+        selectors.peek().is_some() && !selectors.any(has_it)
     }
 
     /// A class that is not listed: a refusal in a complete view, and otherwise the doubt that is returned.

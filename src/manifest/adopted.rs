@@ -10,7 +10,7 @@ use super::controller::Controller;
 use super::object::{Body, Object};
 use super::owners::{Key, Objects};
 use crate::model::{
-    A_POD_OF, Claim, Cluster, Mount, Named, NodeTerm, Operator, Pod, Replicas, Requirement, Timing, Workload,
+    A_POD_OF, Claim, Cluster, Mount, Named, NodeTerm, Operator, Pod, Replicas, Requirement, Timing, Workload, value_of,
 };
 use crate::source::{Text, Unknown};
 
@@ -29,6 +29,8 @@ pub struct Adopter<'a> {
     pub is_unchanged: bool,
     /// In a dump, each Pending pod is a workload under its own name, which programs that read the report rely on.
     pub keeps_pods_apart: bool,
+    /// A Terminating pod whose room is taken to be free.
+    pub leaving: Option<&'a Object>,
 }
 
 const OF_ONE_REPLICA: [&str; 4] = [
@@ -68,6 +70,13 @@ impl Adopter<'_> {
             if is_split {
                 workload.title = format!("{} ({})", workload.title, pods[0].name.name);
             }
+            let revision =
+                |pod: &Object| value_of(&pod.controller()?.template.pod.labels, "pod-template-hash").cloned();
+            if brood.running.iter().any(|(_, old)| revision(old) != revision(pods[0])) {
+                workload.outcome =
+                    "this is the new pod of a rolling update, which is stuck while the old ones keep their nodes"
+                        .to_owned();
+            }
             parts.push(counted(workload, if is_split { &[] } else { &brood.running }, &pods, cluster));
         }
         let id = parts.first().map(|workload| Text::from(&*workload.id));
@@ -101,31 +110,46 @@ impl Adopter<'_> {
     fn of_pending(&self, key: &Key, pod: &Object, controller: &Controller) -> Workload {
         let mut workload = self.of_pod(key, pod, controller);
         workload.doubt = pod.uncertainty().or_else(|| controller.template.doubt.clone().map(Arc::new));
-        if let Some(refused_at) =
-            controller.pending.as_ref().and_then(|pending| pending.refused_at).filter(|_| self.is_unchanged)
-        {
-            let why = Unknown::new(
-                "the scheduler has refused its pod for a reason that nodefit does not see",
-                Some(refused_at),
-            );
-            let remedy = format!("read the scheduler's words: kubectl describe pod -n {} {}", key.1, pod.name.name);
-            workload.caveat = Some(Arc::new(why.remedy(remedy)));
-        }
+        workload.caveat = self.is_unchanged.then(|| self.other_obstacle(key, pod, controller)).flatten().map(Arc::new);
         let template = Arc::make_mut(&mut workload.pod);
         template.mounts.iter_mut().for_each(|mount| self.settle(mount, key, pod));
         workload
     }
 
-    /// The pod's own claims exist already. A StatefulSet's go back to being templates, which all its pods share.
-    fn settle(&self, mount: &mut Mount, (kind, namespace, _): &Key, pod: &Object) {
-        let claim = |name: &str| match &self
-            .objects
-            .get(&("PersistentVolumeClaim".into(), namespace.clone(), name.into()))?
-            .body
-        {
-            Body::Claim(claim) => Some(claim),
+    /// What may keep it Pending even if a node suits it.
+    fn other_obstacle(&self, (_, namespace, _): &Key, pod: &Object, controller: &Controller) -> Option<Unknown> {
+        let pending = controller.pending.as_ref()?;
+        let unbound = |mount: &Mount| match mount {
+            Mount::Claim(name) => self.claim(namespace, &name.name).filter(|claim| !claim.is_bound),
             _ => None,
         };
+        if let Some(claim) = controller.template.pod.mounts.iter().find_map(unbound) {
+            let why =
+                Unknown::new(format!("it waits for a volume for the claim `{}`", claim.name.name), claim.name.span);
+            return Some(why.remedy(format!(
+                "see that the provisioner runs: kubectl describe pvc -n {namespace} {}",
+                claim.name.name
+            )));
+        }
+        let reason = match self.leaving {
+            Some(other) => format!(
+                "the scheduler has refused it, perhaps only until Terminating pods such as {} have gone",
+                other.name.name
+            ),
+            None => "the scheduler has refused its pod for a reason that nodefit does not see".to_owned(),
+        };
+        let remedy = format!("read the scheduler's words: kubectl describe pod -n {namespace} {}", pod.name.name);
+        Some(Unknown::new(reason, Some(pending.refused_at?)).remedy(remedy))
+    }
+
+    fn claim(&self, namespace: &Text, name: &str) -> Option<&Claim> {
+        let object = self.objects.get(&("PersistentVolumeClaim".into(), namespace.clone(), name.into()))?;
+        if let Body::Claim(claim) = &object.body { Some(claim) } else { None }
+    }
+
+    /// The pod's own claims exist already. A StatefulSet's go back to being templates, which all its pods share.
+    fn settle(&self, mount: &mut Mount, (kind, namespace, _): &Key, pod: &Object) {
+        let claim = |name: &str| self.claim(namespace, name);
         match mount {
             Mount::Ephemeral(template) => {
                 if let Some(claim) = claim(&format!("{}-{}", pod.name.name, template.name.name)) {
@@ -136,7 +160,7 @@ impl Adopter<'_> {
                 let stem = own.name.strip_suffix(&*pod.name.name).and_then(|stem| stem.strip_suffix('-'));
                 if let Some((stem, claim)) = stem.zip(claim(&own.name)) {
                     let name = Named { name: stem.into(), span: claim.name.span };
-                    *mount = Mount::Template(Arc::new(Claim { name, ..*claim.clone() }));
+                    *mount = Mount::Template(Arc::new(Claim { name, ..claim.clone() }));
                 }
             }
             _ => {}

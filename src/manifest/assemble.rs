@@ -9,7 +9,7 @@ use super::existing::{self, Planned};
 use super::object::{Body, Object};
 use super::owners::{Key, Objects};
 use super::running::{self, Strays};
-use super::{Batch, made, waiting};
+use super::{Batch, made, snapshot, waiting};
 use crate::model::wording::{agree, counted};
 use crate::model::{ALWAYS, Claim, Cluster, Finding, Mount, Node, Rule, Severity, Workload};
 use crate::source::{Text, Unknown};
@@ -35,7 +35,9 @@ pub struct Context<'a> {
 impl Batch {
     /// Adds to what an installer has put there, if any has.
     pub fn assemble(&self, context: Context, cluster: &mut Cluster, workloads: &mut Vec<Workload>) {
-        let objects = self.distinct(context.namespace);
+        let mut objects = self.distinct(context.namespace);
+        let leaving = if self.has_snapshot { snapshot::drop_leaving(&mut objects) } else { None };
+        cluster.gap = cluster.gap.take().or(self.node_gap.clone());
         let is_complete = (context.is_complete || self.has_snapshot) && !self.has_gap;
         cluster.is_complete = is_complete && self.forbids("nodes").is_none();
         add_cluster(&objects, cluster);
@@ -43,7 +45,7 @@ impl Batch {
         self.add_pools(cluster);
         cluster.is_complete &= !self.forbids_what_pods_need();
         let admission = Admission::new(self, &objects, is_complete);
-        let is_unchanged = workloads.is_empty() && !self.has_workloads();
+        let is_unchanged = workloads.is_empty() && !self.has_workloads() && !(self.has_snapshot && self.has_own_files);
         for (key, object) in &objects {
             match (&object.body, role(object)) {
                 (Body::Claim(claim), _) => {
@@ -65,8 +67,13 @@ impl Batch {
         cluster.storage.claims.sort_by_key(|claim| (claim.arrives_before, claim.volume_name.is_none()));
         let mut strays = running::add_pods(&objects, &admission, cluster, workloads);
         self.choose(&mut strays, context, is_unchanged);
-        let adopter =
-            Adopter { objects: &objects, admission: &admission, is_unchanged, keeps_pods_apart: !self.has_snapshot };
+        let adopter = Adopter {
+            objects: &objects,
+            admission: &admission,
+            is_unchanged,
+            leaving,
+            keeps_pods_apart: !self.has_snapshot,
+        };
         strays.iter().for_each(|(owner, brood)| workloads.extend(adopter.workloads(owner, brood, cluster)));
         spread_doubts(&objects, workloads);
         self.doubt_forbidden(cluster, workloads);
@@ -111,7 +118,7 @@ impl Batch {
         if count == 0 {
             return Vec::new();
         }
-        if !self.has_snapshot || !(has_inventory || self.has_workloads()) {
+        if !self.has_snapshot || !(has_inventory || self.has_own_files) {
             return waiting::findings(&self.distinct(context.namespace), context.focus.filter(|_| self.has_snapshot));
         }
         let message = format!("{} of the cluster {} Pending already", counted(count, "pod"), agree(count, "is", "are"));

@@ -58,8 +58,9 @@ pub fn overlay(planned: &mut Node, mut real: Node, is_as_dumped: bool) {
                 |label: &Label| LostLabel { label: label.clone(), why: "the node in the cluster does not have this" };
             planned.lost_labels.extend(planned.drifted.iter().map(lost));
             (planned.labelled_at, planned.group, planned.open) = (real.labelled_at, None, None);
-            planned.taints.clear();
         }
+        // A taint that comes of the host's groups is given only when it joins.
+        planned.taints.retain(|taint| planned.is_new && taint.span != planned.listed_at);
         planned.open = real.open.or(planned.open.take());
         (planned.schedulable, planned.cordon, planned.open_taints) = (real.schedulable, real.cordon, real.open_taints);
     }
@@ -70,12 +71,15 @@ pub fn overlay(planned: &mut Node, mut real: Node, is_as_dumped: bool) {
         (real.name, true, real.room, real.volume_limits);
 }
 
-/// A host that the cluster lacks, and that the installer is not told to add, may never be a node.
+/// A host that the cluster lacks may never be a node if the installer is not told to add it, or be one that is there under another name.
 pub fn doubt_absent_hosts(cluster: &mut Cluster) {
     if !cluster.is_complete || cluster.nodes.iter().all(|node| !node.exists) {
         return;
     }
-    for node in cluster.nodes.iter_mut().filter(|node| node.host.is_some() && !node.exists && !node.is_new) {
+    let has_strangers = cluster.nodes.iter().any(|node| node.exists && node.host.is_none());
+    for node in
+        cluster.nodes.iter_mut().filter(|node| node.host.is_some() && !node.exists && (has_strangers || !node.is_new))
+    {
         let why = Unknown::new(format!("{} is not in the cluster", node.title()), node.listed_at);
         node.schedulable = Truth::all([node.schedulable.clone(), Truth::Maybe(Arc::new(why))]);
     }

@@ -32,6 +32,7 @@ pub fn build(sources: &mut Sources, path: &Path) -> Result<Built, Failure> {
     let mut builder = Builder { sources, used: HashSet::new(), open: Vec::new(), read: 0, has_loop: false };
     let mut batch = Batch::default();
     let is_component = builder.add(path, &mut batch)?;
+    batch.has_own_files = true;
     batch.files.extend(builder.used.iter().cloned().chain([path.to_owned()]));
     Ok(Built { batch, used: builder.used, is_component, has_loop: builder.has_loop })
 }

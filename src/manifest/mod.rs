@@ -30,6 +30,7 @@ mod unprofiled;
 mod waiting;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use assemble::{Context, Purpose};
 use controller::Controller;
@@ -40,7 +41,8 @@ use crate::config::Pool;
 use crate::model::{Finding, Replicas, Rule, Severity};
 use crate::operator::Pin;
 use crate::source::{
-    Failure, FileId, FileKind, LongJson, Problem, Refusal, SourceFile, Sources, Span, Text, Value, limits, yaml,
+    Failure, FileId, FileKind, LongJson, Problem, Refusal, SourceFile, Sources, Span, Text, Unknown, Value, limits,
+    yaml,
 };
 
 /// The objects of some files.
@@ -50,11 +52,15 @@ pub struct Batch {
     findings: Vec<Finding>,
     /// Whether something that belongs in it was not read.
     has_gap: bool,
+    /// Why the nodes given may not be all.
+    node_gap: Option<Arc<Unknown>>,
     pins: Vec<Pin>,
     /// Every file that has a say in it.
     pub files: Vec<PathBuf>,
     pub pools: Vec<Pool>,
     has_snapshot: bool,
+    /// Whether it has a file that is not a snapshot.
+    has_own_files: bool,
     /// The resources that the snapshot lacks, for want of a permission.
     forbidden: Vec<Text>,
 }
@@ -107,8 +113,9 @@ impl Batch {
         if let Some(at) = template_at.filter(|_| found.is_some_and(is_template)) {
             let note = Finding::new(Rule::NotRead, Severity::Note, "a template was passed over")
                 .at(Span::point(file, at), "not rendered");
-            return Ok(Self { findings: vec![note.help(RENDER_FIRST)], ..Self::default() });
+            return Ok(Self { findings: vec![note.help(RENDER_FIRST)], has_own_files: true, ..Self::default() });
         }
+        batch.has_own_files = !batch.has_snapshot;
         for fragment in batch.objects.extract_if(.., |object| found.is_some() && object.is_fragment()) {
             let note =
                 Finding::new(Rule::NotRead, Severity::Note, "a part of a workload, such as a patch, was passed over");
@@ -133,7 +140,7 @@ impl Batch {
 
     pub fn read_dump(sources: &mut Sources, input: LongJson) -> Result<Self, Failure> {
         let files = vec![input.name.as_str().into()];
-        dump::read(sources, input, false).map(|batch| Self { files, ..batch })
+        dump::read(sources, input, false).map(|batch| Self { files, has_own_files: !batch.has_snapshot, ..batch })
     }
 
     pub fn read_cluster(sources: &mut Sources, snapshot: &[u8]) -> Result<Self, Failure> {
@@ -201,6 +208,7 @@ impl Batch {
             self.objects.extend(other.objects)
         }
         self.has_snapshot |= other.has_snapshot;
+        self.has_own_files |= other.has_own_files;
         self.forbidden.extend(other.forbidden);
         self.findings.extend(other.findings);
         self.has_gap |= other.has_gap;

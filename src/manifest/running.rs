@@ -12,7 +12,7 @@ use super::controller::Controller;
 use super::object::Object;
 use super::owners::{self, Key, Objects};
 use super::template::Template;
-use crate::model::{Amount, Cluster, Pod, Replicas, RunningPod, Workload};
+use crate::model::{Amount, Cluster, Pod, Replicas, RunningPod, Term, Workload};
 use crate::source::Text;
 
 /// By owner, the pods that no listed workload answers for.
@@ -140,11 +140,24 @@ pub fn add_pods<'a>(
             Home::Stray(owner) => owner,
             // A workload asks for its own missing pods. If it misses none, this is the new pod of an update.
             Home::Kept(position, _) if is_whole(&workloads[position]) => key(&workloads[position]),
-            _ => continue,
+            Home::Kept(position, _) => {
+                pod.controller().into_iter().for_each(|pod| as_admitted(&mut workloads[position], pod));
+                continue;
+            }
+            Home::Replaced(_) => continue,
         };
         strays.entry(owner).or_default().pending.push(pod);
     }
     strays
+}
+
+/// A Pending pod shows what admission makes of its workload's template, such as a default request or a sidecar.
+fn as_admitted(workload: &mut Workload, pod: &Controller) {
+    Arc::make_mut(&mut workload.pod).requests = pod.template.demand.requests();
+    let is_new =
+        |term: &&Term| workload.selector.labels().chain(workload.project.labels()).all(|own| own.key != term.label.key);
+    let added = Vec::from_iter(pod.template.selector.terms.iter().filter(is_new).cloned());
+    workload.project.terms.extend(added);
 }
 
 fn is_whole(workload: &Workload) -> bool {

@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use super::Batch;
+use super::object::{Body, Object};
+use super::owners::Objects;
 use crate::model::wording::listed;
-use crate::model::{Cluster, Finding, Rule, Severity, Workload};
-use crate::source::{Data, Failure, Unknown, Value};
+use crate::model::{Cluster, Finding, Replicas, Rule, Severity, Workload};
+use crate::source::{Data, Failure, Text, Unknown, Value};
 
 pub const KIND: &str = "NodefitSnapshot";
 pub const FORMAT: i128 = 1;
@@ -25,7 +27,29 @@ fn because(resource: &str) -> String {
     format!("the permission to list {resource} is missing")
 }
 
+/// Takes out the Terminating pods whose node is there to end them, and gives one of them.
+pub fn drop_leaving<'a>(objects: &mut Objects<'a>) -> Option<&'a Object> {
+    let is_up = |node: &Text| match objects.get(&("Node".into(), "".into(), node.clone())).map(|node| &node.body) {
+        Some(Body::Node { status, .. }) => {
+            !status.conditions.iter().any(|condition| condition.is_bad && &*condition.kind == "Ready")
+        }
+        _ => false,
+    };
+    let is_leaving =
+        |pod: &&Object| pod.controller().is_some_and(|pod| pod.is_terminating) && pod.node.as_ref().is_some_and(is_up);
+    let leaving: Vec<_> = objects.values().copied().filter(is_leaving).collect();
+    let addresses: foldhash::HashSet<_> = leaving.iter().map(|pod| std::ptr::from_ref(*pod)).collect();
+    if !leaving.is_empty() {
+        objects.retain(|_, object| !addresses.contains(&std::ptr::from_ref(*object)));
+    }
+    leaving.first().copied()
+}
+
 impl Batch {
+    pub fn forbids_nothing(&self) -> bool {
+        self.forbidden.is_empty()
+    }
+
     /// Takes in the top of a snapshot, once its items have been read.
     pub(super) fn close_snapshot(&mut self, snapshot: &Value) -> Result<(), Failure> {
         let format = snapshot.get("format");
@@ -70,7 +94,7 @@ impl Batch {
         (!self.forbidden.is_empty()).then(|| Finding::new(rule, Severity::Note, message).help(GRANT))
     }
 
-    /// What was not listed can only turn a fit into a failure, but for the nodes, and for who owns a running pod.
+    /// What was not listed can only turn a fit into a failure, but for the nodes, namespaces' labels, and who owns a running pod.
     pub(super) fn doubt_forbidden(&self, cluster: &mut Cluster, workloads: &mut [Workload]) {
         if self.forbidden.is_empty() {
             return;
@@ -79,9 +103,9 @@ impl Batch {
         cluster.gap = any(&["nodes"]).or(cluster.gap.take());
         let (of_new_pods, of_pods) = (any(&["namespaces", "limitranges"]), any(&["pods"]));
         let of_volumes = any(&STORAGE).or_else(|| any(&["csidrivers", "csinodes", "csistoragecapacities"]));
-        for workload in
-            workloads.iter_mut().filter(|workload| workload.running.is_empty() || !workload.pod.mounts.is_empty())
-        {
+        for workload in workloads.iter_mut().filter(
+            |workload| !matches!(workload.replicas, Replicas::Exactly(count) if count <= workload.running.len()),
+        ) {
             let of_volumes = of_volumes.clone().filter(|_| !workload.pod.mounts.is_empty());
             workload.caveat = of_pods.clone().or(of_volumes).or(of_new_pods.clone()).or(workload.caveat.take());
             let owners = match &*workload.kind {
@@ -89,7 +113,10 @@ impl Batch {
                 "CronJob" => any(&["jobs"]),
                 _ => None,
             };
-            workload.doubt = workload.doubt.take().or(owners);
+            let mut terms = workload.pod.affinity.iter().chain(&workload.pod.anti_affinity);
+            let reads_namespaces =
+                terms.any(|term| term.namespace_selector.as_ref().is_some_and(|selector| !selector.is_empty()));
+            workload.doubt = workload.doubt.take().or(owners).or(any(&["namespaces"]).filter(|_| reads_namespaces));
         }
     }
 }

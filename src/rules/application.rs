@@ -40,7 +40,8 @@ fn bars<'a>(cluster: &'a Cluster, workload: &'a Workload) -> impl Iterator<Item 
 }
 
 fn finding(cluster: &Cluster, workloads: &[&Workload], share: Option<(usize, usize)>) -> Finding {
-    let (first, names) = (workloads[0], listed(workloads.iter().map(|workload| &workload.name), 8));
+    let (first, names) =
+        (workloads[0], listed(IndexSet::<_>::from_iter(workloads.iter().map(|workload| &workload.name)), 8));
     let (selector, hosts) = (&first.selector, Vec::from_iter(selected(cluster, first).map(Node::title)));
     let (rule, predicate) = match share {
         Some((placed, wanted)) => (Rule::TooFewNodes, format!("a node for {placed} of {}", counted(wanted, "pod"))),

@@ -211,7 +211,11 @@ pub(super) fn near_toleration(workload: &Workload, taint: &Taint) -> Option<Plac
     let is_alike =
         |key: &str| *key == *taint.key || spelling::is_near(key, &taint.key) || renamed(key) == Some(&taint.key);
     let alike = workload.pod.tolerations.iter().filter(|toleration| toleration.key.as_deref().is_some_and(is_alike));
-    let span = alike.filter_map(|toleration| toleration.span).next()?;
+    // Admission gives every pod its tolerations of a node's states.
+    let span = alike
+        .filter_map(|toleration| toleration.span)
+        .next()
+        .filter(|_| !taint.key.starts_with("node.kubernetes.io/"))?;
     Some(Place::new(span, format!("this is a near miss of the taint {taint}")))
 }
 

@@ -73,6 +73,10 @@ fn shortfall(cluster: &Cluster, workload: &Workload, placement: &Placement, diag
         )
         .note("its pods must be near each other, and all fit only in some domains; the scheduler does not look ahead")
         .help("keep it to those domains with a node selector"),
+        Some(Rescue::Timing) if workload.kind == "Job" && placed > 0 => {
+            Finding::warning(Rule::OrderDependent, format!("{share} at a time"))
+                .note("a Job's pods end, so it finishes in waves")
+        }
         Some(Rescue::Timing) => Finding::warning(Rule::OrderDependent, format!("{share} if all the jobs run at once"))
             .note("everything fits if hooks and scheduled jobs run one at a time"),
         Some(Rescue::Preemption) => Finding::warning(Rule::NeedsPreemption, format!("{share} until others make way"))
@@ -80,14 +84,19 @@ fn shortfall(cluster: &Cluster, workload: &Workload, placement: &Placement, diag
     };
     let is_counted = placed > 0 && !matches!(workload.replicas, Replicas::EveryNode);
     let said = placement.outcome.message.as_ref().map(|message| format!("the scheduler would say: {message}"));
-    let finding = explained(finding.notes(said), cluster, workload, diagnosis, wanted - placed);
+    let outcome = Some(workload.outcome.clone()).filter(|outcome| !outcome.is_empty());
+    let finding = explained(finding.notes(said).notes(outcome), cluster, workload, diagnosis, wanted - placed);
     let is_whole = workload.maker.as_ref().is_none_or(|maker| maker.part.is_none());
     let finding = finding
         .at(workload.replicas_at.filter(|_| is_counted && is_whole), format!("{} asked for", counted(wanted, "pod")))
         .helps(is_counted.then(|| {
             format!(
                 "add a node that suits it{}",
-                if is_whole { format!(", or lower the count to {placed}") } else { String::new() }
+                if is_whole && workload.replicas_at.is_some() {
+                    format!(", or lower the count to {placed}")
+                } else {
+                    String::new()
+                }
             )
         }));
     with_maker(finding, workload)
@@ -201,10 +210,21 @@ pub fn explained(
         .nearest
         .iter()
         .any(|(_, obstacles)| obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Volume));
-    let cures = causes().filter(|_| !(diagnosis.is_hopeless() && has_a_node));
+    // Beyond the nearest nodes, a cure is worth giving only where it is all that a node needs.
+    let worth = kinds.values().enumerate().filter(|(rank, (_, causes))| *rank == 0 || causes.len() == 1);
+    let cures = worth.flat_map(|(_, (_, causes))| causes).filter(|_| !(diagnosis.is_hopeless() && has_a_node));
+    let lacks =
+        diagnosis.nearest.iter().take(1).flat_map(|(_, obstacles)| obstacles).filter(|_| diagnosis.room.is_empty());
+    let less = lacks.filter_map(|obstacle| match obstacle {
+        Obstacle::Room { resource, .. } if &**resource != "pods" => {
+            Some(format!("request less {resource} too, or make room for it"))
+        }
+        _ => None,
+    });
     finding
         .suggest(causes().filter_map(|cause| cause.suggestion.clone()))
         .helps(cures.flat_map(|cause| cause.cures.clone()))
+        .helps(less)
         .helps(hints().filter_map(|hint| hint.cure.clone()))
         .anchored(anchor.or(workload.defined_at))
 }

@@ -117,3 +117,101 @@ fn a_snapshot_of_a_later_format_is_refused() {
         run.err
     );
 }
+
+#[test]
+fn files_that_make_no_pods_are_not_failed_by_others_pending_pods_either() {
+    for file in [object("v1", "Namespace", "{name: team}", ""), object("v1", "Service", "{name: web}", "")] {
+        assert_eq!(check_objects(&snapshot(&stuck_web()), &file, &[]).rules(), ["not-read"]);
+    }
+}
+
+#[test]
+fn a_terminating_pod_is_taken_to_go_unless_its_node_is_down() {
+    let leaving = pod("old", "Job/old", &format!("nodeName: a, {}", requesting("2")), RUNNING)
+        .replace("uid: u", "uid: u, deletionTimestamp: now");
+    let verdict = |ready| {
+        let node = node("a", "", "")
+            .replace("pods: 110}", &format!("pods: 110}}, conditions: [{{type: Ready, status: '{ready}'}}]"));
+        check_objects(&snapshot(&(node + &leaving)), &deployment("new", 1, &requesting("1")), &[]).verdict().to_owned()
+    };
+    assert_eq!([verdict("True"), verdict("Unknown")], ["pass", "fail"]);
+}
+
+#[test]
+fn a_dumped_workloads_pending_pod_counts_as_admission_left_it() {
+    let live = deployment("web", 1, "{}").replace("{name: web}", "{name: web, namespace: shop, uid: u}");
+    let dump = two_nodes() + &live + &pod("web-h-1", "ReplicaSet/web-h", &requesting("50"), PENDING);
+    assert_eq!(Project::new().file("dump.yaml", dump).check_paths(&[]).counts(), ["Deployment/shop/web 0/1"]);
+}
+
+#[test]
+fn a_pod_that_waits_for_its_provisioner_is_not_passed() {
+    let claim = object(
+        "v1",
+        "PersistentVolumeClaim",
+        "{name: data, namespace: shop}",
+        "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}",
+    );
+    let waiting = pod("x", "Job/x", "volumes: [{persistentVolumeClaim: {claimName: data}}]", PENDING);
+    check(&(workers() + &claim + &waiting), &[]).says("unverified", "it waits for a volume for the claim `data`");
+}
+
+#[test]
+fn a_stuck_update_is_named_with_the_anti_affinity_that_holds_it() {
+    let apart = pod_term("podAntiAffinity", "web", "kubernetes.io/hostname");
+    let member = |name: &str, hash: &str, spec: &str, status| {
+        pod(name, &format!("ReplicaSet/web-{hash}"), &format!("{spec}{apart}"), status)
+            .replace(&format!("app: web-{hash}, pod-template-hash: h"), &format!("app: web, pod-template-hash: {hash}"))
+    };
+    let cluster = node("a", "", "")
+        + &node("b", "", "unschedulable: true")
+        + &member("old", "h1", "nodeName: a, ", RUNNING)
+        + &member("new", "h2", "", PENDING);
+    check(&cluster, &[]).says("too-few-nodes", "the new pod of a rolling update");
+}
+
+#[test]
+fn a_daemon_sets_finding_has_the_cause_on_each_node() {
+    let daemon = |node: &str| {
+        let term = format!("{{matchFields: [{{key: metadata.name, operator: In, values: [{node}]}}]}}");
+        let affinity = format!(
+            "affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: [{term}]}}}}}}"
+        );
+        pod(
+            node,
+            "DaemonSet/agent",
+            &format!("{affinity}, containers: [{{ports: [{{hostPort: 80}}], resources: {{requests: {{cpu: 1}}}}}}]"),
+            PENDING,
+        )
+    };
+    let others = pod("port", "Job/p", "nodeName: a, containers: [{ports: [{hostPort: 80}]}]", RUNNING)
+        + &pod("big", "Job/b", &format!("nodeName: b, {}", requesting("2")), RUNNING);
+    let report = check(&(two_nodes() + &others + &daemon("a") + &daemon("b")), &[]);
+    report.says("too-few-nodes", "a has the host port 80 taken");
+    report.says("too-few-nodes", "b has too little cpu left");
+}
+
+#[test]
+fn a_namespaces_selector_that_its_pods_lack_is_unverified() {
+    let namespace = object(
+        "v1",
+        "Namespace",
+        "{name: shop, annotations: {scheduler.alpha.kubernetes.io/node-selector: zone=north}}",
+        "",
+    );
+    let verdict = |pods: &str| {
+        check_objects(&snapshot(&(two_nodes() + &namespace + pods)), &deployment("web", 1, "{}"), &["-n", "shop"])
+            .verdict()
+            .to_owned()
+    };
+    assert_eq!([verdict(""), verdict(&pod("x", "Job/x", "nodeName: a", RUNNING))], ["fail", "unverified"]);
+}
+
+#[test]
+fn without_the_namespaces_a_term_that_selects_them_is_unverified() {
+    let near = pod_term("podAffinity", "x", "zone")
+        .replace("topologyKey", "namespaceSelector: {matchLabels: {team: a}}, topologyKey");
+    let cluster = snapshot(&(two_nodes() + &pod("x", "Job/x", "nodeName: a", RUNNING)))
+        .replace("\"format\": 1", "\"format\": 1, \"forbidden\": [\"namespaces\"]");
+    check_objects(&cluster, &deployment("web", 1, &near), &[]).says("unverified", "the permission to list namespaces");
+}

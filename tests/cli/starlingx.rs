@@ -141,3 +141,31 @@ fn a_standard_systems_controllers_are_tainted_in_the_later_release() {
     assert_eq!(flux(&read("fixed/hosts.txt"), "false", "").rules(), ["untolerated-taint"]);
     flux(&without_lines(&read("fixed/hosts.txt"), "compute-"), "false", "").is_clean();
 }
+
+#[test]
+fn what_is_missing_from_a_paste_is_not_taken_as_absent() {
+    let (whole, manifest) = (read("fixed/hosts.txt"), read("manifest.yaml"));
+    let (list, labels) = whole.split_at(whole.find("$ system host-label-list").unwrap());
+    let controllers = &labels[..labels.find("$ system host-label-list compute-0").unwrap()];
+    let failed = "$ system host-label-list compute-0\nYou must provide a password\n$ system host-label-list compute-1 | grep none\n";
+    let cut = &list[..list.find("| 3 ").unwrap()];
+    for text in [format!("{list}{controllers}{failed}"), controllers.to_owned(), format!("{cut}...\n{controllers}")] {
+        assert_eq!(check(&text, &manifest).verdict(), "unverified", "{text}");
+    }
+    let silent = "$ system host-label-list compute-0\n\n$ system host-label-list compute-1\n";
+    assert_eq!(check(&format!("{whole}{silent}"), &manifest).rules(), ["no-matching-node"]);
+    check(&without_lines(&format!("{whole}$ system application-list\n| name | status |\n"), "+--"), &manifest)
+        .is_clean();
+}
+
+#[test]
+fn a_chart_that_is_off_by_default_is_never_an_error() {
+    let values = "values: {labels: {api: {node_selector_key: nowhere}}}";
+    let verdict = |chart| {
+        let spec = format!("chart: {{spec: {{chart: {chart}, sourceRef: {{name: starlingx}}}}}}\n{values}");
+        check(&read("fixed/hosts.txt"), &resource("helm.toolkit.fluxcd.io/v2", "HelmRelease", &spec))
+            .verdict()
+            .to_owned()
+    };
+    assert_eq!([verdict("barbican"), verdict("keystone")], ["unverified", "fail"]);
+}

@@ -68,3 +68,18 @@ fn a_router_that_runs_already_does_not_keep_itself_off_its_node() {
     };
     assert_eq!([router("router-1"), router("haproxy-1")], [0, 1]);
 }
+
+#[test]
+fn a_kubespray_node_that_exists_has_its_own_taints_and_a_renamed_one_is_not_counted_twice() {
+    let check = |names: [&str; 2], replicas| {
+        let inventory = Project::with_hosts("[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nw");
+        let nodes: String = names.map(|name| node(name, "kubernetes.io/os: linux", "")).concat();
+        let app = deployment("web", replicas, &pod_term("podAntiAffinity", "web", "kubernetes.io/hostname"));
+        let report = inventory
+            .file("cluster.json", snapshot(&nodes))
+            .file("app.yaml", app)
+            .check_with(&["cluster.json", "app.yaml"]);
+        report.workload("Deployment/default/web")["status"].clone()
+    };
+    assert_eq!([check(["c", "w"], 2), check(["ip-1", "ip-2"], 3)], ["fits", "unverified"]);
+}

@@ -10,7 +10,7 @@ use crate::manifest::field::{Faults, Field};
 use crate::manifest::object::{Body, Object};
 use crate::manifest::selectors;
 use crate::model::{
-    ALWAYS, Label, Maker, Named, Operator, PodTerm, Replicas, Requirement, Selector, Timing, Toleration,
+    ALWAYS, Label, Maker, Named, Node, Operator, PodTerm, Replicas, Requirement, Selector, Timing, Toleration,
 };
 use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
 
@@ -20,8 +20,17 @@ static PROFILE: LazyLock<Value> = LazyLock::new(|| {
     yaml::parse(&sources, file).expect("the built-in profile is valid")
 });
 
+fn components_of(chart: &str) -> Option<&'static Value> {
+    PROFILE.get("charts")?.get(chart)
+}
+
+fn is_off_by_default(chart: &Chart) -> bool {
+    let names = PROFILE.get("off-by-default").and_then(Value::as_list).unwrap_or_default();
+    chart.release == Release::Twelve && names.iter().any(|name| name.as_str() == Some(&chart.name.name))
+}
+
 pub fn makes_no_pods(chart: &str) -> bool {
-    PROFILE.get(chart).is_some_and(|components| !components.is_truthy())
+    components_of(chart).is_some_and(|components| !components.is_truthy())
 }
 
 struct Component<'a> {
@@ -35,7 +44,7 @@ struct Component<'a> {
 }
 
 pub fn objects(chart: &Chart, system: &System) -> Vec<Object> {
-    let (mut found, profile) = (Vec::new(), PROFILE.get(&chart.name.name));
+    let (mut found, profile) = (Vec::new(), components_of(&chart.name.name));
     chart.values.get("labels").into_iter().for_each(|labels| selectors_under(labels, "", &mut found));
     // The ingress controller's chart has plain Kubernetes fields.
     found.extend(
@@ -147,6 +156,18 @@ impl Component<'_> {
         // The platform shortens Kubernetes' five minutes.
         pod.tolerations
             .extend(Toleration::of_every_pod().map(|toleration| Toleration { seconds: Some(30), ..toleration }));
+        let (tolerations, selector) = (&controller.template.pod.tolerations, &controller.template.selector);
+        let is_usable = |node: &&&Node| {
+            selector.matches(node, &ALWAYS).is_possible() && !node.taints.iter().any(|taint| taint.repels(tolerations))
+        };
+        let wanted = if let Replicas::Exactly(count) = controller.replicas { count } else { 1 };
+        if is_off_by_default(chart) && system.nodes.iter().filter(is_usable).count() < wanted {
+            let why = Unknown::new(
+                "its chart is off unless it has been enabled, and would be short of hosts",
+                chart.name.span,
+            );
+            doubt.get_or_insert(Arc::new(why));
+        }
         let is_vital = self.facts.is_some() || kind != "DaemonSet";
         let maker = Maker {
             kind: "Chart".into(),

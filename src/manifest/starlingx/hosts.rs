@@ -20,14 +20,20 @@ struct Host {
     labels: Vec<Label>,
 }
 
-/// A node that is also given as an object is taken from there.
-pub fn make_nodes(objects: &mut Vec<Object>, release: Option<Release>, is_complete: bool) {
+/// A node that is also given as an object is taken from there. Gives why there may be more hosts.
+pub fn make_nodes(objects: &mut Vec<Object>, release: Option<Release>, is_complete: bool) -> Option<Unknown> {
+    let mut gap = None;
     let (mut hosts, mut asked) = (IndexMap::<_, Host>::new(), Vec::new());
     for object in objects.extract_if(.., |object| matches!(object.body, Body::Row(_))) {
         let Body::Row(row) = object.body else { continue };
         let new = || Host { name: object.name.clone(), row: None, labels: Vec::new() };
         match *row {
-            Row::Asked => asked.push(object.name.name.clone()),
+            Row::Listing => {
+                // A later listing takes the place of an earlier one.
+                hosts.get_mut(&object.name.name).into_iter().for_each(|host| host.labels.clear());
+                asked.push(object.name.name.clone());
+            }
+            Row::CutOff => gap = Some(Unknown::new("the list of hosts is cut off", object.name.span)),
             Row::Label(label) => hosts.entry(object.name.name.clone()).or_insert_with(new).labels.push(label),
             Row::Host { role, state, span } => {
                 let host = hosts.entry(object.name.name.clone()).or_insert_with(new);
@@ -36,7 +42,10 @@ pub fn make_nodes(objects: &mut Vec<Object>, release: Option<Release>, is_comple
         }
     }
     if hosts.is_empty() {
-        return;
+        return None;
+    }
+    if hosts.values().all(|host| host.row.is_none()) && objects.iter().all(|object| &*object.kind != "Node") {
+        gap = Some(Unknown::new("no table lists all the hosts", None));
     }
     objects.iter().filter(|object| &*object.kind == "Node").for_each(|node| _ = hosts.shift_remove(&node.name.name));
     hosts.sort_by_key(|_, host| host.name.span);
@@ -66,6 +75,7 @@ pub fn make_nodes(objects: &mut Vec<Object>, release: Option<Release>, is_comple
         Object::new("Node", name, Body::Node { node: node.into(), status: Box::default() })
     };
     objects.extend(nodes.into_iter().map(object));
+    gap.filter(|_| !is_complete).map(|gap| gap.remedy("give the whole output of `system host-list`"))
 }
 
 fn node(Host { name, row, labels }: Host, is_shown: bool) -> Node {

@@ -27,7 +27,8 @@ impl Batch {
     /// Puts nodes in the place of the tables' rows, and workloads in that of the charts.
     pub(super) fn expand_starlingx(&mut self, sources: &Sources, is_complete: bool) -> Result<(), Failure> {
         let charts = charts::take(self, sources)?;
-        hosts::make_nodes(&mut self.objects, charts.first().map(|chart| chart.release), is_complete);
+        let release = charts.first().map(|chart| chart.release);
+        self.node_gap = hosts::make_nodes(&mut self.objects, release, is_complete).map(Into::into);
         if !charts.is_empty() {
             let system = hosts::System::of(&self.objects);
             let made: Vec<_> = charts.iter().flat_map(|chart| components::objects(chart, &system)).collect();

@@ -1,5 +1,7 @@
 //! What `system host-list` and `system host-label-list` print, wherever it is pasted.
 
+use indexmap::IndexSet;
+
 use crate::manifest::object::{Body, Object};
 use crate::model::{Label, Named, pair_fault};
 use crate::source::{FileId, Refusal, Span};
@@ -12,8 +14,10 @@ pub enum Row {
         span: Option<Span>,
     },
     Label(Label),
-    /// The command that lists a host's labels; or, with no name, a table of labels that has no rows.
-    Asked,
+    /// All the labels of a host follow; or, with no name, a table of labels that has no rows.
+    Listing,
+    /// The list of hosts lacks its closing border.
+    CutOff,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +50,7 @@ const STATES: [(&str, &[(&str, State)]); 3] = [
         ],
     ),
 ];
+const CLOSED: usize = 2;
 const NO_WRAP: &str = "if the terminal wrapped or cut the lines, run the command again with --nowrap, into a file";
 
 /// What lies between the bars. A log's time, or a quotation mark, may stand before the first.
@@ -74,29 +79,47 @@ type Cell = (String, Span);
 struct Table {
     titles: Vec<String>,
     rows: Vec<Vec<Cell>>,
+    /// Where its titles are, and whether a border stands above them.
+    span: Option<Span>,
+    is_boxed: bool,
     borders: usize,
+    /// The host of a command that has printed nothing so far.
+    silent: Option<String>,
 }
 
 pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
     let span = |part: &str| Span::of(file, text, part);
-    let (mut tables, mut objects) = (Vec::<Table>::new(), Vec::new());
-    let asked = |host: &str| Object::new("Row", Named { name: host.into(), span: None }, Body::Row(Row::Asked.into()));
-    for line in text.split(['\n', '\r']) {
-        let arguments = line.split_once("system host-label-list ").map(|(_, rest)| rest.split_whitespace());
-        objects.extend(arguments.and_then(|mut words| words.find(|word| !word.starts_with('-'))).map(asked));
+    let (mut tables, mut follows_border) = (Vec::<Table>::new(), false);
+    for line in text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
+        let is_prompt =
+            line.contains("system ") && !line.trim_end().ends_with('|') || line.trim_end().ends_with(['$', '#']);
+        if is_prompt {
+            let arguments =
+                line.split_once("system host-label-list ").filter(|_| !line.contains(['|', '>'])).map(|(_, rest)| rest);
+            let host = arguments.and_then(|rest| rest.split_whitespace().find(|word| !word.starts_with('-')));
+            tables.push(Table { silent: host.map(str::to_lowercase), borders: CLOSED, ..Table::default() });
+            continue;
+        }
+        // Whatever a command printed, such as an error, is not "no labels", unless it is a table's frame.
+        if let Some(command) =
+            tables.last_mut().filter(|_| !line.contains("+-") && !line.to_lowercase().contains("label key"))
+        {
+            command.silent = None;
+        }
         if let Some(at) = line.find('\u{1b}').filter(|_| line.matches('|').count() > 1) {
             return Err(Refusal::new(span(&line[at..at]), "this row has a terminal's colour codes")
                 .help("save it again without colour"));
         }
         let (cells, is_border) = (cells(line), line.contains("+--"));
+        let follows_border = std::mem::replace(&mut follows_border, is_border);
         if let Some(titles) = cells.as_deref().and_then(titles) {
-            tables.push(Table { titles, ..Table::default() });
+            tables.push(Table { titles, span: Some(span(line.trim())), is_boxed: follows_border, ..Table::default() });
             continue;
         }
         // One border is under the titles, and the next closes the table.
-        let Some(table) = tables.last_mut().filter(|table| table.borders < 2) else { continue };
+        let Some(table) = tables.last_mut().filter(|table| table.borders < CLOSED) else { continue };
         match cells {
-            _ if is_border => table.borders += if table.rows.is_empty() { 1 } else { 2 },
+            _ if is_border => table.borders += if table.rows.is_empty() { 1 } else { CLOSED },
             Some(cells) if cells.iter().all(|cell| cell.trim_matches(['-', ':']).is_empty()) => {}
             Some(cells) if cells.len() != table.titles.len() || !line.trim_end().ends_with('|') => {
                 return Err(Refusal::new(span(line.trim()), "this row does not have the table's columns").help(NO_WRAP));
@@ -110,11 +133,20 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
             None => {}
         }
     }
+    let mark =
+        |host: &str, span, row: Row| Object::new("Row", Named { name: host.into(), span }, Body::Row(row.into()));
+    let mut objects = Vec::new();
     for table in &tables {
-        if table.rows.is_empty() && table.titles.iter().any(|title| title == "label key") {
-            objects.push(asked(""));
+        let rows: Vec<_> = table.rows.iter().map(|row| table.object(row)).collect::<Result<_, _>>()?;
+        objects.extend(table.silent.iter().map(|host| mark(host, None, Row::Listing)));
+        if table.titles.iter().any(|title| title == "label key") {
+            let hosts: IndexSet<_> =
+                rows.iter().map(|row| &*row.name.name).chain(rows.is_empty().then_some("")).collect();
+            objects.extend(hosts.into_iter().map(|host| mark(host, None, Row::Listing)));
+        } else if table.is_boxed && table.borders < CLOSED {
+            objects.push(mark("", table.span, Row::CutOff));
         }
-        table.rows.iter().try_for_each(|row| table.object(row).map(|object| objects.push(object)))?;
+        objects.extend(rows);
     }
     Ok(objects)
 }
