@@ -1,7 +1,8 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
-use crate::check::{self, Verdict};
+use crate::check::{self, Request, Verdict};
 use crate::drill::{self, Choice};
+use crate::manifest::Purpose;
 use crate::report;
 use crate::source::Failure;
 
@@ -27,7 +28,7 @@ enum Format {
 }
 
 pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
-    let targets = check::run(sources, &args.targets.into_request()?)?;
+    let targets = check::run(sources, &Request { purpose: Purpose::Drill, ..args.targets.into_request()? })?;
     let nodes = || targets.iter().flat_map(|target| &target.cluster.nodes);
     if nodes().next().is_none() {
         return Err(Failure::new("there are no nodes to lose; `nodefit check` says why"));

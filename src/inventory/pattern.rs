@@ -20,6 +20,14 @@ pub fn expand(pattern: &str, span: Span) -> Result<Hosts, Problem> {
         if names.len() * steps.len() > limits::HOSTS {
             return Err(too_many_hosts(span).into());
         }
+        if names.len()
+            * steps.len()
+            * (names.first().map_or(0, String::len) + rest.len() + steps.last().map_or(0, String::len))
+            > limits::RANGE_BYTES
+        {
+            let message = format!("the names of this range are over the limit of {} MiB", limits::RANGE_BYTES >> 20);
+            return Err(Failure::at(span, message).into());
+        }
         names = names.iter().flat_map(|name| steps.iter().map(move |step| format!("{name}{head}{step}"))).collect();
         rest = tail;
     }

@@ -80,20 +80,7 @@ impl Adopter<'_> {
             parts.push(counted(workload, if is_split { &[] } else { &brood.running }, &pods, cluster));
         }
         let id = parts.first().map(|workload| Text::from(&*workload.id));
-        for &(position, _) in &brood.running {
-            let running = &mut cluster.pods[position];
-            running.kept_by = id.clone();
-            // The engine then sees one family, and does not count its anti-affinity from both sides.
-            let is_alike = |pod: &&Arc<Pod>| {
-                let amounts = |pod: &Pod| Vec::from_iter(pod.requests.iter().map(|request| request.quantity));
-                pod.labels == running.pod.labels && pod.mounts.is_empty() && amounts(pod) == amounts(&running.pod)
-            };
-            if let Some(pod) =
-                parts.last().map(|part| &part.pod).filter(|pod| !pod.anti_affinity.is_empty()).filter(is_alike)
-            {
-                running.pod = pod.clone();
-            }
-        }
+        brood.running.iter().for_each(|&(position, _)| cluster.pods[position].kept_by = id.clone());
         parts.extend(apart);
         parts
     }

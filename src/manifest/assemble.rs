@@ -103,8 +103,9 @@ impl Batch {
             strays.values_mut().for_each(|brood| brood.running.clear());
         }
         strays.retain(|(kind, namespace, _), brood| {
-            let is_of_its_node = matches!(&**kind, "DaemonSet" | "Node");
-            (!brood.pending.is_empty() || (!brood.running.is_empty() && !is_of_its_node))
+            // A dump's bare pods may be there only to take up room.
+ let is_left_out = matches!(&**kind, "DaemonSet" | "Node") || (&**kind == "Pod" && !self.has_snapshot);
+            (!brood.pending.is_empty() || (!brood.running.is_empty() && !is_left_out))
                 && context.focus.is_none_or(|focus| !is_alone || **namespace == *focus)
         });
         // The scheduler takes the highest priority first.

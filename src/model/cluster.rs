@@ -1,11 +1,12 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::wording::joined;
 use super::{
-    Amount, Label, LabelValue, Labels, Place, PodTerm, Requirement, RunningPod, Selector, Steps, Storage, Taint, Truth,
+    Amount, Change, Label, LabelValue, Labels, Place, PodTerm, Requirement, RunningPod, Selector, Steps, Storage,
+    Taint, Truth,
 };
 use crate::source::{Span, Text, Unknown};
 
@@ -130,6 +131,26 @@ pub struct Cluster {
     pub is_complete: bool,
     /// Why a missing node may be added on demand.
     pub autoscaler: Option<Arc<Unknown>>,
+    /// By a requirement: whether no node meets it, and then the label that it just misses and the change that mends it.
+    pub misses: Memo<(String, Steps), Option<(Option<Label>, Option<Change>)>>,
+    /// By a volume's or a class's terms: the nodes that they allow, in words.
+    pub pinnings: Memo<String, (String, String)>,
+}
+
+/// Answers that take a look at every node, kept because diagnostics ask the same for many nodes and workloads.
+#[derive(Debug)]
+pub struct Memo<K, V>(Mutex<HashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
+    pub fn get(&self, question: K, answer: impl FnOnce() -> V) -> V {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(question).or_insert_with(answer).clone()
+    }
 }
 
 /// Why nodes may lack a label that users expect them to get.

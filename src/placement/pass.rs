@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, MOST_NEAREST};
 use super::filters::{self, Fences, Subject, View, node_affinity, node_name, volume_binding};
 use super::index::{Index, Outlook};
 use super::obstacle::{Block, Diagnosis, Obstacle};
@@ -325,7 +325,14 @@ impl<'a> Pass<'a> {
                 *outcome.pods.entry(node).or_default() += 1;
                 queue.iter_mut().for_each(|queue| queue.put_back(self.view(claims), node));
             } else {
-                diagnosis.get_or_insert_with(|| self.diagnose(turn, view, blocks, is_daemon.then_some(replica)));
+                match &mut diagnosis {
+                    None => diagnosis = Some(self.diagnose(turn, view, blocks, is_daemon.then_some(replica))),
+                    // Each of a DaemonSet's pods has a node of its own to be kept off.
+                    Some(Diagnosis { nearest, .. }) if is_daemon && (1..MOST_NEAREST).contains(&nearest.len()) => {
+                        nearest.push((replica, turn.attempt.obstacles(view, replica).0))
+                    }
+                    Some(_) => {}
+                }
                 outcome.pending.push(replica);
                 if !goes_on {
                     break;

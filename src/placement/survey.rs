@@ -87,10 +87,16 @@ impl Survey {
 
     /// Those of `among` with the least against them, ties by name.
     pub fn nearest(&self, index: &Index, among: NodeSet, most: usize) -> Vec<usize> {
+        let has_own_term = self.objections.iter().any(|one| matches!(one.obstacle, Obstacle::AntiAffinity { .. }));
         let mut by_distance = BTreeMap::from([(0, among)]);
         for objection in &self.objections {
             // Being the wrong kind of node weighs more than being busy.
-            let weight = if objection.obstacle.reason() <= Reason::Selector { 3 } else { 2 };
+            let weight = match objection.obstacle {
+                _ if objection.obstacle.reason() <= Reason::Selector => 3,
+                // Pods of one owner repel each other from both sides, which is one cause.
+                Obstacle::Repelled { .. } if has_own_term => 0,
+                _ => 2,
+            };
             // The farthest first, so that no node moves twice.
             for distance in Vec::from_iter(by_distance.keys().rev().copied()) {
                 let Some(nodes) = by_distance.get_mut(&distance) else { continue };

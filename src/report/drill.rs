@@ -181,6 +181,5 @@ pub fn write_json(out: &mut impl Write, targets: &[Target], losses: &[Loss], ver
         JsonLoss { target: &loss.target.name, lost: lost(loss).collect(), workloads: workloads.collect() }
     });
     let notes = targets.iter().flat_map(notes).collect();
-    serde_json::to_writer_pretty(&mut *out, &JsonReport { schema: 1, verdict, losses: losses.collect(), notes })?;
-    writeln!(out)
+    super::write_json(out, &JsonReport { schema: 1, verdict, losses: losses.collect(), notes })
 }

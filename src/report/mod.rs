@@ -56,6 +56,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let text = serde_json::to_string_pretty(value)?;
     let mut rest = text.as_str();
+    if text.is_ascii() && !text.contains('\x7f') {
+        return writeln!(out, "{text}");
+    }
     while let Some((at, letter)) = rest.match_indices(|letter| letter > '~' && is_unprintable(letter)).next() {
         write!(out, "{}\\u{:04x}", &rest[..at], letter.chars().next().map_or(0, u32::from))?;
         rest = &rest[at + letter.len()..];

@@ -5,8 +5,8 @@ pub mod of_component;
 use super::{cures, slips};
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{
-    Amount, Cluster, Label, Node, NodeTerm, Operator, Place, PodTerm, Quantity, Requirement, Steps, Suggestion, Taint,
-    Workload,
+    Amount, Change, Cluster, Label, Node, NodeTerm, Operator, Place, PodTerm, Quantity, Requirement, Steps, Suggestion,
+    Taint, Workload,
 };
 use crate::placement::Obstacle;
 use crate::source::{Span, spelling};
@@ -275,8 +275,12 @@ fn near_label<'a>(cluster: &'a Cluster, wanted: &Requirement) -> Option<&'a Labe
         .or_else(|| labels().find(has_near_key))
 }
 
-fn is_met_nowhere(cluster: &Cluster, wanted: &Requirement, steps: &Steps) -> bool {
-    cluster.nodes.iter().all(|node| !node.meets(wanted, steps).is_possible())
+/// If no node meets it: the label that it just misses, and the change that mends that.
+fn miss(cluster: &Cluster, wanted: &Requirement, steps: &Steps) -> Option<(Option<Label>, Option<Change>)> {
+    cluster.misses.get((wanted.to_string(), steps.clone()), || {
+        let is_met_nowhere = cluster.nodes.iter().all(|node| !node.meets(wanted, steps).is_possible());
+        is_met_nowhere.then(|| (near_label(cluster, wanted).cloned(), slips::of_requirement(cluster, wanted)))
+    })
 }
 
 /// The labels that the node lacks: those of the selector, and those of the affinity term that it comes nearest to.
@@ -316,13 +320,13 @@ fn labels(cluster: &Cluster, workload: &Workload, node: &Node) -> Vec<Cause> {
 fn unmet(cluster: &Cluster, node: &Node, wanted: &Requirement, steps: &Steps, origin: &str) -> Cause {
     let own = node.labels_during(steps).find(|label| label.key == wanted.key);
     let cause = Cause::new(format!("fails {wanted}{origin}"));
-    if !is_met_nowhere(cluster, wanted, steps) {
+    let Some((near, change)) = miss(cluster, wanted, steps) else {
         return cause.asked(wanted.span, format!("only some nodes meet {wanted}"));
-    }
-    let cause = Cause { suggestion: slips::of_requirement(cluster, wanted), ..cause }
+    };
+    let cause = Cause { suggestion: change.and_then(|change| change.at(wanted.span)), ..cause }
         .asked(wanted.span, format!("no node meets {wanted}"));
     let relabel = format!("label a node so that it meets {wanted}, or ask for a label that the nodes have");
-    match near_label(cluster, wanted) {
+    match near {
         Some(near) => {
             let why = if renamed(&wanted.key) == Some(&near.key) { ": Kubernetes has renamed the key" } else { "" };
             cause
@@ -341,22 +345,32 @@ fn unmet(cluster: &Cluster, node: &Node, wanted: &Requirement, steps: &Steps, or
 
 /// Mends a volume's node affinity that a slip leaves with no node.
 pub fn repinned(cluster: &Cluster, terms: &[NodeTerm]) -> Option<Suggestion> {
-    let wanted =
-        terms.first()?.labels.first().filter(|wanted| is_met_nowhere(cluster, wanted, &crate::model::ALWAYS))?;
-    slips::of_requirement(cluster, wanted)
+    let wanted = terms.first()?.labels.first()?;
+    miss(cluster, wanted, &crate::model::ALWAYS)?.1?.at(wanted.span)
 }
 
 /// Where a volume or a class limits the nodes, and which those are.
 pub fn pinning(cluster: &Cluster, terms: &[NodeTerm], subject: &str) -> Option<Place> {
     let (steps, wanted) = (&crate::model::ALWAYS, terms.first()?.labels.first()?);
-    let nodes = listed(
-        cluster.nodes.iter().filter(|node| NodeTerm::any_matches(terms, node, steps).is_possible()).map(Node::title),
-        3,
-    );
-    let meant = near_label(cluster, wanted)
-        .and_then(Label::shown_value)
-        .map(|value| format!("; did you mean `{value}`?"))
-        .unwrap_or_default();
+    let question = joined(terms.iter().map(|term| joined(term.labels.iter().chain(&term.fields), ",")), ";");
+    let (nodes, meant) = cluster.pinnings.get(question, || {
+        let nodes = listed(
+            cluster
+                .nodes
+                .iter()
+                .filter(|node| NodeTerm::any_matches(terms, node, steps).is_possible())
+                .map(Node::title),
+            3,
+        );
+        let meant = nodes
+            .is_empty()
+            .then(|| near_label(cluster, wanted))
+            .flatten()
+            .and_then(Label::shown_value)
+            .map(|value| format!("; did you mean `{value}`?"))
+            .unwrap_or_default();
+        (nodes, meant)
+    });
     let message = if nodes.is_empty() {
         format!("{subject} needs {wanted}, which no node meets{meant}")
     } else {

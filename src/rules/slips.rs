@@ -23,7 +23,7 @@ pub fn respelt(wrong: &Label, right: &Label) -> Vec<Suggestion> {
 }
 
 /// For a requirement that no node meets.
-pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Suggestion> {
+pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Change> {
     let ([value], Operator::In) = (&wanted.values[..], wanted.operator) else { return None };
     let labels = || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret);
     let mut values = labels().filter(|label| label.key == wanted.key).filter_map(|label| label.value.text()).peekable();
@@ -35,7 +35,7 @@ pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Suggest
         let keys: IndexSet<_> = near.map(|label| &label.key).collect();
         Change::key(&wanted.key, keys.first().filter(|_| keys.len() == 1)?)
     };
-    change.at(wanted.span)
+    Some(change)
 }
 
 /// Where an inventory has both sides. `asked` are alike, and no node has that label.

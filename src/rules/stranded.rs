@@ -73,12 +73,12 @@ fn shortfall(cluster: &Cluster, workload: &Workload, placement: &Placement, diag
         )
         .note("its pods must be near each other, and all fit only in some domains; the scheduler does not look ahead")
         .help("keep it to those domains with a node selector"),
-        Some(Rescue::Timing) if workload.kind == "Job" && placed > 0 => {
+        Some(Rescue::Timing) if placed > 0 && matches!(&*workload.kind, "Job" | "CronJob") => {
             Finding::warning(Rule::OrderDependent, format!("{share} at a time"))
-                .note("a Job's pods end, so it finishes in waves")
+                .note("the rest wait for those to finish")
         }
         Some(Rescue::Timing) => Finding::warning(Rule::OrderDependent, format!("{share} if all the jobs run at once"))
-            .note("everything fits if hooks and scheduled jobs run one at a time"),
+            .note("everything fits if jobs and hooks run one at a time"),
         Some(Rescue::Preemption) => Finding::warning(Rule::NeedsPreemption, format!("{share} until others make way"))
             .note("it fits once the scheduler has evicted pods of lower priority"),
     };
@@ -170,8 +170,15 @@ pub fn explained(
     let mut kinds = IndexMap::<String, (Vec<&str>, Vec<Cause>)>::new();
     for (node, obstacles) in &diagnosis.nearest {
         let node = &cluster.nodes[*node];
-        let causes: Vec<_> =
-            obstacles.iter().flat_map(|obstacle| causes::of(cluster, workload, node, obstacle)).collect();
+        let has_own_term = obstacles.iter().any(|obstacle| matches!(obstacle, Obstacle::AntiAffinity { .. }));
+        let is_echo = |obstacle: &&Obstacle| {
+            has_own_term && matches!(obstacle, Obstacle::Repelled { by, .. } if by.name.starts_with(&workload.name))
+        };
+        let causes: Vec<_> = obstacles
+            .iter()
+            .filter(|obstacle| !is_echo(obstacle))
+            .flat_map(|obstacle| causes::of(cluster, workload, node, obstacle))
+            .collect();
         let text = joined(causes.iter().map(|cause| &cause.text).collect::<indexmap::IndexSet<_>>(), "; ");
         if !text.is_empty() {
             kinds.entry(text).or_insert((Vec::new(), causes)).0.push(node.title());

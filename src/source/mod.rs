@@ -33,6 +33,7 @@ pub mod limits {
     pub const KUSTOMIZATIONS: usize = 1_000;
     pub const PROFILE_STEPS: usize = 1_000_000;
     pub const HOSTS: usize = 100_000;
+    pub const RANGE_BYTES: usize = 32 << 20;
     pub const TEMPLATE_STEPS: u64 = 200_000;
     pub const TEMPLATE_BYTES: usize = 1 << 20;
     pub const TEMPLATE_DEPTH: usize = 40;

@@ -17,6 +17,11 @@ fn input_past_a_limit_is_refused_at_its_line() {
     let cases = [
         ("hosts", "[g]\nh[0:99999999999]".to_owned(), "hosts:2:1: the inventory is over the limit of 100000 hosts"),
         ("hosts", "[g]\nh[0:999][0:999]".to_owned(), "hosts:2:1: the inventory is over the limit of 100000 hosts"),
+        (
+            "hosts",
+            format!("[g]\nh[0:90000]{}", "x".repeat(4000)),
+            "hosts:2:1: the names of this range are over the limit",
+        ),
         ("hosts", format!("[g]\nh a={deep}"), "hosts:2:5: nesting is over the limit"),
         ("hosts", format!("g:\n  vars: {deep}"), "nesting is over the limit"),
         ("hosts", format!("a0: &a0 x\n{aliases}"), "aliases expand past the limit"),

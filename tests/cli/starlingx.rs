@@ -67,9 +67,9 @@ fn a_missing_label_is_one_finding_with_the_daemon_set_in_it() {
 #[test]
 fn a_host_whose_labels_were_not_asked_for_is_unverified() {
     let asked = without_lines(&read("fixed/hosts.txt"), "| compute-0 | open");
-    let asked = without_lines(&asked, "| compute-1 | open").replace("| hostname  | label key", "|");
+    let asked = without_lines(&asked, "| compute-1 | open");
     assert_eq!(check(&asked, &read("manifest.yaml")).verdict(), "fail");
-    check(&without_lines(&asked, "$ system"), &read("manifest.yaml"))
+    check(&without_lines(&without_lines(&asked, "$ system"), "| hostname  | label key"), &read("manifest.yaml"))
         .says("unverified", "no table gives the labels of compute-0");
 }
 

@@ -93,7 +93,7 @@ def test_cargo_install_from_a_path(project, build_folder):
 
 def test_cargo_install_from_a_git_url(project, build_folder, origin):
     allow_builds(project, build_folder, from_clone=True)
-    output = project.run("cargo", "install", "--locked", "--git", origin[0], "nodefit", "--root", project.home)
+    output = project.run("cargo", "install", "--locked", "--git", origin[0], "--root", project.home)
     assert "Compiling nodefit" in output
     does_the_main_job(project, project.home / "bin")
 
