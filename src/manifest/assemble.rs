@@ -104,7 +104,7 @@ impl Batch {
         }
         strays.retain(|(kind, namespace, _), brood| {
             // A dump's bare pods may be there only to take up room.
- let is_left_out = matches!(&**kind, "DaemonSet" | "Node") || (&**kind == "Pod" && !self.has_snapshot);
+            let is_left_out = matches!(&**kind, "DaemonSet" | "Node") || (&**kind == "Pod" && !self.has_snapshot);
             (!brood.pending.is_empty() || (!brood.running.is_empty() && !is_left_out))
                 && context.focus.is_none_or(|focus| !is_alone || **namespace == *focus)
         });

@@ -131,11 +131,14 @@ pub struct Cluster {
     pub is_complete: bool,
     /// Why a missing node may be added on demand.
     pub autoscaler: Option<Arc<Unknown>>,
-    /// By a requirement: whether no node meets it, and then the label that it just misses and the change that mends it.
-    pub misses: Memo<(String, Steps), Option<(Option<Label>, Option<Change>)>>,
+    /// By a requirement; None if some node meets it.
+    pub misses: Memo<(String, Steps), Option<Miss>>,
     /// By a volume's or a class's terms: the nodes that they allow, in words.
     pub pinnings: Memo<String, (String, String)>,
 }
+
+/// The label that a requirement just misses, and the change that mends that.
+pub type Miss = (Option<Label>, Option<Change>);
 
 /// Answers that take a look at every node, kept because diagnostics ask the same for many nodes and workloads.
 #[derive(Debug)]

@@ -16,7 +16,7 @@ mod truth;
 pub mod wording;
 mod workload;
 
-pub use cluster::{Cluster, LabelNote, LostLabel, Node, Pool, SpareGroup};
+pub use cluster::{Cluster, LabelNote, LostLabel, Miss, Node, Pool, SpareGroup};
 pub use finding::{Finding, Place, Severity};
 pub use label::{ALWAYS, Label, LabelValue, Steps, pair_fault};
 pub use pod::{A_POD_OF, Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION};

@@ -5,7 +5,7 @@ pub mod of_component;
 use super::{cures, slips};
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{
-    Amount, Change, Cluster, Label, Node, NodeTerm, Operator, Place, PodTerm, Quantity, Requirement, Steps, Suggestion,
+    Amount, Cluster, Label, Miss, Node, NodeTerm, Operator, Place, PodTerm, Quantity, Requirement, Steps, Suggestion,
     Taint, Workload,
 };
 use crate::placement::Obstacle;
@@ -275,8 +275,8 @@ fn near_label<'a>(cluster: &'a Cluster, wanted: &Requirement) -> Option<&'a Labe
         .or_else(|| labels().find(has_near_key))
 }
 
-/// If no node meets it: the label that it just misses, and the change that mends that.
-fn miss(cluster: &Cluster, wanted: &Requirement, steps: &Steps) -> Option<(Option<Label>, Option<Change>)> {
+/// None if some node meets it.
+fn miss(cluster: &Cluster, wanted: &Requirement, steps: &Steps) -> Option<Miss> {
     cluster.misses.get((wanted.to_string(), steps.clone()), || {
         let is_met_nowhere = cluster.nodes.iter().all(|node| !node.meets(wanted, steps).is_possible());
         is_met_nowhere.then(|| (near_label(cluster, wanted).cloned(), slips::of_requirement(cluster, wanted)))

@@ -81,7 +81,7 @@ fn running_pods_say_where_a_workload_is() {
     let dumped = workload("StatefulSet", "db", 1, "{}").replace("{name: db}", "{name: db, uid: u}");
     gives(&(two_nodes() + &pod + &dumped), &[], "fail", &["b: db 0/1 null"]);
     gives(&(two_nodes() + &pod), &[], "fail", &["b: db 0/1 null"]);
- gives(&(two_nodes() + &object("v1", "Pod", "{name: bare, uid: u}", "spec: {nodeName: b}")), &[], "unverified", &[]);
+    gives(&(two_nodes() + &object("v1", "Pod", "{name: bare, uid: u}", "spec: {nodeName: b}")), &[], "unverified", &[]);
 }
 
 #[test]
