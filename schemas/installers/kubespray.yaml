@@ -117,6 +117,7 @@ variables:
   ingress_nginx_nodeselector: {form: yaml, default: *linux-label}
   ingress_nginx_insecure_port: {default: 80}
   ingress_nginx_secure_port: {default: 443}
+  ingress_nginx_metrics_port: {read: {since: "2.14"}, default: {pick: [{if: {since: "2.14"}, use: 10254}]}}
   alb_ingress_controller_namespace: &system {default: kube-system}
   metallb_namespace: {default: metallb-system}
   metallb_speaker_enabled: {read: {since: "2.16"}, default: true}
@@ -307,7 +308,7 @@ components:
     when: [{before: "2.31"}, ingress_nginx_enabled]
     selector: [{variable: ingress_nginx_nodeselector}]
     tolerations: [{from: [ingress_nginx_tolerations]}]
-    ports: [ingress_nginx_insecure_port, ingress_nginx_secure_port]
+    ports: [ingress_nginx_insecure_port, ingress_nginx_secure_port, ingress_nginx_metrics_port]
 
   - &cert-manager
     id: cert-manager
@@ -683,10 +684,15 @@ storage:
             - [{before: "2.28"}, {any: [cephfs_provisioner_enabled, rbd_provisioner_enabled]}]
         use: the installer makes storage classes whose volumes are not known
 
+own-classes: [k8s-cluster-critical, gvisor, kata, crun, youki]
+
 late-labels:
   - when: {given: cloud_provider}
     prefixes: [topology., failure-domain.beta.kubernetes.io/, node.kubernetes.io/instance-type, beta.kubernetes.io/instance-type]
     why: the cloud provider gives a node its type, region and zone only when it joins
+  - when: {any: [*aws-ebs, *azure, cinder_csi_enabled, *gcp-pd, *upcloud, *vsphere]}
+    prefixes: [topology.]
+    why: the CSI driver gives a node its region and zone only when it starts there
   - when: *nfd
     prefixes: [feature.node.kubernetes.io/]
     why: Node Feature Discovery labels a node by what it finds there
@@ -707,6 +713,13 @@ checks:
     when: [{hosts: [etcd, 1]}, {even-hosts: etcd}, {not: ignore_assert_errors}]
     message: "[etcd] has an even number of hosts, which the installer refuses"
     label: etcd needs a majority
+    stops: Stop if even number of etcd hosts
+    help: list one, three or five hosts in [etcd]
+
+  - group: kube_control_plane
+    when: [{since: "2.28"}, {not: {group: etcd}}, {even-hosts: kube_control_plane}, {not: ignore_assert_errors}]
+    message: the control plane has an even number of hosts, which the installer refuses where there is no [etcd]
+    label: etcd runs on these, and needs a majority
     stops: Stop if even number of etcd hosts
     help: list one, three or five hosts in [etcd]
 

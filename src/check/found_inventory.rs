@@ -14,6 +14,7 @@ pub struct FoundInventory {
     is_whole: bool,
     /// Its installer is given the whole folder, in which Ansible skips a file of this name.
     is_skipped: bool,
+    has_fitting_name: bool,
 }
 
 pub fn as_inventory(sources: &mut Sources, path: &Path, file: SourceFile) -> Option<FoundInventory> {
@@ -25,14 +26,18 @@ pub fn as_inventory(sources: &mut Sources, path: &Path, file: SourceFile) -> Opt
     let is_certain = sure.is_some() || file.text.contains(&installer.mark);
     let is_whole = installer.whole.iter().any(|needed| needed.iter().all(is_declared));
     let is_skipped = installer.takes_folders && sniff::is_ini(path);
+    let has_fitting_name = sniff::is_named_like_one(path) || !sniff::is_yaml(path);
     let input = Input { path: path.to_owned(), file: Some(sources.add(file)) };
-    Some(FoundInventory { input, is_certain, is_whole, is_skipped })
+    Some(FoundInventory { input, is_certain, is_whole, is_skipped, has_fitting_name })
 }
 
 /// Inventories of one folder are alternatives if several are whole, and otherwise parts of one.
 pub fn grouped(mut files: Vec<FoundInventory>) -> Vec<Candidate> {
     if files.iter().any(|found| found.is_whole && !found.is_skipped) {
         files.retain(|found| !found.is_skipped);
+    }
+    if files.iter().any(|found| found.is_whole) {
+        files.retain(|found| found.is_whole || found.is_certain || found.has_fitting_name);
     }
     if files.is_empty() || files.iter().filter(|found| found.is_whole).count() > 1 {
         return files.into_iter().map(|found| Candidate::of_inventory(vec![found.input], found.is_certain)).collect();

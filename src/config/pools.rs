@@ -16,7 +16,9 @@ const GIVEN: [&str; 4] = [
     "topology.kubernetes.io/region",
     "topology.kubernetes.io/zone",
 ];
-const USUAL_PODS: i64 = 110;
+/// Every node has these, so one that is left out is not judged. A device that is left out is absent.
+const USUAL_ROOM: [(&str, i64); 4] =
+    [("pods", 110), ("cpu", i64::MAX), ("memory", i64::MAX), ("ephemeral-storage", i64::MAX)];
 
 #[derive(Clone, Debug)]
 pub struct Pool {
@@ -63,6 +65,11 @@ impl Pool {
         };
         let amount = |(resource, size): (&Spanned<String>, &Spanned<Size>)| {
             let at = span(resource.span().start..size.span().end);
+            let name = resource.get_ref();
+            if !(USUAL_ROOM.iter().any(|(usual, _)| usual == name) || name.contains('/') || name.starts_with("hugepages-")) {
+                let known = "cpu, memory, pods, ephemeral-storage, hugepages-*, or a device such as nvidia.com/gpu";
+                return Err(Failure::at(at, format!("`{name}` is no resource; a size has {known}")));
+            }
             let quantity = match size.get_ref() {
                 Size::Number(number) => number.to_string().parse(),
                 Size::Quantity(text) => text.parse(),
@@ -111,11 +118,8 @@ fn taint(text: &str, span: Span) -> Option<Taint> {
     pair_fault(key, value).is_none().then(|| Taint { key: key.into(), value: value.into(), effect, span: Some(span) })
 }
 
-/// Every node has these, so one that is left out is not judged. A device that is left out is absent.
 fn with_usual_room(mut room: Vec<Amount>) -> Vec<Amount> {
-    for (resource, units) in
-        [("pods", USUAL_PODS), ("cpu", i64::MAX), ("memory", i64::MAX), ("ephemeral-storage", i64::MAX)]
-    {
+    for (resource, units) in USUAL_ROOM {
         let usual =
             Amount { resource: resource.into(), quantity: Quantity::from_units_of(resource, units), span: None };
         room.extend(Amount::of(&room, resource).is_none().then_some(usual));

@@ -36,7 +36,9 @@ pub fn of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Ed
             let after = &file.text[span.range().end..];
             after.starts_with(':').then(|| edit(written.len() + 1..written.len() + 1, " |".to_owned()))
         }
-        Change::Append(item) => Some(appended(file, *span, item)),
+        Change::Append { last, item } => {
+            words(written, last).last().map(|word| appended(file, edit(word, String::new()).span, item))
+        }
         // A comment would be lost, and a template is not what its value is.
         Change::Whole(_) if written.contains('#') || written.contains("{{") => None,
         Change::Whole(texts) => return texts.iter().map(|text| edit(0..written.len(), text.clone())).collect(),
@@ -59,8 +61,10 @@ fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>>
 }
 
 fn appended(file: &SourceFile, last: Span, item: &str) -> Edit {
-    let (range, line) = (last.range(), file.line_range(file.position(last.range().start).0));
-    let quote = file.text[range.clone()].matches(['"', '\'']).next().unwrap_or_default();
+    let (word, line) = (last.range(), file.line_range(file.position(last.range().start).0));
+    let before_word = &file.text[..word.start];
+    let quote = [r#"\""#, "\"", "'"].into_iter().find(|quote| before_word.ends_with(quote)).unwrap_or_default();
+    let range = word.start - quote.len()..word.end + quote.len();
     let (lead, line_end) =
         (&file.text[line.start..range.start], if file.text.contains("\r\n") { "\r\n" } else { "\n" });
     let (at, before) =

@@ -13,19 +13,18 @@ fn opens_group(line: &str) -> bool {
     matches!(key(line), Some("hosts" | "children" | "vars"))
 }
 
+/// Each piece that may start with a key, in block style, in flow style or in JSON.
+fn entries(text: &str) -> impl Iterator<Item = &str> {
+    let parts = ini::significant_lines(text).filter(|line| *line != "---").flat_map(|line| line.split(['{', ',']));
+    parts.map(str::trim).filter(|part| !part.is_empty())
+}
+
 /// The groups that the text appears to declare.
 pub fn declared_groups<'a>(path: &Path, text: &'a str) -> HashSet<&'a str> {
     let text = text.trim_start_matches('\u{feff}');
-    if text.trim_start().starts_with('{') && text.contains("\"hosts\"") {
-        let parts: Vec<_> = text.split('"').collect();
-        return parts.windows(2).filter(|pair| pair[1].trim_start().starts_with(':')).map(|pair| pair[0]).collect();
-    }
-    let lines: Vec<_> = ini::significant_lines(text).collect();
-    let sections = lines.iter().filter_map(|line| ini::header(line)).map(|(group, _)| group);
-    let keys = lines
-        .windows(2)
-        .filter(|pair| opens_group(pair[1]) && folder::may_be_yaml(path))
-        .filter_map(|pair| key(pair[0]));
+    let sections = ini::significant_lines(text).filter_map(ini::header).map(|(group, _)| group);
+    let parts: Vec<_> = if folder::may_be_yaml(path) { entries(text).collect() } else { Vec::new() };
+    let keys = parts.windows(2).filter(|pair| opens_group(pair[1])).filter_map(|pair| key(pair[0]));
     sections.chain(keys.filter(|key| !key.starts_with('-'))).collect()
 }
 
@@ -33,7 +32,11 @@ pub fn is_ini(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "ini")
 }
 
-fn is_named_like_one(path: &Path) -> bool {
+pub fn is_yaml(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "yml" || ending == "yaml" || ending == "json")
+}
+
+pub fn is_named_like_one(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.contains("hosts") || name.contains("inventory")
 }
@@ -54,11 +57,8 @@ pub fn stands_alone(path: &Path, text: &str) -> bool {
     ];
     let is_other_kind = path.extension().is_some_and(|ending| OTHER_KINDS.iter().any(|other| ending == *other));
     let lines = || ini::significant_lines(text.trim_start_matches('\u{feff}')).filter(|line| *line != "---");
-    let starts_as_one = match lines().take(2).collect::<Vec<_>>()[..] {
-        [first, ..] if ini::header(first).is_some() || first.starts_with('{') => true,
-        [_, second] => opens_group(second),
-        _ => false,
-    };
+    let starts_as_one = lines().next().is_some_and(|first| ini::header(first).is_some() || first.starts_with('{'))
+        || entries(text).nth(1).is_some_and(opens_group);
     let is_template =
         || lines().any(|line| ["{%", "{{", "%{", "${", "<%"].iter().any(|opener| line.starts_with(opener)));
     let is_backup = path.as_os_str().as_encoded_bytes().ends_with(b"~");

@@ -105,11 +105,11 @@ impl<'a> Admission<'a> {
                 pod.tolerations.extend(tolerations.iter().cloned());
                 demand.overhead = overhead.clone();
             } else {
-                pod.open_tolerations = self.miss("RuntimeClass", class, workload);
+                pod.open_tolerations = self.miss(cluster, "RuntimeClass", class, workload);
             }
         }
         if let Some(class) = template.priority_class.as_ref().filter(|_| !self.prioritise(template, &mut pod)) {
-            pod.priority = self.miss("PriorityClass", class, workload).map_or(0, |_| Pod::UNKNOWN_PRIORITY);
+            pod.priority = self.miss(cluster, "PriorityClass", class, workload).map_or(0, |_| Pod::UNKNOWN_PRIORITY);
         } else {
             self.prioritise(template, &mut pod);
         }
@@ -131,9 +131,13 @@ impl<'a> Admission<'a> {
     }
 
     /// A class that is not listed: a refusal in a complete view, and otherwise the doubt that is returned.
-    fn miss(&self, kind: &str, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
+    fn miss(&self, cluster: &Cluster, kind: &str, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
         if let Some(why) = self.batch.forbids(&format!("{}es", kind.to_lowercase())) {
             return Some(workload.caveat.insert(why).clone());
+        }
+        if cluster.planned_classes.iter().any(|start| class.name.starts_with(start)) {
+            let why = Unknown::new(format!("the installer may make the {kind} `{}`", class.name), class.span);
+            return Some(workload.caveat.insert(Arc::new(why.remedy("check again once the cluster exists"))).clone());
         }
         if !self.is_complete {
             let why = Unknown::new(format!("the {kind} `{}` is not listed", class.name), class.span)

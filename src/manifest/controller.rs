@@ -55,7 +55,7 @@ pub fn read(kind: &str, name: &str, object: Field) -> Controller {
         template: template::read(pod.get("spec"), labels),
         replicas: Replicas::Exactly(wanted),
         replicas_at: count.span(),
-        has_template: pod.exists(),
+        has_template: if kind == "Pod" { spec.exists() } else { pod.exists() },
         timing: timing(kind, object),
         is_finished: phase.is("Succeeded")
             || phase.is("Failed")

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::model::wording::{joined, listed};
-use crate::model::{Amount, Change, Finding, Labels, Named, Quantity, Rule, pair_fault};
+use crate::model::{Label, Syntax, Amount, Change, Finding, Labels, Named, Quantity, Rule, pair_fault};
 use crate::source::{Data, Span, Text, Unknown, Value, spelling};
 
 /// What is wrong with one object.
@@ -69,16 +69,17 @@ impl<'a> Field<'a> {
         }
         let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", self.name))
             .at(self.span, "the API server would refuse this");
-        self.faults
-            .errors
-            .borrow_mut()
-            .push(finding.helps(help).suggest(change.and_then(|change| change.at(self.span))));
+        let suggestion = change.and_then(|change| change.at(self.value?.span));
+        self.faults.errors.borrow_mut().push(finding.helps(help).suggest(suggestion));
     }
 
     fn wrong_type(self, wanted: &str, help: Option<&str>) {
         let change = match (wanted, self.value.map(|value| &value.data)) {
             ("a string", Some(Data::Bool(_) | Data::Int(_) | Data::Float(_))) => Some(Change::Quote),
             ("a whole number" | "true or false", Some(Data::Text(_))) => Some(Change::Unquote),
+            ("a mapping", Some(Data::Text(_))) if self.name == "nodeSelector" => {
+                self.value.and_then(Label::intended).map(|labels| Change::Whole(vec![Syntax::Mapping.write(&labels)]))
+            }
             _ => None,
         };
         let problem = format!("must be {wanted}, not {}", self.value.map_or("", Value::type_name));

@@ -124,6 +124,8 @@ pub struct Cluster {
     pub label_notes: Vec<LabelNote>,
     /// The selectors of the namespaces that an installer makes; under the empty name, that of any other.
     pub projects: HashMap<String, Selector>,
+    /// How the names of the priority and runtime classes that an installer may make begin.
+    pub planned_classes: Vec<String>,
     pub pods: Vec<RunningPod>,
     pub storage: Storage,
     pub namespace_labels: HashMap<Text, Labels>,

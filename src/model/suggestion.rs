@@ -26,8 +26,8 @@ pub enum Change {
     Unquote,
     /// The block below a key becomes a string.
     IntoText,
-    /// One more item after this one of a list.
-    Append(String),
+    /// One more item of a list, after the item `last`.
+    Append { last: &'static str, item: &'static str },
     /// All of it; the ways to write it are tried in turn.
     Whole(Vec<String>),
 }
@@ -39,6 +39,11 @@ impl Change {
 
     pub fn value(old: &str, new: &str) -> Self {
         Self::Value { old: old.to_owned(), new: new.to_owned() }
+    }
+
+    /// Which quotes it needs depends on where it stands, so each way is tried.
+    pub fn whole(text: &str) -> Self {
+        Self::Whole(vec![text.to_owned(), format!("'{text}'"), format!("\"{}\"", text.replace('"', "'"))])
     }
 
     pub fn at(self, span: impl Into<Option<Span>>) -> Option<Suggestion> {

@@ -93,26 +93,3 @@ impl Parsed {
         self.open = Some(Unknown::reported());
     }
 }
-
-/// The labels that a malformed value was plainly meant to hold.
-pub fn intended(value: &Value) -> Option<Vec<Label>> {
-    let text = value.shown();
-    let label = |term: &str| {
-        let (key, value) = term.split_once(['=', ':'])?;
-        let [key, value] =
-            [key, value].map(|part| part.trim_matches([' ', '"', '\'', '{', '}', '[', ']', '“', '”', '‘', '’']));
-        let value = match value {
-            "True" => "true",
-            "False" => "false",
-            other => other,
-        };
-        pair_fault(key, value).is_none().then(|| Label::known(key, value))
-    };
-    text.split(" #")
-        .next()?
-        .split(',')
-        .filter(|term| !term.trim().is_empty())
-        .map(label)
-        .collect::<Option<Vec<_>>>()
-        .filter(|labels| !labels.is_empty())
-}

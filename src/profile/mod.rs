@@ -68,6 +68,7 @@ pub fn evaluate(
         Code::Kubespray => kubespray::cluster(settings, &hosts),
     };
     (cluster.node_home, cluster.uncordon) = (installer.words.node_home.clone(), installer.words.uncordon.clone());
+    cluster.planned_classes = installer.own_classes.clone();
     let notes = installer.label_notes.iter().filter(|note| settings.holds(&note.when));
     let span = |name: &String| settings.written(name)?.span();
     cluster.label_notes = notes

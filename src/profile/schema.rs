@@ -70,6 +70,8 @@ pub struct Profile {
     #[serde(default)]
     pub node_hosts: Vec<NodeHosts>,
     #[serde(default)]
+    pub own_classes: Vec<String>,
+    #[serde(default)]
     pub late_labels: Vec<LateLabels>,
     pub label_notes: Vec<LabelNote>,
     /// Each with its `at`, to pass it over unparsed.

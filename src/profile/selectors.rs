@@ -1,10 +1,10 @@
 //! A variable into a selector, with an error where the installer would choke on it.
 
-use super::labels::{self, Fault, Parsed};
+use super::labels::{Fault, Parsed};
 use super::schema::Form;
 use super::settings::{Setting, Settings};
 use crate::inventory::literal;
-use crate::model::{Change, Finding, Knob, Rule, Selector, Suggestion, Syntax, Term, pair_fault};
+use crate::model::{Label, Change, Finding, Knob, Rule, Selector, Suggestion, Syntax, Term, pair_fault};
 use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
 
 const UNQUOTED: &str = "the API takes only strings here: quote the value";
@@ -119,7 +119,7 @@ fn as_rendered(value: &Value, is_line: bool) -> Value {
 }
 
 fn rewritten(setting: &Setting, form: Form) -> String {
-    match (labels::intended(&setting.value), form.syntax()) {
+    match (Label::intended(&setting.value), form.syntax()) {
         (Some(labels), _) if form == Form::YamlLine && labels.len() == 1 => {
             format!(r#"write it as "{}: '{}'""#, labels[0].shown_key(), labels[0].shown_value().unwrap_or_default())
         }
@@ -129,15 +129,13 @@ fn rewritten(setting: &Setting, form: Form) -> String {
     }
 }
 
-/// Which quotes it needs depends on where it stands, so each way is tried.
 fn rewriting(setting: &Setting, form: Form) -> Option<Suggestion> {
-    let labels = labels::intended(&setting.value)?;
+    let labels = Label::intended(&setting.value)?;
     let text = match &labels[..] {
         [only] if form == Form::YamlLine => format!("{}: '{}'", only.key, only.value.text()?),
         _ => form.syntax().write(&labels),
     };
-    let ways = vec![text.clone(), format!("'{text}'"), format!("\"{}\"", text.replace('"', "'"))];
-    Change::Whole(ways).at(setting.value.span)
+    Change::whole(&text).at(setting.value.span)
 }
 
 fn wrong_type(setting: &Setting, form: Form) -> Finding {

@@ -95,8 +95,8 @@ fn looks_like_name(word: &str) -> bool {
 }
 
 fn is_harmless(name: &str) -> bool {
-    const PARTS: [&str; 6] = ["selector", "label", "node_group", "schedul", "hostname", "replica"];
-    PARTS.iter().any(|part| name.contains(part))
+    const PARTS: [&str; 7] = ["selector", "label", "taint", "node_group", "schedul", "hostname", "replica"];
+    PARTS.iter().any(|part| name.to_lowercase().contains(part))
         || name.ends_with("_ip")
         || matches!(name, "ansible_host" | "ansible_connection" | "name" | "cpu" | "memory" | "size" | "count")
 }

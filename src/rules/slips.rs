@@ -14,10 +14,11 @@ pub fn of_name<'a>(name: &Named, candidates: impl Iterator<Item = &'a str>) -> O
 /// Rewrites one label as another.
 pub fn respelt(wrong: &Label, right: &Label) -> Vec<Suggestion> {
     let values = wrong.value.text().zip(right.value.text()).filter(|(wrong, right)| wrong != right);
-    if values.is_some_and(|(wrong, right)| spelling::are_siblings(wrong, right)) {
+    let keys = (wrong.key != right.key).then_some((&*wrong.key, &*right.key));
+    if !keys.into_iter().chain(values).all(|(wrong, right)| spelling::is_mistyped(wrong, right)) {
         return Vec::new();
     }
-    let key = (wrong.key != right.key).then(|| Change::key(&wrong.key, &right.key));
+    let key = keys.map(|(wrong, right)| Change::key(wrong, right));
     let changes = key.into_iter().chain(values.map(|(wrong, right)| Change::value(wrong, right)));
     changes.filter_map(|change| change.at(wrong.span)).collect()
 }
@@ -33,9 +34,16 @@ pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Change>
         let asked = Label::known(&wanted.key, value);
         let near = labels().filter(|label| label.value.text() == Some(value) && cures::is_near(label, &asked));
         let keys: IndexSet<_> = near.map(|label| &label.key).collect();
-        Change::key(&wanted.key, keys.first().filter(|_| keys.len() == 1)?)
+        Change::key(&wanted.key, keys.first().filter(|key| keys.len() == 1 && spelling::is_mistyped(&wanted.key, key))?)
     };
     Some(change)
+}
+
+fn usual_words(label: &Label) -> usize {
+    const WORDS: &str = "region zone role type env infra primary default compute master worker app storage logging \
+                         metrics monitoring router registry ingress true false kubernetes node";
+    let text = label.to_string();
+    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| WORDS.split(' ').any(|usual| usual == *word)).count()
 }
 
 /// Where an inventory has both sides. `asked` are alike, and no node has that label.
@@ -47,12 +55,14 @@ pub fn of_selectors(cluster: &Cluster, asked: &[&Label]) -> Vec<Suggestion> {
     {
         return Vec::new();
     }
-    // A default is not misspelt, and a slip is seldom made twice.
-    let weight = |labels: &[&Label]| {
-        labels.iter().map(|label| label.span).collect::<Option<IndexSet<_>>>().map_or(usize::MAX, |places| places.len())
-    };
+    // A default is not misspelt. Where the user wrote both, the hosts are right unless the selector has the usual word.
+    let is_default = |labels: &[&Label]| labels.iter().any(|label| label.span.is_none());
     let is_unquoted = matches!(near[0].value.text(), Some("True" | "False"));
-    let (wrong, right) =
-        if weight(asked) > weight(&near) || is_unquoted { (&near[..], asked[0]) } else { (asked, near[0]) };
+    let (wrong, right) = match (is_default(asked), is_default(&near)) {
+        (true, _) => (&near[..], asked[0]),
+        (_, true) => (asked, near[0]),
+        _ if is_unquoted || usual_words(asked[0]) > usual_words(near[0]) => (&near[..], asked[0]),
+        _ => (asked, near[0]),
+    };
     wrong.iter().flat_map(|label| respelt(label, right)).collect()
 }

@@ -30,22 +30,36 @@ pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
     scored.filter(|&(distance, _)| distance <= edits).min().map(|(_, candidate)| candidate)
 }
 
-/// The same, if no other candidate is within reach and it is not just another of a series.
+/// The same, if no other candidate is within reach and it `is_mistyped`.
 pub fn only<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let mut near = candidates.filter(|candidate| closest(name, std::iter::once(*candidate)).is_some());
-    let first = near.next().filter(|first| !are_siblings(name, first))?;
+    let first = near.next().filter(|first| is_mistyped(name, first))?;
     near.all(|other| other == first).then_some(first)
 }
 
-/// As `rack1` and `rack2` are, or `us-east-1a` and `us-east-1b`.
-pub fn are_siblings(one: &str, other: &str) -> bool {
-    let digits = |text: &str| text.matches(|letter: char| letter.is_ascii_digit()).collect::<String>();
-    let stem = |text: &str| {
-        text.strip_suffix(char::is_alphabetic).filter(|stem| !stem.ends_with(char::is_alphabetic)).map(str::to_owned)
+/// Whether `name` can only be `meant` mistyped, and not a name like it: `rack2`, `us-east-1b`, `gpu-pool`, `m5.xlarge`.
+pub fn is_mistyped(name: &str, meant: &str) -> bool {
+    let words = |text: &str| {
+        let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+        words.map(str::to_lowercase).collect::<Vec<_>>()
     };
-    let (own, others) = (digits(one), digits(other));
-    !(own.starts_with(&others) || others.starts_with(&own))
-        || (stem(one).is_some() && stem(one) == stem(other) && !one.eq_ignore_ascii_case(other))
+    let (own, others) = (words(name), words(meant));
+    let has_letters = name.contains(char::is_alphabetic);
+    if own.concat() == others.concat() {
+        return has_letters;
+    }
+    let mut pairs = own.iter().zip(&others).filter(|(word, other)| word != other);
+    let is_slip = |(word, other): (&String, &String)| {
+        let digits = |text: &str| text.matches(|letter: char| letter.is_ascii_digit()).collect::<String>();
+        // No series counts 0, 01.
+        let is_cut_off = word == "0" && other.len() == 2 && meant.starts_with(name);
+        let is_swap = strsim::osa_distance(word, other) < strsim::levenshtein(word, other);
+        let is_in_a_word = digits(word) == digits(other)
+            && word.matches(char::is_alphabetic).count().max(other.matches(char::is_alphabetic).count()) > 2
+            && (is_swap || word.chars().next() == other.chars().next());
+        has_letters && (is_cut_off || (is_in_a_word && strsim::osa_distance(word, other) == 1))
+    };
+    own.len() == others.len() && pairs.next().is_some_and(is_slip) && pairs.next().is_none()
 }
 
 /// Which letters occur an odd number of times: a test that spares nearly every pair of names the edit distance.
@@ -66,7 +80,7 @@ impl Letters {
 
 #[cfg(test)]
 mod tests {
-    use super::is_near;
+    use super::{is_mistyped, is_near};
 
     #[test]
     fn slips_are_near() {
@@ -74,6 +88,18 @@ mod tests {
             [("infra", "Infra"), ("infra", "infar"), ("region", "regoin"), ("a_b", "a-b"), ("true", "True")]
         {
             assert!(is_near(one, other), "{one} {other}");
+        }
+    }
+
+    #[test]
+    fn only_a_slip_of_the_hand_is_mistyped() {
+        let slips = "worker2 worker-2,dev-awx-0 dev-awx-01,infar infra,nifra infra,SSD ssd,fast-sdd fast-ssd,disc disk";
+        let names = "gpu-pool cpu-pool,untrusted trusted,m5.xlarge m5.large,prod2 prod,1.10 1.1,V100 P100,rack1 rack2,\
+                     us-east-1a us-east-1b,zone-a zone-b,worker-1 worker-10,1.10 11.0";
+        for (pairs, expected) in [(slips, true), (names, false)] {
+            for (name, meant) in pairs.split(',').filter_map(|pair| pair.split_once(' ')) {
+                assert_eq!(is_mistyped(name, meant), expected, "{name}");
+            }
         }
     }
 

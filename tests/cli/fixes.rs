@@ -30,6 +30,7 @@ fn a_slip_in_a_manifest_is_mended_in_its_own_manner() {
         ("nodeSelector: {disc: fast-ssd}", "nodeSelector: {disk: fast-ssd}"),
         ("nodeSelector:\n  gpu: true", "nodeSelector:\n  gpu: \"true\""),
         ("nodeselector: {gpu: 'true'}", "nodeSelector: {gpu: 'true'}"),
+        ("nodeSelector: disk=fast-ssd", "nodeSelector: {\"disk\": \"fast-ssd\"}"),
         ("hostNetwork: \"true\"", "hostNetwork: true"),
         ("tolerations: [{operator: exists}]", "tolerations: [{operator: Exists}]"),
     ];
@@ -154,4 +155,46 @@ fn a_fix_keeps_a_link_and_the_files_mode() {
     assert_eq!(project.run(&["check", "--fix", "nodes.yaml", "app.yaml"]).status, 0);
     assert!(project.path("app.yaml").is_symlink());
     assert_eq!(project.path("real").metadata().unwrap().permissions().mode() & 0o777, 0o755);
+}
+
+#[test]
+fn a_volumes_modes_grow_inside_an_inventorys_list() {
+    let metrics = |modes| {
+        format!(
+            "openshift_metrics_install_metrics=true\nopenshift_metrics_storage_kind=nfs\n\
+             openshift_enable_unsupported_configurations=true\nopenshift_metrics_cassandra_pvc_access=['ReadWriteOnce']\n\
+             openshift_metrics_storage_access_modes=[{modes}]"
+        )
+    };
+    let mended = hosts("3.11", &metrics("'ReadWriteMany', 'ReadWriteOnce'"), GROUPED);
+    assert_eq!(fixed(usual("3.11", &metrics("'ReadWriteMany'")), "hosts", &["hosts"]), mended);
+}
+
+#[test]
+fn a_name_that_is_like_another_is_left() {
+    let cluster = node("a", "pool: cpu-pool, type: m5.large, env: prod", "");
+    for label in ["pool: gpu-pool", "type: m5.xlarge", "env: prod2"] {
+        let app = deployment("web", 1, &format!("nodeSelector: {{{label}}}"));
+        assert_eq!(fixed_app(&cluster, &app), app);
+    }
+}
+
+#[test]
+fn a_slip_made_in_two_selectors_does_not_relabel_the_host() {
+    let selectors = |word| {
+        format!("openshift_hosted_router_selector='region={word}'\nopenshift_hosted_registry_selector='region={word}'")
+    };
+    let project = Project::with_hosts(&hosts("3.9", &selectors("infar"), LABELLED));
+    assert_eq!(fixed(project, "hosts", &["hosts"]), hosts("3.9", &selectors("infra"), LABELLED));
+}
+
+#[test]
+fn labels_and_taints_of_the_wrong_type_are_rewritten() {
+    let project = Project::with_hosts(&hosts("3.9", "", &LABELLED.replacen("{'region': 'infra'}", "region=infra", 1)));
+    assert_ne!(fs::read_to_string(project.path("hosts")).unwrap(), hosts("3.9", "", LABELLED));
+    assert_eq!(fixed(project, "hosts", &["hosts"]), hosts("3.9", "", LABELLED));
+    let project = Project::with_hosts("[kube_control_plane]\nc\n[kube_node]\nw\n")
+        .file("host_vars/w.yml", "node_labels: disk=ssd\nnode_taints: a=b:PreferNoSchedule\n");
+    let mended = "node_labels: {\"disk\": \"ssd\"}\nnode_taints: [\"a=b:PreferNoSchedule\"]\n";
+    assert_eq!(fixed(project, "host_vars/w.yml", &["hosts"]), mended);
 }

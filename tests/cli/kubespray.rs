@@ -319,3 +319,51 @@ fn a_play_that_runs_before_kubesprays_gets_the_variables_of_the_groups_to_come()
     let run = finish(project.command().args(["check", "--format", "json", "-i", "-"]).write_stdin(play.to_string()));
     assert_eq!(Report::of(run).stranded(), ["registry"]);
 }
+
+#[test]
+fn an_inventory_in_flow_style_is_found_and_other_yaml_is_not_part_of_one() {
+    let flow = "all:\n  children:\n    kube_control_plane: {hosts: {c: }}\n    kube_node: {hosts: {w: }}\n";
+    assert_eq!(Project::new().file("hosts.yaml", flow).check_paths(&["."]).0["nodes"][1]["name"], "w");
+    usual("3.11", "").file("vagrant.yml", "nodes:\n  hosts:\n    - n1\n").check_paths(&["."]).is_clean();
+}
+
+#[test]
+fn what_the_installer_makes_later_is_unverified() {
+    let cases = [
+        ("cinder_csi_enabled: true", "nodeSelector: {topology.cinder.csi.openstack.org/zone: nova}"),
+        ("", "priorityClassName: k8s-cluster-critical"),
+        ("gvisor_enabled: true", "runtimeClassName: gvisor"),
+    ];
+    for (variables, pod) in cases {
+        let project = cluster(THREE, variables).file("app.yaml", deployment("web", 1, pod));
+        assert_eq!(project.check_with(&["app.yaml", "--complete"]).verdict(), "unverified", "{pod}");
+    }
+}
+
+#[test]
+fn with_no_etcd_group_the_control_plane_must_be_odd() {
+    let even = "[kube_control_plane]\nc[1:2]\n[kube_node]\nw[1:2]\n";
+    assert_eq!(on("2.28", even, "").rules(), ["installer-check"]);
+    on("2.27", even, "").is_clean();
+    on("2.28", &format!("{even}[etcd]\nc1\n"), "").is_clean();
+}
+
+#[test]
+fn ingress_nginx_holds_its_metrics_port() {
+    let pod = "containers: [{name: c, ports: [{containerPort: 1, hostPort: 10254}]}]";
+    let project = cluster(THREE, "ingress_nginx_enabled: true").file("app.yaml", deployment("web", 1, pod));
+    assert_eq!(project.check_with(&["app.yaml"]).stranded(), ["Deployment/default/web"]);
+}
+
+#[test]
+fn a_late_add_on_raises_the_guessed_release() {
+    let report = cluster(&format!("{THREE}{WHOLE}"), "kube_version: v1.27.7\nscheduler_plugins_enabled: true").check();
+    assert!(report.ids().contains(&"scheduler-plugins"), "{:?}", report.ids());
+}
+
+#[test]
+fn kubeadms_patches_are_no_pods() {
+    let patch = object("v1", "Pod", "{name: kube-scheduler}", "");
+    let report = cluster(THREE, "").file("patches/kube-scheduler+merge.yaml", patch).check_paths(&["."]);
+    assert!(!report.ids().contains(&"Pod/default/kube-scheduler"));
+}

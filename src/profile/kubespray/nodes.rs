@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{CONTROL_PLANE, KUBERNETES_LEAD, MASTER, taints};
 use crate::inventory::{HostId, Inventory, literal};
-use crate::model::{Cluster, Finding, Label, LabelValue, LostLabel, Node, Rule, Syntax, Taint, Truth};
+use crate::model::{Change, Cluster, Finding, Label, LabelValue, LostLabel, Node, Rule, Syntax, Taint, Truth};
 use crate::profile::Release;
 use crate::profile::hosts::Hosts;
-use crate::profile::labels::{self, Parsed};
+use crate::profile::labels::Parsed;
 use crate::profile::settings::{Setting, Settings};
 use crate::source::{Data, Span, Unknown, Value};
 
@@ -143,12 +143,13 @@ fn as_applied(mapping: &Value) -> Parsed {
 }
 
 fn skip(settings: Settings, node: &mut Node, setting: &Setting) {
-    let meant = labels::intended(&setting.value).unwrap_or_default();
+    let meant = Label::intended(&setting.value).unwrap_or_default();
     let written = if meant.is_empty() { r#"{"key": "value"}"#.to_owned() } else { Syntax::Mapping.write(&meant) };
     let finding = Finding::warning(Rule::IgnoredVariable, "`node_labels` is not a mapping, so it labels no node")
         .at(setting.span(), format!("this is {}", setting.value.type_name()))
         .note("the playbook passes over it without a word")
-        .help(format!("write it as {written}; on a host line, put single quotes around that"));
+        .help(format!("write it as {written}; on a host line, put single quotes around that"))
+        .suggest(Change::whole(&written).at(setting.value.span).filter(|_| !meant.is_empty()));
     settings.report(finding);
     let why = "this is not a mapping, so the playbook passes over it";
     node.lost_labels

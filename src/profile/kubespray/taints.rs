@@ -1,6 +1,6 @@
 //! `node_taints`.
 
-use crate::model::{Effect, Finding, Node, Rule, Taint, pair_fault};
+use crate::model::{Change, Effect, Finding, Node, Rule, Taint, pair_fault};
 use crate::profile::pods::unknown_part;
 use crate::profile::settings::{Setting, Settings};
 use crate::source::{Span, Unknown};
@@ -18,7 +18,8 @@ pub fn add(settings: Settings, node: &mut Node) {
                 Finding::warning(Rule::IgnoredVariable, "`node_taints` is not a list, so it taints no node")
                     .at(setting.span(), format!("this is {}", value.type_name()))
                     .note("the playbook passes over it without a word")
-                    .help(FORM),
+                    .help(FORM)
+                    .suggest(value.as_str().and_then(|text| Change::whole(&format!("[\"{text}\"]")).at(value.span))),
             ),
         }
         return;

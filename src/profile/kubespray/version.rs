@@ -14,6 +14,8 @@ const REMOVED_ADDONS: [(&str, u32); 5] = [
     ("dashboard_enabled", 30),
     ("deploy_netchecker", 30),
 ];
+/// Each with the first release that has it.
+const LATE_ADDONS: [(&str, u32); 2] = [("scheduler_plugins_enabled", 25), ("node_feature_discovery_enabled", 25)];
 const LAST_WITH_WEAVE: u32 = 28;
 const LAST_WITH_HYPHENS: u32 = 15;
 const FIRST_TO_MAKE_THE_CLUSTER_GROUP: u32 = 27;
@@ -40,6 +42,7 @@ pub fn guessed_release(installer: &Installer, resolver: &Arc<Resolver>, host: Ho
         (None, Some(last)) => (last, "guessed from an add-on that later ones lack", (3, 0)),
         (None, None) => (newest, "assumed", (3, 0)),
     };
+    let oldest = LATE_ADDONS.into_iter().filter(is_on).map(|(_, first)| first).fold(oldest, u32::max);
     let minor = minor.clamp(oldest, newest);
     let others = (minor - behind).max(oldest)..=(minor + ahead).min(newest);
     let others = others.filter(|&other| other != minor).map(|other| Release(2, other));

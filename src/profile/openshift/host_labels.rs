@@ -2,9 +2,9 @@
 
 use super::COMPUTE;
 use crate::inventory::literal;
-use crate::model::{ALWAYS, Cluster, Finding, Label, LabelValue, Node, Rule, Syntax, Truth};
+use crate::model::{ALWAYS, Change, Cluster, Finding, Label, LabelValue, Node, Rule, Syntax, Truth};
 use crate::profile::hosts::Hosts;
-use crate::profile::labels::{self, Parsed};
+use crate::profile::labels::Parsed;
 use crate::profile::schema::Form;
 use crate::profile::selectors;
 use crate::profile::settings::{Setting, Settings};
@@ -52,13 +52,16 @@ pub fn mapping(settings: Settings, setting: &Setting) -> Parsed {
 
 fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) {
     if let Some(fault) = parsed.faults.first() {
-        let rewritten = labels::intended(&setting.value).map(|labels| Syntax::Mapping.write(&labels).replace('"', "'"));
+        let rewritten = Label::intended(&setting.value).map(|labels| Syntax::Mapping.write(&labels).replace('"', "'"));
 
+        let is_of_kubelet = *setting.name == *"openshift_node_kubelet_args";
+        let change = rewritten.as_ref().filter(|_| !is_of_kubelet).map(|text| Change::Whole(vec![format!("\"{text}\""), text.clone()]));
         let finding = Finding::error(Rule::MalformedLabel, format!("`{}` is malformed", setting.name))
             .at(fault.span.or(setting.span()), fault.why)
             .anchored(setting.name_span())
             .note("the playbook would stop when it labels the node")
-            .help(if *setting.name == *"openshift_node_kubelet_args" {
+            .suggest(change.and_then(|change| change.at(setting.value.span)))
+            .help(if is_of_kubelet {
                 "write `node-labels` as a list of key=value strings".to_owned()
             } else {
                 format!(

@@ -9,7 +9,7 @@ use crate::inventory::HostId;
 use crate::model::wording::{agree, listed};
 use crate::model::{Change, Cluster, Finding, Label, LostLabel, Node, Place, Rule, SpareGroup, Syntax};
 use crate::profile::hosts::Hosts;
-use crate::profile::labels::{self, Parsed};
+use crate::profile::labels::Parsed;
 use crate::profile::selectors;
 use crate::profile::settings::{Setting, Settings};
 use crate::source::{Data, Unknown, Value, spelling};
@@ -307,6 +307,6 @@ impl Group {
 }
 
 fn rewritten(labels: &Value) -> String {
-    let example = labels::intended(labels).unwrap_or_else(|| vec![Label::known("key", "value")]);
+    let example = Label::intended(labels).unwrap_or_else(|| vec![Label::known("key", "value")]);
     format!("write the labels as ['{}']", Syntax::Pairs.write(&example).replace(',', "', '"))
 }
