@@ -83,5 +83,6 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
         Format::Sarif => sarif::write(out, sources, &targets)?,
         Format::Github => github::write(out, sources, &targets)?,
     }
-    Ok(fails(&targets))
+    // The process is about to end, so freeing them would only cost time.
+    Ok(fails(targets.leak()))
 }

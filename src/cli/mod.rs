@@ -104,10 +104,12 @@ fn print(text: &[u8], color: ColorChoice) -> io::Result<()> {
         ColorChoice::Never => anstream::ColorChoice::Never,
     };
     let mut out = anstream::AutoStream::new(io::stdout().lock(), choice);
-    // Stripped by the stream, it would go out in a write for each line.
-    let plain = (out.current_choice() == anstream::ColorChoice::Never).then(|| anstream::adapter::strip_bytes(text).into_vec());
-    let text = plain.as_deref().unwrap_or(text);
-    match out.write_all(text).and_then(|()| out.flush()) {
+    let written = match out.current_choice() {
+        // Stripped by the stream, it would go out in a write for each line.
+        anstream::ColorChoice::Never => io::stdout().write_all(&anstream::adapter::strip_bytes(text).into_vec()),
+        _ => out.write_all(text),
+    };
+    match written.and_then(|()| out.flush()) {
         // The reader has what it wanted.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         outcome => outcome,

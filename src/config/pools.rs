@@ -66,7 +66,10 @@ impl Pool {
         let amount = |(resource, size): (&Spanned<String>, &Spanned<Size>)| {
             let at = span(resource.span().start..size.span().end);
             let name = resource.get_ref();
-            if !(USUAL_ROOM.iter().any(|(usual, _)| usual == name) || name.contains('/') || name.starts_with("hugepages-")) {
+            if !(USUAL_ROOM.iter().any(|(usual, _)| usual == name)
+                || name.contains('/')
+                || name.starts_with("hugepages-"))
+            {
                 let known = "cpu, memory, pods, ephemeral-storage, hugepages-*, or a device such as nvidia.com/gpu";
                 return Err(Failure::at(at, format!("`{name}` is no resource; a size has {known}")));
             }

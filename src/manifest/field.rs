@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::model::wording::{joined, listed};
-use crate::model::{Label, Syntax, Amount, Change, Finding, Labels, Named, Quantity, Rule, pair_fault};
+use crate::model::{Amount, Change, Finding, Label, Labels, Named, Quantity, Rule, Syntax, pair_fault};
 use crate::source::{Data, Span, Text, Unknown, Value, spelling};
 
 /// What is wrong with one object.

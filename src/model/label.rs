@@ -57,28 +57,28 @@ pub struct Label {
 }
 
 impl Label {
-/// The labels that a malformed value was plainly meant to hold.
-pub fn intended(value: &Value) -> Option<Vec<Self>> {
-    let text = value.shown();
-    let label = |term: &str| {
-        let (key, value) = term.split_once(['=', ':'])?;
-        let [key, value] =
-            [key, value].map(|part| part.trim_matches([' ', '"', '\'', '{', '}', '[', ']', '“', '”', '‘', '’']));
-        let value = match value {
-            "True" => "true",
-            "False" => "false",
-            other => other,
+    /// The labels that a malformed value was plainly meant to hold.
+    pub fn intended(value: &Value) -> Option<Vec<Self>> {
+        let text = value.shown();
+        let label = |term: &str| {
+            let (key, value) = term.split_once(['=', ':'])?;
+            let [key, value] =
+                [key, value].map(|part| part.trim_matches([' ', '"', '\'', '{', '}', '[', ']', '“', '”', '‘', '’']));
+            let value = match value {
+                "True" => "true",
+                "False" => "false",
+                other => other,
+            };
+            pair_fault(key, value).is_none().then(|| Self::known(key, value))
         };
-        pair_fault(key, value).is_none().then(|| Self::known(key, value))
-    };
-    text.split(" #")
-        .next()?
-        .split(',')
-        .filter(|term| !term.trim().is_empty())
-        .map(label)
-        .collect::<Option<Vec<_>>>()
-        .filter(|labels| !labels.is_empty())
-}
+        text.split(" #")
+            .next()?
+            .split(',')
+            .filter(|term| !term.trim().is_empty())
+            .map(label)
+            .collect::<Option<Vec<_>>>()
+            .filter(|labels| !labels.is_empty())
+    }
 
     pub fn new(key: &str, value: LabelValue) -> Self {
         Self { key: key.into(), value, span: None, secret: false, steps: ALWAYS, added_by: None }

@@ -27,7 +27,10 @@ pub enum Change {
     /// The block below a key becomes a string.
     IntoText,
     /// One more item of a list, after the item `last`.
-    Append { last: &'static str, item: &'static str },
+    Append {
+        last: &'static str,
+        item: &'static str,
+    },
     /// All of it; the ways to write it are tried in turn.
     Whole(Vec<String>),
 }

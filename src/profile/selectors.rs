@@ -4,7 +4,7 @@ use super::labels::{Fault, Parsed};
 use super::schema::Form;
 use super::settings::{Setting, Settings};
 use crate::inventory::literal;
-use crate::model::{Label, Change, Finding, Knob, Rule, Selector, Suggestion, Syntax, Term, pair_fault};
+use crate::model::{Change, Finding, Knob, Label, Rule, Selector, Suggestion, Syntax, Term, pair_fault};
 use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
 
 const UNQUOTED: &str = "the API takes only strings here: quote the value";

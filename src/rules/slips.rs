@@ -43,7 +43,9 @@ fn usual_words(label: &Label) -> usize {
     const WORDS: &str = "region zone role type env infra primary default compute master worker app storage logging \
                          metrics monitoring router registry ingress true false kubernetes node";
     let text = label.to_string();
-    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| WORDS.split(' ').any(|usual| usual == *word)).count()
+    text.split(|letter: char| !letter.is_alphabetic())
+        .filter(|word| WORDS.split(' ').any(|usual| usual == *word))
+        .count()
 }
 
 /// Where an inventory has both sides. `asked` are alike, and no node has that label.

@@ -230,7 +230,9 @@ fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Cla
         // What several nodes can write to, one can. The other way round is a choice about the storage.
         let is_plain = offered.access_modes.value == ["ReadWriteMany"] && asked.access_modes.value == ["ReadWriteOnce"];
         let suggestion = match mismatch {
-            Mismatch::AccessMode if is_plain => Change::Append { last: "ReadWriteMany", item: "ReadWriteOnce" }.at(of_volume),
+            Mismatch::AccessMode if is_plain => {
+                Change::Append { last: "ReadWriteMany", item: "ReadWriteOnce" }.at(of_volume)
+            }
             Mismatch::Class if cluster.storage.classes.iter().all(|known| *known.name.name != *volume.class()) => {
                 offered
                     .class

@@ -55,7 +55,10 @@ fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) 
         let rewritten = Label::intended(&setting.value).map(|labels| Syntax::Mapping.write(&labels).replace('"', "'"));
 
         let is_of_kubelet = *setting.name == *"openshift_node_kubelet_args";
-        let change = rewritten.as_ref().filter(|_| !is_of_kubelet).map(|text| Change::Whole(vec![format!("\"{text}\""), text.clone()]));
+        let change = rewritten
+            .as_ref()
+            .filter(|_| !is_of_kubelet)
+            .map(|text| Change::Whole(vec![format!("\"{text}\""), text.clone()]));
         let finding = Finding::error(Rule::MalformedLabel, format!("`{}` is malformed", setting.name))
             .at(fault.span.or(setting.span()), fault.why)
             .anchored(setting.name_span())
