@@ -70,9 +70,9 @@ impl<'a> Field<'a> {
         let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", self.name))
             .at(self.span, "the API server would refuse this");
         let suggestion = change.and_then(|change| match change {
-    Change::Whole(_) => change.at(self.value?.span),
-    _ => change.at(self.span),
-});
+            Change::Whole(_) => change.at(self.value?.span),
+            _ => change.at(self.span),
+        });
         self.faults.errors.borrow_mut().push(finding.helps(help).suggest(suggestion));
     }
 
