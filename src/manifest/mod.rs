@@ -223,6 +223,10 @@ impl Batch {
             && self.pools.is_empty()
     }
 
+    pub fn has_nodes(&self) -> bool {
+        self.objects.iter().any(|object| matches!(object.body, Body::Node { .. }))
+    }
+
     /// Whether it holds anything to place, and not just a cluster as it stands.
     pub fn has_workloads(&self) -> bool {
         self.objects

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+use super::human::wrapped;
 use super::plan::table;
 use super::{BOLD, printable, verdict_word};
 use crate::check::{Target, Verdict};
@@ -130,7 +131,7 @@ pub fn write(
         write_losses(out, &felt, &place(of_target[0].target), width)?;
     }
     for target in targets {
-        notes(target).iter().try_for_each(|note| writeln!(out, "note: {}", printable(&(place(target) + note))))?;
+        notes(target).iter().try_for_each(|note| writeln!(out, "note: {}", wrapped(&(place(target) + note), 6, 6, width)))?;
     }
     let failing =
         losses.iter().filter(|loss| loss.effects.iter().any(|effect| effect.verdict() == Verdict::Fail)).count();

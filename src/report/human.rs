@@ -16,7 +16,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: 
         for finding in &target.findings {
             write_finding(out, sources, finding, width)?;
         }
-        writeln!(out, "{}", summary_line(target))?;
+        writeln!(out, "{}", summary_line(target, width))?;
     }
     Ok(())
 }
@@ -46,8 +46,12 @@ fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, widt
 
 /// Text that starts at column `start`, and hangs at column `indent`.
 pub(super) fn wrapped(text: &str, start: usize, indent: usize, width: Option<usize>) -> String {
-    let text = printable(text);
-    let Some(width) = width else { return text.into_owned() };
+    filled(&printable(text), start, indent, width)
+}
+
+/// The same for text that is printable already, and may have colours.
+pub(super) fn filled(text: &str, start: usize, indent: usize, width: Option<usize>) -> String {
+    let Some(width) = width else { return text.to_owned() };
     let (first, others) = (" ".repeat(start), " ".repeat(indent));
     let options = textwrap::Options::new(width)
         .initial_indent(&first)
@@ -56,5 +60,15 @@ pub(super) fn wrapped(text: &str, start: usize, indent: usize, width: Option<usi
         .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
         .word_separator(textwrap::WordSeparator::AsciiSpace)
         .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(&text, options).trim_start().to_owned()
+    textwrap::fill(text, options).trim_start().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::filled;
+
+    #[test]
+    fn a_coloured_line_breaks_between_words() {
+        assert_eq!(filled("\x1b[31mfail\x1b[0m: one two", 0, 2, Some(10)), "\x1b[31mfail\x1b[0m: one\n  two");
+    }
 }

@@ -114,6 +114,7 @@ fn verdict_word(verdict: Verdict) -> String {
     format!("{style}{word}{style:#}")
 }
 
-fn summary_line(target: &Target) -> String {
-    format!("{}: {}: {}", verdict_word(target.verdict()), printable(&target.name), summary(target))
+fn summary_line(target: &Target, width: Option<usize>) -> String {
+    let line = format!("{}: {}: {}", verdict_word(target.verdict()), printable(&target.name), summary(target));
+    human::filled(&line, 0, 2, width)
 }

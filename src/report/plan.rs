@@ -38,7 +38,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, target: &Target, width: Opt
             printable(next.first.title())
         )?;
     }
-    short::write_target(out, sources, target)
+    short::write_target(out, sources, target, width)
 }
 
 /// Every reason for one node.
@@ -70,7 +70,7 @@ pub fn write_node(
         vec![workload.id.clone(), pods, verdict]
     };
     writeln!(out, "\n{}\n", table(["workload", "pods", "why"].map(String::from).into(), each.map(row), width))?;
-    short::write_target(out, sources, target)
+    short::write_target(out, sources, target, width)
 }
 
 pub(super) fn table(titles: Vec<String>, rows: impl Iterator<Item = Vec<String>>, width: Option<usize>) -> String {

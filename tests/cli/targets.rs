@@ -97,3 +97,10 @@ fn manifests_beside_an_inventory_get_its_nodes_and_its_project_default() {
     assert_eq!(elsewhere.stranded(), ["Deployment/shop/web"]);
     elsewhere.says("no-matching-node", "which its project adds from `osm_default_node_selector`");
 }
+
+#[test]
+fn named_manifests_take_the_nodes_of_a_folder_that_has_no_workloads() {
+    let app = deployment("web", 1, "nodeSelector: {disk: none}");
+    let project = Project::new().file("cluster/nodes.yaml", two_nodes()).file("app.yaml", app);
+    assert_eq!(project.check_paths(&["cluster", "app.yaml"]).stranded(), ["Deployment/default/web"]);
+}
