@@ -86,7 +86,8 @@ pub fn candidates(
     }
     // A folder that only describes a cluster is what the named manifests lack.
     if loose.objects.has_workloads() && !loose.objects.has_nodes() && candidates.len() == 1 {
-        let is_cluster = |only: &mut Candidate| only.inputs.is_empty() && only.objects.has_nodes() && !only.objects.has_workloads();
+        let is_cluster =
+            |only: &mut Candidate| only.inputs.is_empty() && only.objects.has_nodes() && !only.objects.has_workloads();
         candidates.pop_if(is_cluster).into_iter().for_each(|cluster| loose.join(cluster));
     }
     if !loose.names.is_empty() {

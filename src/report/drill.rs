@@ -131,7 +131,9 @@ pub fn write(
         write_losses(out, &felt, &place(of_target[0].target), width)?;
     }
     for target in targets {
-        notes(target).iter().try_for_each(|note| writeln!(out, "note: {}", wrapped(&(place(target) + note), 6, 6, width)))?;
+        notes(target)
+            .iter()
+            .try_for_each(|note| writeln!(out, "note: {}", wrapped(&(place(target) + note), 6, 6, width)))?;
     }
     let failing =
         losses.iter().filter(|loss| loss.effects.iter().any(|effect| effect.verdict() == Verdict::Fail)).count();
