@@ -224,7 +224,7 @@ impl Batch {
     }
 
     pub fn has_nodes(&self) -> bool {
-        self.objects.iter().any(|object| matches!(object.body, Body::Node { .. }))
+        self.objects.iter().any(|object| matches!(object.body, Body::Node { .. } | Body::Row(_)))
     }
 
     /// Whether it holds anything to place, and not just a cluster as it stands.
