@@ -1,8 +1,8 @@
 #![no_main]
 
 use nodefit_fuzz::inventory::literal;
-use nodefit_fuzz::labels::{self, Parsed};
-use nodefit_fuzz::model::Syntax;
+use nodefit_fuzz::labels::Parsed;
+use nodefit_fuzz::model::{Label, Syntax};
 use nodefit_fuzz::source::Value;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     Parsed::pairs(&value, true);
     Parsed::pairs(&value, false);
     // What a diagnostic offers in place of a malformed selector must be well formed.
-    if let Some(labels) = labels::intended(&value) {
+    if let Some(labels) = Label::intended(&value) {
         let offered = Syntax::Pairs.write(&labels);
         assert!(Parsed::pairs(&Value::text(&offered, None), false).faults.is_empty(), "{offered}");
     }
