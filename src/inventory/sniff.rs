@@ -33,7 +33,7 @@ pub fn is_ini(path: &Path) -> bool {
 }
 
 pub fn is_yaml(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "yml" || ending == "yaml" || ending == "json")
+    path.extension().is_some() && folder::may_be_yaml(path)
 }
 
 pub fn is_named_like_one(path: &Path) -> bool {

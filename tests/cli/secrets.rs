@@ -124,3 +124,12 @@ fn a_secret_in_a_flag_hides_only_itself() {
     let run = usual("3.11", "").run(&["check", "hosts", "-e", "token=hunter2 osm_default_node_selector=a=b"]);
     assert!(run.out.contains("token=*** osm_default_node_selector=a=b"), "{}", run.out);
 }
+
+#[test]
+fn taints_are_shown_beside_a_masked_password() {
+    let worker = r#"w node_labels='{"a": "b"}' ansible_password=hunter2 node_taints='["c=d:NoSchedule"]'"#;
+    let project = Project::with_hosts(&format!("[kube_control_plane]\nc\n[kube_node]\n{worker}\n"))
+        .file("app.yaml", deployment("web", 1, "nodeSelector: {a: b}"));
+    let out = project.run(&["check", "hosts", "app.yaml"]).out;
+    assert!(out.contains(r#"ansible_password=*** node_taints='["c=d:NoSchedule"]'"#), "{out}");
+}
