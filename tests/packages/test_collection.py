@@ -164,7 +164,7 @@ def test_what_tasks_do_to_the_inventory_counts(project, ansible):
     assert errors(grouped) == {("group_vars/late.yml", 1)}
 
 
-def test_vaulted_values_are_checked_and_never_shown(project, ansible):
+def test_vaulted_values_are_checked_and_never_shown(project, ansible, tmp_path_factory):
     secrets = ["hidden-in-a-file", "hidden-inline", "hidden-by-task", "plain-password", PASSWORD]
     project.write("hosts", hosts(variables=f"ansible_become_pass={secrets[3]}"))
     project.write("group_vars/OSEv3/vault.yml", f"openshift_hosted_router_selector: a={secrets[0]}\n")
@@ -176,8 +176,10 @@ def test_vaulted_values_are_checked_and_never_shown(project, ansible):
     # nodefit never runs a password script, so only Ansible can have opened the vault.
     project.write("password", f"#!/bin/sh\necho {PASSWORD}\n", executable=True)
     spy = project.write("spy", '#!/bin/sh\n{ echo "$@"; env; } >>seen\nexec nodefit "$@"\n', executable=True)
+    # Ansible opens a socket there, whose path must be short.
+    temporary = tmp_path_factory.mktemp("t")
     project.environment.update(
-        ANSIBLE_LOG_PATH=str(project.home / "log"), TMPDIR=str(project.home), ANSIBLE_KEEP_REMOTE_FILES="1"
+        ANSIBLE_LOG_PATH=str(project.home / "log"), TMPDIR=str(temporary), ANSIBLE_KEEP_REMOTE_FILES="1"
     )
 
     derive = {"set_fact": {"openshift_web_console_nodeselector": {"c": "{{ zone[::-1] }}"}}, "no_log": True}
@@ -187,7 +189,8 @@ def test_vaulted_values_are_checked_and_never_shown(project, ansible):
     wanted = {("group_vars/OSEv3/vault.yml", 1), ("group_vars/OSEv3/inline.yml", 3), (None, None)}
     assert errors(result) == wanted
 
-    left_behind = [path.read_text(errors="replace") for path in project.home.rglob("*") if path.is_file()]
+    paths = [*project.home.rglob("*"), *temporary.rglob("*")]
+    left_behind = [path.read_text(errors="replace") for path in paths if path.is_file()]
     assert any("no-matching-node" in text for text in left_behind)
     everything = "".join([output, json.dumps(result), (project.folder / "seen").read_text(), *left_behind])
     assert [secret for secret in [*secrets, PASSWORD.encode().hex()] if secret in everything] == []
