@@ -55,13 +55,13 @@ impl Pool {
         }
         labels.retain(|values| !values.is_empty());
         let taint = |text: &Spanned<String>| {
-            let fault = || {
+            let fault = |_| {
                 Failure::at(
                     span(text.span()),
                     "a taint is key=value:Effect, with NoSchedule, PreferNoSchedule or NoExecute",
                 )
             };
-            taint(text.get_ref(), span(text.span())).ok_or_else(fault)
+            Taint::parse(text.get_ref().trim(), Some(span(text.span()))).map_err(fault)
         };
         let amount = |(resource, size): (&Spanned<String>, &Spanned<Size>)| {
             let at = span(resource.span().start..size.span().end);
@@ -112,13 +112,6 @@ impl Pool {
             node
         })
     }
-}
-
-fn taint(text: &str, span: Span) -> Option<Taint> {
-    let (pair, effect) = text.trim().rsplit_once(':')?;
-    let effect = effect.parse().ok()?;
-    let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-    pair_fault(key, value).is_none().then(|| Taint { key: key.into(), value: value.into(), effect, span: Some(span) })
 }
 
 fn with_usual_room(mut room: Vec<Amount>) -> Vec<Amount> {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Batch;
 use super::object::Body;
-use super::owners::Objects;
+use super::owners::{self, Objects};
 use super::resources::Limit;
 use super::template::Template;
 use crate::model::{Change, Cluster, Finding, Named, Pod, Rule, Selector, Toleration, Workload};
@@ -37,7 +37,7 @@ impl<'a> Admission<'a> {
     }
 
     fn find(&self, kind: &str, name: &Text) -> Option<&'a Body> {
-        self.objects.get(&(kind.into(), "".into(), name.clone())).map(|object| &object.body)
+        owners::global(self.objects, kind, name).map(|object| &object.body)
     }
 
     /// Sets the pod's priority; false if its class is not listed.
@@ -108,10 +108,9 @@ impl<'a> Admission<'a> {
                 pod.open_tolerations = self.miss(cluster, "RuntimeClass", class, workload);
             }
         }
-        if let Some(class) = template.priority_class.as_ref().filter(|_| !self.prioritise(template, &mut pod)) {
+        let is_listed = self.prioritise(template, &mut pod);
+        if let Some(class) = template.priority_class.as_ref().filter(|_| !is_listed) {
             pod.priority = self.miss(cluster, "PriorityClass", class, workload).map_or(0, |_| Pod::UNKNOWN_PRIORITY);
-        } else {
-            self.prioritise(template, &mut pod);
         }
         workload.pod = Arc::new(Pod { requests: demand.requests(), ..pod });
     }

@@ -7,7 +7,7 @@ use super::adopted::Adopter;
 use super::controller::Controller;
 use super::existing::{self, Planned};
 use super::object::{Body, Object};
-use super::owners::{Key, Objects};
+use super::owners::{Key, Objects, global};
 use super::running::{self, Strays};
 use super::{Batch, made, snapshot, waiting};
 use crate::model::wording::{agree, counted};
@@ -153,11 +153,10 @@ pub(super) fn role(object: &Object) -> Role {
 fn add_cluster(objects: &Objects, cluster: &mut Cluster) {
     let mut default_class = None;
     let mut planned = Planned::new(&cluster.nodes);
-    let is_listed = |kind: &str, name: &Text| objects.contains_key(&(kind.into(), "".into(), name.clone()));
-    cluster.storage.volumes.retain(|volume| !is_listed("PersistentVolume", &volume.name.name));
-    cluster.storage.classes.retain(|class| !is_listed("StorageClass", &class.name.name));
-    let body =
-        |kind: &str, name: &Text| objects.get(&(kind.into(), "".into(), name.clone())).map(|object| &object.body);
+    let body = |kind: &str, name: &Text| global(objects, kind, name).map(|object| &object.body);
+    cluster.storage.volumes.retain(|volume| body("PersistentVolume", &volume.name.name).is_none());
+    cluster.storage.classes.retain(|class| body("StorageClass", &class.name.name).is_none());
+
     for ((.., name), object) in objects {
         match &object.body {
             Body::Node { node, status } => {

@@ -7,8 +7,8 @@ use super::field::{Faults, Field};
 use super::object::{Body, Object};
 use super::{selectors, storage, template};
 use crate::model::{
-    Claim, Cluster, Hint, Label, Maker, Mount, Named, NodeTerm, Operator, Place, PodTerm, Replicas, Requirement, Rule,
-    Timing, Toleration, Workload,
+    Claim, Cluster, Hint, Label, Maker, Mount, Named, NodeTerm, Place, PodTerm, Replicas, Requirement, Rule, Timing,
+    Toleration, Workload,
 };
 use crate::operator::{Expansion, mapping, merged};
 use crate::source::{Data, Failure, Span, Unknown, Value};
@@ -127,7 +127,7 @@ fn controller(description: Field, faults: &Faults, name: &Named, kind: &str) -> 
 }
 
 fn pod_term(apart: Field) -> Option<PodTerm> {
-    let equal = |(key, value)| Requirement { key, operator: Operator::In, values: vec![value], span: None };
+    let equal = |(key, value)| Requirement::equal(key, value, None);
     Some(PodTerm {
         selector: Some(apart.get("from").labels().into_iter().map(equal).collect()),
         namespaces: Vec::new(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::field::Field;
 use super::object::Body;
 use super::selectors;
-use crate::model::{Named, Node, Place, Taint, Truth};
+use crate::model::{Effect, Named, Node, Place, Taint, Truth};
 use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,7 @@ pub fn read(object: Field, name: Named) -> Body {
     let taint = |taint: Field| {
         let key = taint.known_keys(&["key", "value", "effect", "timeAdded"], true).get("key");
         let (value, effect) =
-            (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&selectors::EFFECTS));
+            (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&Effect::NAMES));
         Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span() })
     };
     let (cordon, room) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));

@@ -12,6 +12,11 @@ pub type Key = (Text, Text, Text);
 /// Objects by their identity, in the order given.
 pub type Objects<'a> = IndexMap<Key, &'a Object, foldhash::fast::RandomState>;
 
+/// An object of a kind that has no namespace.
+pub fn global<'a>(objects: &Objects<'a>, kind: &str, name: &Text) -> Option<&'a Object> {
+    objects.get(&(kind.into(), "".into(), name.clone())).copied()
+}
+
 /// The topmost controller of an object that has one, whether or not that is listed.
 pub fn root(objects: &Objects, namespace: &Text, object: &Object) -> Option<Key> {
     let key = |(kind, name): &(Text, Text)| (kind.clone(), namespace.clone(), name.clone());

@@ -139,7 +139,7 @@ pub fn add_pods<'a>(
         let owner = match home {
             Home::Stray(owner) => owner,
             // A workload asks for its own missing pods. If it misses none, this is the new pod of an update.
-            Home::Kept(position, _) if is_whole(&workloads[position]) => key(&workloads[position]),
+            Home::Kept(position, _) if workloads[position].is_whole() => key(&workloads[position]),
             Home::Kept(position, _) => {
                 pod.controller().into_iter().for_each(|pod| as_admitted(&mut workloads[position], pod));
                 continue;
@@ -158,10 +158,6 @@ fn as_admitted(workload: &mut Workload, pod: &Controller) {
         |term: &&Term| workload.selector.labels().chain(workload.project.labels()).all(|own| own.key != term.label.key);
     let added = Vec::from_iter(pod.template.selector.terms.iter().filter(is_new).cloned());
     workload.project.terms.extend(added);
-}
-
-fn is_whole(workload: &Workload) -> bool {
-    matches!(workload.replicas, Replicas::Exactly(count) if count <= workload.running.len())
 }
 
 /// Which of a workload's replicas a running pod is.

@@ -3,21 +3,6 @@
 use super::field::Field;
 use crate::model::{Effect, Label, NodeTerm, Operator, Requirement, Selector, Term, Toleration};
 
-pub const EFFECTS: [(&str, Effect); 3] = [
-    ("NoSchedule", Effect::NoSchedule),
-    ("PreferNoSchedule", Effect::PreferNoSchedule),
-    ("NoExecute", Effect::NoExecute),
-];
-
-const OPERATORS: [(&str, Operator); 6] = [
-    ("In", Operator::In),
-    ("NotIn", Operator::NotIn),
-    ("Exists", Operator::Exists),
-    ("DoesNotExist", Operator::DoesNotExist),
-    ("Gt", Operator::Gt),
-    ("Lt", Operator::Lt),
-];
-
 pub fn node_labels(labels: Field) -> impl Iterator<Item = Label> {
     labels.located_labels().map(|(key, value, span)| Label { span, ..Label::known(&key, &value) })
 }
@@ -55,15 +40,17 @@ fn requirement(expression: Field, operators: &[(&str, Operator)]) -> Option<Requ
 }
 
 pub fn node_requirement(expression: Field) -> Option<Requirement> {
-    requirement(expression, &OPERATORS)
+    requirement(expression, &Operator::NAMES)
 }
 
 /// None if it is absent.
 pub fn label_selector(selector: Field) -> Option<Vec<Requirement>> {
     selector.known_keys(&["matchLabels", "matchExpressions"], true);
-    let equal = |(key, value, span)| Requirement { key, operator: Operator::In, values: vec![value], span };
-    let expressions =
-        selector.get("matchExpressions").items().filter_map(|expression| requirement(expression, &OPERATORS[..4]));
+    let equal = |(key, value, span)| Requirement::equal(key, value, span);
+    let expressions = selector
+        .get("matchExpressions")
+        .items()
+        .filter_map(|expression| requirement(expression, &Operator::NAMES[..4]));
     selector.exists().then(|| selector.get("matchLabels").located_labels().map(equal).chain(expressions).collect())
 }
 
@@ -84,7 +71,7 @@ pub fn node_terms(required: Field) -> Vec<NodeTerm> {
 }
 
 fn name_requirement(expression: Field) -> Option<Requirement> {
-    let requirement = requirement(expression, &OPERATORS[..2])?;
+    let requirement = requirement(expression, &Operator::NAMES[..2])?;
     expression.get("key").one_of(&[("metadata.name", ())]);
     if requirement.values.len() > 1 {
         expression
@@ -99,7 +86,7 @@ pub fn tolerations(list: Field) -> Vec<Toleration> {
         item.known_keys(&["key", "operator", "value", "effect", "tolerationSeconds"], true);
         let (key, value, operator) = (item.get("key").word(), item.get("value").word(), item.get("operator"));
         let any_value = operator.one_of(&[("Equal", false), ("Exists", true)]).unwrap_or(false);
-        let effect = item.get("effect").one_of(&EFFECTS);
+        let effect = item.get("effect").one_of(&Effect::NAMES);
         if any_value && value.is_some() {
             item.get("value").refuse("must be empty when the operator is Exists", "remove it, or use Equal".to_owned());
         } else if key.is_none() && !any_value {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Batch;
 use super::object::{Body, Object};
-use super::owners::Objects;
+use super::owners::{Objects, global};
 use crate::model::wording::listed;
-use crate::model::{Cluster, Finding, Replicas, Rule, Severity, Workload};
+use crate::model::{Cluster, Finding, Rule, Severity, Workload};
 use crate::source::{Data, Failure, Text, Unknown, Value};
 
 pub const KIND: &str = "NodefitSnapshot";
@@ -29,7 +29,7 @@ fn because(resource: &str) -> String {
 
 /// Takes out the Terminating pods whose node is there to end them, and gives one of them.
 pub fn drop_leaving<'a>(objects: &mut Objects<'a>) -> Option<&'a Object> {
-    let is_up = |node: &Text| match objects.get(&("Node".into(), "".into(), node.clone())).map(|node| &node.body) {
+    let is_up = |node: &Text| match global(objects, "Node", node).map(|node| &node.body) {
         Some(Body::Node { status, .. }) => {
             !status.conditions.iter().any(|condition| condition.is_bad && &*condition.kind == "Ready")
         }
@@ -103,9 +103,7 @@ impl Batch {
         cluster.gap = any(&["nodes"]).or(cluster.gap.take());
         let (of_new_pods, of_pods) = (any(&["namespaces", "limitranges"]), any(&["pods"]));
         let of_volumes = any(&STORAGE).or_else(|| any(&["csidrivers", "csinodes", "csistoragecapacities"]));
-        for workload in workloads.iter_mut().filter(
-            |workload| !matches!(workload.replicas, Replicas::Exactly(count) if count <= workload.running.len()),
-        ) {
+        for workload in workloads.iter_mut().filter(|workload| !workload.is_whole()) {
             let of_volumes = of_volumes.clone().filter(|_| !workload.pod.mounts.is_empty());
             workload.caveat = of_pods.clone().or(of_volumes).or(of_new_pods.clone()).or(workload.caveat.take());
             let owners = match &*workload.kind {

@@ -44,7 +44,7 @@ fn finding(objects: &Objects, name: &Text, pods: &[(&Text, &Object)]) -> Finding
             listed(owners.iter().map(|(kind, namespace, name)| format!("{kind} {namespace}/{name}")), 5)
         ))
         .notes((!reasons.is_empty()).then(|| format!("containers wait with {}", listed(reasons, 5))));
-    with_state(finding, objects.get(&("Node".into(), "".into(), name.clone())).copied(), name)
+    with_state(finding, owners::global(objects, "Node", name), name)
         .places(pods.iter().filter_map(|(_, pod)| Some(Place::new(pod.name.span?, "this pod is waiting").minor())))
         .help(format!("see `kubectl describe node {name}`, the pods' events, and the kubelet's log there"))
 }

@@ -23,6 +23,18 @@ pub enum Operator {
     Lt,
 }
 
+impl Operator {
+    /// A selector of labels takes the first four, and one of fields the first two.
+    pub const NAMES: [(&str, Self); 6] = [
+        ("In", Self::In),
+        ("NotIn", Self::NotIn),
+        ("Exists", Self::Exists),
+        ("DoesNotExist", Self::DoesNotExist),
+        ("Gt", Self::Gt),
+        ("Lt", Self::Lt),
+    ];
+}
+
 #[derive(Clone, Debug)]
 pub struct Requirement {
     pub key: Text,
@@ -32,6 +44,14 @@ pub struct Requirement {
 }
 
 impl Requirement {
+    pub fn equal(key: Text, value: Text, span: Option<Span>) -> Self {
+        Self { key, operator: Operator::In, values: vec![value], span }
+    }
+
+    pub fn exists(key: Text) -> Self {
+        Self { key, operator: Operator::Exists, values: Vec::new(), span: None }
+    }
+
     pub fn accepts(&self, value: Option<&str>) -> bool {
         let is_listed = || self.values.iter().any(|listed| Some(&**listed) == value);
         let order = || Some(value?.parse::<i64>().ok()?.cmp(&self.values.first()?.parse().ok()?));

@@ -12,16 +12,20 @@ pub enum Effect {
     NoExecute,
 }
 
+impl Effect {
+    pub const NAMES: [(&str, Self); 3] = [
+        ("NoSchedule", Self::NoSchedule),
+        ("PreferNoSchedule", Self::PreferNoSchedule),
+        ("NoExecute", Self::NoExecute),
+    ];
+}
+
 impl FromStr for Effect {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        match name {
-            "NoSchedule" => Ok(Self::NoSchedule),
-            "PreferNoSchedule" => Ok(Self::PreferNoSchedule),
-            "NoExecute" => Ok(Self::NoExecute),
-            _ => Err("the effect must be NoSchedule, PreferNoSchedule or NoExecute"),
-        }
+        let known = Self::NAMES.iter().find(|(known, _)| *known == name);
+        known.map(|&(_, effect)| effect).ok_or("the effect must be NoSchedule, PreferNoSchedule or NoExecute")
     }
 }
 
@@ -34,6 +38,14 @@ pub struct Taint {
 }
 
 impl Taint {
+    /// `key=value:Effect`, or `key:Effect`.
+    pub fn parse(text: &str, span: Option<Span>) -> Result<Self, &'static str> {
+        let (pair, effect) = text.split_once(':').ok_or("a taint is key=value:Effect, or key:Effect")?;
+        let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+        let taint = Self { key: key.into(), value: value.into(), effect: effect.parse()?, span };
+        super::pair_fault(key, value).map_or(Ok(taint), Err)
+    }
+
     pub fn no_schedule(key: &str, span: Option<Span>) -> Self {
         Self { key: key.into(), value: "".into(), effect: Effect::NoSchedule, span }
     }

@@ -132,6 +132,11 @@ impl Workload {
         self.is_component || self.maker.as_ref().is_some_and(|maker| maker.is_vital)
     }
 
+    /// Whether every pod that it wants has a node already.
+    pub fn is_whole(&self) -> bool {
+        matches!(self.replicas, Replicas::Exactly(count) if count <= self.running.len())
+    }
+
     pub fn namespace_or_default(&self) -> Text {
         self.namespace.as_deref().unwrap_or("default").into()
     }

@@ -212,10 +212,7 @@ impl<'a> Index<'a> {
 
     /// The nodes that may or may not have the key, each with whether this outlook lets a pod there.
     pub fn unknown_domains(&self, key: &Text) -> HashMap<usize, bool> {
-        let (column, exists) = (
-            self.column(key),
-            Requirement { key: key.clone(), operator: Operator::Exists, values: Vec::new(), span: None },
-        );
+        let (column, exists) = (self.column(key), Requirement::exists(key.clone()));
         let unknown = column.irregular.iter().filter(|&&node| column.domain_of[node].is_none());
         unknown
             .map(|&node| (node, self.accepts(Some(node), self.cluster.nodes[node].meets(&exists, &ALWAYS))))

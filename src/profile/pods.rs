@@ -101,12 +101,7 @@ fn toleration(item: &Value) -> Result<Toleration, &'static str> {
 }
 
 fn one_per_host(labels: &Labels) -> PodTerm {
-    let equal = |(key, value): &(Text, Text)| Requirement {
-        key: key.clone(),
-        operator: Operator::In,
-        values: vec![value.clone()],
-        span: None,
-    };
+    let equal = |(key, value): &(Text, Text)| Requirement::equal(key.clone(), value.clone(), None);
     PodTerm {
         selector: Some(labels.iter().map(equal).collect()),
         namespaces: Vec::new(),
@@ -159,29 +154,15 @@ fn label_selector(selector: &Value) -> Option<Vec<Requirement>> {
 
 pub fn equalities(labels: &Value) -> Vec<Requirement> {
     let entries = labels.as_map().into_iter().flat_map(|map| map.entries());
-    entries
-        .map(|entry| Requirement {
-            key: entry.key.as_key(),
-            operator: Operator::In,
-            values: vec![entry.value.python_str().into()],
-            span: entry.span(),
-        })
-        .collect()
+    entries.map(|entry| Requirement::equal(entry.key.as_key(), entry.value.python_str().into(), entry.span())).collect()
 }
 
 fn requirement(expression: &Value) -> Option<Requirement> {
     let (key, values) = (expression.get("key")?, expression.get("values"));
+    let operator = expression.get("operator")?.as_str()?;
     Some(Requirement {
         key: text(key)?,
-        operator: match expression.get("operator")?.as_str()? {
-            "In" => Operator::In,
-            "NotIn" => Operator::NotIn,
-            "Exists" => Operator::Exists,
-            "DoesNotExist" => Operator::DoesNotExist,
-            "Gt" => Operator::Gt,
-            "Lt" => Operator::Lt,
-            _ => return None,
-        },
+        operator: Operator::NAMES.iter().find(|(name, _)| *name == operator)?.1,
         values: each(values, text)?,
         span: values.and_then(|values| values.as_list()?.first()).unwrap_or(key).span,
     })

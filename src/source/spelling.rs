@@ -1,10 +1,13 @@
 //! Telling a slip of the hand from a different word.
 
+fn digits(text: &str) -> String {
+    text.chars().filter(char::is_ascii_digit).collect()
+}
+
 /// Whether two different texts are at most `edits` apart, leaving case, blanks and `-` against `_` aside.
 /// Texts that differ in their digits are told apart on purpose: `rack1`, `rack2`.
 pub fn is_slip(one: &str, other: &str, edits: usize) -> bool {
     let plain = |text: &str| text.trim().to_lowercase().replace('-', "_");
-    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
     one != other
         && one.trim().len().abs_diff(other.trim().len()) <= edits
         && digits(one) == digits(other)
@@ -50,7 +53,6 @@ pub fn is_mistyped(name: &str, meant: &str) -> bool {
     }
     let mut pairs = own.iter().zip(&others).filter(|(word, other)| word != other);
     let is_slip = |(word, other): (&String, &String)| {
-        let digits = |text: &str| text.matches(|letter: char| letter.is_ascii_digit()).collect::<String>();
         // No series counts 0, 01.
         let is_cut_off = word == "0" && other.len() == 2 && meant.starts_with(name);
         let is_swap = strsim::osa_distance(word, other) < strsim::levenshtein(word, other);

@@ -9,9 +9,7 @@ use crate::manifest::controller::Controller;
 use crate::manifest::field::{Faults, Field};
 use crate::manifest::object::{Body, Object};
 use crate::manifest::selectors;
-use crate::model::{
-    ALWAYS, Label, Maker, Named, Node, Operator, PodTerm, Replicas, Requirement, Selector, Timing, Toleration,
-};
+use crate::model::{ALWAYS, Label, Maker, Named, Node, PodTerm, Replicas, Requirement, Selector, Timing, Toleration};
 use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
 
 static PROFILE: LazyLock<Value> = LazyLock::new(|| {
@@ -196,12 +194,7 @@ impl Component<'_> {
             .next();
         let key = plain.map_or(setting("topologyKey"), |term| term.get("topologyKey"));
         let is_required = plain.is_some() || setting("type").word().is_some_and(|kind| kind.starts_with("required"));
-        let itself = Requirement {
-            key: "component".into(),
-            operator: Operator::In,
-            values: vec![name.name.clone()],
-            span: None,
-        };
+        let itself = Requirement::equal("component".into(), name.name.clone(), None);
         is_required.then(|| PodTerm {
             selector: Some(vec![itself]),
             namespaces: Vec::new(),

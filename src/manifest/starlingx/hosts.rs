@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::Release;
 use super::tables::{Role, Row, State};
 use crate::manifest::object::{Body, Object};
-use crate::model::{ALWAYS, Effect, Label, LabelValue, Named, Node, Operator, Requirement, Taint, Truth};
+use crate::model::{ALWAYS, Effect, Label, LabelValue, Named, Node, Requirement, Taint, Truth};
 use crate::source::{Span, Unknown};
 
 const CONTROL_PLANE: &str = "openstack-control-plane";
@@ -131,7 +131,7 @@ fn is_controller(node: &Node) -> bool {
 }
 
 fn has_key(node: &Node, key: &str) -> Truth {
-    node.meets(&Requirement { key: key.into(), operator: Operator::Exists, values: Vec::new(), span: None }, &ALWAYS)
+    node.meets(&Requirement::exists(key.into()), &ALWAYS)
 }
 
 /// An all-in-one system has its controllers double as compute hosts.

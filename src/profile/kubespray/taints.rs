@@ -1,6 +1,6 @@
 //! `node_taints`.
 
-use crate::model::{Change, Effect, Finding, Node, Rule, Taint, pair_fault};
+use crate::model::{Change, Effect, Finding, Node, Rule, Taint};
 use crate::profile::pods::unknown_part;
 use crate::profile::settings::{Setting, Settings};
 use crate::source::{Span, Unknown};
@@ -47,10 +47,7 @@ fn apply(node: &mut Node, word: &str, span: Option<Span>, can_remove: bool) -> R
         node.taints.retain(|taint| Some(&*taint.key) != key || effect.is_some_and(|effect| effect != taint.effect));
         return Ok(());
     }
-    let (pair, effect) = word.split_once(':').ok_or("a taint is key=value:Effect, or key:Effect")?;
-    let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-    let taint = Taint { key: key.into(), value: value.into(), effect: effect.parse()?, span };
-    pair_fault(key, value).map_or(Ok(()), Err)?;
+    let taint = Taint::parse(word, span)?;
     node.taints.retain(|old| (&old.key, old.effect) != (&taint.key, taint.effect));
     node.taints.push(taint);
     Ok(())
