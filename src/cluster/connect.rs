@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{env, iter};
 
 use kube::client::AuthError;
-use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
 use kube::{Client, Config, Error};
 
 use super::pinned;
@@ -26,15 +26,21 @@ pub struct Server {
     pub namespace: String,
     /// Its host and port.
     pub address: String,
+    is_encrypted: bool,
 }
 
 pub async fn open(connection: &Connection) -> Result<Server, Failure> {
-    let (config, context) = config(connection).await?;
+    let (mut config, context) = config(connection).await?;
+    let is_encrypted = config.cluster_url.scheme_str() == Some("https");
+    if !is_encrypted {
+        config.auth_info = without_credentials(config.auth_info);
+    }
     let authority = config.cluster_url.authority().map_or("", |authority| authority.as_str());
     let address = authority.rsplit('@').next().unwrap_or_default().to_owned();
     let unusable = |error: Error| Failure::new(format!("cannot use the context {context}: {}", cause(&error)));
     let client = Client::try_from(config.clone()).map_err(unusable)?;
-    let mut server = Server { client, context: context.clone(), namespace: config.default_namespace.clone(), address };
+    let namespace = config.default_namespace.clone();
+    let mut server = Server { client, context: context.clone(), namespace, address, is_encrypted };
     let mut greeting = server.greet().await?;
     if greeting.as_ref().is_err_and(pinned::is_called_for) {
         server.client = pinned::client(&config).map_err(unusable)?;
@@ -44,6 +50,17 @@ pub async fn open(connection: &Connection) -> Result<Server, Failure> {
         // Any answer will do, and the lists say what is wrong with it.
         Ok(()) | Err(Error::Api(_) | Error::SerdeError(_)) => Ok(server),
         Err(error) => Err(server.failure(&error)),
+    }
+}
+
+/// What kubectl tells an `http://` server of the user: anyone on the way could read a credential.
+fn without_credentials(user: AuthInfo) -> AuthInfo {
+    AuthInfo {
+        impersonate: user.impersonate,
+        impersonate_uid: user.impersonate_uid,
+        impersonate_groups: user.impersonate_groups,
+        impersonate_user_extra: user.impersonate_user_extra,
+        ..AuthInfo::default()
     }
 }
 
@@ -61,6 +78,9 @@ impl Server {
     pub fn failure(&self, error: &Error) -> Failure {
         let (address, context) = (&self.address, &self.context);
         Failure::new(match error {
+            Error::Api(status) if status.code == 401 && !self.is_encrypted => {
+                format!("the cluster at {address} wants credentials, and none are sent over http://; use https://")
+            }
             Error::Api(status) if status.code == 401 => {
                 format!(
                     "the cluster at {address} does not accept the credentials of the context {context}; log in again"
