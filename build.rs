@@ -11,7 +11,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=schemas/installers");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let (mut installers, mut deferred) = (Vec::new(), String::new());
-    // An inventory that shows no sign of either is taken for the first's.
     for name in ["openshift-ansible", "kubespray"] {
         let text = fs::read_to_string(format!("schemas/installers/{name}.yaml"))?;
         let mut yaml: serde_yaml::Value = serde_yaml::from_str(&text)?;

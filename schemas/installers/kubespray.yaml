@@ -4,8 +4,8 @@
 name: Kubespray
 releases: ["2.12", "2.13", "2.14", "2.15", "2.16", "2.17", "2.18", "2.19", "2.20", "2.21",
            "2.22", "2.23", "2.24", "2.25", "2.26", "2.27", "2.28", "2.29", "2.30", "2.31"]
-groups: [kube_control_plane, k8s_cluster, kube-master, k8s-cluster]
-shared-groups: [kube_node, kube-node]
+groups: [[kube_control_plane], [kube-master], [k8s_cluster, kube_node], [k8s-cluster, kube-node]]
+shared-groups: [k8s_cluster, k8s-cluster, kube_node, kube-node]
 mark: kube_network_plugin
 whole: [[kube_control_plane], [kube-master]]
 takes-folders: true
@@ -25,6 +25,7 @@ words:
   variable-home: the variables of the group `k8s_cluster`
   uncordon: uncordon a node that matches
 facts: [ip, access_ip, main_ip, kube_version, host_architecture, image_arch]
+assertion-switches: [ignore_assert_errors]
 
 # Only here to be named: conditions and forms that several entries share.
 shared:

@@ -3,7 +3,7 @@
 
 name: openshift-ansible
 releases: ["3.6", "3.7", "3.9", "3.10", "3.11"]
-groups: [OSEv3]
+groups: [[OSEv3]]
 shared-groups: [masters, nodes, new_masters, new_nodes]
 mark: openshift_
 whole: [[masters, nodes]]
@@ -21,6 +21,7 @@ words:
   variable-reach: ", and check that `masters` is in [OSEv3:children]"
   uncordon: set `openshift_schedulable` to true on a node that matches
 facts: [openshift, replicas]
+assertion-switches: [skip_sanity_checks, openshift_enable_unsupported_configurations]
 
 # Only here to be named: conditions and forms that several entries share.
 shared:

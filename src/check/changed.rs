@@ -1,12 +1,18 @@
 //! `--changed`: which targets some files belong to.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
 
 use super::Request;
 use super::discover::Candidate;
+use crate::source::DiskId;
 
 pub struct Changed {
     files: Vec<PathBuf>,
+    /// Of those that exist.
+    ids: HashSet<DiskId>,
 }
 
 /// With links resolved as far as the path exists, since a changed file may be one that has been deleted.
@@ -20,13 +26,23 @@ fn real(path: &Path) -> PathBuf {
 impl Changed {
     /// None if one of the files bears on every target.
     pub fn new(files: &[PathBuf], settings: impl IntoIterator<Item = PathBuf>) -> Option<Self> {
-        let changed = Self { files: files.iter().map(|file| real(file)).collect() };
+        let ids = files.iter().filter_map(|file| DiskId::of(file)).collect();
+        let changed = Self { files: files.iter().map(|file| real(file)).collect(), ids };
         let is_ansibles = files.iter().any(|file| file.ends_with("ansible.cfg"));
         (!is_ansibles && !settings.into_iter().any(|path| changed.has(&path))).then_some(changed)
     }
 
-    fn has(&self, file: &Path) -> bool {
-        self.files.contains(&real(file))
+    /// Whether it is a changed file, or a link to one.
+    pub fn has(&self, file: &Path) -> bool {
+        DiskId::of(file).map_or_else(|| self.files.contains(&real(file)), |id| self.ids.contains(&id))
+    }
+
+    /// Whether a changed file is among the `group_vars` and `host_vars` of a folder.
+    pub fn has_variables_in(&self, folder: &Path) -> bool {
+        ["group_vars", "host_vars"].map(|name| folder.join(name)).iter().any(|variables| {
+            let mut entries = WalkBuilder::new(variables).standard_filters(false).follow_links(true).build().flatten();
+            self.is_under(variables) || entries.any(|entry| self.has(entry.path()))
+        })
     }
 
     /// Whether the path is that of a changed file, or of a folder above one.
@@ -37,8 +53,8 @@ impl Changed {
 
     pub fn touches(&self, candidate: &Candidate, request: &Request) -> bool {
         let of_inventory = |path: &Path| {
-            let beside = ["group_vars", "host_vars"].map(|folder| path.with_file_name(folder));
-            self.is_under(path) || (!path.is_dir() && beside.iter().any(|folder| self.is_under(folder)))
+            let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+            self.is_under(path) || self.has(path) || self.has_variables_in(folder)
         };
         let mut extra = request.extra_variables.iter().filter_map(|flag| flag.strip_prefix('@'));
         // A file that has gone may have been any of its folder's.

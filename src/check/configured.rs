@@ -14,8 +14,11 @@ pub fn requests(request: &Request, config: &Config) -> Result<Vec<Request>, Fail
     if let Some(message) = request.chosen_targets.iter().find_map(|name| config.no_such_target(name)) {
         return Err(Failure::new(message));
     }
-    let request =
-        Request { profiles: request.profiles.iter().cloned().chain(config.profiles()).collect(), ..request.clone() };
+    let request = Request {
+        profiles: request.profiles.iter().cloned().chain(config.profiles()).collect(),
+        vaults_hold_only_secrets: config.vaults_hold_only_secrets(),
+        ..request.clone()
+    };
     let is_chosen = |(name, _): &(&str, _)| match request.chosen_targets.is_empty() {
         true => request.names_nothing(),
         false => request.chosen_targets.iter().any(|chosen| chosen == name),

@@ -56,7 +56,8 @@ pub fn candidates(
     let here = [PathBuf::from(".")];
     // A hook is for the whole repository, and for an inventory that the one who commits may not have.
     let is_hook = request.changed.is_some() && request.target.is_none();
-    let paths = if is_hook || (request.names_nothing() && inventories.is_empty()) { &here[..] } else { &request.paths };
+    let searches_here = request.paths.is_empty() && (is_hook || (request.names_nothing() && inventories.is_empty()));
+    let paths = if searches_here { &here[..] } else { &request.paths };
     let (mut candidates, mut loose) = (Vec::new(), Candidate::default());
     if !inventories.is_empty() && (!is_hook || inventories.iter().all(|path| path.exists())) {
         candidates.push(Candidate::of_inventory(inventories.iter().cloned().map(Input::from).collect(), true));

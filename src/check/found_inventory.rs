@@ -20,7 +20,7 @@ pub struct FoundInventory {
 pub fn as_inventory(sources: &mut Sources, path: &Path, file: SourceFile) -> Option<FoundInventory> {
     let groups = sniff::stands_alone(path, &file.text).then(|| sniff::declared_groups(path, &file.text))?;
     let is_declared = |group: &String| groups.contains(group.as_str());
-    let sure = INSTALLERS.iter().find(|installer| installer.groups.iter().any(is_declared));
+    let sure = INSTALLERS.iter().find(|installer| installer.groups.iter().any(|set| set.iter().all(is_declared)));
     let installer =
         sure.or_else(|| INSTALLERS.iter().find(|installer| installer.shared_groups.iter().any(is_declared)))?;
     let is_certain = sure.is_some() || file.text.contains(&installer.mark);

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::analysis::Analyser;
 use super::discover::Candidate;
-use super::{Request, Target, overrides, versions};
-use crate::inventory::{self, Inventory, Quirk, Resolver, Vault};
+use super::{Request, Target, overrides, vaults, versions};
+use crate::inventory::{self, Inventory, Quirk, Resolver};
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};
 use crate::profile::{self, Build, INSTALLERS, Installer, Release};
-use crate::source::{Failure, Problem, Sources, Span};
+use crate::source::{Failure, Problem, Sources};
 
 pub fn vet_versions(request: &Request) -> Result<(), Failure> {
     match named_release(request) {
@@ -35,28 +35,27 @@ fn unknown_release(installers: &[&Installer], release: Release) -> String {
     format!("nodefit knows {}, not {release}", joined(installers.iter().map(known), ", and "))
 }
 
-/// The installer that a group or a variable tells for sure.
-fn told_installer(inventory: &Inventory) -> Option<&'static Installer> {
-    let has_its_variable = |installer: &&Installer| {
-        inventory.every_definition().any(|definitions| definitions[0].name.starts_with(&installer.mark))
+/// The installer that the inventory shows evidence of. Groups that other tools use too need a second sign.
+fn installer_of(inventory: &Inventory, named: Option<Release>) -> Option<&'static Installer> {
+    let has_one_of = |sets: &[Vec<String>]| sets.iter().any(|set| set.iter().all(|group| inventory.declares(group)));
+    let has_a_second_sign = |installer: &&Installer| {
+        let names = inventory.every_definition().map(|definitions| &*definitions[0].name);
+        let mut marked = names.filter(|name| name.starts_with(&installer.mark));
+        if has_one_of(&installer.whole) {
+            return marked.next().is_some() || named.is_some_and(|release| installer.releases.contains(&release));
+        }
+        installer.all_groups().any(|group| inventory.declares(group))
+            && marked.any(|name| installer.known_variables.iter().any(|known| known == name))
     };
-    (INSTALLERS.iter().find(|installer| installer.groups.iter().any(|group| inventory.declares(group))))
-        .or_else(|| INSTALLERS.iter().find(has_its_variable))
+    INSTALLERS.iter().find(|it| has_one_of(&it.groups)).or_else(|| INSTALLERS.iter().find(has_a_second_sign))
 }
 
-fn likeliest_installer(inventory: &Inventory, request: &Request) -> &'static Installer {
-    let is_named = |installer: &&Installer| named_release(request).is_some_and(|it| installer.releases.contains(&it));
-    (INSTALLERS.iter().find(is_named))
-        .or_else(|| INSTALLERS.iter().find(|installer| installer.all_groups().any(|group| inventory.declares(group))))
-        .unwrap_or(&INSTALLERS[0])
-}
-
-/// The inventory as its installer's playbook sees it; None if it was only found, and shows no sure sign of one.
+/// The inventory as its installer's playbook sees it, if it has an installer.
 fn load(
     sources: &mut Sources,
     request: &Request,
     candidate: &Candidate,
-) -> Result<Option<(&'static Installer, Inventory)>, Problem> {
+) -> Result<(Option<&'static Installer>, Inventory), Problem> {
     let options = inventory::Options {
         config: &request.config,
         vault: &request.vault,
@@ -64,13 +63,14 @@ fn load(
         stand_in_groups: &Vec::from_iter(INSTALLERS.iter().flat_map(Installer::all_groups).cloned()),
     };
     let mut inventory = inventory::load(sources, &candidate.inputs, &options)?;
-    let assumed = || candidate.is_certain.then(|| likeliest_installer(&inventory, request));
-    let Some(installer) = told_installer(&inventory).or_else(assumed) else { return Ok(None) };
-    inventory.make_groups(sources, &options, &installer.made_groups)?;
-    Ok(Some((installer, inventory)))
+    let installer = installer_of(&inventory, named_release(request).filter(|_| candidate.is_certain));
+    if let Some(installer) = installer {
+        inventory.make_groups(sources, &options, &installer.made_groups)?;
+    }
+    Ok((installer, inventory))
 }
 
-/// False for a found inventory that turns out to be another installer's.
+/// False if the inventory is no known installer's. One that was only found is then passed over in silence.
 pub fn check(
     sources: &mut Sources,
     request: &Request,
@@ -79,8 +79,15 @@ pub fn check(
     findings: &mut Vec<Finding>,
 ) -> Result<bool, Failure> {
     let (installer, inventory) = match load(sources, request, candidate) {
-        Ok(Some((installer, inventory))) => (installer, Arc::new(inventory)),
-        Ok(None) => return Ok(false),
+        Ok((Some(installer), inventory)) => (installer, Arc::new(inventory)),
+        Ok((None, inventory)) => {
+            if candidate.is_certain {
+                findings.extend(quirks(&inventory, None));
+                findings.push(no_installer(&inventory, request, candidate));
+                target.cluster.gap = inventory.gap().cloned().map(Arc::new);
+            }
+            return Ok(false);
+        }
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => {
             let finding = Finding::refusal(Rule::InvalidInventory, Severity::Error, &refusal)
@@ -89,7 +96,7 @@ pub fn check(
             return Ok(candidate.is_certain);
         }
     };
-    findings.extend(quirks(&inventory, installer, &request.vault));
+    findings.extend(quirks(&inventory, Some(installer)));
     let resolver = Resolver::new(inventory.clone(), request.vault.clone(), installer.facts.clone());
     let host = profile::first_master(installer, &inventory).expect("the inventory was loaded with a stand-in");
     let version =
@@ -108,7 +115,11 @@ pub fn check(
         versions::blame_defaults(&version, &mut analysis);
         versions::remark(analyser, &version, &mut analysis);
         overrides::explain(analyser, &mut analysis);
-        findings.extend(analyser.all_findings(&mut analysis));
+        let mut own = analyser.all_findings(&mut analysis);
+        if !request.vaults_hold_only_secrets {
+            vaults::weaken(analyser, &request.vault, &mut analysis, &mut own);
+        }
+        findings.extend(own);
         (target.cluster, target.workloads, target.placements) =
             (analysis.cluster, analysis.workloads, analysis.placements);
     } else {
@@ -122,37 +133,57 @@ pub fn check(
     Ok(true)
 }
 
-fn quirks(inventory: &Inventory, installer: &Installer, vault: &Vault) -> Vec<Finding> {
-    let locked = |span: Span| {
-        Finding::new(Rule::LockedVault, Severity::Note, "a vaulted file of variables was not read")
-            .at(span, "locked")
-            .note("it is assumed to set only variables that others refer to")
-            .help(vault.remedy())
+fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate) -> Finding {
+    if let Some(why) = inventory.gap() {
+        return Finding::new(
+            Rule::Unverified,
+            Severity::Note,
+            format!("the inventory is unverified, because {}", why.reason),
+        )
+        .at(why.span, "this cannot be judged from the files")
+        .helps(why.remedy.clone());
+    }
+    // A play always has an inventory, which says nothing of a cluster whose nodes are given.
+    let (rule, state) = match inventory.is_of_a_play && (candidate.objects.has_nodes() || request.cluster.is_some()) {
+        true => (Rule::NotRead, "is left aside"),
+        false => (Rule::Unverified, "is unverified"),
     };
-    let finding =
-        |quirk: &Quirk| match quirk {
-            Quirk::BrokenSource { refusal, named } => {
-                let finding = Finding::refusal(
-                    Rule::InvalidInventory,
-                    if *named { Severity::Error } else { Severity::Warning },
-                    refusal,
-                );
-                Some(finding.note(
-                    "Ansible would give up on this file, keep what it has read so far, and go on with the others",
-                ))
-            }
-            Quirk::Misread(refusal) => Some(Finding::refusal(Rule::MisreadValue, Severity::Warning, refusal)),
-            Quirk::StraySetting(span, group) => {
-                let is_installed = installer.all_groups().any(|outer| inventory.is_within(group, outer));
-                let finding = Finding::error(Rule::MisreadValue, "Ansible takes a setting for a host")
-                    .at(*span, format!("this is among the hosts of [{group}]"))
-                    .note("the variable stays unset, and the playbook cannot reach such a host")
-                    .help(format!("move the line to {}", installer.words.variable_home));
-                Some(finding.at_most(if is_installed { Severity::Error } else { Severity::Warning }))
-            }
-            Quirk::LockedVariables(span) => Some(locked(*span)),
-            // It is what every workload is unverified for.
-            Quirk::UnreadSource(_) => None,
-        };
+    let known = |installer: &Installer| format!("{}, by the group `{}`", installer.name, installer.groups[0][0]);
+    let first_group = inventory.group_names().filter(|name| *name != "all").find_map(|name| inventory.group_span(name));
+    let locked =
+        inventory.locked_files().next().map(|_| format!("a locked vault may hold a sign: {}", request.vault.remedy()));
+    Finding::new(
+        rule,
+        Severity::Note,
+        format!("the inventory {state}, because it shows no sign of an installer that nodefit knows"),
+    )
+    .at(first_group, "no group or variable here tells the installer")
+    .note(format!("nodefit knows {}", joined(INSTALLERS.iter().map(known), ", and ")))
+    .help("for any other cluster, check its manifests against the output of `kubectl get nodes -o yaml`")
+    .helps(locked)
+}
+
+/// What Ansible would make of the files that their author cannot have meant.
+fn quirks(inventory: &Inventory, installer: Option<&Installer>) -> Vec<Finding> {
+    let finding = |quirk: &Quirk| match quirk {
+        Quirk::BrokenSource { refusal, named } => {
+            let severity = if *named { Severity::Error } else { Severity::Warning };
+            let note = "Ansible would give up on this file, keep what it has read so far, and go on with the others";
+            Some(Finding::refusal(Rule::InvalidInventory, severity, refusal).note(note))
+        }
+        Quirk::Misread(refusal) => Some(Finding::refusal(Rule::MisreadValue, Severity::Warning, refusal)),
+        Quirk::StraySetting(span, group) => {
+            let mut installed = installer.into_iter().flat_map(Installer::all_groups);
+            let is_installed = installed.any(|outer| inventory.is_within(group, outer));
+            let home = installer.map_or("a `:vars` section", |installer| &installer.words.variable_home);
+            let finding = Finding::error(Rule::MisreadValue, "Ansible takes a setting for a host")
+                .at(*span, format!("this is among the hosts of [{group}]"))
+                .note("the variable stays unset, and the playbook cannot reach such a host")
+                .help(format!("move the line to {home}"));
+            Some(finding.at_most(if is_installed { Severity::Error } else { Severity::Warning }))
+        }
+        // Each is reported with what it leaves unverified.
+        Quirk::LockedVariables(_) | Quirk::UnreadSource(_) => None,
+    };
     inventory.quirks.iter().filter_map(finding).collect()
 }

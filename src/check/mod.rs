@@ -10,6 +10,7 @@ mod overrides;
 mod pasted;
 mod silence;
 mod target;
+mod vaults;
 mod versions;
 mod walk;
 
@@ -38,6 +39,7 @@ pub struct Request {
     pub extra_variables: Vec<String>,
     pub config: Arc<AnsibleConfig>,
     pub vault: Arc<Vault>,
+    pub vaults_hold_only_secrets: bool,
     pub release: Option<Release>,
     pub build: Option<Build>,
     pub namespace: Option<String>,
@@ -56,6 +58,24 @@ pub struct Request {
 }
 
 impl Request {
+    /// For the targets that `files` belong to: those found in `folders` or, with none, those of `nodefit.toml`.
+    /// What the command line says of its own target is left out.
+    pub fn for_files(&self, folders: Vec<PathBuf>, files: Vec<PathBuf>) -> Self {
+        Self {
+            paths: folders,
+            changed: Some(files),
+            inventories: Vec::new(),
+            extra_variables: Vec::new(),
+            release: None,
+            build: None,
+            namespace: None,
+            cluster: None,
+            is_complete: false,
+            operator_versions: Vec::new(),
+            chosen_targets: Vec::new(),
+            ..self.clone()
+        }
+    }
     fn context(&self) -> Context<'_> {
         let focus = self.namespace.as_deref();
         let namespace = focus.or(self.cluster.as_ref().map(|cluster| &*cluster.namespace)).unwrap_or("default");
@@ -104,14 +124,21 @@ fn targets_of(sources: &mut Sources, request: &Request, config: &Config) -> Resu
         candidate.objects.expand(sources, &operators, request.context())?;
         candidate.objects.limit_pods()?;
         let mut target = Target { name: candidate.name(), ..Target::default() };
+        let read_before = sources.files().count();
         let mut findings = candidate.objects.findings();
         findings.extend(candidate.objects.pending_findings(request.context(), has_inventory));
         if !has_inventory || !install::check(sources, request, &candidate, &mut target, &mut findings)? {
-            if candidate.objects.is_empty() && (has_inventory || !targets.is_empty()) {
+            if candidate.objects.is_empty() && findings.is_empty() && (has_inventory || !targets.is_empty()) {
                 continue;
+            }
+            if has_inventory && !candidate.objects.is_empty() {
+                candidate.objects.pools = config.pools(request.target.as_deref(), false).into_iter().cloned().collect();
             }
             check_objects(request, &candidate, &mut target, &mut findings);
         }
+        target.files = candidate.inputs.iter().map(|input| input.path.clone()).collect();
+        target.files.extend(sources.files().skip(read_before).filter_map(|file| file.path.clone()));
+        target.files.extend(candidate.objects.files.iter().cloned());
         findings.extend(rules::inventory_drift::findings(&target.cluster));
         let dumps = candidate.objects.dumped_files();
         let finished = |mut finding: Finding| {

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use serde::Serialize;
@@ -21,6 +23,8 @@ pub struct Target {
     pub name: String,
     /// What the answer rests on, such as the installer's version; None if the inventory was refused.
     pub basis: Option<String>,
+    /// Every file that has a say in it.
+    pub files: Vec<PathBuf>,
     pub cluster: Cluster,
     pub workloads: Vec<Workload>,
     pub placements: Vec<Placement>,
@@ -42,6 +46,13 @@ impl Target {
         Vec::from_iter(self.deployed()).chunk_by(|(one, _), (next, _)| one.id == next.id).map(<[_]>::to_vec).collect()
     }
 
+    /// False if its nodes are not given, or a locked vault may change them.
+    pub fn has_known_nodes(&self) -> bool {
+        self.basis.is_some()
+            && self.cluster.gap.is_none()
+            && self.findings.iter().all(|finding| finding.rule != Rule::LockedVault)
+    }
+
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }
@@ -50,7 +61,7 @@ impl Target {
         if self.count(Severity::Error) > 0 {
             Verdict::Fail
         } else if self.deployed().any(|(_, placement)| placement.status == Status::Unverified)
-            || self.findings.iter().any(|finding| finding.rule == Rule::Unverified)
+            || self.findings.iter().any(|finding| matches!(finding.rule, Rule::Unverified | Rule::LockedVault))
         {
             Verdict::Unverified
         } else {

@@ -21,7 +21,8 @@ struct Folder {
     loose: Batch,
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+/// With `is_lenient`, a folder that cannot be listed is passed over.
+fn files_in(folder: &Path, is_lenient: bool) -> Result<Vec<PathBuf>, Failure> {
     let walk = WalkBuilder::new(folder)
         .require_git(false)
         .git_global(false)
@@ -29,6 +30,7 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
         .filter_entry(|entry| entry.file_name() != "group_vars" && entry.file_name() != "host_vars")
         .build();
     let entries: Vec<_> = walk
+        .filter(|entry| entry.is_ok() || !is_lenient)
         .collect::<Result<_, _>>()
         .map_err(|error| Failure::new(format!("cannot read {}: {error}", folder.display())))?;
     Ok(entries
@@ -36,6 +38,15 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
         .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
         .filter(|path| path.is_file())
         .collect())
+}
+
+/// The folders of `files` that hold a changed file, a link to one, or variables that have changed.
+fn folders_near<'a>(changed: &Changed, files: &'a [PathBuf]) -> HashSet<&'a Path> {
+    let folder_of = |file: &'a PathBuf| file.parent().unwrap_or(file);
+    let mut near: HashSet<_> = files.iter().map(folder_of).collect();
+    near.retain(|folder| changed.is_under(folder) || changed.has_variables_in(folder));
+    near.extend(files.iter().filter(|file| changed.has(file)).map(folder_of));
+    near
 }
 
 /// With `changed`, only the files beside and above those are read, and every kustomization.
@@ -48,7 +59,7 @@ pub fn found_in(
 ) -> Result<Vec<Candidate>, Failure> {
     let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
     let (kustomizations, files): (Vec<_>, Vec<_>) =
-        files_in(folder)?.into_iter().partition(|path| kustomize::is_kustomization(path));
+        files_in(folder, changed.is_some())?.into_iter().partition(|path| kustomize::is_kustomization(path));
     let (mut taken, mut built) = (named.clone(), Vec::new());
     for path in kustomizations {
         let kustomization = kustomize::build(sources, &path)?;
@@ -71,7 +82,8 @@ pub fn found_in(
         .map(|(path, batch, _)| Candidate::of_objects(&parent(&path), batch))
         .collect();
     let mut folders = IndexMap::<PathBuf, Folder>::new();
-    let is_near = |path: &Path| changed.is_none_or(|changed| changed.is_under(&parent(path)));
+    let near = changed.map(|changed| folders_near(changed, &files));
+    let is_near = |path: &Path| near.as_ref().is_none_or(|near| near.contains(path.parent().unwrap_or(path)));
     for path in files.iter().filter(|path| is_near(path) && is_free(path)) {
         let (opened, folder) = (Opened::new(path)?, folders.entry(parent(path)).or_default());
         if opened.is_long() && manifest::is_dump(&opened.head) {

@@ -1,13 +1,10 @@
-use std::fs;
-use std::path::Path;
-
 use super::inputs::TargetArgs;
 use super::{Outcome, Session, complain};
 use crate::check::{self, Target, Verdict};
 use crate::fix::{self, Mended};
 use crate::model::Severity;
 use crate::report::{diff, github, human, json, sarif, short};
-use crate::source::{Failure, replace_file};
+use crate::source::{Failure, rewrite_files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,24 +53,15 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
                 "a fix is proved by checking again, and a pipe can be read only once: save it as a file",
             ));
         }
-        let (has_failed, originals) = (fails(&targets), sources.texts());
-        let Mended { sources: mended, targets: left, fixed } = fix::mend(std::mem::take(sources), &request, targets)?;
+        let has_failed = fails(&targets);
+        let Mended { sources: mended, targets: left, rewrites, fixed } =
+            fix::mend(std::mem::take(sources), &request, targets)?;
         (*sources, targets) = (mended, left);
-        let mut changes = sources.overlay.iter().filter_map(|(path, new)| Some((originals.get(path)?, new)));
         if args.diff {
-            if !changes.try_fold(true, |is_exact, ((name, old), new)| {
-                diff::write(out, name, old, new).map(|is_too| is_exact && is_too)
-            })? {
-                complain("note: values and comments that may be secret are masked, so apply this with --fix");
-            }
+            diff::write(out, &rewrites)?.into_iter().for_each(complain);
             return Ok(has_failed);
         }
-        if let Some(((name, _), _)) =
-            changes.clone().find(|((name, old), _)| !fs::read(name).is_ok_and(|now| now == old.as_bytes()))
-        {
-            return Err(Failure::new(format!("{name} has changed since it was read, so nothing was fixed")));
-        }
-        changes.try_for_each(|((name, _), new)| replace_file(Path::new(name), new.as_bytes()))?;
+        rewrite_files(&rewrites)?;
         fixed.iter().for_each(|finding| complain(&format!("fixed: {finding}")));
     }
     match args.format {

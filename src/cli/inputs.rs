@@ -97,6 +97,7 @@ impl TargetArgs {
         let config = AnsibleConfig::find()?;
         Ok(Request {
             vault: Arc::new(self.ansible.vault(&config)?),
+            vaults_hold_only_secrets: false,
             paths: self.paths,
             inventories: self.ansible.inventory,
             extra_variables: self.ansible.extra_vars,

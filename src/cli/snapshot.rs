@@ -4,7 +4,7 @@ use super::inputs::ConnectionArgs;
 use super::{Outcome, Session, complain};
 use crate::cluster;
 use crate::model::wording::listed;
-use crate::source::replace_file;
+use crate::source::{Failure, write_file};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,14 +24,25 @@ pub fn run(args: Args, Session { out, .. }: &mut Session) -> Outcome {
         return Ok(false);
     }
     let snapshot = cluster::take_snapshot(&args.connection.into())?;
+    let output = args.output.filter(|path| path.as_os_str() != "-");
+    if let Some(path) = &output
+        && path.metadata().is_ok_and(|earlier| earlier.is_file() && earlier.len() > 0)
+        && snapshot.forbidden.iter().any(|resource| resource == "nodes")
+    {
+        return Err(Failure::new(format!(
+            "the permission to list nodes is missing, so {} is kept as it was; \
+             bind the ClusterRole that `nodefit snapshot --role` prints",
+            path.display()
+        )));
+    }
     if !snapshot.forbidden.is_empty() {
         let resources = listed(&snapshot.forbidden, 20);
         complain(&format!(
             "warning: the permission to list {resources} is missing; what depends on that will be unverified"
         ));
     }
-    match args.output.filter(|path| path.as_os_str() != "-") {
-        Some(path) => replace_file(&path, &snapshot.text)?,
+    match output {
+        Some(path) => write_file(&path, &snapshot.text)?,
         None => *out = snapshot.text,
     }
     Ok(false)

@@ -12,7 +12,7 @@ use crate::model::Rule;
 /// nodefit's settings for a repository. Paths are relative to this file.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(title = "nodefit.toml"))]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct File {
     /// The version of this file's format, which is 1.
     #[cfg_attr(test, schemars(with = "Option<u8>", range(min = 1, max = 1)))]
@@ -20,6 +20,9 @@ pub struct File {
     /// Operator profiles of your own.
     #[serde(default)]
     pub profiles: Vec<PathBuf>,
+    /// Whether a vaulted file of variables that is not opened changes nothing but what refers to its variables.
+    #[serde(default)]
+    pub vaults_hold_only_secrets: bool,
     /// What to check when no path is given, by name.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Target>"))]

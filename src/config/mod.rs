@@ -101,6 +101,10 @@ impl Config {
         self.written.profiles.iter().map(|path| self.locate(path))
     }
 
+    pub fn vaults_hold_only_secrets(&self) -> bool {
+        self.written.vaults_hold_only_secrets
+    }
+
     pub fn pools(&self, target: Option<&str>, has_inventory: bool) -> Vec<&Pool> {
         let is_its = |targets: &Option<Vec<String>>| match targets {
             Some(names) => names.iter().any(|name| Some(name.as_str()) == target),

@@ -75,7 +75,9 @@ pub fn down(target: &Target) -> impl Iterator<Item = &Node> {
 }
 
 pub fn verdict(targets: &[Target], losses: &[Loss]) -> Verdict {
-    let has_gaps = targets.iter().any(|target| !unverified(target).is_empty() || strays(target) > 0);
+    let has_gaps = targets
+        .iter()
+        .any(|target| target.verdict() == Verdict::Unverified || !unverified(target).is_empty() || strays(target) > 0);
     let least = if has_gaps { Verdict::Unverified } else { Verdict::Pass };
     losses.iter().flat_map(|loss| &loss.effects).map(Effect::verdict).fold(least, Ord::max)
 }

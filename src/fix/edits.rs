@@ -1,12 +1,52 @@
 //! A suggestion into bytes, in the manner of the text around it.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::model::{Change, Edit, Suggestion};
-use crate::source::{FileKind, SourceFile, Sources, Span};
+use super::Proposal;
+use crate::model::{Change, Edit, Finding, Suggestion};
+use crate::source::{Overlay, SourceFile, Sources, Span};
+
+/// All of a finding's suggestions at once, in each way that they can be written.
+pub fn ways(sources: &Sources, finding: &Finding) -> Vec<Vec<Edit>> {
+    let each: Vec<_> = finding.suggestions.iter().map(|it| of(sources, it)).filter(|ways| !ways.is_empty()).collect();
+    let way = |choice: usize| {
+        let mut edits: Vec<_> = each.iter().map(|ways| ways[choice.min(ways.len() - 1)].clone()).collect();
+        edits.sort();
+        edits.dedup();
+        edits
+    };
+    (0..each.iter().map(Vec::len).max().unwrap_or(0)).map(way).collect()
+}
+
+/// The overlay with the fixes made; None if two of their edits clash.
+pub fn overlay(sources: &Sources, proposals: &[Proposal]) -> Option<Overlay> {
+    // A file that two targets read is in the sources twice.
+    let mut by_file = BTreeMap::<_, Vec<&Edit>>::new();
+    for edit in proposals.iter().flat_map(Proposal::edits) {
+        by_file.entry(sources[edit.span.file].disk_id()?).or_default().push(edit);
+    }
+    let mut overlay = sources.overlay.clone();
+    for (file, mut edits) in by_file {
+        edits.sort_by_key(|edit| (edit.span.range().start, edit.span.range().end));
+        edits.dedup_by_key(|edit| (edit.span.range(), &edit.text));
+        let (old, mut new) = (&sources[edits[0].span.file].text, String::new());
+        let mut last: Option<Range<usize>> = None;
+        for edit in edits {
+            let (range, done) = (edit.span.range(), last.as_ref().map_or(0, |last| last.end));
+            if range.start < done || last.as_ref() == Some(&range) {
+                return None;
+            }
+            new.extend([&old[done..range.start], &edit.text]);
+            last = Some(range);
+        }
+        overlay.insert(file, new + &old[last.map_or(0, |last| last.end)..]);
+    }
+    Some(overlay)
+}
 
 /// The ways to make it, the likeliest first. None if the text is not what was expected, or is not the user's to edit.
-pub fn of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Edit> {
+fn of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Edit> {
     let file = &sources[span.file];
     let (start, written) = (span.range().start, file.text.get(span.range()).unwrap_or_default());
     if !is_editable(file) || written.is_empty() || written.contains("$ANSIBLE_VAULT") {
@@ -18,7 +58,9 @@ pub fn of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Ed
     };
     let last_word = written.rfind([' ', '\t', '\n', ':']).map_or(0, |blank| blank + 1)..written.len();
     let edit = match change {
-        Change::Key { old, new } => words(written, old).next().map(|range| edit(range, new.clone())),
+        Change::Key { old, new } | Change::Rename { old, new, .. } => {
+            words(written, old).next().map(|range| edit(range, new.clone()))
+        }
         Change::Value { old, new } => {
             // Python spells an unquoted `true` as True, and then quotes are what is missing.
             let range = words(written, old).last().or_else(|| words(written, &old.to_lowercase()).last());
@@ -48,10 +90,7 @@ pub fn of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Ed
 
 /// Offsets are the file's own only in UTF-8.
 fn is_editable(file: &SourceFile) -> bool {
-    file.kind == FileKind::Plain
-        && file.encoding == encoding_rs::UTF_8
-        && !file.has_undecodable_bytes
-        && file.skipped == (0, 0)
+    file.disk_id().is_some() && file.encoding == encoding_rs::UTF_8 && !file.has_undecodable_bytes
 }
 
 fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
@@ -70,11 +109,4 @@ fn appended(file: &SourceFile, last: Span, item: &str) -> Edit {
     let (at, before) =
         if lead.trim() == "-" { (line.end, format!("{line_end}{lead}")) } else { (range.end, ", ".to_owned()) };
     Edit { span: Span::point(last.file, at), text: format!("{before}{quote}{item}{quote}") }
-}
-
-/// `edits` are this file's, sorted and apart.
-pub fn applied<'a>(text: &str, edits: impl DoubleEndedIterator<Item = &'a Edit>) -> String {
-    let mut text = text.to_owned();
-    edits.rev().for_each(|edit| text.replace_range(edit.span.range(), &edit.text));
-    text
 }

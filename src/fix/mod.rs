@@ -1,169 +1,181 @@
-//! Fixes, each proved before it is offered: made in memory, the finding is gone and no error is new.
+//! Fixes, each proved before it is offered: made in memory, the finding is gone and no target is worse.
 
 mod edits;
+mod guards;
+mod other_targets;
+mod references;
+mod trial;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use crate::check::{self, Request, Target};
-use crate::model::{Edit, Finding, Rule};
-use crate::source::{Failure, FileKind, Overlay, Sources};
+use crate::model::{Edit, Finding};
+use crate::source::{Failure, FileKind, Rewrite, Sources};
+use other_targets::OtherTargets;
+use references::References;
+use trial::Trial;
 
-/// Each trial is a whole run, so past this many findings with a suggestion, they are tried together.
+/// Each trial is a whole run, so past this many fixes they are tried together.
 const MOST_TRIED_ALONE: usize = 12;
 const MOST_ROUNDS: usize = 50;
+
+/// A finding's target, and its place among that target's findings.
+type Position = (usize, usize);
+
+/// A fix that is yet to be proved.
+#[derive(Clone)]
+struct Proposal {
+    position: Position,
+    /// The ways to write it, the likeliest first. There is at least one.
+    ways: Vec<Vec<Edit>>,
+}
+
+impl Proposal {
+    fn edits(&self) -> &[Edit] {
+        &self.ways[0]
+    }
+
+    fn in_its_next_way(mut self) -> Option<Self> {
+        self.ways.remove(0);
+        (!self.ways.is_empty()).then_some(self)
+    }
+}
 
 /// A pipe gives its text only once, so nothing that came from one can be checked again.
 pub fn can_prove(sources: &Sources, request: &Request) -> bool {
     let mut files = sources.files().filter(|file| matches!(file.kind, FileKind::Plain | FileKind::Table));
     request.paths.iter().chain(&request.inventories).all(|path| path.is_file() || path.is_dir())
-        && files.all(|file| file.skipped != (0, 0) || Path::new(&file.name).is_file())
+        && files.all(|file| file.path.is_some() || file.skipped != (0, 0) || Path::new(&file.name).is_file())
 }
 
-/// Gives each finding its fix, if it has one that holds.
+/// Gives each finding its fix if one holds, or else a note if what stands against it lies outside the finding.
 pub fn prove(sources: &Sources, request: &Request, targets: &mut [Target]) {
-    let suggested = findings(targets).enumerate().filter(|(_, (_, finding))| !finding.suggestions.is_empty());
-    let candidates: Vec<_> = suggested
-        .map(|(position, (_, finding))| (position, ways(sources, finding)))
-        .filter(|(_, ways)| !ways.is_empty())
-        .collect();
-    if candidates.is_empty() || !can_prove(sources, request) {
+    let proposals = proposals(sources, targets);
+    if proposals.is_empty() || !can_prove(sources, request) {
         return;
     }
-    let trial = Trial { sources, request, targets };
-    let mut proved = BTreeMap::new();
-    let together = sorted(candidates.iter().flat_map(|(_, ways)| ways[0].clone()));
-    if candidates.len() > MOST_TRIED_ALONE
-        && trial.holds(&together, &Vec::from_iter(candidates.iter().map(|(position, _)| *position)))
-    {
-        proved.extend(candidates.into_iter().map(|(position, mut ways)| (position, ways.swap_remove(0))));
-    } else {
-        let alone = |(position, ways): (usize, Vec<Vec<Edit>>)| {
-            Some((position, ways.into_iter().find(|edits| trial.holds(edits, &[position]))?))
-        };
-        proved.extend(candidates.into_iter().take(MOST_TRIED_ALONE).filter_map(alone));
-    }
-    for (position, finding) in targets.iter_mut().flat_map(|target| &mut target.findings).enumerate() {
-        finding.fix = proved.remove(&position).unwrap_or_default();
-    }
-}
-
-/// Each with the name of its target.
-fn findings(targets: &[Target]) -> impl Iterator<Item = (&str, &Finding)> {
-    targets.iter().flat_map(|target| target.findings.iter().map(|finding| (&*target.name, finding)))
-}
-
-fn sorted(edits: impl IntoIterator<Item = Edit>) -> Vec<Edit> {
-    let mut edits = Vec::from_iter(edits);
-    edits.sort();
-    edits.dedup();
-    edits
-}
-
-/// All of a finding's suggestions at once, in each way that they can be written.
-fn ways(sources: &Sources, finding: &Finding) -> Vec<Vec<Edit>> {
-    let each: Vec<_> = finding
-        .suggestions
-        .iter()
-        .map(|suggestion| edits::of(sources, suggestion))
-        .filter(|ways| !ways.is_empty())
-        .collect();
-    let way = |choice: usize| sorted(each.iter().map(|ways| ways[choice.min(ways.len() - 1)].clone()));
-    (0..each.iter().map(Vec::len).max().unwrap_or(0)).map(way).collect()
-}
-
-/// The overlay with the edits made; None if two of them clash.
-fn edited(sources: &Sources, edits: &[Edit]) -> Option<Overlay> {
-    // A file that two targets read is there twice.
-    let mut by_file = BTreeMap::<PathBuf, Vec<&Edit>>::new();
-    for edit in edits {
-        by_file.entry(Path::new(&sources[edit.span.file].name).canonicalize().ok()?).or_default().push(edit);
-    }
-    let mut overlay = sources.overlay.clone();
-    for (path, mut edits) in by_file {
-        edits.sort_by_key(|edit| (edit.span.range().start, edit.span.range().end));
-        edits.dedup_by_key(|edit| (edit.span.range(), &edit.text));
-        let clash = |pair: &[&Edit]| {
-            pair[0].span.range().end > pair[1].span.range().start || pair[0].span.range() == pair[1].span.range()
-        };
-        if edits.windows(2).any(clash) {
-            return None;
+    let (trial, mut objections) = (Trial::new(sources, request, targets), HashMap::new());
+    let (mut aliases, mut references) = (guards::Aliases::default(), References::default());
+    let mut safe = Vec::new();
+    for proposal in proposals {
+        let finding = trial.finding(proposal.position);
+        match aliases.objection(sources, proposal.edits()).or_else(|| references.objection(sources, finding)) {
+            Some(objection) => _ = objections.insert(proposal.position, objection),
+            None => safe.push(proposal),
         }
-        overlay.insert(path, edits::applied(&sources[edits[0].span.file].text, edits.into_iter()));
     }
-    Some(overlay)
+    let mut proved = sift(&trial, safe);
+    if !proved.is_empty() {
+        proved = OtherTargets::find(sources, request, targets, &proved).sift(proved, &mut objections);
+    }
+    for mut proposal in proved {
+        let (target, finding) = proposal.position;
+        targets[target].findings[finding].fix = proposal.ways.swap_remove(0);
+    }
+    for ((target, finding), objection) in objections {
+        targets[target].findings[finding].notes.push(format!("--fix leaves this to you, because {objection}"));
+    }
 }
 
-struct Trial<'a> {
-    sources: &'a Sources,
-    request: &'a Request,
-    targets: &'a [Target],
+fn findings(targets: &[Target]) -> impl Iterator<Item = (Position, &Finding)> {
+    targets
+        .iter()
+        .enumerate()
+        .flat_map(|(at, target)| target.findings.iter().enumerate().map(move |(index, finding)| ((at, index), finding)))
 }
 
-impl Trial<'_> {
-    /// `mended` are the positions of the findings that are to go.
-    fn holds(&self, edits: &[Edit], mended: &[usize]) -> bool {
-        let Some(overlay) = edited(self.sources, edits) else { return false };
-        let Ok(after) = check::run(&mut Sources::with_overlay(overlay), self.request) else { return false };
-        let before = || findings(self.targets).enumerate();
-        let is_same = |one: (&str, &Finding), other: (&str, &Finding)| {
-            (one.0, one.1.rule, &one.1.message) == (other.0, other.1.rule, &other.1.message)
-        };
-        // One cause that strands several workloads is worded by how many, so fewer of them is nothing new.
-        let is_part = |new: (&str, &Finding), old: (&str, &Finding)| {
-            (new.0, new.1.rule) == (old.0, old.1.rule)
-                && !new.1.workloads.is_empty()
-                && new.1.workloads.iter().all(|id| old.1.workloads.contains(id))
-        };
-        let stays = |new| {
-            before().any(|(position, old)| {
-                !mended.contains(&position) && old.1.is_error() && (is_same(new, old) || is_part(new, old))
-            })
-        };
-        let is_gone = |&position: &usize| {
-            before().nth(position).is_some_and(|(_, old)| findings(&after).all(|new| !is_same(new, old)))
-        };
-        // Text that Ansible misreads would only hide the fault.
-        let misread = |targets| findings(targets).filter(|(_, finding)| finding.rule == Rule::MisreadValue).count();
-        after.len() == self.targets.len()
-            && mended.iter().all(is_gone)
-            && findings(&after).filter(|(_, finding)| finding.is_error()).all(stays)
-            && misread(&after) <= misread(self.targets)
+fn proposals(sources: &Sources, targets: &[Target]) -> Vec<Proposal> {
+    let proposal = |(position, finding)| Proposal { position, ways: edits::ways(sources, finding) };
+    findings(targets).map(proposal).filter(|proposal| !proposal.ways.is_empty()).collect()
+}
+
+/// Those that hold on the targets of this run, each with the way that does in front.
+fn sift(trial: &Trial, mut proposals: Vec<Proposal>) -> Vec<Proposal> {
+    if proposals.len() <= MOST_TRIED_ALONE {
+        return proposals.into_iter().filter_map(|proposal| proved_alone(trial, proposal)).collect();
     }
+    let Err(blamed) = trial.run(&proposals) else { return proposals };
+    if blamed.is_empty() {
+        let second_half = proposals.split_off(proposals.len() / 2);
+        return [sift(trial, proposals), sift(trial, second_half)].concat();
+    }
+    let (mut failed, others): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|it| blamed.contains(&it.position));
+    // A few can be tried alone, where no other fix takes their room.
+    if failed.len() > MOST_TRIED_ALONE {
+        failed = failed.into_iter().filter_map(Proposal::in_its_next_way).collect();
+    }
+    [sift(trial, others), sift(trial, failed)].concat()
+}
+
+fn proved_alone(trial: &Trial, mut proposal: Proposal) -> Option<Proposal> {
+    while trial.run(std::slice::from_ref(&proposal)).is_err() {
+        proposal = proposal.in_its_next_way()?;
+    }
+    Some(proposal)
 }
 
 /// What is left once every fix has been made in memory.
 pub struct Mended {
-    /// Its overlay has the new text of each file that changes.
     pub sources: Sources,
     pub targets: Vec<Target>,
+    pub rewrites: Vec<Rewrite>,
     /// The place and the message of each finding that is gone.
     pub fixed: Vec<String>,
 }
 
 /// Goes on until nothing is left to fix, since one fix may make another possible. `targets` have been through `prove`.
-pub fn mend(sources: Sources, request: &Request, targets: Vec<Target>) -> Result<Mended, Failure> {
-    let mut mended = Mended { sources, targets, fixed: Vec::new() };
+pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -> Result<Mended, Failure> {
+    let (mut rewrites, mut fixed) = (BTreeMap::<_, Rewrite>::new(), Vec::new());
     for _ in 0..MOST_ROUNDS {
-        let Mended { sources, targets, fixed } = &mut mended;
-        let mut fixable: Vec<_> = findings(targets)
-            .map(|(_, finding)| finding)
-            .enumerate()
-            .filter(|(_, finding)| !finding.fix.is_empty())
-            .collect();
-        let edits = |fixable: &[(usize, &Finding)]| sorted(fixable.iter().flat_map(|(_, finding)| finding.fix.clone()));
-        let positions = Vec::from_iter(fixable.iter().map(|(position, _)| *position));
-        // Each holds alone, which does not show that they hold together.
-        if fixable.len() > 1 && !(Trial { sources, request, targets }).holds(&edits(&fixable), &positions) {
-            fixable.truncate(1);
+        let chosen = compatible_fixes(&sources, request, &targets);
+        let Some(overlay) = edits::overlay(&sources, &chosen).filter(|_| !chosen.is_empty()) else { break };
+        for proposal in &chosen {
+            let (target, finding) = proposal.position;
+            let (address, finding) = (sources.address(proposal.edits()[0].span), &targets[target].findings[finding]);
+            fixed.push(format!("{address}: {}", finding.message));
         }
-        let Some(overlay) = edited(sources, &edits(&fixable)).filter(|_| !fixable.is_empty()) else { break };
-        fixed.extend(
-            fixable.iter().map(|(_, finding)| format!("{}: {}", sources.address(finding.fix[0].span), finding.message)),
-        );
-        *sources = Sources::with_overlay(overlay);
-        *targets = check::run(sources, request)?;
-        prove(sources, request, targets);
+        for file in chosen.iter().flat_map(Proposal::edits).map(|edit| &sources[edit.span.file]) {
+            let (Some(id), Some(path)) = (file.disk_id(), file.path.clone()) else { continue };
+            let first = || Rewrite { name: file.name.clone(), path, old: file.text.clone(), new: String::new() };
+            rewrites.entry(id).or_insert_with(first).new.clone_from(&overlay[&id]);
+        }
+        sources = Sources::with_overlay(overlay);
+        targets = check::run(&mut sources, request)?;
+        prove(&sources, request, &mut targets);
     }
-    Ok(mended)
+    let mut rewrites: Vec<_> = rewrites.into_values().collect();
+    rewrites.sort_by(|one, other| one.name.cmp(&other.name));
+    Ok(Mended { sources, targets, rewrites, fixed })
+}
+
+/// Fixes that each hold alone need not hold together. Those that are left out get their turn in a later round.
+fn compatible_fixes(sources: &Sources, request: &Request, targets: &[Target]) -> Vec<Proposal> {
+    let with_a_fix = findings(targets).filter(|(_, finding)| !finding.fix.is_empty());
+    let mut chosen: Vec<_> =
+        with_a_fix.map(|(position, finding)| Proposal { position, ways: vec![finding.fix.clone()] }).collect();
+    if chosen.len() > 1 {
+        let (trial, others) =
+            (Trial::new(sources, request, targets), OtherTargets::find(sources, request, targets, &chosen));
+        while !chosen.is_empty() && (trial.run(&chosen).is_err() || others.objection(&chosen).is_some()) {
+            chosen.truncate(chosen.len() / 2);
+        }
+    }
+    chosen
+}
+
+/// The folder in which to look for whatever else uses a file: its repository, else the current folder if that holds it.
+fn repository_of(file: &Path) -> PathBuf {
+    let (file, here) = (file.canonicalize().unwrap_or_default(), Path::new(".").canonicalize().unwrap_or_default());
+    let is_of_variables = |folder: &&Path| folder.ends_with("group_vars") || folder.ends_with("host_vars");
+    let root = match file.ancestors().find(|folder| folder.join(".git").exists()) {
+        Some(root) => root,
+        None if file.starts_with(&here) => &here,
+        None => file.ancestors().find(is_of_variables).unwrap_or(&file).parent().unwrap_or(&file),
+    };
+    match here.strip_prefix(root) {
+        Ok(below) if below.as_os_str().is_empty() => PathBuf::from("."),
+        Ok(below) => below.components().map(|_| "..").collect(),
+        Err(_) => root.to_owned(),
+    }
 }

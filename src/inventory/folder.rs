@@ -3,6 +3,8 @@
 mod made_groups;
 
 use std::ffi::OsStr;
+use std::fs::Metadata;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
@@ -37,13 +39,28 @@ pub fn variable_files(folder: &Path, name: &str) -> Result<Vec<PathBuf>, Failure
     if name.is_empty() || name.starts_with('/') {
         return Ok(Vec::new());
     }
-    let mut candidates =
-        ["", ".yml", ".yaml", ".json"].into_iter().map(|ending| folder.join(format!("{name}{ending}")));
-    match candidates.find(|path| path.exists()) {
-        Some(path) if path.is_dir() => files(&path, |name, is_folder| {
-            !name.ends_with('~') && if is_folder { !name.contains('.') } else { may_be_yaml(Path::new(name)) }
-        }),
-        found => Ok(found.into_iter().collect()),
+    for path in ["", ".yml", ".yaml", ".json"].map(|ending| folder.join(format!("{name}{ending}"))) {
+        match metadata(&path)? {
+            Some(found) if found.is_dir() => {
+                return files(&path, |name, is_folder| {
+                    !name.ends_with('~') && if is_folder { !name.contains('.') } else { may_be_yaml(Path::new(name)) }
+                });
+            }
+            Some(_) => return Ok(vec![path]),
+            None => {}
+        }
+    }
+    Ok(Vec::new())
+}
+
+/// None if there is no such file. One that a permission hides may be there, and Ansible may be run by someone who sees it.
+pub fn metadata(path: &Path) -> Result<Option<Metadata>, Failure> {
+    match path.metadata() {
+        Ok(metadata) => Ok(Some(metadata)),
+        Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+            Err(Failure::io(path.parent().unwrap_or(path), &error))
+        }
+        Err(_) => Ok(None),
     }
 }
 
@@ -58,9 +75,9 @@ fn files(folder: &Path, wanted: impl Fn(&str, bool) -> bool + Send + Sync + 'sta
     let mut files = Vec::new();
     for entry in walk {
         match entry {
-            Ok(entry) if entry.path().is_file() => files.push(entry.into_path()),
+            Ok(entry) if metadata(entry.path())?.is_some_and(|found| found.is_file()) => files.push(entry.into_path()),
             // A dangling link, such as an editor's lock, holds nothing to read.
-            Err(error) if error.io_error().is_none_or(|cause| cause.kind() != std::io::ErrorKind::NotFound) => {
+            Err(error) if error.io_error().is_none_or(|cause| cause.kind() != ErrorKind::NotFound) => {
                 return Err(Failure::new(format!("cannot read {}: {error}", folder.display())));
             }
             _ => {}

@@ -73,6 +73,8 @@ pub struct Inventory {
     pub(super) merges_mappings: bool,
     /// Ansible makes a host of a stray `name=value`. A check does not, since the value may be a password.
     pub(super) drops_stray_settings: bool,
+    /// It is that of a running play, and not one that the user has named.
+    pub is_of_a_play: bool,
     pub quirks: Vec<Quirk>,
 }
 
@@ -87,6 +89,7 @@ impl Default for Inventory {
             extra: Variables::default(),
             merges_mappings: false,
             drops_stray_settings: false,
+            is_of_a_play: false,
             quirks: Vec::new(),
         }
     }
@@ -369,6 +372,27 @@ impl Inventory {
         let correction = self.hosts[host.0].corrections.get(name).map(|correction| &correction.definition);
         let layers = self.layers(host).take_while(move |_| correction.is_none());
         correction.into_iter().flatten().chain(layers.flat_map(move |layer| layer.get(name)))
+    }
+
+    /// A locked file that would outrank every definition of the variable for the host, or be merged into them.
+    pub fn locked_over(&self, host: HostId, name: &str) -> Option<Span> {
+        for layer in self.layers(host) {
+            let is_merged = |definition: &Definition| self.merges_mappings && definition.value.as_map().is_some();
+            match layer.get(name).next() {
+                Some(definition) if !is_merged(definition) => return layer.locked_over(name),
+                _ if layer.locked.is_some() => return layer.locked,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// The vaulted files of variables that were not opened.
+    pub fn locked_files(&self) -> impl Iterator<Item = Span> {
+        self.quirks.iter().filter_map(|quirk| match quirk {
+            Quirk::LockedVariables(span) => Some(*span),
+            _ => None,
+        })
     }
 
     /// Whether the host or group that gives the variable its value sets it more than once.

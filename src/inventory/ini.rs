@@ -141,7 +141,9 @@ impl<'a> Reader<'a> {
 
     fn child_line(&mut self, line: &'a str) -> Result<(), Problem> {
         let (name, after) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        if !is_group_name(name) || !is_blank_or_comment(after) {
+        // Ansible takes `name=value` for a group, and then finds that it has no section.
+        let is_setting = name.contains('=') && !self.text.contains(&format!("[{name}"));
+        if !is_group_name(name) || !is_blank_or_comment(after) || is_setting {
             let refusal = Refusal::new(self.span(line).start(), "a `:children` section takes one group name a line");
             return Err(refusal
                 .help("hosts go in a section without a suffix, and variables in a `:vars` section")

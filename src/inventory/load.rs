@@ -130,7 +130,7 @@ impl<'a> Loader<'a> {
         }
         let Some(file) = self.readable(file)? else {
             let reason = format!("{} is vaulted", self.sources[file].name);
-            let unknown = Unknown::new(reason, Some(Span::point(file, 0))).remedy(self.options.vault.remedy());
+            let unknown = Unknown::new(reason, Some(vault_header(file))).remedy(self.options.vault.remedy());
             self.inventory.quirks.push(Quirk::UnreadSource(unknown));
             return Ok(());
         };
@@ -189,7 +189,8 @@ impl<'a> Loader<'a> {
         let mut found = VarsFolder { path: folder.to_owned(), ..VarsFolder::default() };
         let (group_vars, host_vars) = (folder.join("group_vars"), folder.join("host_vars"));
         let hosts: Vec<_> = self.inventory.hosts().collect();
-        if group_vars.is_dir() {
+        let is_folder = |path: &Path| folder::metadata(path).map(|found| found.is_some_and(|found| found.is_dir()));
+        if is_folder(&group_vars)? {
             let groups_of = |host| std::iter::once(ALL).chain(self.inventory.groups_of(host).iter().copied());
             let used: HashSet<_> = hosts.iter().flat_map(|&host| groups_of(host)).collect();
             let wanted: IndexSet<_> =
@@ -203,7 +204,7 @@ impl<'a> Loader<'a> {
                 }
             }
         }
-        for host in if host_vars.is_dir() { hosts } else { Vec::new() } {
+        for host in if is_folder(&host_vars)? { hosts } else { Vec::new() } {
             let paths = folder::variable_files(&host_vars, self.inventory.host_name(host))?;
             found.hosts.insert(host, self.read_variable_files(&paths)?);
         }
@@ -211,24 +212,34 @@ impl<'a> Loader<'a> {
         Ok(())
     }
 
-    fn read_variable_files(&mut self, paths: &[PathBuf]) -> Result<Variables, Problem> {
+    pub fn read_variable_files(&mut self, paths: &[PathBuf]) -> Result<Variables, Problem> {
         let mut variables = Variables::default();
         for path in paths {
             let file = self.sources.add(SourceFile::read(path)?);
-            variables.extend(self.definitions_in(file)?);
+            self.add_variables(file, &mut variables)?;
         }
         Ok(variables)
     }
 
-    pub fn definitions_in(&mut self, file: FileId) -> Result<Vec<Definition>, Problem> {
-        let Some(file) = self.readable(file)? else {
-            self.inventory.quirks.push(Quirk::LockedVariables(Span::point(file, 0)));
-            return Ok(Vec::new());
-        };
+    fn add_variables(&mut self, file: FileId, variables: &mut Variables) -> Result<(), Problem> {
+        match self.definitions_in(file)? {
+            Some(definitions) => variables.extend(definitions),
+            None => {
+                let header = vault_header(file);
+                self.inventory.quirks.push(Quirk::LockedVariables(header));
+                variables.locked = Some(header);
+            }
+        }
+        Ok(())
+    }
+
+    /// None if the file is vaulted, and there is no password.
+    pub fn definitions_in(&mut self, file: FileId) -> Result<Option<Vec<Definition>>, Problem> {
+        let Some(file) = self.readable(file)? else { return Ok(None) };
         let document = yaml::parse(self.sources, file)?;
         match document.as_map() {
-            Some(map) => Ok(Definition::each_in(map).collect()),
-            None if !document.is_truthy() => Ok(Vec::new()),
+            Some(map) => Ok(Some(Definition::each_in(map).collect())),
+            None if !document.is_truthy() => Ok(Some(Vec::new())),
             None => {
                 let span = document.span.map_or(Span::point(file, 0), Span::start);
                 let refusal = Refusal::new(
@@ -241,22 +252,29 @@ impl<'a> Loader<'a> {
     }
 
     pub fn read_extra_variables(&mut self, flag: &str) -> Result<(), Problem> {
-        let definitions = if let Some(path) = flag.strip_prefix('@') {
-            let file = self.sources.add(SourceFile::read(Path::new(path))?);
-            self.definitions_in(file)?
-        } else {
-            let file = self.sources.add(SourceFile::new("-e", flag.as_bytes(), FileKind::Flag));
-            let found = if flag.starts_with(['{', '[']) {
-                self.definitions_in(file)
-            } else {
-                Ok(extra::assignments(flag, file)?)
-            };
-            found.map_err(|problem| match problem {
-                Problem::Refused(refusal) => Failure::at(refusal.span, refusal.message).into(),
-                failure => failure,
-            })?
-        };
-        self.inventory.extra.extend(definitions);
-        Ok(())
+        let mut extra = std::mem::take(&mut self.inventory.extra);
+        let outcome = self.add_extra_variables(flag, &mut extra);
+        self.inventory.extra = extra;
+        outcome
     }
+
+    fn add_extra_variables(&mut self, flag: &str, extra: &mut Variables) -> Result<(), Problem> {
+        if let Some(path) = flag.strip_prefix('@') {
+            let file = self.sources.add(SourceFile::read(Path::new(path))?);
+            return self.add_variables(file, extra);
+        }
+        let file = self.sources.add(SourceFile::new("-e", flag.as_bytes(), FileKind::Flag));
+        if !flag.starts_with(['{', '[']) {
+            extra.extend(extra::assignments(flag, file)?);
+            return Ok(());
+        }
+        self.add_variables(file, extra).map_err(|problem| match problem {
+            Problem::Refused(refusal) => Failure::at(refusal.span, refusal.message).into(),
+            failure => failure,
+        })
+    }
+}
+
+fn vault_header(file: FileId) -> Span {
+    Span::new(file, 0.."$ANSIBLE_VAULT".len())
 }

@@ -32,9 +32,15 @@ impl Definition {
 #[derive(Debug, Default)]
 pub struct Variables {
     by_name: HashMap<Text, Vec<Definition>>,
+    /// The last of their files that is vaulted and was not opened.
+    pub locked: Option<Span>,
 }
 
 impl Variables {
+    /// The locked file, unless a file that Ansible reads after it sets the name.
+    pub fn locked_over(&self, name: &str) -> Option<Span> {
+        self.locked.filter(|locked| self.get(name).next().is_none_or(|definition| definition.name_span < *locked))
+    }
     /// The definitions of a name, the one in force first.
     pub fn get(&self, name: &str) -> impl Iterator<Item = &Definition> + use<'_> {
         self.by_name.get(name).into_iter().flatten().rev()

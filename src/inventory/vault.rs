@@ -1,14 +1,14 @@
 //! Ansible Vault, formats 1.1 and 1.2.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use aes::Aes256;
 use ctr::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use crate::source::Failure;
+use crate::source::{Failure, Unknown};
 
 pub fn is_vaulted(text: &str) -> bool {
     text.starts_with("$ANSIBLE_VAULT;")
@@ -44,6 +44,11 @@ impl Vault {
 
     pub(super) fn borrow(&self, passwords: Vec<Vec<u8>>) {
         self.lent.get_or_init(|| passwords);
+    }
+
+    /// Stands for whatever a locked file of variables may set. One finding speaks for all that depends on it.
+    pub fn may_change_it() -> Arc<Unknown> {
+        Arc::new(Unknown { reported: true, ..Unknown::new("a locked vault may change it", None) })
     }
 
     pub fn remedy(&self) -> String {

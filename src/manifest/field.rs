@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::model::wording::{joined, listed};
 use crate::model::{Amount, Change, Finding, Label, Labels, Named, Quantity, Rule, Syntax, pair_fault};
+use crate::source::secrets::without_run_on;
 use crate::source::{Data, Span, Text, Unknown, Value, spelling};
 
 /// What is wrong with one object.
@@ -62,12 +63,12 @@ impl<'a> Field<'a> {
 
     fn refuse_with(self, problem: &str, help: Option<String>, change: Option<Change>) {
         if self.value.is_some_and(Value::is_placeholder) {
-            let why = Unknown::new(format!("`{}` is a placeholder", self.name), self.span)
+            let why = Unknown::new(format!("`{}` is a placeholder", without_run_on(self.name)), self.span)
                 .remedy("check the manifest as it is rendered");
             self.faults.placeholder.borrow_mut().get_or_insert(Arc::new(why));
             return;
         }
-        let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", self.name))
+        let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", without_run_on(self.name)))
             .at(self.span, "the API server would refuse this");
         let suggestion = change.and_then(|change| match change {
             Change::Whole(_) => change.at(self.value?.span),
@@ -144,6 +145,8 @@ impl<'a> Field<'a> {
     /// Refuses a key that is a slip of a known one, or, if `is_closed`, any other.
     pub fn known_keys(self, known: &[&'a str], is_closed: bool) -> Self {
         for (key, field) in self.entries().filter(|(key, _)| !known.contains(&&**key)) {
+            // Its value may be anything, so only the key is pointed at.
+            let field = Self { span: self.as_map().and_then(|map| map.entry(&key)?.key.span).or(field.span), ..field };
             match known.iter().find(|known| spelling::is_near(known, &key)) {
                 Some(meant) => {
                     let change = (!self.get(meant).exists()).then(|| Change::key(&key, meant));
@@ -159,7 +162,14 @@ impl<'a> Field<'a> {
         self
     }
 
+    /// A name or a word.
     pub fn text(self) -> Option<Text> {
+        let text = self.prose()?;
+        Some(if text.contains(char::is_whitespace) { without_run_on(&text).into() } else { text })
+    }
+
+    /// Text that may hold blanks.
+    pub fn prose(self) -> Option<Text> {
         match &self.value?.data {
             Data::Text(text) => return Some(text.clone()),
             Data::Null => return Some("".into()),
@@ -245,7 +255,13 @@ impl<'a> Field<'a> {
 
     pub fn amounts(self) -> Vec<Amount> {
         self.entries()
-            .filter_map(|(resource, field)| Some(Amount { resource, quantity: field.quantity()?, span: field.span }))
+            .filter_map(|(resource, field)| {
+                Some(Amount {
+                    resource: without_run_on(&resource).into(),
+                    quantity: field.quantity()?,
+                    span: field.span,
+                })
+            })
             .collect()
     }
 

@@ -131,10 +131,9 @@ impl Builder<'_> {
                 batch.append(own);
             }
             _ if path.is_file() => batch.append(Batch::read(self.sources, SourceFile::read(&path)?, None)?),
-            // The address may hold a token, so it is pointed at and not marked.
             _ if is_remote => {
                 batch.pins.extend(name.split(['=', '&', '/']).rev().find_map(|step| Pin::new(name, step)));
-                pass_over(batch, Some(span.start()), "a remote resource was not fetched");
+                pass_over(batch, Some(span), "a remote resource was not fetched");
             }
             _ => batch.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization")),
         }

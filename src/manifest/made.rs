@@ -61,15 +61,15 @@ fn name(description: Field, fallback: &Named) -> Named {
 }
 
 fn remark(remark: Field, fallback: Option<Span>) -> Option<Arc<Unknown>> {
-    let why = Unknown::new(&*remark.get("says").word()?, remark.get("at").own_span().or(fallback));
-    Some(Arc::new(Unknown { remedy: remark.get("help").word().map(|help| help.to_string()), ..why }))
+    let why = Unknown::new(&*remark.get("says").prose()?, remark.get("at").own_span().or(fallback));
+    Some(Arc::new(Unknown { remedy: remark.get("help").prose().map(|help| help.to_string()), ..why }))
 }
 
 fn maker(resource: &Object, namespace: &str, expansion: &Expansion, description: Field) -> Maker {
     let hint = |hint: Field| Hint {
         rule: hint.get("with").one_of(&Vec::from_iter(Rule::ALL.iter().map(|&rule| (rule.name(), rule)))),
-        place: hint.get("at").own_span().zip(hint.get("says").word()).map(|(span, says)| Place::new(span, &*says)),
-        cure: hint.get("help").word().map(|help| help.to_string()),
+        place: hint.get("at").own_span().zip(hint.get("says").prose()).map(|(span, says)| Place::new(span, &*says)),
+        cure: hint.get("help").prose().map(|help| help.to_string()),
     };
     let source = format!("{} makes it from {} {namespace}/{}", expansion.maker, resource.kind, resource.name.name);
     Maker {

@@ -119,7 +119,7 @@ impl Batch {
         for fragment in batch.objects.extract_if(.., |object| found.is_some() && object.is_fragment()) {
             let note =
                 Finding::new(Rule::NotRead, Severity::Note, "a part of a workload, such as a patch, was passed over");
-            batch.findings.push(note.at(fragment.name.span.map(Span::start), "this has no name or no pod template"));
+            batch.findings.push(note.at(fragment.name.span, "this has no name or no pod template"));
         }
         match outcome {
             Err(Problem::Failed(failure)) => return Err(failure),

@@ -31,7 +31,7 @@ pub fn read(object: Field, name: Named) -> Body {
         let key = taint.known_keys(&["key", "value", "effect", "timeAdded"], true).get("key");
         let (value, effect) =
             (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&Effect::NAMES));
-        Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span() })
+        Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span(), secret: false })
     };
     let (cordon, room) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
     let mut node = Node {

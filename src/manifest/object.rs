@@ -12,6 +12,7 @@ use crate::model::{
     Amount, Capacity, Claim, Finding, Label, Labels, Maker, Named, Node, Selector, StorageClass, Term, Toleration,
     Volume,
 };
+use crate::source::secrets::without_run_on;
 use crate::source::{FileId, Text, Unknown, Value};
 
 #[derive(Clone, Debug)]
@@ -107,7 +108,7 @@ impl Object {
     pub fn new(kind: &str, name: Named, body: Body) -> Self {
         let (former_names, is_generated, namespace, is_live, owner, errors, doubt, maker, written) = Default::default();
         Self {
-            kind: kind.into(),
+            kind: without_run_on(kind).into(),
             file: name.span.map(|span| span.file),
             node: None,
             name,
@@ -240,7 +241,7 @@ fn namespace(metadata: Field) -> Body {
     let (of_openshift, of_kubernetes) =
         (annotations.get("openshift.io/node-selector"), annotations.get("scheduler.alpha.kubernetes.io/node-selector"));
     let terms = |annotation: Field| {
-        let text = annotation.text().unwrap_or_default();
+        let text = annotation.prose().unwrap_or_default();
         let term = |pair: &str| match pair.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
             Some((key, value)) if crate::model::pair_fault(key, value).is_none() => {
                 Some(Term::from(Label { span: annotation.span(), ..Label::known(key, value) }))

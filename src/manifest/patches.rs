@@ -39,9 +39,7 @@ pub fn mark(
     objects: &mut [Object],
 ) -> Result<(), Failure> {
     let mut doubt = |entry: &Value, what: &str, applies: &dyn Fn(&Object) -> bool| {
-        let why = Arc::new(
-            Unknown::new(format!("{what} may change it"), entry.span.map(|span| span.start())).remedy(BUILD_FIRST),
-        );
+        let why = Arc::new(Unknown::new(format!("{what} may change it"), entry.span).remedy(BUILD_FIRST));
         objects
             .iter_mut()
             .filter(|object| applies(object))

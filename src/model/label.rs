@@ -1,8 +1,10 @@
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::Truth;
+use crate::source::secrets::{is_secret_label, without_run_on};
 use crate::source::{HIDDEN, Span, Text, Unknown, Value};
 
 /// Part of an install, in steps: a label may come too late for a component, or be replaced after it.
@@ -59,7 +61,10 @@ pub struct Label {
 impl Label {
     /// The labels that a malformed value was plainly meant to hold.
     pub fn intended(value: &Value) -> Option<Vec<Self>> {
-        let text = value.shown();
+        if value.has_a_secret() {
+            return None;
+        }
+        let text = value.python_str();
         let label = |term: &str| {
             let (key, value) = term.split_once(['=', ':'])?;
             let [key, value] =
@@ -69,19 +74,22 @@ impl Label {
                 "False" => "false",
                 other => other,
             };
-            pair_fault(key, value).is_none().then(|| Self::known(key, value))
+            (pair_fault(key, value).is_none() && !is_secret_label(key, value)).then(|| Self::known(key, value))
         };
-        text.split(" #")
-            .next()?
-            .split(',')
-            .filter(|term| !term.trim().is_empty())
-            .map(label)
-            .collect::<Option<Vec<_>>>()
-            .filter(|labels| !labels.is_empty())
+        let terms = text.split(" #").next()?.split(',').filter(|term| !term.trim().is_empty());
+        let labels: Vec<_> = terms.map(label).collect::<Option<_>>()?;
+        let keys: HashSet<_> = labels.iter().map(|label| &label.key).collect();
+        (!labels.is_empty() && keys.len() == labels.len()).then_some(labels)
     }
 
     pub fn new(key: &str, value: LabelValue) -> Self {
-        Self { key: key.into(), value, span: None, secret: false, steps: ALWAYS, added_by: None }
+        let value = match value {
+            LabelValue::Known(text) if text.contains(char::is_whitespace) => {
+                LabelValue::Known(without_run_on(&text).into())
+            }
+            other => other,
+        };
+        Self { key: without_run_on(key).into(), value, span: None, secret: false, steps: ALWAYS, added_by: None }
     }
 
     pub fn known(key: &str, value: &str) -> Self {
@@ -92,6 +100,11 @@ impl Label {
     pub fn is_built_in(&self) -> bool {
         matches!(&*self.key, "kubernetes.io/hostname" | "kubernetes.io/os" | "kubernetes.io/arch")
             || self.key.contains("beta.kubernetes.io/")
+    }
+
+    /// Whether its value is what Python makes of one that was left empty.
+    pub fn is_left_empty(&self) -> bool {
+        self.value.text() == Some("None")
     }
 
     pub fn lasts_into(&self, steps: &Steps) -> bool {
@@ -107,7 +120,7 @@ impl Label {
     }
 
     pub fn shown_value(&self) -> Option<&str> {
-        self.value.text().map(|text| if self.secret { HIDDEN } else { text })
+        self.value.text().map(|text| if self.secret || is_secret_label(&self.key, text) { HIDDEN } else { text })
     }
 }
 

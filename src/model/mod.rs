@@ -25,7 +25,7 @@ pub use requirement::{Labels, NodeTerm, Operator, Requirement, value_of};
 pub use rule::Rule;
 pub use selector::{Knob, Selector, Syntax, Term};
 pub use storage::{At, Capacity, Claim, ClaimRef, Mismatch, Phase, Storage, StorageClass, Terms, Volume};
-pub use suggestion::{Change, Edit, Suggestion};
+pub use suggestion::{Change, Edit, NameKind, Suggestion};
 pub use taint::{Effect, Taint, Toleration, UNSCHEDULABLE};
 pub use truth::Truth;
 pub use workload::{Hint, Maker, Replicas, Timing, Workload};

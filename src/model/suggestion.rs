@@ -16,6 +16,12 @@ pub enum Change {
         old: String,
         new: String,
     },
+    /// The same, for a name that other files may use.
+    Rename {
+        kind: NameKind,
+        old: String,
+        new: String,
+    },
     /// The last such place.
     Value {
         old: String,
@@ -35,7 +41,16 @@ pub enum Change {
     Whole(Vec<String>),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameKind {
+    Variable,
+    Group,
+}
+
 impl Change {
+    pub fn rename(kind: NameKind, old: &str, new: &str) -> Self {
+        Self::Rename { kind, old: old.to_owned(), new: new.to_owned() }
+    }
     pub fn key(old: &str, new: &str) -> Self {
         Self::Key { old: old.to_owned(), new: new.to_owned() }
     }

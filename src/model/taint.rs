@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::source::{Span, Text};
+use crate::source::{HIDDEN, Span, Text};
 
 pub const UNSCHEDULABLE: &str = "node.kubernetes.io/unschedulable";
 
@@ -35,6 +35,8 @@ pub struct Taint {
     pub value: Text,
     pub effect: Effect,
     pub span: Option<Span>,
+    /// It comes from a vault: compared, but never printed.
+    pub secret: bool,
 }
 
 impl Taint {
@@ -42,12 +44,12 @@ impl Taint {
     pub fn parse(text: &str, span: Option<Span>) -> Result<Self, &'static str> {
         let (pair, effect) = text.split_once(':').ok_or("a taint is key=value:Effect, or key:Effect")?;
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-        let taint = Self { key: key.into(), value: value.into(), effect: effect.parse()?, span };
+        let taint = Self { key: key.into(), value: value.into(), effect: effect.parse()?, span, secret: false };
         super::pair_fault(key, value).map_or(Ok(taint), Err)
     }
 
     pub fn no_schedule(key: &str, span: Option<Span>) -> Self {
-        Self { key: key.into(), value: "".into(), effect: Effect::NoSchedule, span }
+        Self { key: key.into(), value: "".into(), effect: Effect::NoSchedule, span, secret: false }
     }
 
     pub fn repels(&self, tolerations: &[Toleration]) -> bool {
@@ -58,6 +60,9 @@ impl Taint {
 /// `key=value:Effect`. An empty value takes its `=` with it, as kubectl prints it, but not with `{:#}`.
 impl fmt::Display for Taint {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if self.secret {
+            return write!(out, "{HIDDEN}={HIDDEN}:{:?}", self.effect);
+        }
         let sign = if self.value.is_empty() && !out.alternate() { "" } else { "=" };
         write!(out, "{}{sign}{}:{:?}", self.key, self.value, self.effect)
     }

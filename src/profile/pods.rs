@@ -31,7 +31,8 @@ pub fn of(
     }
     if let Some(affinity) = component.affinity.as_ref().and_then(|source| settings.value_of(source)) {
         let unread = || Arc::new(Unknown::new("its affinity is not one that the API server takes", affinity.span));
-        let why = unknown_part(&affinity).or_else(|| add_affinity(&mut pod, &affinity).is_none().then(unread));
+        let why =
+            unknown_or_secret_part(&affinity).or_else(|| add_affinity(&mut pod, &affinity).is_none().then(unread));
         *doubt = doubt.take().or(why);
     }
     pod
@@ -49,15 +50,19 @@ pub fn tolerations_variable(settings: Settings, component: &Component) -> Option
         .cloned()
 }
 
-/// A secret counts as unknown, since taints, tolerations and affinities are printed as they are.
 pub fn unknown_part(value: &Value) -> Option<Arc<Unknown>> {
     let mut why = None;
     value.any(&mut |part| {
-        let secret = || part.secret.then(|| Arc::new(Unknown::new("part of a setting is secret", part.span)));
-        why = part.known().err().or_else(secret);
+        why = part.known().err();
         why.is_some()
     });
     why
+}
+
+/// A secret counts as unknown, since affinities and the names of volumes are printed as they are.
+pub fn unknown_or_secret_part(value: &Value) -> Option<Arc<Unknown>> {
+    let secret = || Arc::new(Unknown::new("part of a setting is secret", value.span));
+    unknown_part(value).or_else(|| value.has_a_secret().then(secret))
 }
 
 fn add_tolerations(pod: &mut Pod, variable: &str, list: &Value, findings: &mut Vec<Finding>) {

@@ -24,7 +24,8 @@ pub static INSTALLERS: LazyLock<Vec<Installer>> = LazyLock::new(|| {
 pub struct Installer {
     pub name: String,
     pub releases: Vec<Release>,
-    pub groups: Vec<String>,
+    /// Sets of groups, any of which shows that an inventory is its.
+    pub groups: Vec<Vec<String>>,
     pub shared_groups: Vec<String>,
     pub mark: String,
     pub whole: Vec<Vec<String>>,
@@ -35,7 +36,7 @@ pub struct Installer {
 
 impl Installer {
     pub fn all_groups(&self) -> impl Iterator<Item = &String> {
-        self.groups.iter().chain(&self.shared_groups)
+        self.groups.iter().flatten().chain(&self.shared_groups)
     }
 }
 
@@ -60,6 +61,7 @@ pub struct Profile {
     pub words: Words,
     pub lookalikes: Vec<String>,
     pub facts: Arc<[String]>,
+    pub assertion_switches: Arc<[String]>,
     pub behaviours: HashMap<String, Condition>,
     pub variables: HashMap<String, Deferred<Variable>>,
     /// Sorted.

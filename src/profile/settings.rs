@@ -82,7 +82,7 @@ impl<'a> Settings<'a> {
 
     /// The variable of exactly this name, if the user set it.
     pub fn written(self, name: &str) -> Option<Setting> {
-        if self.inventory().defined_anywhere(name).is_empty() {
+        if !self.resolver.may_be_defined(name) {
             return None;
         }
         let Some(Resolved { value, definition, via }) = self.resolver.get(self.host, name) else {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::pods::{equalities, unknown_part};
+use super::pods::{equalities, unknown_or_secret_part};
 use super::schema::{ClassEntry, Condition, VolumeEntry};
 use super::settings::Settings;
 use crate::inventory::literal;
@@ -77,7 +77,7 @@ pub(super) fn decided(settings: Settings, condition: &Condition) -> Known<bool> 
 
 /// The data that a value spells, if all of it is known.
 pub(super) fn known(value: &Value) -> Known<Value> {
-    unknown_part(value).map_or_else(|| Ok(literal::revive(value)), Err)
+    unknown_or_secret_part(value).map_or_else(|| Ok(literal::revive(value)), Err)
 }
 
 pub(super) fn named(value: &Value) -> Named {

@@ -79,6 +79,9 @@ fn whole_text(sources: &Sources, finding: &Finding) -> String {
 fn summary(target: &Target) -> String {
     let Some(basis) = &target.basis else { return "Ansible would refuse it, so nothing was checked".to_owned() };
     let wholes = target.wholes();
+    if wholes.is_empty() && target.cluster.nodes.is_empty() && target.verdict() == Verdict::Unverified {
+        return "nothing was checked".to_owned();
+    }
     let with = |status| {
         wholes.iter().filter(|parts| Status::of_parts(parts.iter().map(|(_, placement)| *placement)) == status).count()
     };

@@ -11,7 +11,8 @@ use miette::{
 };
 
 use super::human::wrapped;
-use super::{is_unprintable, mask, printable};
+use super::mask::{self, Masking};
+use super::{is_unprintable, printable};
 use crate::model::Place;
 use crate::source::{FileKind, HIDDEN, Sources};
 
@@ -74,15 +75,10 @@ impl Excerpt {
             marks.fill(0..1);
             HIDDEN.chars().map(|letter| (0, letter)).collect()
         } else {
-            let line = &file.text[bounds.clone()];
-            cells(
-                line,
-                if matches!(file.kind, FileKind::Table | FileKind::Cluster) {
-                    (Vec::new(), line.len())
-                } else {
-                    mask::hidden(line, &marks, file.kind)
-                },
-            )
+            let whole =
+                |place: &&Place| within(place.span.range().start)..place.span.range().end.saturating_sub(bounds.start);
+            let whole_marks: Vec<_> = places.iter().map(whole).collect();
+            cells(&file.text[bounds.clone()], mask::masking(&file.text, bounds.clone(), &whole_marks, file.kind))
         };
         let room = width.unwrap_or(USUAL_WIDTH).saturating_sub(GUTTER).max(40);
         let cells = cut(cells, marks.iter().map(|mark| mark.start).min().unwrap_or(0), room);
@@ -126,8 +122,8 @@ impl Excerpt {
     }
 }
 
-fn cells(line: &str, (hidden, end): (Vec<Range<usize>>, usize)) -> Vec<Cell> {
-    let mut hidden = hidden.into_iter().filter(|range| !range.is_empty()).peekable();
+fn cells(line: &str, Masking { hidden, end }: Masking) -> Vec<Cell> {
+    let mut hidden = hidden.into_iter().peekable();
     let mut cells = Vec::new();
     for (at, letter) in line[..end].char_indices() {
         while hidden.next_if(|range| range.end <= at).is_some() {}

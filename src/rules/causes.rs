@@ -9,7 +9,7 @@ use crate::model::{
     Taint, Workload,
 };
 use crate::placement::Obstacle;
-use crate::source::{Span, spelling};
+use crate::source::{HIDDEN, Span, spelling};
 
 #[derive(Default)]
 pub struct Cause {
@@ -136,9 +136,9 @@ pub fn of(cluster: &Cluster, workload: &Workload, node: &Node, obstacle: &Obstac
         }
         Obstacle::NoTopology { spread } => {
             let key = &pod.spread[*spread].topology;
-            let meant = spelling::closest(&key.name, node.labels.iter().map(|label| &*label.key))
-                .map(|key| format!("did you mean `{key}`?"));
-            let suggestion = slips::of_name(key, node.labels.iter().map(|label| &*label.key));
+            let keys = || node.labels.iter().filter(|label| !label.secret).map(|label| &*label.key);
+            let meant = spelling::closest(&key.name, keys()).map(|key| format!("did you mean `{key}`?"));
+            let suggestion = slips::of_name(key, keys());
             Cause { suggestion, ..Cause::new(format!("has no label `{}` to spread by", key.name)) }
                 .asked(key.span, "a node without this label is refused")
                 .cure(meant)
@@ -215,11 +215,14 @@ pub(super) fn near_toleration(workload: &Workload, taint: &Taint) -> Option<Plac
     let span = alike
         .filter_map(|toleration| toleration.span)
         .next()
-        .filter(|_| !taint.key.starts_with("node.kubernetes.io/"))?;
+        .filter(|_| !taint.secret && !taint.key.starts_with("node.kubernetes.io/"))?;
     Some(Place::new(span, format!("this is a near miss of the taint {taint}")))
 }
 
 pub(super) fn toleration_of(taint: &Taint) -> String {
+    if taint.secret {
+        return format!("{{key: {HIDDEN}, value: {HIDDEN}, effect: {:?}}}", taint.effect);
+    }
     let value =
         if taint.value.is_empty() { "operator: Exists".to_owned() } else { format!("value: {:?}", taint.value) };
     format!("{{key: {}, {value}, effect: {:?}}}", taint.key, taint.effect)
@@ -232,7 +235,7 @@ fn taint(cluster: &Cluster, workload: &Workload, node: &Node, taint: &Taint) -> 
         return cause;
     }
     // The node controller's taints tell of a state that the node should leave.
-    let cure = match taint.key.strip_prefix("node.kubernetes.io/") {
+    let cure = match taint.key.strip_prefix("node.kubernetes.io/").filter(|_| !taint.secret) {
         Some("unschedulable") => format!("uncordon {}", node.title()),
         Some(state) => format!("bring {} out of the state `{state}`", node.title()),
         None => format!("add the toleration {}", toleration_of(taint)),
@@ -259,7 +262,8 @@ fn renamed(key: &str) -> Option<&'static str> {
 
 /// A label of some node that the requirement just misses.
 fn near_label<'a>(cluster: &'a Cluster, wanted: &Requirement) -> Option<&'a Label> {
-    let labels = || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret);
+    let labels =
+        || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret && !label.is_left_empty());
     let same_key = || labels().filter(|label| label.key == wanted.key);
     let near_value = wanted
         .values

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::evidence::variables;
 use super::shortfall::Shortfall;
-use crate::model::{Knob, Label, Node, Selector, Syntax, Workload};
+use crate::model::{Knob, Label, Node, NodeTerm, Replicas, Selector, Syntax, Workload, pair_fault};
 use crate::source::spelling;
 
 /// Whether the two differ by no more than a slip of the hand.
@@ -48,22 +48,44 @@ fn is_for_masters(label: &Label) -> bool {
     ["master", "control-plane"].iter().any(|role| label.to_string().contains(role))
 }
 
+/// Whether a node is set aside for the cluster's own pods.
+fn is_set_aside(node: &Node) -> bool {
+    let has = |test: &dyn Fn(&Label) -> bool| node.final_labels().any(|label| !label.is_built_in() && test(label));
+    has(&|label| is_for_masters(label) || label.to_string().contains("infra"))
+        && !has(&|label| label.key.ends_with("/compute"))
+}
+
+/// How many nodes it takes to give each pod a place.
+fn nodes_needed(workload: &Workload) -> usize {
+    let keeps_apart = workload.one_per_node || !workload.pod.ports.is_empty() || !workload.pod.anti_affinity.is_empty();
+    match workload.replicas {
+        Replicas::Exactly(count) if keeps_apart => count,
+        _ => 1,
+    }
+}
+
+fn can_be_selected(label: &Label) -> bool {
+    let is_valid = label.shown_value().is_some_and(|value| pair_fault(label.shown_key(), value).is_none());
+    is_valid && !label.is_left_empty() && label.added_by.is_none()
+}
+
 /// Labels for that half with which the workloads would have a node, as close to the present ones as can be.
 fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a Label>> {
     let workload = shortfall.first();
-    let (changed, kept) = half.of(workload);
-    let is_usable = |node: &Node| {
-        node.schedulable.is_certain()
-            && !workload.is_repelled_by(node)
-            && kept.matches(node, &workload.steps).is_certain()
+    let changed = half.of(workload).0;
+    let suits = |node: &Node, workload: &Workload| {
+        !workload.is_repelled_by(node)
+            && half.of(workload).1.matches(node, &workload.steps).is_certain()
+            && NodeTerm::any_matches(&workload.pod.node_affinity, node, &workload.steps).is_certain()
     };
+    let suits_all = |node: &Node| node.schedulable.is_certain() && shortfall.workloads.iter().all(|it| suits(node, it));
+    // A project's selector moves every application in it, and those belong on the compute nodes.
+    let keeps_to_compute =
+        half == Half::Project && shortfall.cluster.nodes.iter().any(|node| suits_all(node) && !is_set_aside(node));
+    let is_usable = |node: &Node| suits_all(node) && !(keeps_to_compute && is_set_aside(node));
     let mut candidates = IndexMap::<String, (Vec<&Label>, usize, usize)>::new();
     for pool in shortfall.cluster.pools(&workload.steps, is_usable) {
-        let offered = || {
-            pool.first
-                .labels_during(&workload.steps)
-                .filter(|label| !label.secret && label.value.text().is_some() && label.added_by.is_none())
-        };
+        let offered = || pool.first.labels_during(&workload.steps).filter(|label| can_be_selected(label));
         let nearest = |wanted: &Label| {
             let by_likeness = offered().filter_map(|label| {
                 let likeness = [
@@ -90,8 +112,14 @@ fn working_labels<'a>(shortfall: &Shortfall<'a>, half: Half) -> Option<Vec<&'a L
         }
     }
     let spares_masters = |labels: &[&Label]| !labels.iter().copied().any(is_for_masters);
+    let needed = shortfall.workloads.iter().map(|workload| nodes_needed(workload)).max().unwrap_or(1);
+    let has_enough_nodes = |labels: &[&Label]| {
+        let has_them = |node: &&Node| labels.iter().all(|label| node.has(label, &workload.steps).is_certain());
+        shortfall.cluster.nodes.iter().filter(|node| is_usable(node)).filter(has_them).take(needed).count() == needed
+    };
     let best = candidates
         .into_values()
+        .filter(|(labels, _, nodes)| *nodes >= needed || has_enough_nodes(labels))
         .rev()
         .max_by_key(|(labels, closeness, nodes)| (*closeness, spares_masters(labels), *nodes));
     best.map(|(labels, ..)| labels)

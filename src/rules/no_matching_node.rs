@@ -110,6 +110,9 @@ fn almost(shortfall: &Shortfall, wanted: &Label) -> Vec<Place> {
                 {
                     (label.span, format!("by then {adder} has replaced {wanted} with {label}"))
                 }
+                _ if label.key == wanted.key && label.is_left_empty() && !label.secret => {
+                    (label.span, format!("this has no value, so the node gets {label}"))
+                }
                 _ if label.span.is_some() && cures::is_near(label, wanted) => {
                     (label.span, format!("{label} is a near miss of {wanted}"))
                 }

@@ -26,7 +26,8 @@ pub fn respelt(wrong: &Label, right: &Label) -> Vec<Suggestion> {
 /// For a requirement that no node meets.
 pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Change> {
     let ([value], Operator::In) = (&wanted.values[..], wanted.operator) else { return None };
-    let labels = || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret);
+    let labels =
+        || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret && !label.is_left_empty());
     let mut values = labels().filter(|label| label.key == wanted.key).filter_map(|label| label.value.text()).peekable();
     let change = if values.peek().is_some() {
         Change::value(value, spelling::only(value, values)?)
@@ -40,12 +41,8 @@ pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Change>
 }
 
 fn usual_words(label: &Label) -> usize {
-    const WORDS: &str = "region zone role type env infra primary default compute master worker app storage logging \
-                         metrics monitoring router registry ingress true false kubernetes node";
     let text = label.to_string();
-    text.split(|letter: char| !letter.is_alphabetic())
-        .filter(|word| WORDS.split(' ').any(|usual| usual == *word))
-        .count()
+    text.split(|letter: char| !letter.is_alphabetic()).filter(|word| spelling::USUAL_WORDS.contains(word)).count()
 }
 
 /// Where an inventory has both sides. `asked` are alike, and no node has that label.

@@ -5,6 +5,16 @@ use std::sync::OnceLock;
 
 use super::{Failure, Opened};
 
+/// A file on the disk, whichever link leads to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DiskId(file_id::FileId);
+
+impl DiskId {
+    pub fn of(path: &Path) -> Option<Self> {
+        file_id::get_file_id(path).ok().map(Self)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
 
@@ -73,6 +83,8 @@ impl FileKind {
 #[derive(Debug)]
 pub struct SourceFile {
     pub name: String,
+    /// Where it was read from, if that is a file that can be read again.
+    pub path: Option<PathBuf>,
     pub text: String,
     pub kind: FileKind,
     pub encoding: &'static encoding_rs::Encoding,
@@ -89,6 +101,7 @@ impl SourceFile {
         let mark = if bytes.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
         Self {
             name: name.into(),
+            path: None,
             text: [mark, &text].concat(),
             kind,
             encoding,
@@ -103,8 +116,9 @@ impl SourceFile {
         Opened::new(path)?.whole()
     }
 
-    fn real_path(&self) -> Option<PathBuf> {
-        (self.kind == FileKind::Plain && self.skipped == (0, 0)).then(|| Path::new(&self.name).canonicalize().ok())?
+    /// None unless it is a plain file that is held whole.
+    pub fn disk_id(&self) -> Option<DiskId> {
+        if self.kind == FileKind::Plain && self.skipped == (0, 0) { DiskId::of(self.path.as_ref()?) } else { None }
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -134,8 +148,8 @@ impl SourceFile {
     }
 }
 
-/// By real path: text that stands in for a file's, to try a fix.
-pub type Overlay = BTreeMap<PathBuf, String>;
+/// Text that stands in for a file's, to try a fix.
+pub type Overlay = BTreeMap<DiskId, String>;
 
 #[derive(Debug, Default)]
 pub struct Sources {
@@ -152,17 +166,11 @@ impl Sources {
         self.files.iter()
     }
 
-    /// By real path: the name and the text of each file that is held whole.
-    pub fn texts(&self) -> BTreeMap<PathBuf, (String, String)> {
-        let entry = |file: &SourceFile| Some((file.real_path()?, (file.name.clone(), file.text.clone())));
-        self.files().filter_map(entry).collect()
-    }
-
     pub fn add(&mut self, mut file: SourceFile) -> FileId {
         if !self.overlay.is_empty()
-            && let Some(text) = file.real_path().and_then(|path| self.overlay.get(&path))
+            && let Some(text) = file.disk_id().and_then(|id| self.overlay.get(&id))
         {
-            file = SourceFile::new(file.name, text.as_bytes(), file.kind);
+            file = SourceFile { path: file.path, ..SourceFile::new(file.name, text.as_bytes(), file.kind) };
         }
         self.files.push(file);
         FileId(self.files.len() as u32 - 1)

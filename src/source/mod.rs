@@ -12,11 +12,11 @@ mod value;
 pub mod yaml;
 mod yaml_scalar;
 
-pub use files::{FileId, FileKind, Overlay, SourceFile, Sources, Span};
+pub use files::{DiskId, FileId, FileKind, Overlay, SourceFile, Sources, Span};
 pub use long_json::LongJson;
 pub use opened::Opened;
 pub use problem::{Failure, Problem, Refusal};
-pub use replace::replace_file;
+pub use replace::{Rewrite, rewrite_files, write_file};
 pub use value::{Data, Entry, HIDDEN, Map, Text, Unknown, Value};
 
 /// Past these, input is refused instead of exhausting time, memory or the stack.

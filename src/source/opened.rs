@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Failure, FileKind, LongJson, SourceFile, limits};
 
@@ -10,6 +10,8 @@ const HEAD_BYTES: usize = 256 << 10;
 
 pub struct Opened {
     name: String,
+    /// None for a pipe.
+    path: Option<PathBuf>,
     pub head: Vec<u8>,
     rest: Box<dyn Read>,
 }
@@ -24,7 +26,8 @@ impl Opened {
         };
         let mut head = Vec::with_capacity(16 << 10);
         rest.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(failure)?;
-        Ok(Self { name, head, rest })
+        let path = (path != Path::new("-") && path.is_file()).then(|| path.to_owned());
+        Ok(Self { name, path, head, rest })
     }
 
     pub fn is_long(&self) -> bool {
@@ -45,7 +48,9 @@ impl Opened {
                 "{name} is over the limit of {limit} MiB a file; only a list in JSON may be larger"
             )));
         }
-        Ok(SourceFile::new(self.name, &self.head, FileKind::Plain))
+        let mut file = SourceFile::new(self.name, &self.head, FileKind::Plain);
+        file.path = self.path;
+        Ok(file)
     }
 
     pub fn into_json(self) -> LongJson<'static> {

@@ -1,4 +1,8 @@
-//! Telling a secret by its name.
+//! Telling what may be a secret.
+
+use std::borrow::Cow;
+
+use super::HIDDEN;
 
 /// Whether a variable or key of this name is likely to hold a secret.
 pub fn is_secret_name(name: &str) -> bool {
@@ -6,4 +10,38 @@ pub fn is_secret_name(name: &str) -> bool {
         ["pass", "pwd", "secret", "token", "credential", "accesskey", "apikey", "privatekey", "_key"];
     let name = name.to_ascii_lowercase();
     MARKS.iter().any(|mark| name.contains(mark)) && !name.contains("label_key") && !name.contains("selector_key")
+}
+
+/// Whether a label is really a password that has slipped in among the labels. `passthrough=on` and `secret=true` are not.
+pub fn is_secret_label(key: &str, value: &str) -> bool {
+    const ENDINGS: [&str; 11] = [
+        "password",
+        "passwd",
+        "passphrase",
+        "_pass",
+        "pwd",
+        "secret",
+        "token",
+        "credentials",
+        "accesskey",
+        "apikey",
+        "_key",
+    ];
+    let is_flag = ["", "true", "false"].iter().any(|flag| value.eq_ignore_ascii_case(flag));
+    is_secret_name(key)
+        && !is_flag
+        && !key.contains('/')
+        && ENDINGS.iter().any(|ending| key.to_ascii_lowercase().ends_with(ending))
+}
+
+/// A name, a label's key or its value, without the settings that a stray quote has pulled in after a blank.
+pub fn without_run_on(text: &str) -> Cow<'_, str> {
+    let start = text.len() - text.trim_start().len();
+    let Some(blank) = text[start..].trim_end().find(char::is_whitespace) else { return text.into() };
+    let (own, rest) = text.split_at(start + blank);
+    if rest.contains(['=', ':', '#', '-']) || is_secret_name(text) {
+        format!("{own} {HIDDEN}").into()
+    } else {
+        text.into()
+    }
 }

@@ -40,28 +40,96 @@ pub fn only<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option
     near.all(|other| other == first).then_some(first)
 }
 
-/// Whether `name` can only be `meant` mistyped, and not a name like it: `rack2`, `us-east-1b`, `gpu-pool`, `m5.xlarge`.
+/// Words that people put in labels and names, and that no other name is one letter from.
+pub const USUAL_WORDS: [&str; 26] = [
+    "region",
+    "zone",
+    "role",
+    "type",
+    "env",
+    "infra",
+    "primary",
+    "default",
+    "compute",
+    "master",
+    "worker",
+    "app",
+    "storage",
+    "logging",
+    "metrics",
+    "monitoring",
+    "router",
+    "registry",
+    "ingress",
+    "true",
+    "false",
+    "kubernetes",
+    "node",
+    "disk",
+    "hostname",
+    "topology",
+];
+
+/// The runs of letters and the runs of digits, in lower case.
+fn words(text: &str) -> Vec<String> {
+    let letters: Vec<_> = text.to_lowercase().chars().collect();
+    let runs = letters
+        .chunk_by(|one, next| (one.is_alphabetic() && next.is_alphabetic()) || (one.is_numeric() && next.is_numeric()));
+    runs.filter(|run| run[0].is_alphanumeric()).map(String::from_iter).collect()
+}
+
+/// Whether `name` can only be `meant` mistyped, and not a name like it: `rack2`, `tenantb`, `gpu-pool`, `m6id.large`.
 pub fn is_mistyped(name: &str, meant: &str) -> bool {
-    let words = |text: &str| {
-        let words = text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
-        words.map(str::to_lowercase).collect::<Vec<_>>()
-    };
     let (own, others) = (words(name), words(meant));
-    let has_letters = name.contains(char::is_alphabetic);
-    if own.concat() == others.concat() {
-        return has_letters;
+    let numbers = |words: &[String]| words.iter().filter(|word| word.starts_with(char::is_numeric)).count();
+    if !name.contains(char::is_alphabetic) || numbers(&own) != numbers(&others) {
+        return false;
+    }
+    if own.len() != others.len() {
+        // A separator has been left out, or put in.
+        return own.concat() == others.concat()
+            && own.len().abs_diff(others.len()) <= 2
+            && !moves_digits(&own, &others);
     }
     let mut pairs = own.iter().zip(&others).filter(|(word, other)| word != other);
-    let is_slip = |(word, other): (&String, &String)| {
+    match (pairs.next(), pairs.next()) {
+        (None, _) => true,
         // No series counts 0, 01.
-        let is_cut_off = word == "0" && other.len() == 2 && meant.starts_with(name);
-        let is_swap = strsim::osa_distance(word, other) < strsim::levenshtein(word, other);
-        let is_in_a_word = digits(word) == digits(other)
-            && word.matches(char::is_alphabetic).count().max(other.matches(char::is_alphabetic).count()) > 2
-            && (is_swap || word.chars().next() == other.chars().next());
-        has_letters && (is_cut_off || (is_in_a_word && strsim::osa_distance(word, other) == 1))
+        (Some((word, other)), None) if word == "0" => other.len() == 2 && meant.starts_with(name),
+        (Some((word, other)), None) => !word.starts_with(char::is_numeric) && is_mistyped_word(word, other),
+        _ => false,
+    }
+}
+
+fn moves_digits(own: &[String], others: &[String]) -> bool {
+    let is_number = |word: &&String| word.starts_with(char::is_numeric);
+    own.iter().filter(is_number).ne(others.iter().filter(is_number))
+}
+
+/// One changed letter often makes another name, so only the slips that seldom do count.
+fn is_mistyped_word(word: &str, meant: &str) -> bool {
+    if strsim::osa_distance(word, meant) != 1 || USUAL_WORDS.contains(&word) {
+        return false;
+    }
+    let (own, other): (Vec<_>, Vec<_>) = (word.chars().collect(), meant.chars().collect());
+    let (keeps_start, keeps_end) = (own.first() == other.first(), own.last() == other.last());
+    let undoubled = |mut letters: Vec<char>| {
+        letters.dedup();
+        letters
     };
-    own.len() == others.len() && pairs.next().is_some_and(is_slip) && pairs.next().is_none()
+    // infar
+    let is_swap = strsim::levenshtein(word, meant) == 2 && other.len() >= 4;
+    // sdd
+    let doubles_the_wrong_letter = own.len() == other.len() && undoubled(own.clone()) == undoubled(other.clone());
+    // databse, but not xxlarge
+    let is_inside_a_long_word = own.len() != other.len()
+        && other.len() >= 7
+        && own[..2] == other[..2]
+        && own[own.len() - 3..] == other[other.len() - 3..];
+    // disc, but not workerb
+    let is_of_a_usual_word =
+        USUAL_WORDS.contains(&meant) && other.len() >= 4 && keeps_start && (keeps_end || own.len() <= other.len());
+    is_swap || doubles_the_wrong_letter || is_inside_a_long_word || is_of_a_usual_word
 }
 
 /// Which letters occur an odd number of times: a test that spares nearly every pair of names the edit distance.
@@ -95,9 +163,13 @@ mod tests {
 
     #[test]
     fn only_a_slip_of_the_hand_is_mistyped() {
-        let slips = "worker2 worker-2,dev-awx-0 dev-awx-01,infar infra,nifra infra,SSD ssd,fast-sdd fast-ssd,disc disk";
+        let slips = "worker2 worker-2,dev-awx-0 dev-awx-01,infar infra,nifra infra,SSD ssd,fast-sdd fast-ssd,disc disk,\
+                     gpu_a gpu-a,datbase database,wroker worker,regon region,nodepool node-pool";
         let names = "gpu-pool cpu-pool,untrusted trusted,m5.xlarge m5.large,prod2 prod,1.10 1.1,V100 P100,rack1 rack2,\
-                     us-east-1a us-east-1b,zone-a zone-b,worker-1 worker-10,1.10 11.0";
+                     us-east-1a us-east-1b,zone-a zone-b,worker-1 worker-10,1.10 11.0,tenantb tenanta,\
+                     m6id.large m6i.large,ip-10-0-1-12 ip-10-0-11-2,premium-rwx premium-rwo,data-shardb data-sharda,\
+                     mssql mysql,workerb worker,workers worker,xxlarge xlarge,c7gd c7dg,team-ab teama-b,n2d n2,\
+                     teamadb teambdb,stage state,pod prod,node-1-12 node-112,nodeb nodea,node-b node";
         for (pairs, expected) in [(slips, true), (names, false)] {
             for (name, meant) in pairs.split(',').filter_map(|pair| pair.split_once(' ')) {
                 assert_eq!(is_mistyped(name, meant), expected, "{name}");

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde::ser::{Serialize, Serializer};
 
 use super::Span;
+use super::secrets::without_run_on;
 
 pub type Text = Arc<str>;
 
@@ -217,9 +218,13 @@ impl Value {
         self.as_str().map_or_else(|| self.python_repr(), str::to_owned)
     }
 
-    /// `python_str`, for a message.
+    pub fn has_a_secret(&self) -> bool {
+        self.any(&mut |part| part.secret)
+    }
+
+    /// A name, for a message.
     pub fn shown(&self) -> String {
-        if self.any(&mut |part| part.secret) { HIDDEN.to_owned() } else { self.python_str() }
+        if self.has_a_secret() { HIDDEN.to_owned() } else { without_run_on(&self.python_str()).into_owned() }
     }
 
     fn python_repr(&self) -> String {

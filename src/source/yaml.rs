@@ -7,7 +7,9 @@ use std::sync::Arc;
 use granit_parser::{Event, Marker, Options, Parser, ScalarStyle, ScanError, StrInput, Tag};
 use serde::de::IgnoredAny;
 
-use super::{Data, Failure, FileId, FileKind, Map, Problem, Refusal, Sources, Span, Value, limits, yaml_scalar};
+use super::{
+    Data, Failure, FileId, FileKind, Map, Problem, Refusal, SourceFile, Sources, Span, Value, limits, yaml_scalar,
+};
 
 /// The only document of a file of Ansible's; null if it has none.
 pub fn parse(sources: &Sources, file: FileId) -> Result<Value, Problem> {
@@ -26,6 +28,26 @@ pub fn each_object(sources: &Sources, file: FileId, sink: &mut dyn FnMut(&Value)
     let is_stream = ends.len() > 2 && sources[file].text[ends[ends.len() - 1]..].trim().is_empty();
     let parts = if is_stream { ends.windows(2).map(|pair| pair[0]..pair[1]).collect() } else { vec![whole] };
     parts.into_iter().try_for_each(|part| Reader::new(sources, file, part, Some(&mut *sink)).document().map(drop))
+}
+
+/// What an edit of a file must not disturb.
+#[derive(Default)]
+pub struct Outline {
+    /// The bytes of each value that an alias stands for.
+    pub aliased: Vec<Range<usize>>,
+    /// How many entries are lost to a later one with the same key, merged entries included.
+    pub replaced_keys: usize,
+}
+
+/// As far as the text is YAML.
+pub fn outline(text: &str) -> Outline {
+    let mut sources = Sources::default();
+    let file = sources.add(SourceFile::new("", text.as_bytes(), FileKind::Plain));
+    let Ok(whole) = body(&sources, file) else { return Outline::default() };
+    let mut ignore = |_: &Value| {};
+    let mut reader = Reader::new(&sources, file, whole, Some(&mut ignore));
+    _ = reader.document();
+    reader.outline
 }
 
 /// The text without its byte-order mark.
@@ -66,6 +88,7 @@ struct Reader<'a> {
     sink: Option<&'a mut dyn FnMut(&Value)>,
     /// Whether the next list is a document's `items`.
     is_at_items: bool,
+    outline: Outline,
 }
 
 impl<'a> Reader<'a> {
@@ -82,6 +105,7 @@ impl<'a> Reader<'a> {
             aliased_values: 0,
             deepest: 0,
             is_at_items: false,
+            outline: Outline::default(),
             text,
             file,
             skipped,
@@ -188,6 +212,7 @@ impl<'a> Reader<'a> {
         let Some(anchored) = self.anchors.get(&anchor) else {
             return Err(Refusal::new(span, "this alias is inside the value that it stands for").into());
         };
+        self.outline.aliased.extend(anchored.value.span.map(Span::range));
         self.values += anchored.size;
         self.aliased_values += anchored.size;
         self.deepest = depth + anchored.height;
@@ -276,7 +301,9 @@ impl<'a> Reader<'a> {
                 merged.extend(source.as_map().ok_or_else(refusal)?.entries().cloned());
             }
         }
+        self.outline.replaced_keys += own.shadowed.len();
         if !merged.is_empty() {
+            self.outline.replaced_keys += merged.iter().filter(|entry| own.get(&entry.key.as_key()).is_some()).count();
             let shadowed = std::mem::take(&mut own.shadowed);
             own = merged.iter().chain(own.entries()).map(|entry| (entry.key.clone(), entry.value.clone())).collect();
             own.shadowed = shadowed;

@@ -26,7 +26,7 @@ fn sarif_schema() -> PathBuf {
 
 /// Errors with and without a line or a fix, a warning and a note, under awkward names.
 fn awkward(command: &str, format: &str) -> Run {
-    let app = deployment("\"w%0A\\n::stop-commands::x [a](b) {0}\"", 1, "nodeSelector: {zone: eats}")
+    let app = deployment("\"\\n::stop-commands::w%0A[a](b){0}\"", 1, "nodeSelector: {zone: eats}")
         .replace("{labels: {app:", "{annotations: {app:")
         + &deployment("web", 1, "priorityClassName: high");
     Project::new()
@@ -45,7 +45,7 @@ fn sarif_is_valid_and_users_text_stays_text() {
         json!([first["ruleId"], first["level"], place["artifactLocation"]["uri"], place["region"]["startLine"]]),
         json!(["no-matching-node", "error", "a%20b%2Cc%3A%23%C3%A9.yaml", 22])
     );
-    assert!(first["message"]["text"].as_str().unwrap().contains(r"\n::stop-commands::x \[a\](b) {{0}} has no node"));
+    assert!(first["message"]["text"].as_str().unwrap().contains(r"\n::stop-commands::w%0A\[a\](b){{0}} has no node"));
     assert_eq!(first["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"], "east");
     assert_ne!(faults(&sarif_schema(), &json!({"version": "2.1.0", "runs": [{}]})), "");
 }
@@ -65,7 +65,7 @@ fn each_finding_is_one_workflow_command_the_gravest_first() {
     let commands: Vec<_> = run.out.lines().take_while(|line| line.starts_with("::")).collect();
     assert!(
         commands[0].starts_with(
-            "::error file=a b%2Cc%3A#é.yaml,line=22,col=22,title=no-matching-node::Deployment default/w%250A\\n::stop"
+            "::error file=a b%2Cc%3A#é.yaml,line=22,col=22,title=no-matching-node::Deployment default/\\n::stop-commands::w%250A"
         ),
         "{}",
         commands[0]

@@ -198,3 +198,119 @@ fn labels_and_taints_of_the_wrong_type_are_rewritten() {
     let mended = "node_labels: {\"disk\": \"ssd\"}\nnode_taints: [\"a=b:PreferNoSchedule\"]\n";
     assert_eq!(fixed(project, "host_vars/w.yml", &["hosts"]), mended);
 }
+
+const KUBESPRAY: &str = "[kube_control_plane]\nc\n[kube_node]\nw\n";
+
+#[test]
+fn a_fix_loses_no_key_and_edits_no_shared_value() {
+    let pods = [
+        "nodeSelector: {disk: nvme, Disk: fast-ssd}",
+        "nodeSelector: {<<: {disk: nvme}, Disk: fast-ssd}",
+        "nodeSelector:\nnodeselector: {disk: fast-ssd}",
+        "nodeSelector: {disk: &disk Fast-SSD}\nhostname: *disk",
+        "nodeSelector: &where {disk: Fast-SSD}\ncontainers: [{env: [*where]}]",
+    ];
+    for pod in pods {
+        let app = deployment("web", 1, pod);
+        assert_eq!(fixed_app(&labelled(), &app), app);
+    }
+    let unused = |disk| deployment("web", 1, &format!("nodeSelector: &where {{disk: {disk}}}"));
+    assert_eq!(fixed_app(&labelled(), &unused("Fast-SSD")), unused("fast-ssd"));
+    let text = hosts("3.9", "openshift_hosted_router_selector='region=edge,Region=infra'", LABELLED);
+    assert_eq!(fixed(Project::with_hosts(&text), "hosts", &["hosts"]), text);
+}
+
+#[test]
+fn a_variable_is_renamed_only_if_nothing_else_changes() {
+    let after = |variables: &str, (name, other): (&str, &str)| {
+        let project = Project::with_hosts(KUBESPRAY).file("host_vars/w.yml", variables).file(name, other);
+        fixed(project, "host_vars/w.yml", &["hosts"])
+    };
+    let (slip, nothing) = ("node_lables: {a: b}", ("notes", "# node_lables"));
+    assert_eq!(after(slip, nothing), "node_labels: {a: b}");
+    assert_eq!(after(slip, ("roles/x/tasks/main.yml", "- debug: {var: node_lables}")), slip);
+    assert_eq!(after(slip, (".hidden/x.j2", "{{ node_lables }}")), slip);
+    assert_eq!(after(slip, ("group_vars/all.yml", "node_labels: {c: d, e: f}")), slip);
+    for kept in ["_node_taints: []", "node_taints_: []", "xnode_taints: []", "node_label: {a: b}\nnode_lables: {c: d}"]
+    {
+        assert_eq!(after(kept, nothing), kept);
+    }
+}
+
+#[test]
+fn a_group_is_renamed_only_if_nothing_refers_to_it() {
+    let text = KUBESPRAY.replace("kube_node", "kube_nodes");
+    let after =
+        |text: &str, name: &str, other: &str| fixed(Project::with_hosts(text).file(name, other), "hosts", &["hosts"]);
+    assert_eq!(after(&text, "notes", ""), KUBESPRAY);
+    assert_eq!(after(&text, "group_vars/kube_nodes/a.yml", "a: 1"), text);
+    assert_eq!(after(&text, "site.yml", "- hosts: kube_nodes"), text);
+    let with_variables = text + "[kube_nodes:vars]\na=1\n";
+    assert_eq!(after(&with_variables, "notes", ""), with_variables);
+}
+
+fn two_overlays() -> Project {
+    Project::new()
+        .file("base/kustomization.yaml", "resources: [web.yaml]")
+        .file("base/web.yaml", deployment("web", 1, "nodeSelector: {pool: Apps}"))
+        .file("stage/kustomization.yaml", "resources: [../base]")
+        .file("prod/kustomization.yaml", "resources: [../base]")
+        .file("stage.yaml", node("a", "pool: apps", ""))
+}
+
+#[test]
+fn a_fix_is_proved_on_the_targets_that_were_not_asked_for() {
+    let targets = "[targets.stage]\npaths = ['stage.yaml', 'stage']\n[targets.prod]\npaths = ['prod.yaml', 'prod']";
+    for (label, status) in [("pool: Apps", 1), ("pool: apps", 0)] {
+        let project = two_overlays().file("nodefit.toml", targets).file("prod.yaml", node("b", label, ""));
+        let run = project.run(&["check", "--target", "stage", "--fix"]);
+        assert_eq!((run.status, run.out.contains("it would make prod worse")), (status, status == 1), "{}", run.out);
+    }
+    let run = two_overlays().run(&["check", "stage.yaml", "stage", "--fix"]);
+    assert!(run.status == 1 && run.out.contains("prod uses the file too, and its nodes are not known"), "{}", run.out);
+    let quoted = two_overlays().file("base/web.yaml", deployment("web", 1, "hostNetwork: 'true'"));
+    assert_eq!(quoted.run(&["check", "stage.yaml", "stage", "--fix"]).status, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fix_is_proved_on_an_inventory_that_links_to_the_file() {
+    let selector = "metrics_server_enabled: true\nmetrics_server_nodeselector: {pool: Apps}";
+    let inventory = |pool| KUBESPRAY.replace("\nw", &format!("\nw node_labels=\"{{'pool': '{pool}'}}\""));
+    for link in [std::os::unix::fs::symlink, fs::hard_link] {
+        let project = Project::new().file("stage/hosts", inventory("apps")).file("stage/group_vars/all.yml", selector);
+        let project = project.file("prod/hosts", inventory("Apps")).file("prod/group_vars/x", "");
+        link(project.path("stage/group_vars/all.yml"), project.path("prod/group_vars/all.yml")).unwrap();
+        assert_eq!(fixed(project, "stage/group_vars/all.yml", &["-i", "stage/hosts"]), selector);
+    }
+}
+
+#[test]
+fn many_fixes_that_fail_do_not_starve_those_that_hold() {
+    let labels = Vec::from_iter((0..80).map(|number| format!("disk{number}: ssd")));
+    let app = |small: &str| {
+        let workload = |number: usize| {
+            let (value, cpu) = if number % 4 == 3 { (small, "1m") } else { ("SSD", "100") };
+            deployment(
+                &format!("w{number}"),
+                1,
+                &format!("nodeSelector: {{disk{number}: {value}}}\n{}", requesting(cpu)),
+            )
+        };
+        String::from_iter((0..80).map(workload))
+    };
+    assert_eq!(fixed_app(&node("a", &labels.join(", "), ""), &app("SSD")), app("ssd"));
+}
+
+#[test]
+fn a_cure_selects_no_accident_and_no_infra_node() {
+    let selector = "metrics_server_enabled: true\nmetrics_server_nodeselector: {pool: edge}";
+    let project =
+        Project::with_hosts(KUBESPRAY).file("group_vars/all", selector).file("host_vars/w", "node_labels:\n  pool:");
+    let finding = project.check().finding("no-matching-node").clone();
+    assert!(!finding["help"].as_str().unwrap().contains("None"), "{finding}");
+    assert_eq!(json!([finding["related"][1]["file"], finding["related"][1]["line"]]), json!(["host_vars/w", 2]));
+    let nodes = GROUPED.replace("n[1:2]", "n1").replace("i1", "i[1:3]");
+    let report = Project::with_hosts(&hosts("3.11", "osm_default_node_selector=region=primary", &nodes)).check();
+    report.says("no-matching-node", &format!("set `osm_default_node_selector` to {COMPUTE}=true"));
+}

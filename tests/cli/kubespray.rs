@@ -233,11 +233,14 @@ fn what_an_inventory_cannot_tell_is_unverified() {
 }
 
 #[test]
-fn a_secret_taint_or_toleration_is_not_printed() {
+fn a_secret_taint_is_judged_and_not_printed() {
     let variables = "registry_enabled: true\nmy_password: hunter2";
     let project = with_workers("node_taints: ['a={{ my_password }}:NoSchedule']", variables);
-    let run = project.run(&["check", "--format", "json"]);
-    assert!(run.out.contains("unverified") && !run.out.contains("hunter2"), "{}", run.out);
+    assert_eq!(project.check().stranded(), ["registry"]);
+    for command in [&["check"][..], &["check", "--format=json"], &["plan"], &["plan", "--node=w1"], &["drill"]] {
+        let out = project.run(command).out;
+        assert!(!out.is_empty() && !out.contains("hunter2"), "{out}");
+    }
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn served(mut answer: impl FnMut(&str) -> Answer + Send + 'static) -> (Project, 
         for mut stream in listener.incoming().flatten() {
             let head: Vec<_> =
                 BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-            log.lock().unwrap().push(head[0].clone());
+            log.lock().unwrap().push(head.join("\n"));
             let (code, body) = answer(head[0].split(' ').nth(1).unwrap()).unwrap_or_else(|| page(json!([]), ""));
             _ = write!(
                 stream,
@@ -168,6 +168,7 @@ fn no_credential_is_quoted_in_a_failure() {
     let (project, _) = served(|_| None);
     let plugin = "{exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: ./plugin}}";
     let own = fs::read_to_string(project.path(".kube/config")).unwrap().replace("{token: t}", plugin);
+    let own = own.replace("http:", "https:");
     let project = project
         .file("broken", "users:\n- user: {token: hunter2\n")
         .file("own", own)
@@ -188,4 +189,54 @@ fn a_snapshot_that_fails_leaves_the_old_one() {
     let (project, _) = served(|_| None);
     let run = project.run(&["snapshot", "-o", "/dev/full"]);
     assert!(run.status == 2 && run.err.contains("cannot write /dev/full"), "{}", run.err);
+}
+
+#[cfg(unix)]
+#[test]
+fn no_credential_goes_to_an_http_server() {
+    let users = [
+        "{token: hunter2}",
+        "{tokenFile: token}",
+        "{username: me, password: hunter2}",
+        "{exec: {apiVersion: client.authentication.k8s.io/v1, interactiveMode: Never, command: ./plugin}}",
+    ];
+    for user in users {
+        let (project, requests) = served(|_| None);
+        let own = fs::read_to_string(project.path(".kube/config")).unwrap().replace("{token: t}", user);
+        let project = project.file("own", own).file("token", "hunter2").script("plugin", "#!/bin/sh\n: > ran\n");
+        assert_eq!(project.run(&["snapshot", "--kubeconfig", "./own"]).status, 0);
+        let sent = requests.lock().unwrap().concat().to_lowercase();
+        assert!(sent.contains("/nodes") && !sent.contains("authorization"), "{sent}");
+        assert!(!project.path("ran").exists());
+    }
+    let (project, _) = served(|_| Some(refusal(401)));
+    assert!(project.run(&["snapshot"]).err.contains("none are sent over http://"));
+}
+
+#[test]
+fn a_snapshot_without_nodes_does_not_replace_an_earlier_one() {
+    let (project, _) = served(|path| path.contains("/nodes?").then(|| refusal(403)));
+    let project = project.file("old.json", "old");
+    let run = project.run(&["snapshot", "-o", "old.json"]);
+    assert!(run.status == 2 && run.err.contains("old.json is kept"), "{}", run.err);
+    assert_eq!(fs::read_to_string(project.path("old.json")).unwrap(), "old");
+    assert_eq!(project.run(&["snapshot", "-o", "first.json"]).status, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_snapshot_is_written_through_links_and_devices() {
+    use std::os::unix::fs::symlink;
+    let (project, _) = served(|_| None);
+    let project = project.file("saved/old.json", "old").file("twin.json", "old");
+    symlink("saved/old.json", project.path("link")).unwrap();
+    symlink("saved/new.json", project.path("dangling")).unwrap();
+    fs::hard_link(project.path("twin.json"), project.path("hard")).unwrap();
+    let snapshot = project.run(&["snapshot"]).out;
+    for (name, real) in [("link", "saved/old.json"), ("dangling", "saved/new.json"), ("hard", "twin.json")] {
+        assert_eq!(project.run(&["snapshot", "-o", name]).status, 0);
+        assert_eq!(fs::read_to_string(project.path(real)).unwrap(), snapshot, "{name}");
+    }
+    assert_eq!(project.run(&["snapshot", "-o", "/dev/stdout"]).out, snapshot);
+    assert_eq!(project.shell("nodefit snapshot -o /dev/stdout > out.json && cat out.json").out, snapshot);
 }

@@ -223,3 +223,17 @@ fn a_document_that_cannot_be_used_is_refused_without_a_quote() {
         assert!(run.status == 2 && run.err.contains(reason) && !run.err.contains("hunter2"), "{}", run.err);
     }
 }
+
+#[test]
+fn a_plays_own_inventory_does_not_stop_manifests_from_being_judged() {
+    let play = Play::new()
+        .with("groups", json!([{"name": "masters", "hosts": ["m1"], "children": []}]))
+        .with("hosts", json!([{"name": "m1", "variables": []}]));
+    let verdict = |zone: &str| {
+        let project = Project::with_hosts("[masters]\nm1\n").file("nodes.yaml", two_nodes());
+        let project = project.file("app.yaml", deployment("web", 1, &format!("nodeSelector: {{zone: {zone}}}")));
+        let run = play.run(&project, &["check", "-i", "-", "nodes.yaml", "app.yaml", "--format=json"]);
+        Report::of(run).verdict().to_owned()
+    };
+    assert_eq!([verdict("east"), verdict("north")], ["pass", "fail"]);
+}

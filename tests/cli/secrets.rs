@@ -36,12 +36,13 @@ fn a_vaulted_string_is_unknown_until_its_password_is_given() {
 }
 
 #[test]
-fn a_locked_file_is_one_note_and_may_set_what_others_refer_to() {
+fn a_vault_of_secrets_still_may_set_what_others_refer_to() {
     let project = |variables| {
-        usual("3.11", variables).file("group_vars/all/vault", VAULTED_FILE).file("group_vars/nodes", VAULTED_FILE)
+        let project = usual("3.11", variables).file("nodefit.toml", "vaults-hold-only-secrets = true");
+        project.file("group_vars/all/vault", VAULTED_FILE).file("group_vars/nodes", VAULTED_FILE)
     };
-    let report = project("").check();
-    assert_eq!((report.verdict(), report.rules()), ("pass", vec!["locked-vault"]));
+    project("").check().is_clean();
+    assert_eq!(project("osm_default_node_selector=a=b").check().stranded(), ["apps"]);
     assert_eq!(
         project("osm_default_node_selector={{ vault_zone | default('a=b') }}").check().with_status(&["unverified"]),
         ["apps"]
@@ -132,4 +133,19 @@ fn taints_are_shown_beside_a_masked_password() {
         .file("app.yaml", deployment("web", 1, "nodeSelector: {a: b}"));
     let out = project.run(&["check", "hosts", "app.yaml"]).out;
     assert!(out.contains(r#"ansible_password=*** node_taints='["c=d:NoSchedule"]'"#), "{out}");
+}
+
+#[test]
+fn a_remote_base_is_shown_without_its_credentials() {
+    let base = "resources:\n- https://me:hunter2@git.example.test/base?ref=v1&token=hunter2\n";
+    let out = Project::new().file("kustomization.yaml", base).run(&["check"]).out;
+    assert!(out.contains("- https://***@git.example.test/base?ref=v1&token=***"), "{out}");
+}
+
+#[test]
+fn a_password_among_the_labels_is_not_printed() {
+    let project = Project::with_hosts("[kube_control_plane]\nc\n[kube_node]\nw\n")
+        .file("host_vars/w.yml", "node_labels:\n  passthrough: gpu\n  ansible_password: hunter2\n");
+    assert_eq!(project.check().node("w")["labels"]["passthrough"], "gpu");
+    assert!(!every_output(&project, &[]).contains("hunter2"));
 }

@@ -104,3 +104,29 @@ fn named_manifests_take_the_nodes_of_a_folder_that_has_no_workloads() {
     let project = Project::new().file("cluster/nodes.yaml", two_nodes()).file("app.yaml", app);
     assert_eq!(project.check_paths(&["cluster", "app.yaml"]).stranded(), ["Deployment/default/web"]);
 }
+
+#[test]
+fn an_inventory_with_no_sign_of_an_installer_is_unverified_and_never_edited() {
+    let texts = [
+        "[master]\nm\n[node]\nn\n[k3s_cluster:children]\nmaster\nnode\n",
+        "[masters]\nm\n[nodes]\nn\n",
+        "[masters]\nm\n[workers]\nn\n[all:vars]\nopenshift_cluster_name=four\n",
+        "[kube_master]\nm\n[kube_node]\nn\n",
+        "[masters]\nm\n[workers]\nn\n[k8s_cluster:children]\nmasters\nworkers\n",
+    ];
+    for text in texts {
+        let project = Project::with_hosts(text);
+        let report = project.check_with(&["--fix"]);
+        assert_eq!((report.verdict(), report.rules(), report.ids()), ("unverified", vec!["unverified"], vec![]));
+        report.says("unverified", "openshift-ansible, by the group `OSEv3`, and Kubespray");
+        assert_eq!(std::fs::read_to_string(project.path("hosts")).unwrap(), text);
+    }
+    assert!(Project::with_hosts(texts[1]).check_with(&["--release", "3.9"]).ids().contains(&"router"));
+}
+
+#[test]
+fn manifests_beside_such_an_inventory_are_judged_on_the_nodes_given() {
+    let project = Project::with_hosts("[web]\nw\n").file("nodes.yaml", two_nodes());
+    let project = project.file("app.yaml", deployment("web", 1, "nodeSelector: {zone: north}"));
+    assert_eq!(project.check_with(&["nodes.yaml", "app.yaml"]).stranded(), ["Deployment/default/web"]);
+}

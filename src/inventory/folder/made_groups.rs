@@ -5,9 +5,8 @@ use std::collections::hash_map::Entry;
 use super::variable_files;
 use crate::inventory::load::Loader;
 use crate::inventory::pattern::Hosts;
-use crate::inventory::variables::Variables;
 use crate::inventory::{Inventory, Options};
-use crate::source::{Problem, SourceFile, Sources};
+use crate::source::{Problem, Sources};
 
 impl Inventory {
     /// Puts the hosts of some groups in another, for each pair in turn. The options are those of the load.
@@ -46,12 +45,8 @@ impl Inventory {
         let Some(group) = self.group_id(name) else { return Ok(()) };
         for known in &mut self.folders {
             if let Entry::Vacant(variables) = known.groups.entry(group) {
-                let (mut loader, mut definitions) = (Loader::new(sources, options), Variables::default());
-                for path in variable_files(&known.path.join("group_vars"), name)? {
-                    let file = loader.sources.add(SourceFile::read(&path)?);
-                    definitions.extend(loader.definitions_in(file)?);
-                }
-                variables.insert(definitions);
+                let mut loader = Loader::new(sources, options);
+                variables.insert(loader.read_variable_files(&variable_files(&known.path.join("group_vars"), name)?)?);
                 self.quirks.extend(loader.inventory.quirks);
             }
         }

@@ -33,6 +33,7 @@ pub fn load(sources: &mut Sources, text: &str, options: &Options) -> Result<Inve
     let Loader { mut inventory, .. } = play.loader;
     // Ansible has read whatever could not be read here.
     inventory.quirks.retain(|quirk| !matches!(quirk, Quirk::UnreadSource(_) | Quirk::LockedVariables(_)));
+    inventory.is_of_a_play = true;
     inventory.index_definitions();
     Ok(inventory)
 }

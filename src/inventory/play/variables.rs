@@ -63,7 +63,7 @@ impl<'a> Play<'a> {
         let path = variable.file.as_deref().filter(|path| path.is_file())?;
         let definitions = memory.files.entry(path).or_insert_with(|| {
             let file = SourceFile::read(path).map(|file| self.loader.sources.add(file));
-            file.ok().and_then(|file| self.loader.definitions_in(file).ok()).unwrap_or_default()
+            file.ok().and_then(|file| self.loader.definitions_in(file).ok()?).unwrap_or_default()
         });
         definitions.iter().rfind(|each| *each.name == variable.name && is_same(&each.value, &variable.value)).cloned()
     }

@@ -6,13 +6,13 @@ mod filters;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use minijinja::{Environment, ErrorKind};
 
 use super::vault::{Locked, Vault};
-use super::{Definition, HostId, Inventory, Quirk, literal};
+use super::{Definition, HostId, Inventory, literal};
 use crate::source::{Data, Span, Text, Unknown, Value, limits, secrets};
 use context::{Scope, Trace};
 
@@ -45,6 +45,7 @@ struct Memory {
     decrypted: HashMap<Text, Result<Text, &'static str>>,
     in_progress: Vec<(HostId, Definition)>,
     cycles: Vec<Cycle>,
+    locked_files_met: BTreeSet<Span>,
 }
 
 /// Templates a variable when it is first asked for, so that the rest may hold anything.
@@ -55,19 +56,62 @@ pub struct Resolver {
     facts: Arc<[String]>,
     /// Definitions to pass over, to see what would happen without them.
     suppressed: Vec<Span>,
+    /// If set, every variable but these is unknown where a locked vault could set it.
+    safe_from_vaults: Option<Arc<[String]>>,
     memory: Mutex<Memory>,
 }
 
 impl Resolver {
     pub fn new(inventory: Arc<Inventory>, vault: Arc<Vault>, facts: Arc<[String]>) -> Arc<Self> {
-        Arc::new(Self { inventory, vault, facts, suppressed: Vec::new(), memory: Mutex::default() })
+        Arc::new(Self {
+            inventory,
+            vault,
+            facts,
+            suppressed: Vec::new(),
+            safe_from_vaults: None,
+            memory: Mutex::default(),
+        })
     }
 
     /// The same inventory, as if the definitions whose names stand at these places were not there.
     pub fn without(&self, suppressed: Vec<Span>) -> Arc<Self> {
-        let memory = Memory { decrypted: self.memory().decrypted.clone(), ..Memory::default() };
-        let (inventory, vault, facts) = (self.inventory.clone(), self.vault.clone(), self.facts.clone());
-        Arc::new(Self { inventory, vault, facts, suppressed, memory: Mutex::new(memory) })
+        Arc::new(Self { suppressed, ..self.afresh() })
+    }
+
+    /// The same inventory, in which its locked vaults may set any variable but those that are `spared`.
+    pub fn doubting_vaults(&self, spared: Arc<[String]>) -> Arc<Self> {
+        Arc::new(Self { safe_from_vaults: Some(spared), ..self.afresh() })
+    }
+
+    fn afresh(&self) -> Self {
+        Self {
+            inventory: self.inventory.clone(),
+            vault: self.vault.clone(),
+            facts: self.facts.clone(),
+            suppressed: Vec::new(),
+            safe_from_vaults: None,
+            memory: Mutex::new(Memory { decrypted: self.memory().decrypted.clone(), ..Memory::default() }),
+        }
+    }
+
+    /// Whether the variable has a value for any host, or may have.
+    pub fn may_be_defined(&self, name: &str) -> bool {
+        self.safe_from_vaults.is_some() || !self.inventory.defined_anywhere(name).is_empty()
+    }
+
+    /// The locked files that could have set a variable which has been asked for.
+    pub fn locked_files_met(&self) -> BTreeSet<Span> {
+        self.memory().locked_files_met.clone()
+    }
+
+    fn left_to_a_vault(&self, host: HostId, name: &str) -> Option<Resolved> {
+        if self.safe_from_vaults.as_ref()?.iter().any(|spared| spared == name) {
+            return None;
+        }
+        let file = self.inventory.locked_over(host, name)?;
+        self.memory().locked_files_met.insert(file);
+        let value = Value::new(Data::Unknown(Vault::may_change_it()), file);
+        Some(Resolved { definition: Definition::new(name.into(), file, value.clone()), value, via: Vec::new() })
     }
 
     fn memory(&self) -> MutexGuard<'_, Memory> {
@@ -85,6 +129,9 @@ impl Resolver {
     }
 
     pub fn get(self: &Arc<Self>, host: HostId, name: &str) -> Option<Resolved> {
+        if let Some(unknown) = self.left_to_a_vault(host, name) {
+            return Some(unknown);
+        }
         let mut definitions = self.definitions(host, name).peekable();
         let definition = Definition::clone(definitions.peek()?);
         let stored = self.inventory.combined(definitions)?;
@@ -232,7 +279,7 @@ impl Resolver {
         if is_fact || OF_THE_RUN.contains(&name) || self.facts.iter().any(|fact| fact == name) {
             return Some(Unknown::new(format!("`{name}` has a value only while the playbook runs"), None));
         }
-        let is_locked = self.inventory.quirks.iter().any(|quirk| matches!(quirk, Quirk::LockedVariables(_)));
+        let is_locked = self.inventory.locked_files().next().is_some();
         is_locked
             .then(|| Unknown::new(format!("`{name}` may be set in a vaulted file"), None).remedy(self.vault.remedy()))
     }

@@ -133,8 +133,7 @@ fn of_flux(release: &Object, objects: &[Object], sources: &Sources) -> Result<Op
             }
             _ if is_platforms => {}
             _ => {
-                let why =
-                    Unknown::new(format!("the values in `{name}` are not given"), source.span.map(|span| span.start()));
+                let why = Unknown::new(format!("the values in `{name}` are not given"), source.span);
                 chart.doubt.get_or_insert(Arc::new(why.remedy("check the folder whose kustomization generates them")));
             }
         }

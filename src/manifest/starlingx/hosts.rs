@@ -116,7 +116,11 @@ fn node(Host { name, row, labels }: Host, is_shown: bool) -> Node {
     }
     labels.into_iter().for_each(|label| node.add(label));
     if state >= Some(State::Disabled) {
-        node.taints.push(Taint { key: "services".into(), value: "disabled".into(), effect: Effect::NoExecute, span });
+        node.taints.push(Taint {
+            value: "disabled".into(),
+            effect: Effect::NoExecute,
+            ..Taint::no_schedule("services", span)
+        });
     }
     if state == Some(State::Unreachable) {
         let taint = Taint::no_schedule("node.kubernetes.io/unreachable", span);

@@ -3,7 +3,7 @@
 use crate::model::{Change, Effect, Finding, Node, Rule, Taint};
 use crate::profile::pods::unknown_part;
 use crate::profile::settings::{Setting, Settings};
-use crate::source::{Span, Unknown};
+use crate::source::{Span, Unknown, Value};
 
 const FORM: &str = r#"write it as ["key=value:NoSchedule"]; on a host line, put single quotes around that"#;
 
@@ -32,14 +32,14 @@ pub fn add(settings: Settings, node: &mut Node) {
         // The items are joined into one argument of the kubelet, or into the arguments of `kubectl taint`.
         let text = item.python_str();
         for word in text.split(if by_kubelet { ',' } else { ' ' }).filter(|word| !word.is_empty()) {
-            if let Err(fault) = apply(node, word, item.span, !by_kubelet) {
+            if let Err(fault) = apply(node, word, item, !by_kubelet) {
                 refuse(settings, node, &setting, item.span, fault);
             }
         }
     }
 }
 
-fn apply(node: &mut Node, word: &str, span: Option<Span>, can_remove: bool) -> Result<(), &'static str> {
+fn apply(node: &mut Node, word: &str, item: &Value, can_remove: bool) -> Result<(), &'static str> {
     let word = word.trim_matches(['"', '\'']);
     if let Some(unwanted) = word.strip_suffix('-').filter(|_| can_remove) {
         let (pair, effect) = unwanted.split_once(':').map_or((unwanted, None), |(pair, effect)| (pair, Some(effect)));
@@ -47,7 +47,7 @@ fn apply(node: &mut Node, word: &str, span: Option<Span>, can_remove: bool) -> R
         node.taints.retain(|taint| Some(&*taint.key) != key || effect.is_some_and(|effect| effect != taint.effect));
         return Ok(());
     }
-    let taint = Taint::parse(word, span)?;
+    let taint = Taint { secret: item.secret, ..Taint::parse(word, item.span)? };
     node.taints.retain(|old| (&old.key, old.effect) != (&taint.key, taint.effect));
     node.taints.push(taint);
     Ok(())

@@ -234,9 +234,10 @@ impl Groups {
             .find(|known| spelling::is_near(known, &shown))
         {
             Some(known) => format!("did you mean `{known}`?"),
-            None if shown.contains(" #") => {
+            None if name.value.python_str().contains(" #") => {
                 "move the comment to a line of its own: here it is part of the value".to_owned()
             }
+            None if shown.contains(' ') => "check the quotes: the name runs on past a blank".to_owned(),
             None => format!("define it in `{GROUPS}`, or use one that exists: {}", self.names()),
         };
         let names = Vec::from_iter(self.by_name.values().map(|group| group.name.shown()));

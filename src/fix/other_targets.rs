@@ -1,0 +1,113 @@
+//! The targets that a fix reaches and that were not asked for, such as another overlay of the same base.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use super::trial::Harm;
+use super::{Position, Proposal, edits, repository_of};
+use crate::check::{self, Request, Target};
+use crate::model::Edit;
+use crate::source::{DiskId, Sources};
+
+pub struct OtherTargets<'a> {
+    sources: &'a Sources,
+    /// What stops them from being checked, if anything does.
+    runs: Result<Vec<Run>, String>,
+    /// The files of each target that has nodes, be it asked for or not.
+    judged: Vec<BTreeSet<DiskId>>,
+}
+
+/// A check of the targets that reach the edited files.
+struct Run {
+    request: Request,
+    sources: Sources,
+    /// Each with its files.
+    targets: Vec<(Target, BTreeSet<DiskId>)>,
+}
+
+fn files_of(target: &Target) -> BTreeSet<DiskId> {
+    target.files.iter().filter_map(|path| DiskId::of(path)).collect()
+}
+
+impl<'a> OtherTargets<'a> {
+    /// Looks among the targets of `nodefit.toml`, and searches the repository of each edited file.
+    pub fn find(sources: &'a Sources, request: &Request, asked_for: &[Target], proposals: &[Proposal]) -> Self {
+        let edits = proposals.iter().flat_map(Proposal::edits);
+        let files: BTreeSet<_> = edits.filter_map(|edit| sources[edit.span.file].path.clone()).collect();
+        let roots: BTreeSet<_> = files.iter().map(|file| repository_of(file)).collect();
+        let configured = request.config_file.is_some().then(Vec::new);
+        let check = |paths| {
+            let request = request.for_files(paths, files.iter().cloned().collect());
+            let mut sources = Sources::with_overlay(sources.overlay.clone());
+            let targets = check::run(&mut sources, &request).map_err(|failure| failure.to_string())?;
+            let files: Vec<_> = targets.iter().map(files_of).collect();
+            let targets = targets.into_iter().zip(files).collect();
+            Ok(Run { request, sources, targets })
+        };
+        let runs: Result<Vec<_>, _> = configured.into_iter().chain([roots.into_iter().collect()]).map(check).collect();
+        let others = runs.iter().flatten().flat_map(|run| &run.targets).map(|(target, _)| target);
+        let judged = asked_for.iter().chain(others).filter(|target| target.has_known_nodes()).map(files_of).collect();
+        Self { sources, runs, judged }
+    }
+
+    /// Keeps the fixes that no target objects to, and records the objection to each of the others.
+    pub fn sift(&self, mut proposals: Vec<Proposal>, objections: &mut HashMap<Position, String>) -> Vec<Proposal> {
+        let Some(objection) = self.objection(&proposals) else { return proposals };
+        if let [only] = &proposals[..] {
+            objections.insert(only.position, objection);
+            return Vec::new();
+        }
+        let second_half = proposals.split_off(proposals.len() / 2);
+        [self.sift(proposals, objections), self.sift(second_half, objections)].concat()
+    }
+
+    pub fn objection(&self, proposals: &[Proposal]) -> Option<String> {
+        let runs = match &self.runs {
+            Ok(runs) => runs,
+            Err(failure) => {
+                return Some(format!("the other targets that may use the file cannot be checked: {failure}"));
+            }
+        };
+        for edit in proposals.iter().flat_map(Proposal::edits) {
+            if let Some(target) = runs.iter().find_map(|run| self.unjudged(run, edit)) {
+                return Some(format!("{} uses the file too, and its nodes are not known", target.name));
+            }
+        }
+        let Some(overlay) = edits::overlay(self.sources, proposals) else { return Some("two fixes clash".to_owned()) };
+        for run in runs.iter().filter(|run| !run.targets.is_empty()) {
+            let after = check::run(&mut Sources::with_overlay(overlay.clone()), &run.request).unwrap_or_default();
+            for (before, _) in &run.targets {
+                let is_worse = match after.iter().find(|target| target.name == before.name) {
+                    Some(after) => !Harm::between(before, after, &HashSet::new()).is_none(),
+                    // A target with nothing to place is left out once it has no finding.
+                    None => !before.workloads.is_empty(),
+                };
+                if is_worse {
+                    return Some(format!("it would make {} worse, which uses the file too", before.name));
+                }
+            }
+        }
+        None
+    }
+
+    /// A target that shares the edited file with another, and in which the edit can be neither proved nor refuted.
+    fn unjudged<'b>(&self, run: &'b Run, edit: &Edit) -> Option<&'b Target> {
+        let file = self.sources[edit.span.file].disk_id()?;
+        let users: Vec<_> = run.targets.iter().filter(|(_, files)| files.contains(&file)).collect();
+        // A file's only user is what was asked for, though a search may not pair it with its nodes.
+        if users.len() < 2 {
+            return None;
+        }
+        let wants_it_too = |target: &Target| {
+            let mut suggestions = target.findings.iter().flat_map(|finding| &finding.suggestions);
+            suggestions.any(|suggestion| {
+                let (wanted, edited) = (suggestion.span.range(), edit.span.range());
+                wanted.start <= edited.start
+                    && edited.start <= wanted.end + 1
+                    && run.sources[suggestion.span.file].disk_id() == Some(file)
+            })
+        };
+        let is_judged = |files: &BTreeSet<DiskId>| self.judged.iter().any(|judged| files.is_subset(judged));
+        let (target, _) = users.into_iter().find(|(target, files)| !is_judged(files) && !wants_it_too(target))?;
+        Some(target)
+    }
+}

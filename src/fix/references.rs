@@ -1,0 +1,89 @@
+//! Whatever else refers to a variable or a group, which a new name would cut off from it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+
+use super::repository_of;
+use crate::model::{Change, Finding, NameKind};
+use crate::source::{DiskId, FileKind, SourceFile, Sources};
+
+/// No playbook is larger.
+const LARGEST_FILE: u64 = 4 << 20;
+const MOST_FILES: usize = 50_000;
+
+/// The files of each repository that has been searched.
+#[derive(Default)]
+pub struct References(HashMap<PathBuf, Result<Vec<PathBuf>, String>>);
+
+impl References {
+    /// Why the finding's name cannot be changed, if it is one.
+    pub fn objection(&mut self, sources: &Sources, finding: &Finding) -> Option<String> {
+        let suggestion = finding.suggestions.first()?;
+        let Change::Rename { kind, old, .. } = &suggestion.change else { return None };
+        let own = &sources[suggestion.span.file];
+        let root = repository_of(own.path.as_ref()?);
+        let paths = match self.0.entry(root).or_insert_with_key(|root| paths_in(root)) {
+            Ok(paths) => paths,
+            Err(why) => return Some(format!("what else uses `{old}` cannot be told: {why}")),
+        };
+        let own_id = own.disk_id();
+        let refers = |text: &str, id: Option<DiskId>| {
+            let mut uses = uses(text, old);
+            match kind {
+                NameKind::Variable => uses.any(|(before, after)| !is_definition(before, after)),
+                NameKind::Group => uses.count() > usize::from(id == own_id),
+            }
+        };
+        for path in paths.iter() {
+            let is_its_variables = *kind == NameKind::Group && holds_variables_of(path, old);
+            let text = if path.is_file() { SourceFile::read(path).map(|file| file.text).ok() } else { None };
+            if is_its_variables || text.is_some_and(|text| refers(&text, DiskId::of(path))) {
+                return Some(format!("{} uses the name `{old}` too", path.strip_prefix(".").unwrap_or(path).display()));
+            }
+        }
+        // The search does not see into a vault or a flag, nor a file outside the repository.
+        let mut read = sources.files().filter(|file| file.kind != FileKind::Cluster);
+        let other = read.find(|file| refers(&file.text, file.disk_id()))?;
+        Some(format!("{} uses the name `{old}` too", other.name))
+    }
+}
+
+/// Hidden and ignored files too: Ansible reads them all the same.
+fn paths_in(root: &Path) -> Result<Vec<PathBuf>, String> {
+    let walk = WalkBuilder::new(root)
+        .standard_filters(false)
+        .max_filesize(Some(LARGEST_FILE))
+        .sort_by_file_name(Ord::cmp)
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .build();
+    let paths: Vec<_> = walk.flatten().map(|entry| entry.into_path()).take(MOST_FILES + 1).collect();
+    if paths.len() > MOST_FILES {
+        return Err(format!("{} has over {MOST_FILES} files", root.display()));
+    }
+    Ok(paths)
+}
+
+fn holds_variables_of(path: &Path, group: &str) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with("group_vars"))
+        && (path.file_name() == Some(group.as_ref()) || path.file_stem() == Some(group.as_ref()))
+}
+
+/// What stands before and after the name on its line, wherever it is a whole word outside a comment line.
+fn uses<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let is_in_a_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with(['#', ';']));
+    let around =
+        move |line: &'a str| line.match_indices(name).map(move |(at, _)| (&line[..at], &line[at + name.len()..]));
+    lines
+        .flat_map(around)
+        .filter(move |(before, after)| !before.ends_with(is_in_a_name) && !after.starts_with(is_in_a_name))
+}
+
+/// Whether the line gives the variable a value, and does not read it.
+fn is_definition(before: &str, after: &str) -> bool {
+    let is_in_a_template = before.matches("{{").count() > before.matches("}}").count() || before.contains("{%");
+    let after = after.trim_start_matches(['"', '\'']).trim_start();
+    !is_in_a_template && after.starts_with([':', '=']) && !after.starts_with("==")
+}
