@@ -40,12 +40,13 @@ fn installer_of(inventory: &Inventory, named: Option<Release>) -> Option<&'stati
     let has_one_of = |sets: &[Vec<String>]| sets.iter().any(|set| set.iter().all(|group| inventory.declares(group)));
     let has_a_second_sign = |installer: &&Installer| {
         let names = inventory.every_definition().map(|definitions| &*definitions[0].name);
-        let mut marked = names.filter(|name| name.starts_with(&installer.mark));
+        let marked: Vec<_> = names.filter(|name| name.starts_with(&installer.mark)).collect();
+        let has_its_variable = marked.iter().any(|name| installer.known_variables.iter().any(|known| known == name));
+        let has_its_release = named.is_some_and(|release| installer.releases.contains(&release));
         if has_one_of(&installer.whole) {
-            return marked.next().is_some() || named.is_some_and(|release| installer.releases.contains(&release));
+            return has_its_variable || marked.len() > 1 || has_its_release;
         }
-        installer.all_groups().any(|group| inventory.declares(group))
-            && marked.any(|name| installer.known_variables.iter().any(|known| known == name))
+        has_its_variable && installer.all_groups().any(|group| inventory.declares(group))
     };
     INSTALLERS.iter().find(|it| has_one_of(&it.groups)).or_else(|| INSTALLERS.iter().find(has_a_second_sign))
 }
@@ -148,7 +149,10 @@ fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate)
         true => (Rule::NotRead, "is left aside"),
         false => (Rule::Unverified, "is unverified"),
     };
-    let known = |installer: &Installer| format!("{}, by the group `{}`", installer.name, installer.groups[0][0]);
+    let known = |installer: &Installer| {
+        let groups = installer.groups[0].iter().map(|group| format!("[{group}]"));
+        format!("{}, by {}", installer.name, joined(groups, " with "))
+    };
     let first_group = inventory.group_names().filter(|name| *name != "all").find_map(|name| inventory.group_span(name));
     let locked =
         inventory.locked_files().next().map(|_| format!("a locked vault may hold a sign: {}", request.vault.remedy()));

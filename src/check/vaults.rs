@@ -25,7 +25,7 @@ pub fn weaken(analyser: Analyser, vault: &Vault, analysis: &mut Analysis, findin
         weaken_finding(finding, &doubting);
     }
     let unverified = weaken_placements(analysis, &doubting);
-    open_nodes(analysis, doubting);
+    loosen_nodes(analysis, doubting);
 
     let titles: indexmap::IndexSet<_> = unverified.iter().map(|&at| &analysis.workloads[at].title).collect();
     let subject = match titles.len() {
@@ -79,7 +79,7 @@ fn weaken_placements(analysis: &mut Analysis, doubting: &Analysis) -> Vec<usize>
 }
 
 /// For `plan` and `drill`, which look at the nodes again.
-fn open_nodes(analysis: &mut Analysis, doubting: Analysis) {
+fn loosen_nodes(analysis: &mut Analysis, doubting: Analysis) {
     for (node, other) in analysis.cluster.nodes.iter_mut().zip(doubting.cluster.nodes) {
         node.open = node.open.take().or(other.open);
         node.open_taints = node.open_taints.take().or(other.open_taints);

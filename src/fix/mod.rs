@@ -9,6 +9,8 @@ mod trial;
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
+
 use crate::check::{self, Request, Target};
 use crate::model::{Edit, Finding};
 use crate::source::{Failure, FileKind, Rewrite, Sources};
@@ -120,7 +122,7 @@ pub struct Mended {
     pub sources: Sources,
     pub targets: Vec<Target>,
     pub rewrites: Vec<Rewrite>,
-    /// The place and the message of each finding that is gone.
+    /// Each place that was edited, with the message of the finding that is gone.
     pub fixed: Vec<String>,
 }
 
@@ -132,8 +134,9 @@ pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -
         let Some(overlay) = edits::overlay(&sources, &chosen).filter(|_| !chosen.is_empty()) else { break };
         for proposal in &chosen {
             let (target, finding) = proposal.position;
-            let (address, finding) = (sources.address(proposal.edits()[0].span), &targets[target].findings[finding]);
-            fixed.push(format!("{address}: {}", finding.message));
+            let addresses: IndexSet<_> = proposal.edits().iter().map(|edit| sources.address(edit.span)).collect();
+            let message = &targets[target].findings[finding].message;
+            fixed.extend(addresses.into_iter().map(|address| format!("{address}: {message}")));
         }
         for file in chosen.iter().flat_map(Proposal::edits).map(|edit| &sources[edit.span.file]) {
             let (Some(id), Some(path)) = (file.disk_id(), file.path.clone()) else { continue };

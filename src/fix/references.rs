@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 
 use super::repository_of;
+use crate::inventory::is_vaulted;
 use crate::model::{Change, Finding, NameKind};
 use crate::source::{DiskId, FileKind, SourceFile, Sources};
 
@@ -39,8 +40,12 @@ impl References {
         for path in paths.iter() {
             let is_its_variables = *kind == NameKind::Group && holds_variables_of(path, old);
             let text = if path.is_file() { SourceFile::read(path).map(|file| file.text).ok() } else { None };
-            if is_its_variables || text.is_some_and(|text| refers(&text, DiskId::of(path))) {
-                return Some(format!("{} uses the name `{old}` too", path.strip_prefix(".").unwrap_or(path).display()));
+            let (text, name) = (text.unwrap_or_default(), path.strip_prefix(".").unwrap_or(path).display());
+            if is_its_variables || refers(&text, DiskId::of(path)) {
+                return Some(format!("{name} uses the name `{old}` too"));
+            }
+            if is_vaulted(&text) && !has_been_decrypted(sources, path) {
+                return Some(format!("{name} is vaulted, and may use the name `{old}` too"));
             }
         }
         // The search does not see into a vault or a flag, nor a file outside the repository.
@@ -50,10 +55,16 @@ impl References {
     }
 }
 
+fn has_been_decrypted(sources: &Sources, path: &Path) -> bool {
+    let mut decrypted = sources.files().filter(|file| file.kind == FileKind::Decrypted);
+    decrypted.any(|file| DiskId::of(file.name.as_ref()) == DiskId::of(path))
+}
+
 /// Hidden and ignored files too: Ansible reads them all the same.
 fn paths_in(root: &Path) -> Result<Vec<PathBuf>, String> {
     let walk = WalkBuilder::new(root)
         .standard_filters(false)
+        .follow_links(true)
         .max_filesize(Some(LARGEST_FILE))
         .sort_by_file_name(Ord::cmp)
         .filter_entry(|entry| entry.file_name() != ".git")
@@ -73,7 +84,9 @@ fn holds_variables_of(path: &Path, group: &str) -> bool {
 /// What stands before and after the name on its line, wherever it is a whole word outside a comment line.
 fn uses<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
     let is_in_a_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let lines = text.lines().filter(|line| !line.trim_start().starts_with(['#', ';']));
+    // Jinja fills in a comment too.
+    let is_comment = |line: &str| line.trim_start().starts_with(['#', ';']) && !line.contains('{');
+    let lines = text.lines().filter(move |line| !is_comment(line));
     let around =
         move |line: &'a str| line.match_indices(name).map(move |(at, _)| (&line[..at], &line[at + name.len()..]));
     lines

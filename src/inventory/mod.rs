@@ -24,7 +24,7 @@ pub use graph::{HostId, Inventory};
 pub use load::{Input, Options, load};
 pub use template::{Cycle, Resolved, Resolver, is_true};
 pub use variables::Definition;
-pub use vault::Vault;
+pub use vault::{Vault, is_vaulted};
 
 use crate::source::{Refusal, Span, Unknown};
 

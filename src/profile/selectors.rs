@@ -135,7 +135,7 @@ fn rewriting(setting: &Setting, form: Form) -> Option<Suggestion> {
         [only] if form == Form::YamlLine => format!("{}: '{}'", only.key, only.value.text()?),
         _ => form.syntax().write(&labels),
     };
-    Change::whole(&text).at(setting.value.span)
+    Change::whole(&text).at(setting.own_value_span())
 }
 
 fn wrong_type(setting: &Setting, form: Form) -> Finding {

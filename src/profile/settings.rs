@@ -27,6 +27,11 @@ impl Setting {
         self.definition.as_ref().map(Definition::span)
     }
 
+    /// Where its value is written, unless a template takes that from another variable, which may have other uses.
+    pub fn own_value_span(&self) -> Option<Span> {
+        self.value.span.filter(|&value| self.span().is_some_and(|definition| definition.contains(value)))
+    }
+
     pub fn name_span(&self) -> Option<Span> {
         self.definition.as_ref().map(|definition| definition.name_span)
     }

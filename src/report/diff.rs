@@ -19,6 +19,8 @@ pub fn write(out: &mut dyn Write, rewrites: &[Rewrite]) -> io::Result<Option<&'s
     }
     Ok(if diff.is_masked {
         Some("note: values and comments that may be secret are masked, so apply this with --fix")
+    } else if rewrites.iter().any(|rewrite| !header_name(&rewrite.path).trim_start_matches('"').starts_with("./")) {
+        Some("note: a file is outside the current folder, where `patch` and `git apply` do not reach; use --fix")
     } else if diff.lacks_context {
         Some("note: a line of context may hold a secret and is left out, so `git apply` needs --unidiff-zero")
     } else {

@@ -117,7 +117,9 @@ fn can_be_swapped(path: &Path) -> io::Result<bool> {
     use std::os::unix::fs::MetadataExt;
     let (file, folder) = (path.metadata()?, path.with_file_name(".").metadata()?);
     let has_attributes = xattr::list(path).is_ok_and(|mut names| names.any(|name| name != "security.selinux"));
-    Ok(file.nlink() == 1 && file.dev() == folder.dev() && !has_attributes)
+    // Giving a file to its owner clears these.
+    let has_set_id_bits = file.mode() & 0o6000 != 0;
+    Ok(file.nlink() == 1 && file.dev() == folder.dev() && !has_attributes && !has_set_id_bits)
 }
 
 #[cfg(not(unix))]

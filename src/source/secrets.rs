@@ -31,6 +31,7 @@ pub fn is_secret_label(key: &str, value: &str) -> bool {
     is_secret_name(key)
         && !is_flag
         && !key.contains('/')
+        && !key.ends_with("-secret")
         && ENDINGS.iter().any(|ending| key.to_ascii_lowercase().ends_with(ending))
 }
 

@@ -41,7 +41,7 @@ pub fn only<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option
 }
 
 /// Words that people put in labels and names, and that no other name is one letter from.
-pub const USUAL_WORDS: [&str; 26] = [
+pub const USUAL_WORDS: [&str; 37] = [
     "region",
     "zone",
     "role",
@@ -68,6 +68,17 @@ pub const USUAL_WORDS: [&str; 26] = [
     "disk",
     "hostname",
     "topology",
+    "disktype",
+    "nodepool",
+    "database",
+    "backend",
+    "frontend",
+    "system",
+    "linux",
+    "ssd",
+    "nvme",
+    "east",
+    "west",
 ];
 
 /// The runs of letters and the runs of digits, in lower case.
@@ -117,19 +128,16 @@ fn is_mistyped_word(word: &str, meant: &str) -> bool {
         letters.dedup();
         letters
     };
-    // infar
-    let is_swap = strsim::levenshtein(word, meant) == 2 && other.len() >= 4;
-    // sdd
-    let doubles_the_wrong_letter = own.len() == other.len() && undoubled(own.clone()) == undoubled(other.clone());
-    // databse, but not xxlarge
-    let is_inside_a_long_word = own.len() != other.len()
-        && other.len() >= 7
-        && own[..2] == other[..2]
-        && own[own.len() - 3..] == other[other.len() - 3..];
+    let is_usual = USUAL_WORDS.contains(&meant);
+    // anlaytics, but not tenantba: names of a series differ at their ends.
+    let is_swap = strsim::levenshtein(word, meant) == 2 && other.len() >= 4 && (keeps_end || is_usual);
+    // sdd, but not abb
+    let doubles_the_wrong_letter = own.len() == other.len()
+        && undoubled(own.clone()) == undoubled(other.clone())
+        && (other.len() >= 5 || is_usual);
     // disc, but not workerb
-    let is_of_a_usual_word =
-        USUAL_WORDS.contains(&meant) && other.len() >= 4 && keeps_start && (keeps_end || own.len() <= other.len());
-    is_swap || doubles_the_wrong_letter || is_inside_a_long_word || is_of_a_usual_word
+    let is_of_a_usual_word = is_usual && other.len() >= 4 && keeps_start && (keeps_end || own.len() <= other.len());
+    is_swap || doubles_the_wrong_letter || is_of_a_usual_word
 }
 
 /// Which letters occur an odd number of times: a test that spares nearly every pair of names the edit distance.
@@ -164,12 +172,14 @@ mod tests {
     #[test]
     fn only_a_slip_of_the_hand_is_mistyped() {
         let slips = "worker2 worker-2,dev-awx-0 dev-awx-01,infar infra,nifra infra,SSD ssd,fast-sdd fast-ssd,disc disk,\
-                     gpu_a gpu-a,datbase database,wroker worker,regon region,nodepool node-pool";
+                     gpu_a gpu-a,datbase database,wroker worker,regon region,nodepool node-pool,\
+                     databse database,linx linux,anlaytics analytics";
         let names = "gpu-pool cpu-pool,untrusted trusted,m5.xlarge m5.large,prod2 prod,1.10 1.1,V100 P100,rack1 rack2,\
                      us-east-1a us-east-1b,zone-a zone-b,worker-1 worker-10,1.10 11.0,tenantb tenanta,\
                      m6id.large m6i.large,ip-10-0-1-12 ip-10-0-11-2,premium-rwx premium-rwo,data-shardb data-sharda,\
                      mssql mysql,workerb worker,workers worker,xxlarge xlarge,c7gd c7dg,team-ab teama-b,n2d n2,\
-                     teamadb teambdb,stage state,pod prod,node-1-12 node-112,nodeb nodea,node-b node";
+                     teamadb teambdb,stage state,pod prod,node-1-12 node-112,nodeb nodea,node-b node,\
+                     tenantba tenantab,teamworkers teamaworkers,dc-abb dc-aab";
         for (pairs, expected) in [(slips, true), (names, false)] {
             for (name, meant) in pairs.split(',').filter_map(|pair| pair.split_once(' ')) {
                 assert_eq!(is_mistyped(name, meant), expected, "{name}");

@@ -239,10 +239,11 @@ fn a_variable_is_renamed_only_if_nothing_else_changes() {
 
 #[test]
 fn a_group_is_renamed_only_if_nothing_refers_to_it() {
-    let text = KUBESPRAY.replace("kube_node", "kube_nodes");
+    let right = format!("{KUBESPRAY}[etcd]\nc\n");
+    let text = right.replace("kube_node", "kube_nodes");
     let after =
         |text: &str, name: &str, other: &str| fixed(Project::with_hosts(text).file(name, other), "hosts", &["hosts"]);
-    assert_eq!(after(&text, "notes", ""), KUBESPRAY);
+    assert_eq!(after(&text, "notes", ""), right);
     assert_eq!(after(&text, "group_vars/kube_nodes/a.yml", "a: 1"), text);
     assert_eq!(after(&text, "site.yml", "- hosts: kube_nodes"), text);
     let with_variables = text + "[kube_nodes:vars]\na=1\n";
@@ -313,4 +314,49 @@ fn a_cure_selects_no_accident_and_no_infra_node() {
     let nodes = GROUPED.replace("n[1:2]", "n1").replace("i1", "i[1:3]");
     let report = Project::with_hosts(&hosts("3.11", "osm_default_node_selector=region=primary", &nodes)).check();
     report.says("no-matching-node", &format!("set `osm_default_node_selector` to {COMPUTE}=true"));
+}
+
+fn with_misspelt_labels() -> Project {
+    Project::with_hosts(KUBESPRAY).file("host_vars/w", "node_lables: {disk: ssd}\n")
+}
+
+#[test]
+fn a_variable_that_a_comment_or_a_vault_may_read_keeps_its_name() {
+    assert_eq!(fixed(with_misspelt_labels(), "host_vars/w", &["-i", "hosts"]), "node_labels: {disk: ssd}\n");
+    for text in ["# {{ node_lables }}", "$ANSIBLE_VAULT;1.1;AES256\n3031"] {
+        let project = with_misspelt_labels().file("site.yml", text);
+        assert_eq!(fixed(project, "host_vars/w", &["-i", "hosts"]), "node_lables: {disk: ssd}\n");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_variable_that_a_linked_role_reads_keeps_its_name() {
+    let (project, shared) = (with_misspelt_labels(), Project::new().file("roles/a.yml", "a: '{{ node_lables }}'"));
+    std::os::unix::fs::symlink(shared.path("roles"), project.path("roles")).unwrap();
+    assert_eq!(fixed(project, "host_vars/w", &["-i", "hosts"]), "node_lables: {disk: ssd}\n");
+}
+
+#[test]
+fn a_variable_of_the_users_own_keeps_its_type() {
+    let variables = "mine: disk=ssd\nnode_labels: '{{ mine }}'\n";
+    let project = Project::with_hosts(KUBESPRAY).file("host_vars/w", variables);
+    assert_eq!(fixed(project, "host_vars/w", &["-i", "hosts"]), variables);
+}
+
+#[test]
+fn each_file_that_one_fix_edits_is_named() {
+    let app = |name| deployment(name, 1, "hostNetwork: 'true'");
+    let run = Project::new().file("a.yaml", app("a")).file("b.yaml", app("b")).run(&["check", "--fix"]);
+    assert!(run.err.contains("fixed: a.yaml:") && run.err.contains("fixed: b.yaml:"), "{}", run.err);
+}
+
+#[test]
+fn one_group_or_one_variable_is_no_evidence_of_an_installer() {
+    let of_k3s = "[kube_control_plane]\nm\n[kube_nodes]\nn\n[all:vars]\nk3s_version=v1.30\n";
+    let with_a_client = "[masters]\nm\n[nodes]\nn\n[all:vars]\nopenshift_client_version=4.14\n";
+    for text in [of_k3s, with_a_client] {
+        assert_eq!(Project::with_hosts(text).check().verdict(), "unverified");
+        assert_eq!(fixed(Project::with_hosts(text), "hosts", &["-i", "hosts"]), text);
+    }
 }

@@ -144,7 +144,7 @@ fn taints_strand_the_add_ons_that_do_not_tolerate_them() {
     for malformed in ["{key: a}", "[{key: a, value: true}]", "[{key: a, operator: Exists, value: b}]"] {
         assert_eq!(tolerating(malformed).findings(), ["error invalid-object:2"], "{malformed}");
     }
-    cluster("[kube_control_plane]\nc", "argocd_enabled: true")
+    cluster("[kube_control_plane]\nc\n[etcd]\nc", "argocd_enabled: true")
         .check()
         .says("untolerated-taint", "list c in [kube_node] too");
 }
@@ -258,7 +258,7 @@ fn settings_that_do_nothing_or_mislead_are_named_in_kubesprays_words() {
     }
     assert!(!["OSEv3", "openshift", "[nodes]", "master"].iter().any(|word| run.out.contains(word)), "{}", run.out);
     assert_eq!(cluster(&format!("{THREE}[etcd]\nw[1:2]"), "").check().findings(), ["error installer-check:5"]);
-    cluster("[kube_control_plane]\n[kube_nodes]\nw", "").check().says("near-miss", "did you mean [kube_node]?");
+    cluster("[kube_control_plane]\n[kube_nodes]\nw\n[etcd]", "").check().says("near-miss", "did you mean [kube_node]?");
 }
 
 #[test]
@@ -268,13 +268,17 @@ fn an_ini_file_in_a_folder_counts_only_if_it_is_the_only_inventory() {
         [&["lab"][..], &["-i", "lab"]].map(|args| project.check_paths(args).0["nodes"].as_array().unwrap().len())
     };
     assert_eq!(nodes(&project), [3, 3]);
-    assert_eq!(nodes(&project.file("lab/hosts.yaml", "kube_control_plane:\n  hosts:\n    only:\n")), [1, 1]);
+    assert_eq!(
+        nodes(
+            &project.file("lab/hosts.yaml", "kube_control_plane:\n  hosts:\n    only:\netcd:\n  hosts:\n    only:\n")
+        ),
+        [1, 1]
+    );
 }
 
 #[test]
 fn a_listing_on_standard_input_is_told_by_its_groups() {
-    let listing =
-        json!({"_meta": {"hostvars": {"c": {"registry_enabled": true}}}, "kube_control_plane": {"hosts": ["c"]}});
+    let listing = json!({"_meta": {"hostvars": {"c": {"registry_enabled": true}}}, "kube_control_plane": {"hosts": ["c"]}, "etcd": {"hosts": ["c"]}});
     let run = finish(
         Project::new().command().args(["check", "--format", "json", "-i", "-"]).write_stdin(listing.to_string()),
     );
@@ -313,11 +317,11 @@ fn a_play_that_runs_before_kubesprays_gets_the_variables_of_the_groups_to_come()
     let play = json!({
         "nodefit_play": 1, "sources": ["lab/hosts"], "parsed_sources": [], "playbook_folder": "playbooks",
         "extra_flags": [], "vault_passwords": [], "ignored_endings": [], "merges_mappings": false,
-        "groups": [{"name": "kube_control_plane", "hosts": ["c"], "children": []}],
+        "groups": [{"name": "kube_control_plane", "hosts": ["c"], "children": []}, {"name": "etcd", "hosts": ["c"], "children": []}],
         "hosts": [{"name": "c", "variables": []}], "variables": [],
     });
     let project = Project::new()
-        .file("lab/hosts", "[kube_control_plane]\nc")
+        .file("lab/hosts", "[kube_control_plane]\nc\n[etcd]\nc")
         .file("lab/group_vars/k8s_cluster", "registry_enabled: true");
     let run = finish(project.command().args(["check", "--format", "json", "-i", "-"]).write_stdin(play.to_string()));
     assert_eq!(Report::of(run).stranded(), ["registry"]);

@@ -118,7 +118,7 @@ fn an_inventory_with_no_sign_of_an_installer_is_unverified_and_never_edited() {
         let project = Project::with_hosts(text);
         let report = project.check_with(&["--fix"]);
         assert_eq!((report.verdict(), report.rules(), report.ids()), ("unverified", vec!["unverified"], vec![]));
-        report.says("unverified", "openshift-ansible, by the group `OSEv3`, and Kubespray");
+        report.says("unverified", "openshift-ansible, by [OSEv3], and Kubespray");
         assert_eq!(std::fs::read_to_string(project.path("hosts")).unwrap(), text);
     }
     assert!(Project::with_hosts(texts[1]).check_with(&["--release", "3.9"]).ids().contains(&"router"));

@@ -149,7 +149,7 @@ fn skip(settings: Settings, node: &mut Node, setting: &Setting) {
         .at(setting.span(), format!("this is {}", setting.value.type_name()))
         .note("the playbook passes over it without a word")
         .help(format!("write it as {written}; on a host line, put single quotes around that"))
-        .suggest(Change::whole(&written).at(setting.value.span).filter(|_| !meant.is_empty()));
+        .suggest(Change::whole(&written).at(setting.own_value_span()).filter(|_| !meant.is_empty()));
     settings.report(finding);
     let why = "this is not a mapping, so the playbook passes over it";
     node.lost_labels

@@ -19,7 +19,11 @@ pub fn add(settings: Settings, node: &mut Node) {
                     .at(setting.span(), format!("this is {}", value.type_name()))
                     .note("the playbook passes over it without a word")
                     .help(FORM)
-                    .suggest(value.as_str().and_then(|text| Change::whole(&format!("[\"{text}\"]")).at(value.span))),
+                    .suggest(
+                        value
+                            .as_str()
+                            .and_then(|text| Change::whole(&format!("[\"{text}\"]")).at(setting.own_value_span())),
+                    ),
             ),
         }
         return;

@@ -63,7 +63,7 @@ fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) 
             .at(fault.span.or(setting.span()), fault.why)
             .anchored(setting.name_span())
             .note("the playbook would stop when it labels the node")
-            .suggest(change.and_then(|change| change.at(setting.value.span)))
+            .suggest(change.and_then(|change| change.at(setting.own_value_span())))
             .help(if is_of_kubelet {
                 "write `node-labels` as a list of key=value strings".to_owned()
             } else {

@@ -35,7 +35,11 @@ pub fn masking(text: &str, bounds: Range<usize>, marks: &[Range<usize>], kind: F
         // A pasted session may have other commands among its rows.
         FileKind::Table => scanner.show(0..line.len(), true),
         _ => {
-            let (section, key) = place::above(&text[..bounds.start], line);
+            let (mut section, key) = place::above(&text[..bounds.start], line);
+            // A wrapped secret has lost its indentation, and with that the keys above it.
+            if scanner.is_broken && place::ends_in_a_secret(&text[..bounds.start]) {
+                section = Section::Secret;
+            }
             scanner.scan(Holder { key, start: 0, section }, kind != FileKind::Flag);
         }
     }
@@ -144,8 +148,10 @@ impl<'a> Scanner<'a> {
         }
         let is_key = name.contains('_') || place::is_harmless(name) || holder.section.under(name) == Section::Placement;
         match rest {
-            "" => is_pattern || (self.has_children && word == name),
-            _ => !word.contains(':') && is_key || (rest.contains('=') && !is_secret_name(name)),
+            "" => {
+                is_pattern || (self.has_children && word.chars().all(|letter| letter.is_alphabetic() || letter == '_'))
+            }
+            _ => (is_key && !word.contains(':')) || (rest.contains('=') && !is_secret_name(name)),
         }
     }
 
@@ -166,6 +172,9 @@ impl<'a> Scanner<'a> {
         if is_secret {
             return self.masking.hidden.push(range);
         }
+        // Among labels, `env: prod` is a label, and no container's environment.
+        let own =
+            if around == Section::Placement && own.key == "env" { Holder { section: around, ..own } } else { own };
         // A finding about `data` as a whole does not point at what it holds.
         let opens_secrets = own.section == Section::Secret && around != Section::Secret;
         self.value(range.clone(), own, if opens_secrets { range.start } else { own.start }, owns_line);

@@ -75,7 +75,7 @@ pub fn is_harmless(key: &str) -> bool {
         "ansible_host",
         "ansible_connection",
     ];
-    const ENDINGS: [&str; 16] = [
+    const ENDINGS: [&str; 17] = [
         "ansible_user",
         "AccountName",
         "ClassName",
@@ -85,6 +85,7 @@ pub fn is_harmless(key: &str) -> bool {
         "Port",
         "Version",
         "_ip",
+        "_member_name",
         "_port",
         "_release",
         "_type",
@@ -129,4 +130,12 @@ pub fn above<'a>(before: &'a str, line: &str) -> (Section, &'a str) {
 /// Whether the next line is beneath this one, which makes a lone word a key that has lost its colon.
 pub fn has_children(line: &str, after: &str) -> bool {
     significant(after.split(['\n', '\r'])).next().is_some_and(|next| level(next) > level(line))
+}
+
+/// Whether the last line of the text is a part of a secret, or the key above one.
+pub fn ends_in_a_secret(text: &str) -> bool {
+    let Some(last) = significant(text.rsplit(['\n', '\r'])).next() else { return false };
+    let (section, _) = above(&text[..last.as_ptr().addr() - text.as_ptr().addr()], last);
+    let key = tokens::yaml_key(last, last.len() - last.trim_start_matches([' ', '\t', '-']).len());
+    key.map_or(section, |(key, _)| section.under(key)) == Section::Secret
 }
