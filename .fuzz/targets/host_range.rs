@@ -1,7 +1,7 @@
 #![no_main]
 
-use nodefit_fuzz::source::{Span, limits};
-use nodefit_fuzz::{assert_located, one_file, pattern};
+use nodefit::readers::{Span, limits, pattern};
+use nodefit_fuzz::{assert_located, one_file};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (sources, file) = one_file(bytes);

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use nodefit_fuzz::inventory::{self, AnsibleConfig, Input, Options, Quirk, Vault};
+use nodefit::readers::{AnsibleConfig, Input, Options, Quirk, Vault, load_inventory};
 use nodefit_fuzz::{assert_located, assert_quotable, one_file};
 
 static CONFIG: LazyLock<AnsibleConfig> = LazyLock::new(|| AnsibleConfig::find().unwrap());
@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut sources, file) = one_file(bytes);
     let options = Options { config: &CONFIG, vault: &Vault::default(), extra_variables: &[], stand_in_groups: &[] };
     // Standard input has no folders of variables beside it.
-    match inventory::load(&mut sources, &[Input { path: "-".into(), file: Some(file) }], &options) {
+    match load_inventory(&mut sources, &[Input { path: "-".into(), file: Some(file) }], &options) {
         Ok(inventory) => {
             for quirk in &inventory.quirks {
                 if let Quirk::BrokenSource { refusal, .. } | Quirk::Misread(refusal) = quirk {

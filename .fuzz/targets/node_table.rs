@@ -1,8 +1,7 @@
 #![no_main]
 
+use nodefit::readers::{Batch, FileKind, SourceFile, Sources};
 use nodefit_fuzz::assert_quotable;
-use nodefit_fuzz::manifest::Batch;
-use nodefit_fuzz::source::{FileKind, SourceFile, Sources};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut sources = Sources::default();

@@ -1,7 +1,6 @@
 #![no_main]
 
-use nodefit_fuzz::inventory::literal;
-use nodefit_fuzz::source::Value;
+use nodefit::readers::{Value, literal};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let locate = |range: std::ops::Range<usize>| {

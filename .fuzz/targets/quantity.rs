@@ -1,6 +1,6 @@
 #![no_main]
 
-use nodefit_fuzz::model::Quantity;
+use nodefit::readers::Quantity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let Ok(quantity) = text.parse::<Quantity>() else { return };

@@ -1,9 +1,6 @@
 #![no_main]
 
-use nodefit_fuzz::inventory::literal;
-use nodefit_fuzz::labels::Parsed;
-use nodefit_fuzz::model::{Label, Syntax};
-use nodefit_fuzz::source::Value;
+use nodefit::readers::{Label, Parsed, Syntax, Value, literal};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let value = literal::parse(text, &|_| None).unwrap_or_else(|_| Value::text(text, None));

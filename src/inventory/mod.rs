@@ -8,7 +8,7 @@ mod ini;
 mod listing;
 pub mod literal;
 mod load;
-mod pattern;
+pub mod pattern;
 mod play;
 pub mod sniff;
 mod template;

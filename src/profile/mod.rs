@@ -8,7 +8,7 @@ mod components;
 mod condition;
 mod hosts;
 mod kubespray;
-mod labels;
+pub mod labels;
 mod late_labels;
 mod openshift;
 mod pods;

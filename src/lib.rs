@@ -1,0 +1,34 @@
+//! nodefit says before an install whether every pod will have a node. `docs/architecture.md` is the map.
+//!
+//! This library serves the `nodefit` program and its fuzz targets. It is no public interface, and changes freely.
+
+#![doc(hidden)]
+
+mod check;
+mod cli;
+mod cluster;
+mod config;
+mod drill;
+mod fix;
+mod inventory;
+mod manifest;
+mod model;
+mod operator;
+mod placement;
+mod profile;
+mod report;
+mod rules;
+#[cfg(test)]
+mod schemas;
+mod source;
+
+pub use cli::main;
+
+/// The readers that the targets in `.fuzz/` feed.
+pub mod readers {
+    pub use crate::inventory::{AnsibleConfig, Input, Options, Quirk, Vault, literal, load as load_inventory, pattern};
+    pub use crate::manifest::Batch;
+    pub use crate::model::{Label, Quantity, Syntax};
+    pub use crate::profile::labels::Parsed;
+    pub use crate::source::{FileId, FileKind, Problem, SourceFile, Sources, Span, Value, limits};
+}
