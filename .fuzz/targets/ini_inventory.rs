@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use nodefit::readers::{AnsibleConfig, Input, Options, Quirk, Vault, load_inventory};
 use nodefit_fuzz::{assert_located, assert_quotable, one_file};
 
-static CONFIG: LazyLock<AnsibleConfig> = LazyLock::new(|| AnsibleConfig::find().unwrap());
+static CONFIG: LazyLock<AnsibleConfig> = LazyLock::new(|| AnsibleConfig::find(&Default::default()).unwrap());
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut sources, file) = one_file(bytes);

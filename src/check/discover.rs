@@ -9,7 +9,7 @@ use crate::inventory::{Input, sniff};
 use crate::manifest::{self, Batch, kustomize};
 use crate::model::wording::joined;
 use crate::operator::Operators;
-use crate::source::{Failure, Opened, Sources};
+use crate::source::{Failure, Sources};
 
 /// An inventory, Kubernetes objects, or both.
 #[derive(Default)]
@@ -59,17 +59,17 @@ pub fn candidates(
     let searches_here = request.paths.is_empty() && (is_hook || (request.names_nothing() && inventories.is_empty()));
     let paths = if searches_here { &here[..] } else { &request.paths };
     let (mut candidates, mut loose) = (Vec::new(), Candidate::default());
-    if !inventories.is_empty() && (!is_hook || inventories.iter().all(|path| path.exists())) {
+    if !inventories.is_empty() && (!is_hook || inventories.iter().all(|path| sources.disk.exists(path))) {
         candidates.push(Candidate::of_inventory(inventories.iter().cloned().map(Input::from).collect(), true));
     }
     if let Some(cluster) = &request.cluster {
         let objects = Batch::read_cluster(sources, &cluster.text)?;
         loose.join(Candidate { names: vec![format!("cluster {}", cluster.name)], objects, ..Candidate::default() });
     }
-    let named: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| path.canonicalize().ok()).collect();
+    let named: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| sources.disk.real_path(path)).collect();
     for path in paths {
         let (found, is_loose) = match path {
-            _ if path.is_dir() => {
+            _ if sources.disk.is_folder(path) => {
                 (walk::found_in(sources, path, operators, &named, changed.filter(|_| is_hook))?, false)
             }
             _ if kustomize::is_kustomization(path) => {
@@ -104,8 +104,8 @@ pub fn candidates(
 }
 
 fn of_file(sources: &mut Sources, path: &Path, operators: &Operators) -> Result<Candidate, Failure> {
-    let opened = Opened::new(path)?;
-    if opened.is_long() && manifest::is_dump(&opened.head) {
+    let opened = sources.disk.open(path)?;
+    if opened.is_long() && manifest::is_dump(opened.head()) {
         return Ok(Candidate::of_objects(path, Batch::read_dump(sources, opened.into_json())?.recognised(operators)));
     }
     let file = opened.whole()?;

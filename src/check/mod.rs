@@ -112,7 +112,7 @@ fn targets_of(sources: &mut Sources, request: &Request, config: &Config) -> Resu
     install::vet_versions(request)?;
     let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
     let settings = request.profiles.iter().chain(&request.config_file).cloned();
-    let changed = request.changed.as_ref().and_then(|files| Changed::new(files, settings));
+    let changed = request.changed.as_ref().and_then(|files| Changed::new(&sources.disk, files, settings));
     let mut targets = Vec::new();
     for mut candidate in discover::candidates(sources, request, &operators, changed.as_ref())? {
         let has_inventory = !candidate.inputs.is_empty();

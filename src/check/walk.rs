@@ -1,10 +1,9 @@
 //! The targets in a folder and beneath it.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
+
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
 use indexmap::IndexMap;
 
 use super::changed::Changed;
@@ -12,7 +11,7 @@ use super::discover::Candidate;
 use super::found_inventory::{FoundInventory, as_inventory, grouped};
 use crate::manifest::{self, Batch, kustomize};
 use crate::operator::Operators;
-use crate::source::{Failure, Opened, Sources, limits};
+use crate::source::{Disk, Failure, Sources, Walk, limits};
 
 /// What one folder holds, without its subfolders.
 #[derive(Default)]
@@ -22,22 +21,17 @@ struct Folder {
 }
 
 /// With `is_lenient`, a folder that cannot be listed is passed over.
-fn files_in(folder: &Path, is_lenient: bool) -> Result<Vec<PathBuf>, Failure> {
-    let walk = WalkBuilder::new(folder)
-        .require_git(false)
-        .git_global(false)
-        .sort_by_file_name(OsStr::cmp)
-        .filter_entry(|entry| entry.file_name() != "group_vars" && entry.file_name() != "host_vars")
-        .build();
-    let entries: Vec<_> = walk
-        .filter(|entry| entry.is_ok() || !is_lenient)
-        .collect::<Result<_, _>>()
-        .map_err(|error| Failure::new(format!("cannot read {}: {error}", folder.display())))?;
-    Ok(entries
-        .iter()
-        .map(|entry| entry.path().strip_prefix(".").unwrap_or(entry.path()).to_owned())
-        .filter(|path| path.is_file())
-        .collect())
+fn files_in(disk: &Disk, folder: &Path, is_lenient: bool) -> Result<Vec<PathBuf>, Failure> {
+    let walk = Walk { heeds_ignore_files: true, skips_hidden: true, follows_links: false };
+    let mut files = Vec::new();
+    for entry in disk.walk(folder, walk, |name, _| name != "group_vars" && name != "host_vars") {
+        match entry {
+            Ok(path) if disk.is_file(&path) => files.push(path.strip_prefix(".").unwrap_or(&path).to_owned()),
+            Err(error) if !is_lenient => return Err(Failure::io(folder, &error)),
+            _ => {}
+        }
+    }
+    Ok(files)
 }
 
 /// The folders of `files` that hold a changed file, a link to one, or variables that have changed.
@@ -57,9 +51,10 @@ pub fn found_in(
     named: &HashSet<PathBuf>,
     changed: Option<&Changed>,
 ) -> Result<Vec<Candidate>, Failure> {
+    let disk = sources.disk.clone();
     let parent = |path: &Path| path.parent().unwrap_or(path).to_owned();
     let (kustomizations, files): (Vec<_>, Vec<_>) =
-        files_in(folder, changed.is_some())?.into_iter().partition(|path| kustomize::is_kustomization(path));
+        files_in(&disk, folder, changed.is_some())?.into_iter().partition(|path| kustomize::is_kustomization(path));
     let (mut taken, mut built) = (named.clone(), Vec::new());
     for path in kustomizations {
         let kustomization = kustomize::build(sources, &path)?;
@@ -67,11 +62,11 @@ pub fn found_in(
         built.extend((!kustomization.is_component).then_some((path, kustomization.batch, kustomization.has_loop)));
     }
     // What is in a folder that is named as an inventory is part of that.
-    let root = folder.canonicalize().unwrap_or_default();
+    let root = disk.real_path(folder).unwrap_or_default();
     let of_inventory: Vec<_> =
-        named.iter().filter(|named| changed.is_some() && named.is_dir() && **named != root).collect();
+        named.iter().filter(|named| changed.is_some() && disk.is_folder(named) && **named != root).collect();
     let is_free = |path: &Path| {
-        path.canonicalize().is_ok_and(|real| {
+        disk.real_path(path).is_some_and(|real| {
             !taken.contains(&real)
                 && !real.parent().is_some_and(|folder| of_inventory.iter().any(|named| folder.starts_with(named)))
         })
@@ -85,12 +80,12 @@ pub fn found_in(
     let near = changed.map(|changed| folders_near(changed, &files));
     let is_near = |path: &Path| near.as_ref().is_none_or(|near| near.contains(path.parent().unwrap_or(path)));
     for path in files.iter().filter(|path| is_near(path) && is_free(path)) {
-        let (opened, folder) = (Opened::new(path)?, folders.entry(parent(path)).or_default());
-        if opened.is_long() && manifest::is_dump(&opened.head) {
+        let (opened, folder) = (sources.disk.open(path)?, folders.entry(parent(path)).or_default());
+        if opened.is_long() && manifest::is_dump(opened.head()) {
             folder.loose.append(Batch::read_dump(sources, opened.into_json())?.recognised(operators));
             continue;
         }
-        if opened.is_long() && path.metadata().is_ok_and(|file| file.len() > limits::FILE_BYTES) {
+        if opened.is_long() && disk.size(path).is_some_and(|bytes| bytes > limits::FILE_BYTES) {
             continue;
         }
         let file = opened.whole()?;

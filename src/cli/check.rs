@@ -37,7 +37,7 @@ enum Format {
 }
 
 pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
-    let mut request = args.targets.into_request()?;
+    let mut request = args.targets.into_request(&sources.disk)?;
     request.changed = args.changed.then(|| std::mem::take(&mut request.paths));
     let mut targets = check::run(sources, &request)?;
     let has_doubts = |target: &Target| target.verdict() == Verdict::Unverified || target.count(Severity::Warning) > 0;
@@ -58,7 +58,7 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
             fix::mend(std::mem::take(sources), &request, targets)?;
         (*sources, targets) = (mended, left);
         if args.diff {
-            diff::write(out, &rewrites)?.into_iter().for_each(complain);
+            diff::write(out, &sources.disk, &rewrites)?.into_iter().for_each(complain);
             return Ok(has_failed);
         }
         rewrite_files(&rewrites)?;

@@ -28,7 +28,8 @@ enum Format {
 }
 
 pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
-    let targets = check::run(sources, &Request { purpose: Purpose::Drill, ..args.targets.into_request()? })?;
+    let request = Request { purpose: Purpose::Drill, ..args.targets.into_request(&sources.disk)? };
+    let targets = check::run(sources, &request)?;
     let nodes = || targets.iter().flat_map(|target| &target.cluster.nodes);
     if nodes().next().is_none() {
         return Err(Failure::new("there are no nodes to lose; `nodefit check` says why"));

@@ -9,7 +9,7 @@ use crate::inventory::{AnsibleConfig, Vault};
 use crate::manifest::Purpose;
 use crate::operator::Choice;
 use crate::profile::{Build, Release};
-use crate::source::Failure;
+use crate::source::{Disk, Failure};
 
 #[derive(clap::Args)]
 pub struct AnsibleArgs {
@@ -25,11 +25,13 @@ pub struct AnsibleArgs {
 }
 
 impl AnsibleArgs {
-    pub fn vault(&self, config: &AnsibleConfig) -> Result<Vault, Failure> {
+    pub fn vault(&self, disk: &Disk, config: &AnsibleConfig) -> Result<Vault, Failure> {
         let mut vault = Vault::default();
         // A repository's ansible.cfg often names a file that only the person who installs has.
-        let configured = config.vault_password_file.iter().filter(|path| path.is_file());
-        self.vault_password_file.iter().chain(configured).try_for_each(|path| vault.add_password_file(path))?;
+        let configured = config.vault_password_file.iter().filter(|path| disk.is_file(path));
+        for path in self.vault_password_file.iter().chain(configured) {
+            vault.add_password_file(disk, path)?;
+        }
         Ok(vault)
     }
 }
@@ -90,13 +92,13 @@ pub struct TargetArgs {
 }
 
 impl TargetArgs {
-    pub fn into_request(self) -> Result<Request, Failure> {
+    pub fn into_request(self, disk: &Disk) -> Result<Request, Failure> {
         if !self.cluster && (self.connection.kubeconfig.is_some() || self.connection.context.is_some()) {
             return Err(Failure::new("--kubeconfig and --context need --cluster, which asks for the network"));
         }
-        let config = AnsibleConfig::find()?;
+        let config = AnsibleConfig::find(disk)?;
         Ok(Request {
-            vault: Arc::new(self.ansible.vault(&config)?),
+            vault: Arc::new(self.ansible.vault(disk, &config)?),
             vaults_hold_only_secrets: false,
             paths: self.paths,
             inventories: self.ansible.inventory,
@@ -110,7 +112,7 @@ impl TargetArgs {
             cluster: self.cluster.then(|| cluster::take_snapshot(&self.connection.into()).map(Arc::new)).transpose()?,
             purpose: Purpose::Check,
             config: Arc::new(config),
-            config_file: self.config.or_else(crate::config::find),
+            config_file: self.config.or_else(|| crate::config::find(disk)),
             chosen_targets: self.target,
             target: None,
             changed: None,

@@ -14,12 +14,12 @@ pub struct Args {
 }
 
 pub fn run(Args { ansible }: Args, Session { sources, out, .. }: &mut Session) -> Outcome {
-    let config = AnsibleConfig::find()?;
+    let config = AnsibleConfig::find(&sources.disk)?;
     let paths = if ansible.inventory.is_empty() { &config.inventory } else { &ansible.inventory };
     if paths.is_empty() {
         return Err(Failure::new("no inventory: name one with -i, or in ansible.cfg"));
     }
-    let vault = ansible.vault(&config)?;
+    let vault = ansible.vault(&sources.disk, &config)?;
     let options = inventory::Options {
         config: &config,
         vault: &vault,

@@ -13,7 +13,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
-    let targets = check::run(sources, &args.targets.into_request()?)?;
+    let request = args.targets.into_request(&sources.disk)?;
+    let targets = check::run(sources, &request)?;
     let position = |target: &Target| {
         let name = args.node.as_ref()?;
         target.cluster.nodes.iter().position(|node| node.is_called(name))

@@ -18,7 +18,7 @@ pub struct Args {
     role: bool,
 }
 
-pub fn run(args: Args, Session { out, .. }: &mut Session) -> Outcome {
+pub fn run(args: Args, Session { sources, out, .. }: &mut Session) -> Outcome {
     if args.role {
         *out = cluster::CLUSTER_ROLE.into();
         return Ok(false);
@@ -26,7 +26,7 @@ pub fn run(args: Args, Session { out, .. }: &mut Session) -> Outcome {
     let snapshot = cluster::take_snapshot(&args.connection.into())?;
     let output = args.output.filter(|path| path.as_os_str() != "-");
     if let Some(path) = &output
-        && path.metadata().is_ok_and(|earlier| earlier.is_file() && earlier.len() > 0)
+        && sources.disk.size(path).is_some_and(|bytes| bytes > 0)
         && snapshot.forbidden.iter().any(|resource| resource == "nodes")
     {
         return Err(Failure::new(format!(

@@ -11,7 +11,7 @@ use kube::{Client, Config, Error};
 
 use super::pinned;
 use crate::model::wording::listed;
-use crate::source::Failure;
+use crate::source::{Disk, Failure};
 
 const FIRST_ANSWER: Duration = Duration::from_secs(5);
 
@@ -129,7 +129,7 @@ fn kubeconfig(connection: &Connection) -> Result<Option<Kubeconfig>, Failure> {
         Some(paths) => env::split_paths(&paths).collect(),
         None => env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
     };
-    paths.retain(|path| path.exists());
+    paths.retain(|path| Disk::default().exists(path));
     let mut merged = None::<Kubeconfig>;
     for path in connection.kubeconfig.clone().map_or(paths, |path| vec![path]) {
         let failure = |error| match error {

@@ -13,7 +13,7 @@ use toml::Spanned;
 
 use crate::model::wording::listed;
 use crate::model::{Finding, Rule, Severity};
-use crate::source::{Failure, FileId, SourceFile, Sources, Span};
+use crate::source::{Disk, Failure, FileId, Sources, Span};
 
 const NAME: &str = "nodefit.toml";
 
@@ -26,15 +26,22 @@ pub struct Config {
 }
 
 /// In this folder, or one above it in the same repository.
-pub fn find() -> Option<PathBuf> {
-    let here = std::env::current_dir().ok()?;
-    let top = here.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    (0..=top).map(|levels| PathBuf::from_iter(std::iter::repeat_n("..", levels)).join(NAME)).find(|path| path.is_file())
+pub fn find(disk: &Disk) -> Option<PathBuf> {
+    let here = disk.current_folder();
+    let root = disk.repository_of(&here).unwrap_or(&here);
+    let mut folder = PathBuf::new();
+    for _ in here.ancestors().take_while(|above| above.starts_with(root)) {
+        if disk.is_file(&folder.join(NAME)) {
+            return Some(folder.join(NAME));
+        }
+        folder.push("..");
+    }
+    None
 }
 
 impl Config {
     pub fn read(sources: &mut Sources, path: &Path) -> Result<Self, Failure> {
-        let file = sources.add(SourceFile::read(path)?);
+        let file = sources.read(path)?;
         // The error's own display would quote the line, which may hold an extra variable's value.
         let written: File = toml::from_str(&sources[file].text).map_err(|error| {
             Failure::at(error.span().map(|range| Span::new(file, range)), without_values(error.message()))
@@ -129,8 +136,8 @@ impl Config {
     /// A finding about several workloads is ignored only if it is for each.
     pub fn ignores(&self, sources: &Sources, target: Option<&str>, finding: &Finding) -> bool {
         let is_in = |path: &PathBuf| {
-            let file = finding.span().and_then(|span| Path::new(&sources[span.file].name).canonicalize().ok());
-            file.zip(self.locate(path).canonicalize().ok()).is_some_and(|(file, path)| file.starts_with(path))
+            let file = finding.span().and_then(|span| sources.disk.real_path(sources[span.file].name.as_ref()));
+            file.zip(sources.disk.real_path(&self.locate(path))).is_some_and(|(file, path)| file.starts_with(path))
         };
         let applies = |ignore: &&Ignore| {
             *ignore.rule.get_ref() == finding.rule

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Proposal;
 use crate::model::{Change, Edit, Finding, Suggestion};
-use crate::source::{Overlay, SourceFile, Sources, Span};
+use crate::source::{Disk, DiskId, FileId, SourceFile, Sources, Span};
 
 /// All of a finding's suggestions at once, in each way that they can be written.
 pub fn ways(sources: &Sources, finding: &Finding) -> Vec<Vec<Edit>> {
@@ -19,18 +19,31 @@ pub fn ways(sources: &Sources, finding: &Finding) -> Vec<Vec<Edit>> {
     (0..each.iter().map(Vec::len).max().unwrap_or(0)).map(way).collect()
 }
 
-/// The overlay with the fixes made; None if two of their edits clash.
-pub fn overlay(sources: &Sources, proposals: &[Proposal]) -> Option<Overlay> {
+/// Each file that is edited, with its new text.
+pub type NewTexts = BTreeMap<DiskId, (FileId, String)>;
+
+/// The disk as it would be with those texts written.
+pub fn overlaid(sources: &Sources, texts: &NewTexts) -> Disk {
+    let mut disk = sources.disk.clone();
+    for (&id, (file, text)) in texts {
+        disk.change(id, [sources[*file].mark, text].concat().as_bytes());
+    }
+    disk
+}
+
+/// None if two of the fixes' edits clash.
+pub fn new_texts(sources: &Sources, proposals: &[Proposal]) -> Option<NewTexts> {
     // A file that two targets read is in the sources twice.
     let mut by_file = BTreeMap::<_, Vec<&Edit>>::new();
     for edit in proposals.iter().flat_map(Proposal::edits) {
         by_file.entry(sources[edit.span.file].disk_id()?).or_default().push(edit);
     }
-    let mut overlay = sources.overlay.clone();
-    for (file, mut edits) in by_file {
+    let mut texts = NewTexts::new();
+    for (id, mut edits) in by_file {
         edits.sort_by_key(|edit| (edit.span.range().start, edit.span.range().end));
         edits.dedup_by_key(|edit| (edit.span.range(), &edit.text));
-        let (old, mut new) = (&sources[edits[0].span.file].text, String::new());
+        let file = edits[0].span.file;
+        let (old, mut new) = (&sources[file].text, String::new());
         let mut last: Option<Range<usize>> = None;
         for edit in edits {
             let (range, done) = (edit.span.range(), last.as_ref().map_or(0, |last| last.end));
@@ -40,9 +53,9 @@ pub fn overlay(sources: &Sources, proposals: &[Proposal]) -> Option<Overlay> {
             new.extend([&old[done..range.start], &edit.text]);
             last = Some(range);
         }
-        overlay.insert(file, new + &old[last.map_or(0, |last| last.end)..]);
+        texts.insert(id, (file, new + &old[last.map_or(0, |last| last.end)..]));
     }
-    Some(overlay)
+    Some(texts)
 }
 
 /// The ways to make it, the likeliest first. None if the text is not what was expected, or is not the user's to edit.

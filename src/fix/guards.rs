@@ -1,11 +1,11 @@
 //! What an edit of YAML may change beyond its own bytes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::Proposal;
+use super::edits::NewTexts;
 use crate::model::Edit;
 use crate::source::yaml::{self, Outline};
-use crate::source::{FileId, Overlay, Sources};
+use crate::source::{FileId, Sources};
 
 /// By file, the values that an alias uses.
 #[derive(Default)]
@@ -25,10 +25,7 @@ impl Aliases {
 }
 
 /// Whether the new text of some file gives a mapping the same key twice, so that one value is lost.
-pub fn repeats_a_key(sources: &Sources, proposals: &[Proposal], overlay: &Overlay) -> bool {
-    let files: HashSet<_> = proposals.iter().flat_map(Proposal::edits).map(|edit| edit.span.file).collect();
-    files.into_iter().map(|file| &sources[file]).any(|file| {
-        let new = file.disk_id().and_then(|id| overlay.get(&id));
-        new.is_some_and(|new| yaml::outline(new).replaced_keys > yaml::outline(&file.text).replaced_keys)
-    })
+pub fn repeats_a_key(sources: &Sources, texts: &NewTexts) -> bool {
+    let replaced_keys = |text: &str| yaml::outline(text).replaced_keys;
+    texts.values().any(|(file, new)| replaced_keys(new) > replaced_keys(&sources[*file].text))
 }

@@ -13,7 +13,7 @@ use indexmap::IndexSet;
 
 use crate::check::{self, Request, Target};
 use crate::model::{Edit, Finding};
-use crate::source::{Failure, FileKind, Rewrite, Sources};
+use crate::source::{Disk, Failure, FileKind, Rewrite, Sources};
 use other_targets::OtherTargets;
 use references::References;
 use trial::Trial;
@@ -47,8 +47,9 @@ impl Proposal {
 /// A pipe gives its text only once, so nothing that came from one can be checked again.
 pub fn can_prove(sources: &Sources, request: &Request) -> bool {
     let mut files = sources.files().filter(|file| matches!(file.kind, FileKind::Plain | FileKind::Table));
-    request.paths.iter().chain(&request.inventories).all(|path| path.is_file() || path.is_dir())
-        && files.all(|file| file.path.is_some() || file.skipped != (0, 0) || Path::new(&file.name).is_file())
+    let disk = &sources.disk;
+    request.paths.iter().chain(&request.inventories).all(|path| disk.is_file(path) || disk.is_folder(path))
+        && files.all(|file| file.path.is_some() || file.skipped != (0, 0))
 }
 
 /// Gives each finding its fix if one holds, or else a note if what stands against it lies outside the finding.
@@ -131,7 +132,7 @@ pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -
     let (mut rewrites, mut fixed) = (BTreeMap::<_, Rewrite>::new(), Vec::new());
     for _ in 0..MOST_ROUNDS {
         let chosen = compatible_fixes(&sources, request, &targets);
-        let Some(overlay) = edits::overlay(&sources, &chosen).filter(|_| !chosen.is_empty()) else { break };
+        let Some(texts) = edits::new_texts(&sources, &chosen).filter(|_| !chosen.is_empty()) else { break };
         for proposal in &chosen {
             let (target, finding) = proposal.position;
             let addresses: IndexSet<_> = proposal.edits().iter().map(|edit| sources.address(edit.span)).collect();
@@ -140,10 +141,16 @@ pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -
         }
         for file in chosen.iter().flat_map(Proposal::edits).map(|edit| &sources[edit.span.file]) {
             let (Some(id), Some(path)) = (file.disk_id(), file.path.clone()) else { continue };
-            let first = || Rewrite { name: file.name.clone(), path, old: file.text.clone(), new: String::new() };
-            rewrites.entry(id).or_insert_with(first).new.clone_from(&overlay[&id]);
+            let first = || Rewrite {
+                name: file.name.clone(),
+                path,
+                mark: file.mark,
+                old: file.text.clone(),
+                new: String::new(),
+            };
+            rewrites.entry(id).or_insert_with(first).new.clone_from(&texts[&id].1);
         }
-        sources = Sources::with_overlay(overlay);
+        sources = Sources::on(edits::overlaid(&sources, &texts));
         targets = check::run(&mut sources, request)?;
         prove(&sources, request, &mut targets);
     }
@@ -168,10 +175,10 @@ fn compatible_fixes(sources: &Sources, request: &Request, targets: &[Target]) ->
 }
 
 /// The folder in which to look for whatever else uses a file: its repository, else the current folder if that holds it.
-fn repository_of(file: &Path) -> PathBuf {
-    let (file, here) = (file.canonicalize().unwrap_or_default(), Path::new(".").canonicalize().unwrap_or_default());
+fn repository_of(disk: &Disk, file: &Path) -> PathBuf {
+    let (file, here) = (disk.resolve(file), disk.current_folder());
     let is_of_variables = |folder: &&Path| folder.ends_with("group_vars") || folder.ends_with("host_vars");
-    let root = match file.ancestors().find(|folder| folder.join(".git").exists()) {
+    let root = match disk.repository_of(&file) {
         Some(root) => root,
         None if file.starts_with(&here) => &here,
         None => file.ancestors().find(is_of_variables).unwrap_or(&file).parent().unwrap_or(&file),

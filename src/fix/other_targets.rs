@@ -6,7 +6,7 @@ use super::trial::Harm;
 use super::{Position, Proposal, edits, repository_of};
 use crate::check::{self, Request, Target};
 use crate::model::Edit;
-use crate::source::{DiskId, Sources};
+use crate::source::{Disk, DiskId, Sources};
 
 pub struct OtherTargets<'a> {
     sources: &'a Sources,
@@ -24,8 +24,8 @@ struct Run {
     targets: Vec<(Target, BTreeSet<DiskId>)>,
 }
 
-fn files_of(target: &Target) -> BTreeSet<DiskId> {
-    target.files.iter().filter_map(|path| DiskId::of(path)).collect()
+fn files_of(disk: &Disk, target: &Target) -> BTreeSet<DiskId> {
+    target.files.iter().filter_map(|path| disk.id(path)).collect()
 }
 
 impl<'a> OtherTargets<'a> {
@@ -33,19 +33,29 @@ impl<'a> OtherTargets<'a> {
     pub fn find(sources: &'a Sources, request: &Request, asked_for: &[Target], proposals: &[Proposal]) -> Self {
         let edits = proposals.iter().flat_map(Proposal::edits);
         let files: BTreeSet<_> = edits.filter_map(|edit| sources[edit.span.file].path.clone()).collect();
-        let roots: BTreeSet<_> = files.iter().map(|file| repository_of(file)).collect();
-        let configured = request.config_file.is_some().then(Vec::new);
+        let roots: BTreeSet<_> = files.iter().map(|file| repository_of(&sources.disk, file)).collect();
+
         let check = |paths| {
             let request = request.for_files(paths, files.iter().cloned().collect());
-            let mut sources = Sources::with_overlay(sources.overlay.clone());
+            let mut sources = Sources::on(sources.disk.clone());
             let targets = check::run(&mut sources, &request).map_err(|failure| failure.to_string())?;
-            let files: Vec<_> = targets.iter().map(files_of).collect();
-            let targets = targets.into_iter().zip(files).collect();
+            let used: Vec<_> = targets.iter().map(|target| files_of(&sources.disk, target)).collect();
+            let targets = targets.into_iter().zip(used).collect();
             Ok(Run { request, sources, targets })
         };
-        let runs: Result<Vec<_>, _> = configured.into_iter().chain([roots.into_iter().collect()]).map(check).collect();
+        let mut searches = vec![Vec::from_iter(roots)];
+        if request.config_file.is_some() {
+            // With no folder to search, a request is for the targets of nodefit.toml.
+            searches.insert(0, Vec::new());
+        }
+        let runs: Result<Vec<_>, _> = searches.into_iter().map(check).collect();
         let others = runs.iter().flatten().flat_map(|run| &run.targets).map(|(target, _)| target);
-        let judged = asked_for.iter().chain(others).filter(|target| target.has_known_nodes()).map(files_of).collect();
+        let judged = asked_for
+            .iter()
+            .chain(others)
+            .filter(|target| target.has_known_nodes())
+            .map(|target| files_of(&sources.disk, target))
+            .collect();
         Self { sources, runs, judged }
     }
 
@@ -72,9 +82,10 @@ impl<'a> OtherTargets<'a> {
                 return Some(format!("{} uses the file too, and its nodes are not known", target.name));
             }
         }
-        let Some(overlay) = edits::overlay(self.sources, proposals) else { return Some("two fixes clash".to_owned()) };
+        let Some(texts) = edits::new_texts(self.sources, proposals) else { return Some("two fixes clash".to_owned()) };
         for run in runs.iter().filter(|run| !run.targets.is_empty()) {
-            let after = check::run(&mut Sources::with_overlay(overlay.clone()), &run.request).unwrap_or_default();
+            let after =
+                check::run(&mut Sources::on(edits::overlaid(self.sources, &texts)), &run.request).unwrap_or_default();
             for (before, _) in &run.targets {
                 let is_worse = match after.iter().find(|target| target.name == before.name) {
                     Some(after) => !Harm::between(before, after, &HashSet::new()).is_none(),

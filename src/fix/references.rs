@@ -3,12 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-
 use super::repository_of;
 use crate::inventory::is_vaulted;
 use crate::model::{Change, Finding, NameKind};
-use crate::source::{DiskId, FileKind, SourceFile, Sources};
+use crate::source::{Disk, DiskId, FileKind, Sources, Walk};
 
 /// No playbook is larger.
 const LARGEST_FILE: u64 = 4 << 20;
@@ -24,8 +22,9 @@ impl References {
         let suggestion = finding.suggestions.first()?;
         let Change::Rename { kind, old, .. } = &suggestion.change else { return None };
         let own = &sources[suggestion.span.file];
-        let root = repository_of(own.path.as_ref()?);
-        let paths = match self.0.entry(root).or_insert_with_key(|root| paths_in(root)) {
+        let disk = &sources.disk;
+        let root = repository_of(disk, own.path.as_ref()?);
+        let paths = match self.0.entry(root).or_insert_with_key(|root| paths_in(disk, root)) {
             Ok(paths) => paths,
             Err(why) => return Some(format!("what else uses `{old}` cannot be told: {why}")),
         };
@@ -39,9 +38,13 @@ impl References {
         };
         for path in paths.iter() {
             let is_its_variables = *kind == NameKind::Group && holds_variables_of(path, old);
-            let text = if path.is_file() { SourceFile::read(path).map(|file| file.text).ok() } else { None };
+            let text = if disk.size(path).is_some_and(|bytes| bytes <= LARGEST_FILE) {
+                disk.read(path).map(|file| file.text).ok()
+            } else {
+                None
+            };
             let (text, name) = (text.unwrap_or_default(), path.strip_prefix(".").unwrap_or(path).display());
-            if is_its_variables || refers(&text, DiskId::of(path)) {
+            if is_its_variables || refers(&text, disk.id(path)) {
                 return Some(format!("{name} uses the name `{old}` too"));
             }
             if is_vaulted(&text) && !has_been_decrypted(sources, path) {
@@ -57,19 +60,13 @@ impl References {
 
 fn has_been_decrypted(sources: &Sources, path: &Path) -> bool {
     let mut decrypted = sources.files().filter(|file| file.kind == FileKind::Decrypted);
-    decrypted.any(|file| DiskId::of(file.name.as_ref()) == DiskId::of(path))
+    decrypted.any(|file| sources.disk.id(file.name.as_ref()) == sources.disk.id(path))
 }
 
 /// Hidden and ignored files too: Ansible reads them all the same.
-fn paths_in(root: &Path) -> Result<Vec<PathBuf>, String> {
-    let walk = WalkBuilder::new(root)
-        .standard_filters(false)
-        .follow_links(true)
-        .max_filesize(Some(LARGEST_FILE))
-        .sort_by_file_name(Ord::cmp)
-        .filter_entry(|entry| entry.file_name() != ".git")
-        .build();
-    let paths: Vec<_> = walk.flatten().map(|entry| entry.into_path()).take(MOST_FILES + 1).collect();
+fn paths_in(disk: &Disk, root: &Path) -> Result<Vec<PathBuf>, String> {
+    let entries = disk.walk(root, Walk { follows_links: true, ..Walk::default() }, |name, _| name != ".git");
+    let paths: Vec<_> = entries.flatten().take(MOST_FILES + 1).collect();
     if paths.len() > MOST_FILES {
         return Err(format!("{} has over {MOST_FILES} files", root.display()));
     }

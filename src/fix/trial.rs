@@ -25,11 +25,12 @@ impl<'a> Trial<'a> {
 
     /// Fails with the fixes that are to blame, or with none if that cannot be told.
     pub fn run(&self, proposals: &[Proposal]) -> Result<(), HashSet<Position>> {
-        let overlay = edits::overlay(self.sources, proposals).ok_or_else(HashSet::new)?;
-        if guards::repeats_a_key(self.sources, proposals, &overlay) {
+        let texts = edits::new_texts(self.sources, proposals).ok_or_else(HashSet::new)?;
+        if guards::repeats_a_key(self.sources, &texts) {
             return Err(HashSet::new());
         }
-        let after = check::run(&mut Sources::with_overlay(overlay), self.request).map_err(|_| HashSet::new())?;
+        let after = check::run(&mut Sources::on(edits::overlaid(self.sources, &texts)), self.request)
+            .map_err(|_| HashSet::new())?;
         if after.len() != self.targets.len() {
             return Err(HashSet::new());
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ini::{Ini, ParseOption};
 
-use crate::source::{Failure, SourceFile};
+use crate::source::{Disk, Failure};
 
 const IGNORED_ENDINGS: [&str; 13] =
     ["~", ".bak", ".swp", ".rpm", ".md", ".txt", ".rst", ".orig", ".cfg", ".retry", ".pyo", ".pyc", ".ini"];
@@ -20,13 +20,13 @@ pub struct AnsibleConfig {
 }
 
 impl AnsibleConfig {
-    pub fn find() -> Result<Self, Failure> {
+    pub fn find(disk: &Disk) -> Result<Self, Failure> {
         let named = env::var_os("ANSIBLE_CONFIG").map(PathBuf::from);
-        let named = named.map(|path| if path.is_dir() { path.join("ansible.cfg") } else { path });
+        let named = named.map(|path| if disk.is_folder(&path) { path.join("ansible.cfg") } else { path });
         let usual =
             ["ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg"].map(|path| resolved(path, Path::new("")));
-        let path = named.into_iter().chain(usual).find(|path| path.is_file());
-        let file = path.as_deref().map(parse).transpose()?.unwrap_or_default();
+        let path = named.into_iter().chain(usual).find(|path| disk.is_file(path));
+        let file = path.as_deref().map(|path| parse(disk, path)).transpose()?.unwrap_or_default();
         let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
 
         // A setting, and the folder that its paths are relative to.
@@ -57,10 +57,10 @@ impl AnsibleConfig {
     }
 }
 
-fn parse(path: &Path) -> Result<Ini, Failure> {
+fn parse(disk: &Disk, path: &Path) -> Result<Ini, Failure> {
     let options =
         ParseOption { enabled_escape: false, enabled_indented_mutiline_value: true, ..ParseOption::default() };
-    Ini::load_from_str_opt(SourceFile::read(path)?.text.trim_start_matches('\u{feff}'), options)
+    Ini::load_from_str_opt(&disk.read(path)?.text, options)
         .map_err(|error| Failure::new(format!("{}:{}:{}: {}", path.display(), error.line, error.col, error.msg)))
 }
 

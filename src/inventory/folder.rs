@@ -3,14 +3,12 @@
 mod made_groups;
 
 use std::ffi::OsStr;
-use std::fs::Metadata;
+
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
-
 use super::sniff;
-use crate::source::{Failure, SourceFile};
+use crate::source::{Disk, Failure, PathKind, Walk};
 
 /// Whether Ansible may read a file of this name as YAML.
 pub fn may_be_yaml(path: &Path) -> bool {
@@ -18,16 +16,16 @@ pub fn may_be_yaml(path: &Path) -> bool {
 }
 
 /// Ansible skips `.ini` files. One that is the folder's only inventory is read all the same, since it must be meant.
-pub fn inventory_files(folder: &Path, ignored_endings: &[String]) -> Result<Vec<PathBuf>, Failure> {
+pub fn inventory_files(disk: &Disk, folder: &Path, ignored_endings: &[String]) -> Result<Vec<PathBuf>, Failure> {
     let skips_ini = ignored_endings.iter().any(|ending| ending == ".ini");
     let endings: Vec<_> = ignored_endings.iter().filter(|ending| *ending != ".ini").cloned().collect();
-    let mut found = files(folder, move |name, _| {
+    let mut found = files(disk, folder, move |name, _| {
         !matches!(name, "group_vars" | "host_vars" | "vars_plugins")
             && !endings.iter().any(|ending| name.ends_with(ending))
     })?;
     let skipped: Vec<_> = found.extract_if(.., |path| skips_ini && sniff::is_ini(path)).collect();
     let gives_hosts = |path: &PathBuf| {
-        SourceFile::read(path).is_ok_and(|file| {
+        disk.read(path).is_ok_and(|file| {
             file.text.starts_with("#!") || file.text.contains("plugin:") || sniff::may_be_inventory(path, &file.text)
         })
     };
@@ -35,14 +33,14 @@ pub fn inventory_files(folder: &Path, ignored_endings: &[String]) -> Result<Vec<
 }
 
 /// The files in a `group_vars` or `host_vars` folder that apply to a group or host.
-pub fn variable_files(folder: &Path, name: &str) -> Result<Vec<PathBuf>, Failure> {
+pub fn variable_files(disk: &Disk, folder: &Path, name: &str) -> Result<Vec<PathBuf>, Failure> {
     if name.is_empty() || name.starts_with('/') {
         return Ok(Vec::new());
     }
     for path in ["", ".yml", ".yaml", ".json"].map(|ending| folder.join(format!("{name}{ending}"))) {
-        match metadata(&path)? {
-            Some(found) if found.is_dir() => {
-                return files(&path, |name, is_folder| {
+        match kind_of(disk, &path)? {
+            Some(PathKind::Folder) => {
+                return files(disk, &path, |name, is_folder| {
                     !name.ends_with('~') && if is_folder { !name.contains('.') } else { may_be_yaml(Path::new(name)) }
                 });
             }
@@ -54,9 +52,9 @@ pub fn variable_files(folder: &Path, name: &str) -> Result<Vec<PathBuf>, Failure
 }
 
 /// None if there is no such file. One that a permission hides may be there, and Ansible may be run by someone who sees it.
-pub fn metadata(path: &Path) -> Result<Option<Metadata>, Failure> {
-    match path.metadata() {
-        Ok(metadata) => Ok(Some(metadata)),
+pub fn kind_of(disk: &Disk, path: &Path) -> Result<Option<PathKind>, Failure> {
+    match disk.kind(path) {
+        Ok(kind) => Ok(Some(kind)),
         Err(error) if error.kind() == ErrorKind::PermissionDenied => {
             Err(Failure::io(path.parent().unwrap_or(path), &error))
         }
@@ -64,23 +62,19 @@ pub fn metadata(path: &Path) -> Result<Option<Metadata>, Failure> {
     }
 }
 
-fn files(folder: &Path, wanted: impl Fn(&str, bool) -> bool + Send + Sync + 'static) -> Result<Vec<PathBuf>, Failure> {
-    let walk = WalkBuilder::new(folder)
-        .standard_filters(false)
-        .hidden(true)
-        .follow_links(true)
-        .sort_by_file_name(OsStr::cmp)
-        .filter_entry(move |entry| wanted(&entry.file_name().to_string_lossy(), entry.path().is_dir()))
-        .build();
+fn files(
+    disk: &Disk,
+    folder: &Path,
+    wanted: impl Fn(&str, bool) -> bool + Clone + Send + Sync + 'static,
+) -> Result<Vec<PathBuf>, Failure> {
     let mut files = Vec::new();
-    for entry in walk {
+    for entry in disk.walk(folder, Walk { skips_hidden: true, follows_links: true, ..Walk::default() }, wanted) {
         match entry {
-            Ok(entry) if metadata(entry.path())?.is_some_and(|found| found.is_file()) => files.push(entry.into_path()),
+            Ok(path) if matches!(kind_of(disk, &path)?, Some(PathKind::File { .. })) => files.push(path),
+            Ok(_) => {}
             // A dangling link, such as an editor's lock, holds nothing to read.
-            Err(error) if error.io_error().is_none_or(|cause| cause.kind() != ErrorKind::NotFound) => {
-                return Err(Failure::new(format!("cannot read {}: {error}", folder.display())));
-            }
-            _ => {}
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Err(Failure::io(folder, &error)),
         }
     }
     Ok(files)

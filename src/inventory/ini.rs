@@ -35,6 +35,9 @@ pub fn read(inventory: &mut Inventory, sources: &Sources, file: FileId) -> Resul
         section: Section::Hosts,
         undeclared: IndexMap::new(),
     };
+    if !source.mark.is_empty() {
+        reader.byte_order_mark(source.text.lines().next().unwrap_or(&source.text))?;
+    }
     for line in significant_lines(&source.text) {
         reader.line(line)?;
     }
@@ -83,9 +86,6 @@ impl<'a> Reader<'a> {
     }
 
     fn line(&mut self, line: &'a str) -> Result<(), Problem> {
-        if let Some(after_mark) = line.strip_prefix('\u{feff}') {
-            self.byte_order_mark(after_mark)?;
-        }
         if let Some((group, suffix)) = header(line) {
             return self.open_section(group, suffix);
         }

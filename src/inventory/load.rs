@@ -9,7 +9,7 @@ use super::graph::{ALL, Inventory, VarsFolder};
 use super::variables::{Definition, Variables};
 use super::vault::{self, Locked, Vault};
 use super::{AnsibleConfig, Quirk, extra, folder, ini, listing, play, tree};
-use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
+use crate::source::{Failure, FileId, FileKind, PathKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
 
 /// One `-i`.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Resul
     if let [Input { path, file: file @ None }] = &mut inputs[..]
         && path == Path::new("-")
     {
-        let piped = SourceFile::read(path)?;
+        let piped = sources.disk.read(path)?;
         if play::is_play(&piped.text) {
             return play::load(sources, &piped.text, options);
         }
@@ -49,7 +49,7 @@ pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Resul
     loader.settle_groups();
     let beside = |input: &Input| match &input.path {
         path if path == Path::new("-") => None,
-        path if path.is_dir() => Some(path.clone()),
+        path if loader.sources.disk.is_folder(path) => Some(path.clone()),
         path => path.parent().map(Path::to_owned),
     };
     for folder in inputs.iter().filter_map(beside).collect::<IndexSet<_>>() {
@@ -88,11 +88,11 @@ impl<'a> Loader<'a> {
     fn read_inputs(&mut self, inputs: &[Input]) -> Result<(), Problem> {
         let (mut broken, mut any_parsed) = (Vec::new(), false);
         for input in inputs {
-            let named = !input.path.is_dir();
+            let named = !self.sources.disk.is_folder(&input.path);
             let paths = if named {
                 vec![input.path.clone()]
             } else {
-                folder::inventory_files(&input.path, &self.options.config.ignored_endings)?
+                folder::inventory_files(&self.sources.disk, &input.path, &self.options.config.ignored_endings)?
             };
             if paths.is_empty() {
                 let why = Unknown::new(
@@ -104,7 +104,7 @@ impl<'a> Loader<'a> {
                     .extend((inputs.len() == 1).then(|| Quirk::UnreadSource(why.remedy("name the file itself"))));
             }
             for path in paths {
-                let file = input.file.map_or_else(|| SourceFile::read(&path).map(|file| self.sources.add(file)), Ok)?;
+                let file = input.file.map_or_else(|| self.sources.read(&path), Ok)?;
                 match self.read_inventory(&path, file) {
                     Ok(()) => any_parsed = true,
                     Err(Problem::Refused(refusal)) => broken.push((refusal, named)),
@@ -124,7 +124,7 @@ impl<'a> Loader<'a> {
         if play::is_play(&source.text) {
             return Err(Failure::new("a running play's inventory is read only from a lone `-i -`").into());
         }
-        if source.text.starts_with("#!") || (source.text.contains('\0') && super::is_executable(path)) {
+        if source.text.starts_with("#!") || (source.text.contains('\0') && self.sources.disk.is_executable(path)) {
             self.leave_unread(file, "is a program, which nodefit never runs");
             return Ok(());
         }
@@ -135,8 +135,7 @@ impl<'a> Loader<'a> {
             return Ok(());
         };
         let text = &self.sources[file].text;
-        let has_sections =
-            ini::significant_lines(text.trim_start_matches('\u{feff}')).any(|line| ini::header(line).is_some());
+        let has_sections = ini::significant_lines(text).any(|line| ini::header(line).is_some());
         let starts_as_ini = ini::significant_lines(text).next().is_some_and(|line| line.starts_with('['));
         let as_yaml = (folder::may_be_yaml(path) && !starts_as_ini).then(|| self.read_yaml_inventory(file));
         match as_yaml {
@@ -189,24 +188,25 @@ impl<'a> Loader<'a> {
         let mut found = VarsFolder { path: folder.to_owned(), ..VarsFolder::default() };
         let (group_vars, host_vars) = (folder.join("group_vars"), folder.join("host_vars"));
         let hosts: Vec<_> = self.inventory.hosts().collect();
-        let is_folder = |path: &Path| folder::metadata(path).map(|found| found.is_some_and(|found| found.is_dir()));
-        if is_folder(&group_vars)? {
+        if folder::kind_of(&self.sources.disk, &group_vars)? == Some(PathKind::Folder) {
             let groups_of = |host| std::iter::once(ALL).chain(self.inventory.groups_of(host).iter().copied());
             let used: HashSet<_> = hosts.iter().flat_map(|&host| groups_of(host)).collect();
             let wanted: IndexSet<_> =
                 hosts.iter().copied().chain(self.inventory.stand_in()).flat_map(groups_of).collect();
             for group in wanted {
-                match self.read_variable_files(&folder::variable_files(&group_vars, self.inventory.group_name(group))?)
-                {
+                let paths = folder::variable_files(&self.sources.disk, &group_vars, self.inventory.group_name(group))?;
+                match self.read_variable_files(&paths) {
                     // Ansible never opens the files of a group without hosts.
                     Err(_) if !used.contains(&group) => {}
                     variables => _ = found.groups.insert(group, variables?),
                 }
             }
         }
-        for host in if is_folder(&host_vars)? { hosts } else { Vec::new() } {
-            let paths = folder::variable_files(&host_vars, self.inventory.host_name(host))?;
-            found.hosts.insert(host, self.read_variable_files(&paths)?);
+        if folder::kind_of(&self.sources.disk, &host_vars)? == Some(PathKind::Folder) {
+            for host in hosts {
+                let paths = folder::variable_files(&self.sources.disk, &host_vars, self.inventory.host_name(host))?;
+                found.hosts.insert(host, self.read_variable_files(&paths)?);
+            }
         }
         self.inventory.folders.push(found);
         Ok(())
@@ -215,7 +215,7 @@ impl<'a> Loader<'a> {
     pub fn read_variable_files(&mut self, paths: &[PathBuf]) -> Result<Variables, Problem> {
         let mut variables = Variables::default();
         for path in paths {
-            let file = self.sources.add(SourceFile::read(path)?);
+            let file = self.sources.read(path)?;
             self.add_variables(file, &mut variables)?;
         }
         Ok(variables)
@@ -260,7 +260,7 @@ impl<'a> Loader<'a> {
 
     fn add_extra_variables(&mut self, flag: &str, extra: &mut Variables) -> Result<(), Problem> {
         if let Some(path) = flag.strip_prefix('@') {
-            let file = self.sources.add(SourceFile::read(Path::new(path))?);
+            let file = self.sources.read(Path::new(path))?;
             return self.add_variables(file, extra);
         }
         let file = self.sources.add(SourceFile::new("-e", flag.as_bytes(), FileKind::Flag));

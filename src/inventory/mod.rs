@@ -17,8 +17,6 @@ mod variables;
 mod vault;
 mod words;
 
-use std::path::Path;
-
 pub use config::AnsibleConfig;
 pub use graph::{HostId, Inventory};
 pub use load::{Input, Options, load};
@@ -44,15 +42,4 @@ pub enum Quirk {
     UnreadSource(Unknown),
     /// A vaulted file of variables, with no password to open it.
     LockedVariables(Span),
-}
-
-#[cfg(unix)]
-fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Path) -> bool {
-    false
 }

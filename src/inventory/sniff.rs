@@ -21,7 +21,6 @@ fn entries(text: &str) -> impl Iterator<Item = &str> {
 
 /// The groups that the text appears to declare.
 pub fn declared_groups<'a>(path: &Path, text: &'a str) -> HashSet<&'a str> {
-    let text = text.trim_start_matches('\u{feff}');
     let sections = ini::significant_lines(text).filter_map(ini::header).map(|(group, _)| group);
     let parts: Vec<_> = if folder::may_be_yaml(path) { entries(text).collect() } else { Vec::new() };
     let keys = parts.windows(2).filter(|pair| opens_group(pair[1])).filter_map(|pair| key(pair[0]));
@@ -56,7 +55,7 @@ pub fn stands_alone(path: &Path, text: &str) -> bool {
         "tf", "bak", "orig", "swp", "retry", "log",
     ];
     let is_other_kind = path.extension().is_some_and(|ending| OTHER_KINDS.iter().any(|other| ending == *other));
-    let lines = || ini::significant_lines(text.trim_start_matches('\u{feff}')).filter(|line| *line != "---");
+    let lines = || ini::significant_lines(text).filter(|line| *line != "---");
     let starts_as_one = lines().next().is_some_and(|first| ini::header(first).is_some() || first.starts_with('{'))
         || entries(text).nth(1).is_some_and(opens_group);
     let is_template =

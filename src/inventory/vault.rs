@@ -8,7 +8,7 @@ use ctr::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use crate::source::{Failure, Unknown};
+use crate::source::{Disk, Failure, Unknown};
 
 pub fn is_vaulted(text: &str) -> bool {
     text.starts_with("$ANSIBLE_VAULT;")
@@ -32,11 +32,11 @@ pub struct Vault {
 }
 
 impl Vault {
-    pub fn add_password_file(&mut self, path: &Path) -> Result<(), Failure> {
-        if super::is_executable(path) {
+    pub fn add_password_file(&mut self, disk: &Disk, path: &Path) -> Result<(), Failure> {
+        if disk.is_executable(path) {
             self.script = Some(path.to_owned());
         } else {
-            let bytes = std::fs::read(path).map_err(|error| Failure::io(path, &error))?;
+            let bytes = disk.read_bytes(path)?;
             self.passwords.push(bytes.trim_ascii().to_vec());
         }
         Ok(())

@@ -20,7 +20,7 @@ pub fn is_dump(head: &[u8]) -> bool {
     static START: LazyLock<Regex> = LazyLock::new(|| {
         let member =
             r#""(apiVersion|kind|metadata|format|forbidden)"\s*:\s*("[^"]*"|\d+|\{[^{}]*\}|\[[^\[\]]*\])\s*,\s*"#;
-        Regex::new(&format!(r#"^\x{{feff}}?\s*\{{\s*({member})*"items"\s*:\s*\["#)).expect("the pattern is valid")
+        Regex::new(&format!(r#"^\s*\{{\s*({member})*"items"\s*:\s*\["#)).expect("the pattern is valid")
     });
     START.is_match(&String::from_utf8_lossy(&head[..head.len().min(4096)]))
 }

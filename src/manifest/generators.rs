@@ -5,7 +5,7 @@ use std::path::Path;
 use super::kustomize::{beside, list};
 use super::object::Object;
 use crate::operator::mapping;
-use crate::source::{Failure, SourceFile, Sources, Span, Value};
+use crate::source::{Failure, Sources, Span, Value};
 
 fn literals(generator: &Value) -> impl Iterator<Item = (&str, Option<Value>)> {
     list(generator, "literals").iter().filter_map(|literal| {
@@ -41,9 +41,9 @@ fn data(sources: &mut Sources, folder: &Path, generator: &Value) -> Result<Value
     let mut data: Vec<_> = literals(generator).collect();
     for entry in list(generator, "files").iter().filter_map(Value::as_str) {
         let (key, name) = entry.split_once('=').unwrap_or((entry.rsplit('/').next().unwrap_or(entry), entry));
-        let path = beside(folder, name);
-        if key.ends_with(".yaml") && path.is_file() {
-            let file = sources.add(SourceFile::read(&path)?);
+        let path = beside(&sources.disk, folder, name);
+        if key.ends_with(".yaml") && sources.disk.is_file(&path) {
+            let file = sources.read(&path)?;
             let text = &sources[file].text;
             data.push((key, Some(Value::text(text, Span::new(file, 0..text.len())))));
         }

@@ -8,7 +8,7 @@ use super::object::{Body, Object};
 use super::{Batch, generators, patches, starlingx};
 use crate::model::{Finding, Mount, Replicas, Rule, Severity};
 use crate::operator::Pin;
-use crate::source::{Data, Failure, Problem, Refusal, SourceFile, Sources, Span, Text, Value, limits, yaml};
+use crate::source::{Data, Disk, Failure, Problem, Refusal, Sources, Span, Text, Value, limits, yaml};
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 pub(super) const BUILD_FIRST: &str = "pipe in what it builds: kustomize build FOLDER | nodefit check - nodes.yaml";
@@ -51,18 +51,18 @@ pub(super) fn list<'a>(kustomization: &'a Value, key: &str) -> &'a [Value] {
 }
 
 /// `overlay/../base` as `base`, for people to read, unless a link makes the two differ.
-pub(super) fn beside(folder: &Path, relative: &str) -> PathBuf {
+pub(super) fn beside(disk: &Disk, folder: &Path, relative: &str) -> PathBuf {
     let (path, mut short) = (folder.join(relative), PathBuf::new());
     for part in path.components().filter(|part| *part != Component::CurDir) {
         if part == Component::ParentDir && short.file_name().is_some() { _ = short.pop() } else { short.push(part) }
     }
-    if short.canonicalize().ok() == path.canonicalize().ok() { short } else { path }
+    if disk.real_path(&short) == disk.real_path(&path) { short } else { path }
 }
 
 impl Builder<'_> {
     /// Adds a kustomization's resources to the batch, then changes the whole of it. True if it is a component.
     fn add(&mut self, path: &Path, batch: &mut Batch) -> Result<bool, Failure> {
-        let file = self.sources.add(SourceFile::read(path)?);
+        let file = self.sources.read(path)?;
         self.read += 1;
         if self.read > limits::KUSTOMIZATIONS || self.open.len() > limits::NESTING {
             let message = format!(
@@ -85,10 +85,10 @@ impl Builder<'_> {
         let folder = path.parent().unwrap_or(Path::new(""));
         kustomization.any(&mut |part| {
             let name = part.as_str().and_then(|text| text.rsplit('=').next());
-            self.used.extend(name.and_then(|name| folder.join(name).canonicalize().ok()));
+            self.used.extend(name.and_then(|name| self.sources.disk.real_path(&folder.join(name))));
             false
         });
-        self.open.push(path.canonicalize().map_err(|error| Failure::io(path, &error))?);
+        self.open.push(self.sources.disk.resolve(path));
         for key in ["bases", "resources", "components"] {
             for entry in list(&kustomization, key) {
                 self.include(folder, entry, batch, key == "components")?;
@@ -114,9 +114,10 @@ impl Builder<'_> {
 
     fn include(&mut self, folder: &Path, entry: &Value, batch: &mut Batch, is_component: bool) -> Result<(), Failure> {
         let (Some(name), Some(span)) = (entry.as_str(), entry.span) else { return Ok(()) };
-        let path = beside(folder, name);
-        let inner = NAMES.iter().map(|name| path.join(name)).find(|inner| inner.is_file());
-        let real = inner.as_ref().and_then(|inner| inner.canonicalize().ok());
+        let disk = &self.sources.disk;
+        let path = beside(disk, folder, name);
+        let inner = NAMES.iter().map(|name| path.join(name)).find(|inner| disk.is_file(inner));
+        let real = inner.as_ref().and_then(|inner| disk.real_path(inner));
         let is_remote = ["://", "git@", "?ref="].iter().any(|mark| name.contains(mark))
             || name.split('/').next().is_some_and(|host| host.ends_with(".com") || host.ends_with(".org"));
         match (inner, real) {
@@ -130,7 +131,10 @@ impl Builder<'_> {
                 self.add(&inner, &mut own)?;
                 batch.append(own);
             }
-            _ if path.is_file() => batch.append(Batch::read(self.sources, SourceFile::read(&path)?, None)?),
+            _ if disk.is_file(&path) => {
+                let file = disk.read(&path)?;
+                batch.append(Batch::read(self.sources, file, None)?)
+            }
             _ if is_remote => {
                 batch.pins.extend(name.split(['=', '&', '/']).rev().find_map(|step| Pin::new(name, step)));
                 pass_over(batch, Some(span), "a remote resource was not fetched");

@@ -71,7 +71,6 @@ pub fn is_kubernetes(text: &str) -> bool {
 }
 
 fn has_objects(text: &str) -> bool {
-    let text = text.trim_start_matches('\u{feff}');
     let is_json = text.trim_start().starts_with('{')
         && text.contains("apiVersion")
         && text.contains("kind")
@@ -105,7 +104,9 @@ impl Batch {
             batch.read_objects(sources, file)
         };
         let is_in_chart = |path: &Path| {
-            path.ancestors().any(|folder| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").exists())
+            path.ancestors().any(|folder| {
+                folder.ends_with("templates") && sources.disk.exists(&folder.with_file_name("Chart.yaml"))
+            })
         };
         let is_template = |path: &Path| {
             outcome.is_err() || is_in_chart(path) || path.extension().is_some_and(|ending| ending == "j2")

@@ -86,9 +86,12 @@ pub fn mark(
 /// None if the patch cannot be read.
 fn documents(sources: &mut Sources, folder: &Path, entry: &Value) -> Result<Option<Vec<Value>>, Failure> {
     let Some(text) = entry.get("patch").or(entry.get("path")).unwrap_or(entry).as_str() else { return Ok(None) };
-    let path = beside(folder, text);
-    let source =
-        if path.is_file() { SourceFile::read(&path)? } else { SourceFile::new("", text.as_bytes(), FileKind::Flag) };
+    let path = beside(&sources.disk, folder, text);
+    let source = if sources.disk.is_file(&path) {
+        sources.disk.read(&path)?
+    } else {
+        SourceFile::new("", text.as_bytes(), FileKind::Flag)
+    };
     let (file, mut documents) = (sources.add(source), Vec::new());
     match yaml::each_object(sources, file, &mut |document| {
         documents.extend((!document.is_null()).then(|| document.clone()))

@@ -9,7 +9,7 @@ use crate::source::{FileId, Refusal, Span, Unknown};
 const GET_YAML: &str = "use the output of `kubectl get nodes -o yaml`";
 
 fn is_header(line: &str) -> bool {
-    let titles: Vec<_> = line.trim_start_matches('\u{feff}').split_whitespace().map(str::to_uppercase).collect();
+    let titles: Vec<_> = line.split_whitespace().map(str::to_uppercase).collect();
     let has = |title: &str| titles.iter().any(|own| own == title);
     titles.starts_with(&["NAME".to_owned(), "STATUS".to_owned()]) && has("AGE") && (has("ROLES") || has("VERSION"))
 }

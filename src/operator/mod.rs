@@ -65,7 +65,7 @@ impl Operators {
     pub fn load(sources: &mut Sources, paths: &[std::path::PathBuf], choices: &[Choice]) -> Result<Self, Failure> {
         let mut own = Vec::new();
         for path in paths {
-            let file = sources.add(SourceFile::read(path)?);
+            let file = sources.read(path)?;
             own.push(Profile::read(sources, file, true)?);
         }
         let operators = Self { own, built_in: OnceLock::new(), choices: choices.to_vec() };

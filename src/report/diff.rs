@@ -9,17 +9,18 @@ use anstyle::Style;
 use similar::{DiffOp, TextDiff};
 
 use super::{GREEN, RED, is_unprintable, mask};
-use crate::source::{FileKind, HIDDEN, Rewrite};
+use crate::source::{Disk, FileKind, HIDDEN, Rewrite};
 
 /// Gives a note for the user if the diff cannot be applied in the usual way.
-pub fn write(out: &mut dyn Write, rewrites: &[Rewrite]) -> io::Result<Option<&'static str>> {
+pub fn write(out: &mut dyn Write, disk: &Disk, rewrites: &[Rewrite]) -> io::Result<Option<&'static str>> {
     let mut diff = Diff { out, is_masked: false, lacks_context: false };
     for rewrite in rewrites {
-        diff.file(rewrite)?;
+        diff.file(&header_name(disk, &rewrite.path), rewrite)?;
     }
     Ok(if diff.is_masked {
         Some("note: values and comments that may be secret are masked, so apply this with --fix")
-    } else if rewrites.iter().any(|rewrite| !header_name(&rewrite.path).trim_start_matches('"').starts_with("./")) {
+    } else if rewrites.iter().any(|rewrite| !header_name(disk, &rewrite.path).trim_start_matches('"').starts_with("./"))
+    {
         Some("note: a file is outside the current folder, where `patch` and `git apply` do not reach; use --fix")
     } else if diff.lacks_context {
         Some("note: a line of context may hold a secret and is left out, so `git apply` needs --unidiff-zero")
@@ -36,13 +37,14 @@ struct Diff<'a> {
 
 /// A text, and its lines with their ends.
 struct Lines<'a> {
+    mark: &'a str,
     text: &'a str,
     lines: Vec<&'a str>,
 }
 
 impl<'a> Lines<'a> {
-    fn of(text: &'a str) -> Self {
-        Self { text, lines: text.split_inclusive('\n').collect() }
+    fn of(mark: &'a str, text: &'a str) -> Self {
+        Self { mark, text, lines: text.split_inclusive('\n').collect() }
     }
 
     fn bare(&self, index: usize) -> &'a str {
@@ -57,14 +59,14 @@ impl<'a> Lines<'a> {
         for range in masking.hidden.into_iter().rev() {
             shown.replace_range(range.start..range.end.min(shown.len()), HIDDEN);
         }
-        shown.replace(|letter: char| letter != '\t' && letter != '\u{feff}' && is_unprintable(letter), "\u{fffd}")
+        shown.replace(|letter: char| letter != '\t' && is_unprintable(letter), "\u{fffd}")
     }
 }
 
 impl Diff<'_> {
-    fn file(&mut self, rewrite: &Rewrite) -> io::Result<()> {
-        writeln!(self.out, "--- {0}\n+++ {0}", header_name(&rewrite.path))?;
-        let (old, new) = (Lines::of(&rewrite.old), Lines::of(&rewrite.new));
+    fn file(&mut self, name: &str, rewrite: &Rewrite) -> io::Result<()> {
+        writeln!(self.out, "--- {name}\n+++ {name}")?;
+        let (old, new) = (Lines::of(rewrite.mark, &rewrite.old), Lines::of(rewrite.mark, &rewrite.new));
         let diff = TextDiff::from_slices(&old.lines, &new.lines);
         for change in diff.ops().iter().filter(|change| !matches!(change, DiffOp::Equal { .. })) {
             let (removed, added) = (change.old_range(), change.new_range());
@@ -97,7 +99,8 @@ impl Diff<'_> {
             let counterpart = counterparts.next().map_or("", |index| other.bare(index));
             let shown = own.masked(index, &[difference(own.bare(index), counterpart)]);
             self.is_masked |= shown != own.bare(index);
-            self.line(sign, style, &shown, own.lines[index])?;
+            let mark = if index == 0 { own.mark } else { "" };
+            self.line(sign, style, &[mark, &shown].concat(), own.lines[index])?;
         }
         Ok(())
     }
@@ -124,10 +127,11 @@ fn difference(line: &str, other: &str) -> Range<usize> {
 }
 
 /// `./name` suits both `-p0` and `-p1`. Neither tool follows a link, and both read C's quotes.
-fn header_name(path: &Path) -> String {
-    let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let here = Path::new(".").canonicalize().unwrap_or_default();
-    let path = real.strip_prefix(here).map_or_else(|_| path.to_owned(), |below| Path::new(".").join(below));
+fn header_name(disk: &Disk, path: &Path) -> String {
+    let path = match disk.resolve(path).strip_prefix(disk.current_folder()) {
+        Ok(below) => Path::new(".").join(below),
+        Err(_) => path.to_owned(),
+    };
     let bytes = path.as_os_str().as_encoded_bytes();
     let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\\');
     if bytes.iter().all(is_plain) {

@@ -178,8 +178,8 @@ impl<'a> FindingJson<'a> {
         };
         let edit = |Edit { span, text }: &'a Edit| EditJson {
             file: &sources[span.file].name,
-            start: span.range().start,
-            end: span.range().end,
+            start: sources[span.file].mark.len() + span.range().start,
+            end: sources[span.file].mark.len() + span.range().end,
             text,
         };
         let line = |span: Span| (span.file, sources.position(span).0);

@@ -54,7 +54,7 @@ fn result(sources: &Sources, target: &Target, finding: &Finding, rule_index: Opt
     };
     let mut places = finding.places.iter().filter(|place| sources[place.span.file].kind.is_file()).map(location);
     // Code scanning drops a result that is in no file.
-    let nowhere = || match target.name.split(", ").find(|name| Path::new(name).is_file()) {
+    let nowhere = || match target.name.split(", ").find(|name| sources.disk.is_file(Path::new(name))) {
         Some(name) => json!({"physicalLocation": {"artifactLocation": artifact(name), "region": {"startLine": 1}}}),
         None => json!({"logicalLocations": [{"name": target.name}]}),
     };

@@ -1,19 +1,10 @@
-use std::collections::BTreeMap;
+//! The text of the files that have been read, and places in it.
+
 use std::ops::{Index, Range};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use super::{Failure, Opened};
-
-/// A file on the disk, whichever link leads to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct DiskId(file_id::FileId);
-
-impl DiskId {
-    pub fn of(path: &Path) -> Option<Self> {
-        file_id::get_file_id(path).ok().map(Self)
-    }
-}
+use super::{Disk, DiskId, Failure};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
@@ -85,7 +76,11 @@ pub struct SourceFile {
     pub name: String,
     /// Where it was read from, if that is a file that can be read again.
     pub path: Option<PathBuf>,
+    pub(super) id: Option<DiskId>,
+    /// Without a byte-order mark.
     pub text: String,
+    /// The byte-order mark of UTF-8, if the file starts with one, and otherwise empty.
+    pub mark: &'static str,
     pub kind: FileKind,
     pub encoding: &'static encoding_rs::Encoding,
     pub has_undecodable_bytes: bool,
@@ -97,12 +92,12 @@ pub struct SourceFile {
 impl SourceFile {
     pub fn new(name: impl Into<String>, bytes: &[u8], kind: FileKind) -> Self {
         let (text, encoding, has_undecodable_bytes) = encoding_rs::UTF_8.decode(bytes);
-        // Ansible's INI reader trips over the mark, so it stays part of the text.
-        let mark = if bytes.starts_with("\u{feff}".as_bytes()) { "\u{feff}" } else { "" };
         Self {
             name: name.into(),
             path: None,
-            text: [mark, &text].concat(),
+            id: None,
+            text: text.into_owned(),
+            mark: mark_of(bytes),
             kind,
             encoding,
             has_undecodable_bytes,
@@ -111,14 +106,9 @@ impl SourceFile {
         }
     }
 
-    /// Reads a file, or standard input for `-`.
-    pub fn read(path: &Path) -> Result<Self, Failure> {
-        Opened::new(path)?.whole()
-    }
-
     /// None unless it is a plain file that is held whole.
     pub fn disk_id(&self) -> Option<DiskId> {
-        if self.kind == FileKind::Plain && self.skipped == (0, 0) { DiskId::of(self.path.as_ref()?) } else { None }
+        if self.kind == FileKind::Plain && self.skipped == (0, 0) { self.id } else { None }
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -126,8 +116,7 @@ impl SourceFile {
             let bytes = self.text.as_bytes();
             let ends_line =
                 |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-            let first = if self.text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-            std::iter::once(first).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect()
+            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect()
         })
     }
 
@@ -148,30 +137,34 @@ impl SourceFile {
     }
 }
 
-/// Text that stands in for a file's, to try a fix.
-pub type Overlay = BTreeMap<DiskId, String>;
+pub(super) fn mark_of(bytes: &[u8]) -> &'static str {
+    const MARK: &str = "\u{feff}";
+    if bytes.starts_with(MARK.as_bytes()) { MARK } else { "" }
+}
 
+/// The files of one run.
 #[derive(Debug, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
-    pub overlay: Overlay,
+    pub disk: Disk,
 }
 
 impl Sources {
-    pub fn with_overlay(overlay: Overlay) -> Self {
-        Self { files: Vec::new(), overlay }
+    pub fn on(disk: Disk) -> Self {
+        Self { files: Vec::new(), disk }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter()
     }
 
-    pub fn add(&mut self, mut file: SourceFile) -> FileId {
-        if !self.overlay.is_empty()
-            && let Some(text) = file.disk_id().and_then(|id| self.overlay.get(&id))
-        {
-            file = SourceFile { path: file.path, ..SourceFile::new(file.name, text.as_bytes(), file.kind) };
-        }
+    /// Reads a file, or standard input for `-`.
+    pub fn read(&mut self, path: &Path) -> Result<FileId, Failure> {
+        let file = self.disk.read(path)?;
+        Ok(self.add(file))
+    }
+
+    pub fn add(&mut self, file: SourceFile) -> FileId {
         self.files.push(file);
         FileId(self.files.len() as u32 - 1)
     }

@@ -22,8 +22,7 @@ pub struct LongJson<'a> {
 
 impl<'a> LongJson<'a> {
     pub fn new(name: String, head: Vec<u8>, rest: Box<dyn Read + 'a>) -> Self {
-        let at = if head.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
-        Self { name, rest, is_exhausted: false, buffer: head, at, skipped: (0, 0), counted_to: at }
+        Self { name, rest, is_exhausted: false, buffer: head, at: 0, skipped: (0, 0), counted_to: 0 }
     }
 
     fn count_lines(&mut self) {

@@ -1,5 +1,6 @@
 //! The files being checked, places in them, and values that remember their place.
 
+mod disk;
 mod files;
 pub mod json;
 mod long_json;
@@ -12,7 +13,8 @@ mod value;
 pub mod yaml;
 mod yaml_scalar;
 
-pub use files::{DiskId, FileId, FileKind, Overlay, SourceFile, Sources, Span};
+pub use disk::{Disk, DiskId, PathKind, Walk};
+pub use files::{FileId, FileKind, SourceFile, Sources, Span};
 pub use long_json::LongJson;
 pub use opened::Opened;
 pub use problem::{Failure, Problem, Refusal};

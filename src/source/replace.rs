@@ -13,6 +13,8 @@ pub struct Rewrite {
     /// As the user knows it.
     pub name: String,
     pub path: PathBuf,
+    /// The byte-order mark that stands before both texts.
+    pub mark: &'static str,
     pub old: String,
     pub new: String,
 }
@@ -44,14 +46,14 @@ impl Rewrite {
         open_to_write(&self.path)
             .and_then(|mut file| file.read_to_end(&mut now))
             .map_err(|error| self.fault(&error))?;
-        if now != self.old.as_bytes() {
+        if now != [self.mark, &self.old].concat().as_bytes() {
             return Err(format!("{} has changed since it was read", self.name));
         }
         Ok(())
     }
 
     fn write(&self) -> Result<(), String> {
-        write(&self.path, self.new.as_bytes()).map_err(|error| self.fault(&error))
+        write(&self.path, [self.mark, &self.new].concat().as_bytes()).map_err(|error| self.fault(&error))
     }
 
     fn fault(&self, error: &io::Error) -> String {
@@ -178,7 +180,7 @@ fn a_file_that_has_changed_since_it_was_read_stops_every_write() {
     let rewrite = |name: &str, now: &str| {
         let path = folder.path().join(name);
         fs::write(&path, now).unwrap();
-        Rewrite { name: name.to_owned(), path, old: "old".to_owned(), new: "new".to_owned() }
+        Rewrite { name: name.to_owned(), path, mark: "", old: "old".to_owned(), new: "new".to_owned() }
     };
     let failure = rewrite_files(&[rewrite("a", "old"), rewrite("b", "edited")]).unwrap_err();
     assert_eq!(failure.to_string(), "b has changed since it was read; no file was changed");

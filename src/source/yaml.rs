@@ -50,7 +50,7 @@ pub fn outline(text: &str) -> Outline {
     reader.outline
 }
 
-/// The text without its byte-order mark.
+/// All of the text, if it has been decoded without loss.
 fn body(sources: &Sources, file: FileId) -> Result<Range<usize>, Refusal> {
     let source = &sources[file];
     if source.has_undecodable_bytes {
@@ -58,7 +58,7 @@ fn body(sources: &Sources, file: FileId) -> Result<Range<usize>, Refusal> {
         let refusal = Refusal::new(Span::point(file, at), "YAML must be UTF-8, even in a comment");
         return Err(refusal.help("save the file as UTF-8"));
     }
-    Ok(source.text.len() - source.text.trim_start_matches('\u{feff}').len()..source.text.len())
+    Ok(0..source.text.len())
 }
 
 fn is_json(text: &str) -> bool {

@@ -45,8 +45,9 @@ impl Inventory {
         let Some(group) = self.group_id(name) else { return Ok(()) };
         for known in &mut self.folders {
             if let Entry::Vacant(variables) = known.groups.entry(group) {
+                let paths = variable_files(&sources.disk, &known.path.join("group_vars"), name)?;
                 let mut loader = Loader::new(sources, options);
-                variables.insert(loader.read_variable_files(&variable_files(&known.path.join("group_vars"), name)?)?);
+                variables.insert(loader.read_variable_files(&paths)?);
                 self.quirks.extend(loader.inventory.quirks);
             }
         }

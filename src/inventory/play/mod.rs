@@ -48,10 +48,11 @@ struct Play<'a> {
 impl Play<'_> {
     /// Ansible only warns of a source that it gives up on, and would go on to install what is left.
     fn read_sources(&mut self) -> Result<(), Refusal> {
-        let files_of = |source: &PathBuf| match source.is_dir() {
-            true => folder::inventory_files(source, &self.document.ignored_endings).unwrap_or_default(),
+        let disk = &self.loader.sources.disk;
+        let files_of = |source: &PathBuf| match disk.is_folder(source) {
+            true => folder::inventory_files(disk, source, &self.document.ignored_endings).unwrap_or_default(),
             // A list of hosts is no file, and a pipe gives its text only once.
-            false => source.is_file().then(|| source.clone()).into_iter().collect(),
+            false => disk.is_file(source).then(|| source.clone()).into_iter().collect(),
         };
         let paths: Vec<_> = self.document.sources.iter().flat_map(files_of).collect();
         let mut broken: Vec<_> = paths.iter().filter_map(|path| Some((self.read_source(path)?, path))).collect();
@@ -65,7 +66,7 @@ impl Play<'_> {
 
     /// Why Ansible gave up on the file, if it did.
     fn read_source(&mut self, path: &Path) -> Option<Refusal> {
-        let Ok(source) = SourceFile::read(path) else {
+        let Ok(source) = self.loader.sources.disk.read(path) else {
             self.has_unread_file = true;
             return None;
         };
@@ -119,9 +120,10 @@ impl Play<'_> {
 
     /// Ansible has accepted these files, so trouble with one costs only its line numbers.
     fn read_variable_files(&mut self) {
-        let beside = |source: &PathBuf| match source.is_dir() {
+        let disk = self.loader.sources.disk.clone();
+        let beside = |source: &PathBuf| match disk.is_folder(source) {
             true => Some(source.clone()),
-            false => source.parent().filter(|_| source.exists()).map(Path::to_owned),
+            false => source.parent().filter(|_| disk.exists(source)).map(Path::to_owned),
         };
         let Document { sources, playbook_folder, extra_flags, .. } = self.document;
         let named = |folder: PathBuf| if folder == Path::new(".") { PathBuf::new() } else { folder };
@@ -130,7 +132,8 @@ impl Play<'_> {
         for folder in folders.rev().collect::<IndexSet<_>>().iter().rev() {
             self.has_unread_file |= self.loader.read_vars_folder(folder).is_err();
         }
-        let can_be_read_again = |flag: &&String| flag.strip_prefix('@').is_none_or(|path| Path::new(path).is_file());
+        let can_be_read_again =
+            |flag: &&String| flag.strip_prefix('@').is_none_or(|path| disk.is_file(Path::new(path)));
         for flag in extra_flags.iter().filter(can_be_read_again) {
             _ = self.loader.read_extra_variables(flag);
         }

@@ -7,7 +7,7 @@ use super::document::{Origin, Variable};
 use super::{PLAY, Play, unwritten};
 use crate::inventory::graph::Correction;
 use crate::inventory::{Definition, HostId, Inventory, Vault};
-use crate::source::{Data, SourceFile, Value};
+use crate::source::{Data, Value};
 
 /// Shorter text turns up in other values by chance.
 const SHORTEST_TRACED_SECRET: usize = 4;
@@ -60,9 +60,9 @@ impl<'a> Play<'a> {
 
     /// In the file that `include_vars` read.
     fn found_in_file(&mut self, variable: &'a Variable, memory: &mut Memory<'a>) -> Option<Definition> {
-        let path = variable.file.as_deref().filter(|path| path.is_file())?;
+        let path = variable.file.as_deref().filter(|path| self.loader.sources.disk.is_file(path))?;
         let definitions = memory.files.entry(path).or_insert_with(|| {
-            let file = SourceFile::read(path).map(|file| self.loader.sources.add(file));
+            let file = self.loader.sources.read(path);
             file.ok().and_then(|file| self.loader.definitions_in(file).ok()?).unwrap_or_default()
         });
         definitions.iter().rfind(|each| *each.name == variable.name && is_same(&each.value, &variable.value)).cloned()

@@ -57,7 +57,7 @@ const NO_WRAP: &str = "if the terminal wrapped or cut the lines, run the command
 fn cells(line: &str) -> Option<Vec<&str>> {
     let (before, rest) = line.split_once('|')?;
     let rest = rest.trim_end();
-    let is_row = before.trim_start_matches('\u{feff}').trim().is_empty() || rest.ends_with('|');
+    let is_row = before.trim().is_empty() || rest.ends_with('|');
     is_row.then(|| rest.strip_suffix('|').unwrap_or(rest).split('|').map(str::trim).collect())
 }
 

@@ -82,7 +82,7 @@ impl<'a> Scanner<'a> {
         while let Some(letter) = line[at..].chars().next() {
             let is_dash =
                 letter == '-' && line[at..].trim_start_matches('-').chars().next().is_none_or(char::is_whitespace);
-            if letter.is_whitespace() || is_dash || matches!(letter, ',' | '\u{feff}') {
+            if letter.is_whitespace() || is_dash || letter == ',' {
                 at += letter.len_utf8();
                 continue;
             }
