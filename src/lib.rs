@@ -4,18 +4,18 @@
 
 #![doc(hidden)]
 
+mod ansible;
 mod check;
 mod cli;
-mod cluster;
 mod config;
 mod drill;
 mod fix;
-mod inventory;
-mod manifest;
+mod installer;
+mod kube;
+mod live;
 mod model;
 mod operator;
 mod placement;
-mod profile;
 mod report;
 mod rules;
 #[cfg(test)]
@@ -26,9 +26,9 @@ pub use cli::main;
 
 /// The readers that the targets in `.fuzz/` feed.
 pub mod readers {
-    pub use crate::inventory::{AnsibleConfig, Input, Options, Quirk, Vault, literal, load as load_inventory, pattern};
-    pub use crate::manifest::Batch;
+    pub use crate::ansible::{AnsibleConfig, Input, Options, Quirk, Vault, literal, load as load_inventory, pattern};
+    pub use crate::installer::playbook::labels::Parsed;
+    pub use crate::kube::Batch;
     pub use crate::model::{Label, Quantity, Syntax};
-    pub use crate::profile::labels::Parsed;
     pub use crate::source::{FileId, FileKind, Problem, SourceFile, Sources, Span, Value, limits};
 }

@@ -4,11 +4,11 @@ mod storage;
 
 use std::sync::Arc;
 
-use crate::inventory::{HostId, Resolver};
-use crate::manifest::{Batch, Context};
+use crate::ansible::{HostId, Resolver};
+use crate::installer::playbook::{self, Build, Install, Installer, Trail};
+use crate::kube::{Batch, Context};
 use crate::model::{Cluster, Finding, Severity, Workload};
 use crate::placement::{self, Placement};
-use crate::profile::{self, Build, Install, Installer, Trail};
 use crate::rules::{self, Scene};
 
 #[derive(Clone, Copy)]
@@ -35,7 +35,7 @@ pub struct Analysis {
 impl Analyser<'_> {
     pub fn run(self) -> Analysis {
         let Install { mut cluster, mut workloads, demands, supply, late_labels, mut trail } =
-            profile::evaluate(self.installer, self.resolver, self.host, self.build, !self.objects.is_empty());
+            playbook::evaluate(self.installer, self.resolver, self.host, self.build, !self.objects.is_empty());
         if !self.objects.is_empty() {
             self.objects.assemble(self.context, &mut cluster, &mut workloads);
         }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::changed::Changed;
 use super::{Request, walk};
-use crate::inventory::{Input, sniff};
-use crate::manifest::{self, Batch, kustomize};
+use crate::ansible::{Input, sniff};
+use crate::kube::{self, Batch, kustomize};
 use crate::model::wording::joined;
 use crate::operator::Operators;
 use crate::source::{Failure, Sources};
@@ -105,11 +105,11 @@ pub fn candidates(
 
 fn of_file(sources: &mut Sources, path: &Path, operators: &Operators) -> Result<Candidate, Failure> {
     let opened = sources.disk.open(path)?;
-    if opened.is_long() && manifest::is_dump(opened.head()) {
+    if opened.is_long() && kube::is_dump(opened.head()) {
         return Ok(Candidate::of_objects(path, Batch::read_dump(sources, opened.into_json())?.recognised(operators)));
     }
     let file = opened.whole()?;
-    let is_kubernetes = manifest::is_kubernetes(&file.text);
+    let is_kubernetes = kube::is_kubernetes(&file.text);
     if !is_kubernetes && sniff::may_be_inventory(path, &file.text) {
         return Ok(Candidate::of_inventory(vec![Input { path: path.to_owned(), file: Some(sources.add(file)) }], true));
     }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::discover::Candidate;
-use crate::inventory::{Input, sniff};
-use crate::profile::INSTALLERS;
+use crate::ansible::{Input, sniff};
+use crate::installer::playbook::INSTALLERS;
 use crate::source::{SourceFile, Sources};
 
 pub struct FoundInventory {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::analysis::Analyser;
 use super::discover::Candidate;
 use super::{Request, Target, overrides, vaults, versions};
-use crate::inventory::{self, Inventory, Quirk, Resolver};
+use crate::ansible::{self, Inventory, Quirk, Resolver};
+use crate::installer::playbook::{self, Build, INSTALLERS, Installer, Release};
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};
-use crate::profile::{self, Build, INSTALLERS, Installer, Release};
 use crate::source::{Failure, Problem, Sources};
 
 pub fn vet_versions(request: &Request) -> Result<(), Failure> {
@@ -57,13 +57,13 @@ fn load(
     request: &Request,
     candidate: &Candidate,
 ) -> Result<(Option<&'static Installer>, Inventory), Problem> {
-    let options = inventory::Options {
+    let options = ansible::Options {
         config: &request.config,
         vault: &request.vault,
         extra_variables: &request.extra_variables,
         stand_in_groups: &Vec::from_iter(INSTALLERS.iter().flat_map(Installer::all_groups).cloned()),
     };
-    let mut inventory = inventory::load(sources, &candidate.inputs, &options)?;
+    let mut inventory = ansible::load(sources, &candidate.inputs, &options)?;
     let installer = installer_of(&inventory, named_release(request).filter(|_| candidate.is_certain));
     if let Some(installer) = installer {
         inventory.make_groups(sources, &options, &installer.made_groups)?;
@@ -99,9 +99,9 @@ pub fn check(
     };
     findings.extend(quirks(&inventory, Some(installer)));
     let resolver = Resolver::new(inventory.clone(), request.vault.clone(), installer.facts.clone());
-    let host = profile::first_master(installer, &inventory).expect("the inventory was loaded with a stand-in");
+    let host = playbook::first_master(installer, &inventory).expect("the inventory was loaded with a stand-in");
     let version =
-        profile::choose_version(installer, &resolver, host, (request.release, request.build.as_ref()), findings);
+        playbook::choose_version(installer, &resolver, host, (request.release, request.build.as_ref()), findings);
     if installer.releases.contains(&version.build.release()) {
         let analyser = Analyser {
             installer,

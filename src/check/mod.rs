@@ -19,13 +19,13 @@ use std::sync::Arc;
 
 pub use target::{Target, Verdict};
 
-use crate::cluster::Snapshot;
+use crate::ansible::{AnsibleConfig, Vault};
 use crate::config::Config;
-use crate::inventory::{AnsibleConfig, Vault};
-use crate::manifest::{Context, Purpose};
+use crate::installer::playbook::{Build, Release};
+use crate::kube::{Context, Purpose};
+use crate::live::client::Snapshot;
 use crate::model::{Finding, Severity};
 use crate::operator::{Choice, Operators};
-use crate::profile::{Build, Release};
 use crate::source::{Failure, Sources};
 use crate::{placement, rules};
 use changed::Changed;

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::analysis::{Analyser, Analysis};
+use crate::installer::playbook::Override;
 use crate::model::{Finding, Place, Rule};
-use crate::profile::Override;
 
 /// Each try is a whole analysis.
 const MOST_TRIED_ALONE: usize = 6;

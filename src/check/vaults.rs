@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::analysis::{Analyser, Analysis};
-use crate::inventory::Vault;
+use crate::ansible::Vault;
 use crate::model::wording::{agree, listed};
 use crate::model::{Finding, Place, Rule, Severity, Truth};
 use crate::placement::Status;

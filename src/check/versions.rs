@@ -1,9 +1,9 @@
 //! Tells an error that holds for any installer from one that rests on an assumed version.
 
 use super::analysis::{Analyser, Analysis};
+use crate::installer::playbook::{Basis, Installer, Version};
 use crate::model::wording::listed;
 use crate::model::{Finding, Place, Rule};
-use crate::profile::{Basis, Installer, Version};
 
 pub fn describe(installer: &Installer, version: &Version) -> String {
     let (name, build) = (&installer.name, &version.build);

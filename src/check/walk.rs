@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::changed::Changed;
 use super::discover::Candidate;
 use super::found_inventory::{FoundInventory, as_inventory, grouped};
-use crate::manifest::{self, Batch, kustomize};
+use crate::kube::{self, Batch, kustomize};
 use crate::operator::Operators;
 use crate::source::{Disk, Failure, Sources, Walk, limits};
 
@@ -81,7 +81,7 @@ pub fn found_in(
     let is_near = |path: &Path| near.as_ref().is_none_or(|near| near.contains(path.parent().unwrap_or(path)));
     for path in files.iter().filter(|path| is_near(path) && is_free(path)) {
         let (opened, folder) = (sources.disk.open(path)?, folders.entry(parent(path)).or_default());
-        if opened.is_long() && manifest::is_dump(opened.head()) {
+        if opened.is_long() && kube::is_dump(opened.head()) {
             folder.loose.append(Batch::read_dump(sources, opened.into_json())?.recognised(operators));
             continue;
         }
@@ -89,7 +89,7 @@ pub fn found_in(
             continue;
         }
         let file = opened.whole()?;
-        if manifest::has_its_ending(path) && manifest::is_kubernetes(&file.text) {
+        if kube::has_its_ending(path) && kube::is_kubernetes(&file.text) {
             folder.loose.append(Batch::read(sources, file, Some(path))?.recognised(operators));
         } else {
             folder.inventories.extend(as_inventory(sources, path, file));

@@ -2,7 +2,7 @@ use super::inputs::TargetArgs;
 use super::{Outcome, Session};
 use crate::check::{self, Request, Verdict};
 use crate::drill::{self, Choice};
-use crate::manifest::Purpose;
+use crate::kube::Purpose;
 use crate::report;
 use crate::source::Failure;
 

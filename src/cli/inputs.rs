@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::ansible::{AnsibleConfig, Vault};
 use crate::check::Request;
-use crate::cluster::{self, Connection};
-use crate::inventory::{AnsibleConfig, Vault};
-use crate::manifest::Purpose;
+use crate::installer::playbook::{Build, Release};
+use crate::kube::Purpose;
+use crate::live::client::{self, Connection};
 use crate::operator::Choice;
-use crate::profile::{Build, Release};
 use crate::source::{Disk, Failure};
 
 #[derive(clap::Args)]
@@ -109,7 +109,7 @@ impl TargetArgs {
             is_complete: self.complete,
             profiles: self.profile,
             operator_versions: self.operator_version,
-            cluster: self.cluster.then(|| cluster::take_snapshot(&self.connection.into()).map(Arc::new)).transpose()?,
+            cluster: self.cluster.then(|| client::take_snapshot(&self.connection.into()).map(Arc::new)).transpose()?,
             purpose: Purpose::Check,
             config: Arc::new(config),
             config_file: self.config.or_else(|| crate::config::find(disk)),

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::inputs::AnsibleArgs;
 use super::{Outcome, Session, complain};
-use crate::inventory::{self, AnsibleConfig, Input, Inventory, Quirk};
+use crate::ansible::{self, AnsibleConfig, Input, Inventory, Quirk};
 use crate::source::{Failure, Problem, Refusal, Sources, Unknown, Value};
 
 #[derive(clap::Args)]
@@ -20,14 +20,10 @@ pub fn run(Args { ansible }: Args, Session { sources, out, .. }: &mut Session) -
         return Err(Failure::new("no inventory: name one with -i, or in ansible.cfg"));
     }
     let vault = ansible.vault(&sources.disk, &config)?;
-    let options = inventory::Options {
-        config: &config,
-        vault: &vault,
-        extra_variables: &ansible.extra_vars,
-        stand_in_groups: &[],
-    };
+    let options =
+        ansible::Options { config: &config, vault: &vault, extra_variables: &ansible.extra_vars, stand_in_groups: &[] };
     let inputs: Vec<_> = paths.iter().cloned().map(Input::from).collect();
-    let inventory = match inventory::load(sources, &inputs, &options) {
+    let inventory = match ansible::load(sources, &inputs, &options) {
         Ok(inventory) => inventory,
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => return Ok(refuse(sources, &refusal)),

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::inputs::ConnectionArgs;
 use super::{Outcome, Session, complain};
-use crate::cluster;
+use crate::live::client;
 use crate::model::wording::listed;
 use crate::source::{Failure, write_file};
 
@@ -20,10 +20,10 @@ pub struct Args {
 
 pub fn run(args: Args, Session { sources, out, .. }: &mut Session) -> Outcome {
     if args.role {
-        *out = cluster::CLUSTER_ROLE.into();
+        *out = client::CLUSTER_ROLE.into();
         return Ok(false);
     }
-    let snapshot = cluster::take_snapshot(&args.connection.into())?;
+    let snapshot = client::take_snapshot(&args.connection.into())?;
     let output = args.output.filter(|path| path.as_os_str() != "-");
     if let Some(path) = &output
         && sources.disk.size(path).is_some_and(|bytes| bytes > 0)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::repository_of;
-use crate::inventory::is_vaulted;
+use crate::ansible::is_vaulted;
 use crate::model::{Change, Finding, NameKind};
 use crate::source::{Disk, DiskId, FileKind, Sources, Walk};
 

@@ -1,6 +1,6 @@
-use crate::inventory::{HostId, Inventory};
+use crate::ansible::{HostId, Inventory};
+use crate::installer::playbook::Installer;
 use crate::model::{Finding, Place, Rule};
-use crate::profile::Installer;
 
 /// A setting of the whole cluster, made where the first master does not see it.
 pub fn out_of_reach(installer: &Installer, inventory: &Inventory, first_master: HostId, name: &str) -> Finding {

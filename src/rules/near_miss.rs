@@ -1,9 +1,9 @@
 use indexmap::IndexMap;
 
 use super::{Scene, cures, slips};
-use crate::inventory::{Definition, Inventory};
+use crate::ansible::{Definition, Inventory};
+use crate::installer::playbook::Installer;
 use crate::model::{ALWAYS, Change, Finding, NameKind, Place, Rule};
-use crate::profile::Installer;
 use crate::source::spelling::{self, Letters};
 
 /// Nodes that a slip keeps out of a selector which others satisfy. Where none does, the error names the slip.

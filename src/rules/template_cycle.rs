@@ -1,4 +1,4 @@
-use crate::inventory::Cycle;
+use crate::ansible::Cycle;
 use crate::model::wording::{joined, quoted};
 use crate::model::{Finding, Place, Rule};
 

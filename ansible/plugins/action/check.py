@@ -36,7 +36,7 @@ if MYPY:
 
 __metaclass__ = type
 
-# nodefit tells the document by how it opens. `src/inventory/play/document.rs` is the other side.
+# nodefit tells the document by how it opens. `src/ansible/play/document.rs` is the other side.
 OPENING = '{"nodefit_play": 1, '
 
 # Each option is the flag of the same name.

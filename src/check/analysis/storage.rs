@@ -3,9 +3,9 @@
 
 use std::sync::Arc;
 
+use crate::installer::playbook::{Demand, Supply};
 use crate::model::{Claim, ClaimRef, Cluster, Finding, Mount, Pod, Severity, Storage, Volume, Workload};
 use crate::placement::{self, Block, Diagnosis, Placement, Status};
-use crate::profile::{Demand, Supply};
 use crate::rules::causes::of_component::{self, Blame};
 
 /// Those that the cluster has already stand.

@@ -1,0 +1,166 @@
+//! The names that a template can use, and a record of which it did.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use minijinja::value::{Enumerator, Object, Rest, ValueOrKwargs};
+use minijinja::{State, Value as Jinja};
+
+use super::{Resolver, convert};
+use crate::ansible::{Definition, HostId};
+use crate::source::secrets::is_secret_name;
+use crate::source::{Data, Unknown};
+
+/// What one rendering read.
+#[derive(Default)]
+pub struct Trace {
+    /// While any remains, so is the result.
+    pub unknowns: Vec<Arc<Unknown>>,
+    pub undefined: Vec<String>,
+    pub read: Vec<Definition>,
+    pub secret: bool,
+}
+
+/// The variables of one host.
+#[derive(Clone)]
+pub struct Scope {
+    resolver: Arc<Resolver>,
+    host: HostId,
+    trace: Arc<Mutex<Trace>>,
+}
+
+impl std::fmt::Debug for Scope {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(self.resolver.inventory.host_name(self.host))
+    }
+}
+
+impl Scope {
+    pub fn new(resolver: Arc<Resolver>, host: HostId) -> Self {
+        Self { resolver, host, trace: Arc::default() }
+    }
+
+    pub fn as_context(&self) -> Jinja {
+        Jinja::from_object(self.clone())
+    }
+
+    fn trace(&self) -> MutexGuard<'_, Trace> {
+        self.trace.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn take_trace(&self) -> Trace {
+        std::mem::take(&mut self.trace())
+    }
+
+    fn unknown(&self, why: Arc<Unknown>) -> Jinja {
+        self.trace().unknowns.push(why.clone());
+        Jinja::from_object(Placeholder { why, scope: self.clone() })
+    }
+
+    fn magic(&self, name: &str) -> Option<Jinja> {
+        let inventory = &self.resolver.inventory;
+        let host = inventory.host_name(self.host);
+        Some(match name {
+            "inventory_hostname" => host.into(),
+            "inventory_hostname_short" => host.split('.').next().into(),
+            "group_names" => {
+                let mut names: Vec<_> =
+                    inventory.groups_of(self.host).iter().map(|&group| inventory.group_name(group)).collect();
+                names.sort_unstable();
+                names.into_iter().collect()
+            }
+            "groups" => Jinja::from_object(Groups(self.clone())),
+            "hostvars" => Jinja::from_object(HostVars(self.clone())),
+            "vars" => self.as_context(),
+            "lookup" | "query" | "q" => {
+                let scope = self.clone();
+                Jinja::from_function(move |_: &State, _: Rest<ValueOrKwargs>| {
+                    scope.unknown(Arc::new(Unknown::new("a lookup runs only with the playbook", None)))
+                })
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Object for Scope {
+    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
+        let name = key.as_str()?;
+        if let Some(value) = self.magic(name) {
+            return Some(value);
+        }
+        let Some(resolved) = self.resolver.get(self.host, name) else {
+            if matches!(name, "range" | "dict" | "namespace") {
+                return None;
+            }
+            self.trace().undefined.push(name.to_owned());
+            return self.resolver.defined_elsewhere(name).map(|why| self.unknown(Arc::new(why)));
+        };
+        let (mut unknown, mut secret) = (None, is_secret_name(name));
+        resolved.value.any(&mut |part| {
+            secret |= part.secret;
+            if let Data::Unknown(why) = &part.data {
+                unknown = Some(why.clone());
+            }
+            unknown.is_some()
+        });
+        let mut trace = self.trace();
+        trace.secret |= secret;
+        trace.read.push(resolved.definition);
+        trace.read.extend(resolved.via);
+        drop(trace);
+        Some(unknown.map_or_else(|| convert::to_jinja(&resolved.value), |why| self.unknown(why)))
+    }
+
+    fn is_true(self: &Arc<Self>) -> bool {
+        true
+    }
+}
+
+/// What a template gets in place of an unknown value.
+#[derive(Debug)]
+struct Placeholder {
+    why: Arc<Unknown>,
+    scope: Scope,
+}
+
+impl Object for Placeholder {}
+
+/// Marks a filter's argument as unused, so that the result does not depend on its being unknown.
+pub fn discard(argument: &Jinja) {
+    if let Some(placeholder) = argument.downcast_object_ref::<Placeholder>() {
+        let unknowns = &mut placeholder.scope.trace().unknowns;
+        if let Some(at) = unknowns.iter().rposition(|why| Arc::ptr_eq(why, &placeholder.why)) {
+            unknowns.remove(at);
+        }
+    }
+}
+
+#[derive(Debug)]
+struct Groups(Scope);
+
+impl Object for Groups {
+    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
+        let (inventory, name) = (&self.0.resolver.inventory, key.as_str()?);
+        inventory.group_id(name)?;
+        Some(inventory.hosts_in(name).into_iter().map(|host| inventory.host_name(host)).collect())
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Values(self.0.resolver.inventory.group_names().map(Jinja::from).collect())
+    }
+}
+
+#[derive(Debug)]
+struct HostVars(Scope);
+
+impl Object for HostVars {
+    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
+        let host = self.0.resolver.inventory.host_id(key.as_str()?)?;
+        Some(Scope { host, ..self.0.clone() }.as_context())
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        let inventory = &self.0.resolver.inventory;
+        Enumerator::Values(inventory.hosts().map(|host| inventory.host_name(host).into()).collect())
+    }
+}

@@ -1,0 +1,3 @@
+//! The sources of nodes other than Node objects.
+
+pub mod playbook;

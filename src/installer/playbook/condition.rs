@@ -1,0 +1,116 @@
+//! A profile's conditions, in three-valued logic.
+
+use std::sync::Arc;
+
+use serde::de::IgnoredAny;
+
+use super::build::Change;
+use super::schema::{Choice, Condition, Test};
+use super::settings::{Setting, Settings};
+use crate::ansible::{Definition, is_true};
+use crate::model::{Finding, Rule, Truth};
+use crate::source::{Unknown, Value, spelling};
+
+impl<'a> Settings<'a> {
+    /// Adds the user's settings that it read to `evidence`.
+    pub fn test(self, condition: &Condition, evidence: &mut Vec<Definition>) -> Truth {
+        let test = match condition {
+            Condition::Flag(name) => return self.flag(self.get(name), evidence),
+            Condition::All(parts) => return Truth::all(parts.iter().map(|part| self.test(part, evidence))),
+            Condition::Test(test) => &**test,
+        };
+        let inventory = self.inventory();
+        match test {
+            Test::Not(inner) => !self.test(inner, evidence),
+            Test::Any(parts) => Truth::any(parts.iter().map(|part| self.test(part, evidence))),
+            Test::Since(change) => self.has(change).into(),
+            Test::Before(change) => (!self.has(change)).into(),
+            Test::Set(name) => self.written(name).is_some().into(),
+            Test::WrittenTrue(name) => self.flag(self.written(name), evidence),
+            Test::Truthy(name) => judge(self.get(name), &mut Vec::new(), Value::is_truthy),
+            Test::Given(name) => self.get(name).is_some_and(|setting| setting.value.is_truthy()).into(),
+            Test::Is(name, values) => judge(self.get(name), evidence, |value| values.contains(&value.python_str())),
+            Test::Has(name, part) => judge(self.get(name), evidence, |value| value.python_str().contains(part)),
+            Test::InvalidJson(name) => {
+                let is_invalid = |text: &str| serde_json::from_str::<IgnoredAny>(text).is_err();
+                self.written(name).is_some_and(|setting| setting.value.as_str().is_some_and(is_invalid)).into()
+            }
+            Test::Group(group) => inventory.declares(group).into(),
+            Test::Hosts(group, least) => (inventory.hosts_in(group).len() >= *least).into(),
+            Test::EvenHosts(group) => inventory.hosts_in(group).len().is_multiple_of(2).into(),
+            Test::SameHosts(one, other) => inventory.hosts_in(one).iter().eq(&inventory.hosts_in(other)).into(),
+        }
+    }
+
+    pub fn holds(self, condition: &Condition) -> bool {
+        self.test(condition, &mut Vec::new()).is_certain()
+    }
+
+    /// The first value whose condition may hold. Sets `doubt` if it only may.
+    pub fn choose<T>(self, choice: &'a Choice<T>, doubt: &mut Option<Arc<Unknown>>) -> Option<&'a T> {
+        let arms = match choice {
+            Choice::Always(value) => return Some(value),
+            Choice::Pick { pick } => pick,
+        };
+        let mut answers = arms.iter().map(|arm| (self.test(&arm.condition, &mut Vec::new()), &arm.value));
+        let (answer, value) = answers.find(|(answer, _)| answer.is_possible())?;
+        *doubt = doubt.take().or(answer.doubt());
+        Some(value)
+    }
+
+    /// The user's true flag, if that alone makes the choice.
+    pub fn deciding_flag<T>(self, choice: &Choice<T>) -> Option<Definition> {
+        let Choice::Pick { pick } = choice else { return None };
+        let Condition::Flag(name) = &pick.iter().find(|arm| self.holds(&arm.condition))?.condition else { return None };
+        self.get(name)?.definition
+    }
+
+    fn has(self, change: &Change) -> bool {
+        if let Some(first) = change.first_on(self.build.release())
+            && !self.trail.borrow().turning_points.contains(first)
+        {
+            self.trail.borrow_mut().turning_points.insert(first.clone());
+        }
+        change.is_in(self.build)
+    }
+
+    pub fn flag(self, setting: Option<Setting>, evidence: &mut Vec<Definition>) -> Truth {
+        let is_word = |setting: &&Setting| setting.value.as_str().is_some_and(|text| !text.is_empty());
+        if let Some(setting) = setting.as_ref().filter(is_word).filter(|_| self.behaves("bare-flags")) {
+            if is_true(&setting.value) || is_meant_as_true(&setting.value) {
+                evidence.extend(setting.definition.clone());
+                return Truth::Yes;
+            }
+            let finding = Finding::warning(
+                Rule::MisreadValue,
+                format!("`{}` is a string, not a boolean", setting.name),
+            )
+            .at(setting.span(), "taken here to mean false")
+            .note("the playbook mostly tests its flags without `bool`, and any string but the empty one is then true")
+            .help("write false without quotes in YAML, False in an INI file, or pass JSON to -e");
+            self.report(finding);
+        } else if let Some(setting) = setting.as_ref().filter(|setting| is_meant_as_true(&setting.value)) {
+            let finding = Finding::warning(Rule::MisreadValue, format!("Ansible reads `{}` as false", setting.name))
+                .at(setting.span(), "only true, yes, on and 1 are true")
+                .help("write true, with no comment after it on the line");
+            self.report(finding);
+        }
+        judge(setting, evidence, is_true)
+    }
+}
+
+fn judge(setting: Option<Setting>, evidence: &mut Vec<Definition>, test: impl Fn(&Value) -> bool) -> Truth {
+    let Some(setting) = setting else { return Truth::No };
+    evidence.extend(setting.definition);
+    setting.value.known().map_or_else(Truth::Maybe, |value| test(value).into())
+}
+
+fn is_meant_as_true(value: &Value) -> bool {
+    let first_word = value
+        .as_str()
+        .and_then(|text| text.split(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty()));
+    let looks_true = |word: String| {
+        ["y", "t", "yes", "true", "on", "enable", "enabled"].contains(&&*word) || spelling::is_near(&word, "true")
+    };
+    !is_true(value) && first_word.map(str::to_lowercase).is_some_and(looks_true)
+}

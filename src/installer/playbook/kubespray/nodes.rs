@@ -1,0 +1,188 @@
+//! A node for each host of the cluster, with the labels of the kubelet, of kubeadm and of `node_labels`.
+
+use std::sync::Arc;
+
+use super::{CONTROL_PLANE, KUBERNETES_LEAD, MASTER, taints};
+use crate::ansible::{HostId, Inventory, literal};
+use crate::installer::playbook::Release;
+use crate::installer::playbook::hosts::Hosts;
+use crate::installer::playbook::labels::Parsed;
+use crate::installer::playbook::settings::{Setting, Settings};
+use crate::model::{Change, Cluster, Finding, Label, LabelValue, LostLabel, Node, Rule, Syntax, Taint, Truth};
+use crate::source::{Data, Span, Unknown, Value};
+
+pub fn cluster(settings: Settings, hosts: &Hosts) -> Cluster {
+    let inventory = settings.inventory();
+    let (workers, reflectors) = (inventory.hosts_in("kube_node"), inventory.hosts_in("calico_rr"));
+    let roles = control_plane_roles(settings);
+    let repellers = [("master-taint", MASTER), ("control-plane-taint", CONTROL_PLANE)];
+    let repellers: Vec<_> = repellers.into_iter().filter(|(behaviour, _)| settings.behaves(behaviour)).collect();
+    let kubelet = kubelet_labels();
+    let node = |&host: &HostId| {
+        let (settings, is_master) = (settings.of(host), hosts.masters.contains(&host));
+        let group = if is_master { "kube_control_plane" } else { "kube_node" };
+        let mut node = bare_node(settings, inventory.listing(host, group), &kubelet);
+        if is_master {
+            node.labels.extend(roles.iter().cloned());
+        }
+        if is_master && !workers.contains(&host) {
+            node.taints.extend(repellers.iter().map(|(_, key)| Taint::no_schedule(key, node.listed_at)));
+        } else if reflectors.contains(&host) && !workers.contains(&host) {
+            node.taints.push(Taint::no_schedule("node-role.kubernetes.io/calico-rr", node.listed_at));
+        }
+        mark_gpu(settings, &mut node);
+        add_labels(settings, &mut node);
+        taints::add(settings, &mut node);
+        heed_kubelet_flags(settings, &mut node);
+        node
+    };
+    Cluster {
+        nodes: hosts.nodes.iter().map(node).collect(),
+        label_home: "the `node_labels` of a host or a group".to_owned(),
+        ..Cluster::default()
+    }
+}
+
+fn kubelet_labels() -> Vec<Label> {
+    let why = Arc::new(Unknown::new("an inventory does not say what processor a host has", None));
+    let labels = |prefix| {
+        let arch = Label::new(&format!("{prefix}kubernetes.io/arch"), LabelValue::Likely("amd64".into(), why.clone()));
+        [Label::known(&format!("{prefix}kubernetes.io/os"), "linux"), arch]
+    };
+    ["", "beta."].map(labels).concat()
+}
+
+/// kubeadm's labels go by the version of Kubernetes.
+fn control_plane_roles(settings: Settings) -> Vec<Label> {
+    let stated = settings.text("kube_version").and_then(|version| Release::within(&version.python_str()));
+    let minor = stated.map_or(settings.build.release().1 + KUBERNETES_LEAD, |version| version.1);
+    let roles = [(MASTER, minor <= 23), (CONTROL_PLANE, minor >= 20)];
+    roles.into_iter().filter(|&(_, is_given)| is_given).map(|(key, _)| Label::known(key, "")).collect()
+}
+
+fn bare_node(settings: Settings, listing: Option<Span>, kubelet: &[Label]) -> Node {
+    let host = settings.inventory().host_name(settings.host);
+    let chosen = settings.written("kube_override_hostname").map(|setting| setting.value);
+    let assumed = || {
+        let why = Unknown::new("the node is named after its machine, which may not be its name in the inventory", None);
+        LabelValue::Likely(host.to_lowercase().into(), Arc::new(why))
+    };
+    let value = match &chosen {
+        Some(Value { data: Data::Unknown(why), .. }) => LabelValue::Likely(host.to_lowercase().into(), why.clone()),
+        Some(name) if name.is_truthy() => LabelValue::Known(name.python_str().to_lowercase().into()),
+        None if !settings.behaves("named-by-the-cloud") => LabelValue::Known(host.to_lowercase().into()),
+        _ => assumed(),
+    };
+    let (span, secret) = chosen.map(|name| (name.span, name.secret)).unwrap_or_default();
+    let hostname = Label { span, secret, ..Label::new("kubernetes.io/hostname", value) };
+    Node {
+        name: hostname.value.text().filter(|_| !secret).unwrap_or(host).to_owned(),
+        host: Some(host.to_owned()),
+        // scale.yml adds any host that the cluster lacks.
+        is_new: true,
+        labels: [&[hostname], kubelet].concat(),
+        listed_at: listing,
+        labelled_at: listing,
+        ..Node::default()
+    }
+}
+
+fn mark_gpu(settings: Settings, node: &mut Node) {
+    const KEY: &str = "nvidia.com/gpu";
+    let Some(hosts) = settings.get("nvidia_gpu_nodes").map(|setting| literal::revive(&setting.value)) else { return };
+    let is_this =
+        |item: &Value| item.known().map_or_else(Truth::Maybe, |name| (name.python_str() == node.title()).into());
+    let is_listed = match hosts.as_str() {
+        // In a string, Python's `in` looks for a part.
+        Some(text) => text.contains(node.title()).into(),
+        None => Truth::any(hosts.as_list().unwrap_or(std::slice::from_ref(&hosts)).iter().map(is_this)),
+    };
+    match Truth::all([settings.flag(settings.get("nvidia_accelerator_enabled"), &mut Vec::new()), is_listed]) {
+        Truth::Yes => {
+            node.add(Label { span: hosts.span, ..Label::known(KEY, "true") });
+            node.taints.push(Taint::no_schedule(KEY, hosts.span));
+        }
+        Truth::Maybe(why) => {
+            node.add(Label::new(KEY, LabelValue::Unknown(why.clone())));
+            node.open_taints = Some(why);
+        }
+        Truth::No => {}
+    }
+}
+
+fn add_labels(settings: Settings, node: &mut Node) {
+    let Some(setting) = settings.get("node_labels") else { return };
+    match &setting.value.data {
+        Data::Unknown(why) => node.open = Some(why.clone()),
+        Data::Map(_) => {
+            let parsed = as_applied(&setting.value);
+            if let Some(fault) = parsed.faults.first() {
+                let finding = Finding::error(Rule::MalformedLabel, "`node_labels` is malformed")
+                    .at(fault.span.or(setting.span()), fault.why)
+                    .anchored(setting.name_span())
+                    .note("the playbook would stop when it labels the node");
+                settings.report(finding);
+            }
+            node.open = parsed.open;
+            parsed.labels.into_iter().for_each(|label| node.add(label));
+        }
+        _ if setting.value.is_truthy() => skip(settings, node, &setting),
+        _ => {}
+    }
+    node.labelled_at = setting.span().filter(|_| setting.value.is_truthy()).or(node.labelled_at);
+    node.lost_labels.extend(replaced_labels(settings.inventory(), settings.host, node));
+}
+
+/// The labels go on a command line, which takes a pair of quotes off a value.
+fn as_applied(mapping: &Value) -> Parsed {
+    let unquoted = |part: &Value| {
+        let inner = ['"', '\''].into_iter().find_map(|quote| part.as_str()?.strip_prefix(quote)?.strip_suffix(quote));
+        inner.map_or_else(|| part.clone(), |text| part.with(Data::Text(text.into())))
+    };
+    mapping.map_parts(&mut { unquoted }).as_map().map(Parsed::mapping).unwrap_or_default()
+}
+
+fn skip(settings: Settings, node: &mut Node, setting: &Setting) {
+    let meant = Label::intended(&setting.value).unwrap_or_default();
+    let written = if meant.is_empty() { r#"{"key": "value"}"#.to_owned() } else { Syntax::Mapping.write(&meant) };
+    let finding = Finding::warning(Rule::IgnoredVariable, "`node_labels` is not a mapping, so it labels no node")
+        .at(setting.span(), format!("this is {}", setting.value.type_name()))
+        .note("the playbook passes over it without a word")
+        .help(format!("write it as {written}; on a host line, put single quotes around that"))
+        .suggest(Change::whole(&written).at(setting.own_value_span()).filter(|_| !meant.is_empty()));
+    settings.report(finding);
+    let why = "this is not a mapping, so the playbook passes over it";
+    node.lost_labels
+        .extend(meant.into_iter().map(|label| LostLabel { label: Label { span: setting.span(), ..label }, why }));
+}
+
+/// Those of the definitions that lose: Ansible does not merge mappings.
+fn replaced_labels(inventory: &Inventory, host: HostId, node: &Node) -> Vec<LostLabel> {
+    let losers = inventory.definitions(host, "node_labels").skip(1).flat_map(|loser| as_applied(&loser.value).labels);
+    let why = "some nodes lose this: another `node_labels` replaces the whole mapping for them";
+    let lost = losers.filter(|label| !node.labels.iter().any(|own| own.is_same_as(label)));
+    lost.map(|label| LostLabel { label, why }).collect()
+}
+
+/// The kubelet can be told to label and taint its own node.
+fn heed_kubelet_flags(settings: Settings, node: &mut Node) {
+    let names = [
+        "kubelet_custom_flags",
+        "kubelet_node_custom_flags",
+        "kubelet_config_extra_args",
+        "kubelet_node_config_extra_args",
+    ];
+    for setting in names.into_iter().filter_map(|name| settings.get(name)) {
+        let text = setting.value.python_str();
+        let why = |what: &str, home: &str| {
+            let why = Unknown::new(format!("`{}` has the kubelet {what} its node", setting.name), setting.span());
+            Arc::new(why.remedy(format!("use `{home}` instead")))
+        };
+        if text.contains("node-labels") {
+            node.open = Some(why("label", "node_labels"));
+        }
+        if text.contains("with-taints") || text.contains("WithTaints") {
+            node.open_taints = Some(why("taint", "node_taints"));
+        }
+    }
+}

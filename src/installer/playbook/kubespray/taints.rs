@@ -1,0 +1,69 @@
+//! `node_taints`.
+
+use crate::installer::playbook::pods::unknown_part;
+use crate::installer::playbook::settings::{Setting, Settings};
+use crate::model::{Change, Effect, Finding, Node, Rule, Taint};
+use crate::source::{Span, Unknown, Value};
+
+const FORM: &str = r#"write it as ["key=value:NoSchedule"]; on a host line, put single quotes around that"#;
+
+pub fn add(settings: Settings, node: &mut Node) {
+    let Some(setting) = settings.get("node_taints").filter(|setting| setting.value.is_truthy()) else { return };
+    let by_kubelet = settings.behaves("kubelet-taints");
+    let Some(items) = setting.value.as_list() else {
+        match setting.value.known() {
+            Err(why) => node.open_taints = Some(why),
+            Ok(value) if by_kubelet => refuse(settings, node, &setting, value.span, "this must be a list"),
+            Ok(value) => settings.report(
+                Finding::warning(Rule::IgnoredVariable, "`node_taints` is not a list, so it taints no node")
+                    .at(setting.span(), format!("this is {}", value.type_name()))
+                    .note("the playbook passes over it without a word")
+                    .help(FORM)
+                    .suggest(
+                        value
+                            .as_str()
+                            .and_then(|text| Change::whole(&format!("[\"{text}\"]")).at(setting.own_value_span())),
+                    ),
+            ),
+        }
+        return;
+    };
+    for item in items {
+        if let Some(why) = unknown_part(item) {
+            node.open_taints = Some(why);
+            continue;
+        }
+        // The items are joined into one argument of the kubelet, or into the arguments of `kubectl taint`.
+        let text = item.python_str();
+        for word in text.split(if by_kubelet { ',' } else { ' ' }).filter(|word| !word.is_empty()) {
+            if let Err(fault) = apply(node, word, item, !by_kubelet) {
+                refuse(settings, node, &setting, item.span, fault);
+            }
+        }
+    }
+}
+
+fn apply(node: &mut Node, word: &str, item: &Value, can_remove: bool) -> Result<(), &'static str> {
+    let word = word.trim_matches(['"', '\'']);
+    if let Some(unwanted) = word.strip_suffix('-').filter(|_| can_remove) {
+        let (pair, effect) = unwanted.split_once(':').map_or((unwanted, None), |(pair, effect)| (pair, Some(effect)));
+        let (key, effect) = (pair.split('=').next(), effect.map(str::parse::<Effect>).transpose()?);
+        node.taints.retain(|taint| Some(&*taint.key) != key || effect.is_some_and(|effect| effect != taint.effect));
+        return Ok(());
+    }
+    let taint = Taint { secret: item.secret, ..Taint::parse(word, item.span)? };
+    node.taints.retain(|old| (&old.key, old.effect) != (&taint.key, taint.effect));
+    node.taints.push(taint);
+    Ok(())
+}
+
+fn refuse(settings: Settings, node: &mut Node, setting: &Setting, span: Option<Span>, fault: &str) {
+    node.open_taints = Some(Unknown::reported());
+    let outcome = if settings.behaves("kubelet-taints") {
+        "the kubelet would not start"
+    } else {
+        "the playbook would stop when it taints the node"
+    };
+    let finding = Finding::error(Rule::MalformedLabel, "`node_taints` is malformed").at(span.or(setting.span()), fault);
+    settings.report(finding.anchored(setting.name_span()).note(outcome).help(FORM));
+}

@@ -1,0 +1,105 @@
+//! The nodes that the installer will make: their names, built-in labels and schedulability.
+
+use std::sync::{Arc, LazyLock};
+
+use super::{host_labels, node_groups};
+use crate::ansible::HostId;
+use crate::installer::playbook::hosts::Hosts;
+use crate::installer::playbook::settings::Settings;
+use crate::model::{Cluster, Label, LabelValue, Node, Place, Truth};
+use crate::source::Unknown;
+
+/// The cluster's nodes are in the order of `hosts.nodes`.
+pub fn nodes(settings: Settings, hosts: &Hosts) -> Cluster {
+    let by_groups = settings.behaves("node-groups");
+    let name_variable = if by_groups { "openshift_kubelet_name_override" } else { "openshift_hostname" };
+    let node = |&host: &HostId| Node {
+        is_new: hosts.new_nodes.contains(&host),
+        ..bare_node(settings.of(host), hosts.masters.contains(&host), name_variable)
+    };
+    let mut cluster = Cluster { nodes: hosts.nodes.iter().map(node).collect(), ..Cluster::default() };
+    if by_groups {
+        node_groups::label(settings, hosts, &mut cluster);
+    } else {
+        host_labels::label(settings, hosts, &mut cluster);
+    }
+    cluster
+}
+
+fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
+    static OF_THE_KUBELET: LazyLock<[Label; 2]> = LazyLock::new(|| {
+        let why = Arc::new(Unknown::new("an inventory does not say what processor a host has", None));
+        [
+            Label::known("beta.kubernetes.io/os", "linux"),
+            Label::new("beta.kubernetes.io/arch", LabelValue::Likely("amd64".into(), why)),
+        ]
+    });
+    static OF_THE_CLOUD: LazyLock<[Label; 3]> = LazyLock::new(|| {
+        let unknown =
+            Unknown::new("the cloud provider gives a node its type, region and zone only when it joins", None);
+        let why = Arc::new(unknown.remedy("select a label that the inventory gives"));
+        [
+            "beta.kubernetes.io/instance-type",
+            "failure-domain.beta.kubernetes.io/region",
+            "failure-domain.beta.kubernetes.io/zone",
+        ]
+        .map(|key| Label::new(key, LabelValue::Unknown(why.clone())))
+    });
+    let inventory = settings.inventory();
+    let (host, listing) = (inventory.host_name(settings.host), inventory.listing(settings.host, "nodes"));
+    let cloud =
+        settings.get("openshift_cloudprovider_kind").map(|setting| setting.value).filter(|kind| kind.is_truthy());
+    let is_gce = cloud.as_ref().is_some_and(|kind| kind.as_str() == Some("gce"));
+    let hostname = hostname_label(settings, name_variable, is_gce);
+    let name = hostname.value.text().filter(|_| !hostname.secret).unwrap_or(host).to_owned();
+    let mut labels = vec![hostname];
+    labels.extend(OF_THE_KUBELET.iter().chain(cloud.iter().flat_map(|_| &*OF_THE_CLOUD)).cloned());
+    let (schedulable, cordon) = schedulability(settings, is_master);
+    Node {
+        name,
+        host: Some(host.to_owned()),
+        labels,
+        schedulable,
+        cordon,
+        listed_at: listing,
+        labelled_at: listing,
+        ..Node::default()
+    }
+}
+
+fn hostname_label(settings: Settings, name_variable: &str, is_gce: bool) -> Label {
+    const KEY: &str = "kubernetes.io/hostname";
+    static ASSUMED: LazyLock<Arc<Unknown>> = LazyLock::new(|| {
+        let unknown =
+            Unknown::new("a node is named after its machine, which may not be its name in the inventory", None);
+        Arc::new(unknown.remedy("select a label that the inventory gives"))
+    });
+    match settings.text(name_variable).filter(|_| !is_gce) {
+        Some(name) => {
+            Label { span: name.span, secret: name.secret, ..Label::known(KEY, &name.python_str().to_lowercase()) }
+        }
+        None => {
+            let host = settings.inventory().host_name(settings.host);
+            let name = host.split_once('.').filter(|_| is_gce).map_or(host, |(short, _)| short);
+            Label::new(KEY, LabelValue::Likely(name.to_lowercase().into(), ASSUMED.clone()))
+        }
+    }
+}
+
+fn schedulability(settings: Settings, is_master: bool) -> (Truth, Option<Place>) {
+    let masters_run_pods = settings.behaves("masters-schedulable");
+    // The early releases drop an empty fact.
+    let setting = settings.get("openshift_schedulable");
+    match setting.filter(|setting| masters_run_pods || !(setting.value.is_null() || setting.value.as_str() == Some("")))
+    {
+        Some(setting) => {
+            let cordon = setting.span().map(|span| Place::new(span, "is made unschedulable"));
+            (settings.flag(Some(setting), &mut Vec::new()), cordon)
+        }
+        None if is_master && !masters_run_pods => {
+            let listing = settings.inventory().listing(settings.host, "nodes");
+            (Truth::No, listing.map(|span| Place::new(span, "is a master, which this release makes unschedulable")))
+        }
+        None => (Truth::Yes, None),
+    }
+}

@@ -1,0 +1,143 @@
+//! The volumes and storage classes that an inventory has the installer make.
+
+use std::sync::Arc;
+
+use super::pods::{equalities, unknown_or_secret_part};
+use super::schema::{ClassEntry, Condition, VolumeEntry};
+use super::settings::Settings;
+use crate::ansible::literal;
+use crate::model::{At, Claim, Named, Phase, StorageClass, Terms, Volume};
+use crate::source::{Text, Unknown, Value};
+
+pub type Known<T> = Result<T, Arc<Unknown>>;
+
+#[derive(Default)]
+pub struct Supply {
+    pub classes: Vec<StorageClass>,
+    pub default_class: Option<Text>,
+    /// Each with the id by which one component's claim names it.
+    pub own_volumes: Vec<(String, Volume)>,
+    /// Those that the user lists, for whatever needs them.
+    pub extra_volumes: Vec<Volume>,
+    pub extra_claims: Vec<Claim>,
+    /// Why there may be more.
+    pub doubt: Option<Arc<Unknown>>,
+}
+
+impl Supply {
+    pub(super) fn of(settings: Settings) -> Self {
+        let storage = &settings.installer.storage;
+        let mut supply = Self::default();
+        let mut doubts: Vec<_> = storage.classes.iter().map(|entry| supply.add_class(settings, entry)).collect();
+        doubts.extend(storage.volumes.iter().map(|entry| supply.add_volume(settings, entry)));
+        doubts.push(extras(settings.value_of(&storage.extra_volumes)).map(|volumes| supply.extra_volumes = volumes));
+        doubts.push(extras(settings.value_of(&storage.extra_claims)).map(|claims| {
+            supply.extra_claims =
+                claims.into_iter().map(|like| claim(like.name, "default".into(), like.terms)).collect()
+        }));
+        let unknown = settings.pick(&storage.unknown).map(|why| Arc::new(Unknown::new(why, None)));
+        Self { doubt: doubts.into_iter().find_map(Result::err).or(unknown), ..supply }
+    }
+
+    fn add_class(&mut self, settings: Settings, entry: &ClassEntry) -> Known<()> {
+        if !decided(settings, &entry.when)? {
+            return Ok(());
+        }
+        let Some(names) = settings.value_of(&entry.name).as_ref().map(known).transpose()? else { return Ok(()) };
+        let is_default = settings.flag(entry.default_if.as_ref().and_then(|name| settings.get(name)), &mut Vec::new());
+        for name in names.as_list().unwrap_or(std::slice::from_ref(&names)).iter().map(named) {
+            if is_default.is_certain() {
+                self.default_class = Some(name.name.clone());
+            }
+            self.classes.push(StorageClass {
+                name,
+                provisioner: Named { name: entry.provisioner.as_str().into(), span: None },
+                waits_for_a_pod: entry.waits_for_a_pod,
+                allowed_topologies: Vec::new(),
+                publishes_capacity: false,
+            });
+        }
+        is_default.doubt().map_or(Ok(()), Err)
+    }
+
+    fn add_volume(&mut self, settings: Settings, entry: &VolumeEntry) -> Known<()> {
+        if decided(settings, &entry.when)? {
+            let terms = terms(settings.value_of(&entry.size).as_ref(), settings.value_of(&entry.modes).as_ref())?;
+            let name = named(&known(&settings.filled_in(&Value::text(&entry.name, None)))?);
+            self.own_volumes.push((entry.id.clone(), volume(name, terms, None)));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn decided(settings: Settings, condition: &Condition) -> Known<bool> {
+    let answer = settings.test(condition, &mut Vec::new());
+    answer.clone().doubt().map_or(Ok(answer.is_certain()), Err)
+}
+
+/// The data that a value spells, if all of it is known.
+pub(super) fn known(value: &Value) -> Known<Value> {
+    unknown_or_secret_part(value).map_or_else(|| Ok(literal::revive(value)), Err)
+}
+
+pub(super) fn named(value: &Value) -> Named {
+    Named { name: value.python_str().into(), span: value.span }
+}
+
+/// With no modes, ReadWriteOnce.
+pub(super) fn terms(size: Option<&Value>, modes: Option<&Value>) -> Known<Terms> {
+    const MODES: [&str; 3] = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany"];
+    let (size, modes) = (size.map(known).transpose()?, modes.map(known).transpose()?);
+    let (size_at, modes_at) = (size.as_ref().and_then(|size| size.span), modes.as_ref().and_then(|modes| modes.span));
+    let size = size.and_then(|size| size.python_str().parse().ok());
+    let size = size.ok_or_else(|| Unknown::new("the size of a volume or a claim is not a quantity", size_at))?;
+    let written = modes.map_or_else(|| MODES[0].to_owned(), |modes| modes.python_str());
+    let modes = MODES.into_iter().filter(|mode| written.contains(mode)).collect();
+    Ok(Terms {
+        size: At { value: size, span: size_at },
+        access_modes: At { value: modes, span: modes_at },
+        ..Terms::default()
+    })
+}
+
+pub(super) fn claim(name: Named, namespace: Text, terms: Terms) -> Claim {
+    Claim {
+        name,
+        namespace,
+        uid: None,
+        terms,
+        selector: Vec::new(),
+        volume_name: None,
+        is_bound: false,
+        arrives_before: 0,
+        is_doubted: false,
+    }
+}
+
+fn volume(name: Named, terms: Terms, labels: Option<&Value>) -> Volume {
+    let pairs = labels.into_iter().flat_map(equalities);
+    let mut labels: Vec<_> = pairs.map(|pair| (pair.key, pair.values.concat().into())).collect();
+    labels.sort();
+    Volume {
+        name,
+        labels,
+        terms,
+        claim_ref: None,
+        phase: Phase::Available,
+        node_affinity: Vec::new(),
+        csi_driver: None,
+    }
+}
+
+/// A list of `{name, capacity, access_modes, labels}`.
+fn extras(list: Option<Value>) -> Known<Vec<Volume>> {
+    let Some(list) = list else { return Ok(Vec::new()) };
+    let list = literal::revive(list.known()?);
+    let items = list.as_list().ok_or_else(|| Unknown::new("the extra volumes or claims are not a list", list.span))?;
+    let read = |item: &Value| {
+        let name = named(&known(item.get("name").unwrap_or(item))?);
+        let labels = item.get("labels").map(known).transpose()?;
+        Ok(volume(name, terms(item.get("capacity"), item.get("access_modes"))?, labels.as_ref()))
+    };
+    items.iter().map(read).collect()
+}

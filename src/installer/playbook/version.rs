@@ -1,0 +1,66 @@
+//! Which release and build an inventory is for.
+
+use std::sync::Arc;
+
+use super::schema::{Code, Installer};
+use super::{Build, Release, kubespray, openshift};
+use crate::ansible::{HostId, Resolver};
+use crate::model::{Finding, Rule};
+use crate::source::Span;
+
+/// What the release was told from.
+#[derive(Clone, Debug)]
+pub enum Basis {
+    Flag,
+    Variable(&'static str, Span),
+    /// The inventory names none: how one was picked, and the other releases that it could be for.
+    Guess(&'static str, Vec<Release>),
+}
+
+impl Basis {
+    pub fn span(&self) -> Option<Span> {
+        match self {
+            Self::Variable(_, span) => Some(*span),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Version {
+    pub build: Build,
+    pub basis: Basis,
+}
+
+pub fn choose_version(
+    installer: &Installer,
+    resolver: &Arc<Resolver>,
+    host: HostId,
+    (release, build): (Option<Release>, Option<&Build>),
+    findings: &mut Vec<Finding>,
+) -> Version {
+    let told = match installer.code {
+        Code::Openshift => openshift::stated_release(resolver, host, findings)
+            .unwrap_or_else(|| openshift::guessed_release(&resolver.inventory)),
+        Code::Kubespray => kubespray::guessed_release(installer, resolver, host),
+    };
+    // One run may check the inventories of both installers.
+    let is_its = |release: &Release| installer.releases.contains(release);
+    if let Some(other) = release.filter(|release| !is_its(release)) {
+        let message = format!("--release {other} is not a release of {}, and is left aside", installer.name);
+        findings.push(Finding::warning(Rule::IgnoredVariable, message));
+    }
+    let named = release.filter(is_its).or(build.map(Build::release).filter(is_its));
+    let (release, basis) = named.map_or(told, |release| (release, Basis::Flag));
+    if let Some(other) = build.filter(|build| build.release() != release) {
+        let message = format!("--installer-version {other} is not a build of release {release}, and is left aside");
+        findings.push(
+            Finding::warning(Rule::IgnoredVariable, message)
+                .help("each branch of the installer installs only its own release"),
+        );
+    }
+    Version {
+        build: build.filter(|build| build.release() == release).cloned().unwrap_or_else(|| release.last_build()),
+        basis,
+    }
+}

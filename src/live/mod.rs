@@ -1,0 +1,3 @@
+//! A cluster as it stands.
+
+pub mod client;
