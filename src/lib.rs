@@ -4,11 +4,13 @@
 
 #![doc(hidden)]
 
+mod admission;
 mod ansible;
 mod check;
 mod cli;
 mod config;
 mod drill;
+mod explain;
 mod fix;
 mod installer;
 mod kube;
@@ -16,6 +18,7 @@ mod live;
 mod model;
 mod operator;
 mod placement;
+mod render;
 mod report;
 mod rules;
 #[cfg(test)]

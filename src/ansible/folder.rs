@@ -3,7 +3,6 @@
 mod made_groups;
 
 use std::ffi::OsStr;
-
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 

@@ -9,7 +9,9 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Quirk;
-use super::pattern::{self, Hosts};
+use super::pattern::{
+    Hosts, {self},
+};
 use super::variables::{Definition, Variables};
 use crate::source::{Data, Problem, Refusal, Span, Text, Unknown, Value, limits};
 

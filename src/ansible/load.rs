@@ -7,7 +7,9 @@ use indexmap::IndexSet;
 
 use super::graph::{ALL, Inventory, VarsFolder};
 use super::variables::{Definition, Variables};
-use super::vault::{self, Locked, Vault};
+use super::vault::{
+    Locked, Vault, {self},
+};
 use super::{AnsibleConfig, Quirk, extra, folder, ini, listing, play, tree};
 use crate::source::{Failure, FileId, FileKind, PathKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
 

@@ -4,12 +4,19 @@ mod storage;
 
 use std::sync::Arc;
 
+use crate::admission::Context;
 use crate::ansible::{HostId, Resolver};
-use crate::installer::playbook::{self, Build, Install, Installer, Trail};
-use crate::kube::{Batch, Context};
+use crate::installer::playbook::{
+    Build, Install, Installer, Trail, {self},
+};
+use crate::kube::Batch;
 use crate::model::{Cluster, Finding, Severity, Workload};
-use crate::placement::{self, Placement};
-use crate::rules::{self, Scene};
+use crate::placement::{
+    Placement, {self},
+};
+use crate::rules::{
+    Scene, {self},
+};
 
 #[derive(Clone, Copy)]
 pub struct Analyser<'a> {
@@ -48,7 +55,7 @@ impl Analyser<'_> {
         findings.extend(unbound.into_iter().map(|unbound| unbound.strand(&cluster, &mut placements)));
         let certainty = if cluster.gap.is_some() { Severity::Warning } else { Severity::Error };
         findings.extend(
-            self.resolver.cycles().iter().map(|cycle| rules::template_cycle::finding(cycle).at_most(certainty)),
+            self.resolver.cycles().iter().map(|cycle| playbook::template_cycle::finding(cycle).at_most(certainty)),
         );
         Analysis { cluster, workloads, placements, trail, findings }
     }
@@ -62,7 +69,7 @@ impl Analyser<'_> {
                 .trail
                 .out_of_reach
                 .iter()
-                .map(|name| rules::ignored_variable::out_of_reach(self.installer, inventory, self.host, name)),
+                .map(|name| playbook::ignored_variable::out_of_reach(self.installer, inventory, self.host, name)),
         );
         findings.extend(rules::near_miss::groups(inventory, self.installer));
         findings.extend(rules::near_miss::variables(inventory, self.installer));

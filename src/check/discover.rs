@@ -6,9 +6,13 @@ use std::path::{Path, PathBuf};
 use super::changed::Changed;
 use super::{Request, walk};
 use crate::ansible::{Input, sniff};
-use crate::kube::{self, Batch, kustomize};
+use crate::kube::{
+    Batch, {self},
+};
+use crate::live::dump;
 use crate::model::wording::joined;
 use crate::operator::Operators;
+use crate::render::kustomize;
 use crate::source::{Failure, Sources};
 
 /// An inventory, Kubernetes objects, or both.
@@ -105,7 +109,7 @@ pub fn candidates(
 
 fn of_file(sources: &mut Sources, path: &Path, operators: &Operators) -> Result<Candidate, Failure> {
     let opened = sources.disk.open(path)?;
-    if opened.is_long() && kube::is_dump(opened.head()) {
+    if opened.is_long() && dump::is_dump(opened.head()) {
         return Ok(Candidate::of_objects(path, Batch::read_dump(sources, opened.into_json())?.recognised(operators)));
     }
     let file = opened.whole()?;

@@ -5,8 +5,12 @@ use std::sync::Arc;
 use super::analysis::Analyser;
 use super::discover::Candidate;
 use super::{Request, Target, overrides, vaults, versions};
-use crate::ansible::{self, Inventory, Quirk, Resolver};
-use crate::installer::playbook::{self, Build, INSTALLERS, Installer, Release};
+use crate::ansible::{
+    Inventory, Quirk, Resolver, {self},
+};
+use crate::installer::playbook::{
+    Build, INSTALLERS, Installer, Release, {self},
+};
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};
 use crate::source::{Failure, Problem, Sources};

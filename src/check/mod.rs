@@ -17,19 +17,19 @@ mod walk;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use changed::Changed;
+use discover::Candidate;
 pub use target::{Target, Verdict};
 
+use crate::admission::{Context, Purpose};
 use crate::ansible::{AnsibleConfig, Vault};
 use crate::config::Config;
 use crate::installer::playbook::{Build, Release};
-use crate::kube::{Context, Purpose};
 use crate::live::client::Snapshot;
 use crate::model::{Finding, Severity};
 use crate::operator::{Choice, Operators};
 use crate::source::{Failure, Sources};
 use crate::{placement, rules};
-use changed::Changed;
-use discover::Candidate;
 
 #[derive(Clone)]
 pub struct Request {

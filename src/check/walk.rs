@@ -1,7 +1,6 @@
 //! The targets in a folder and beneath it.
 
 use std::collections::HashSet;
-
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -9,8 +8,12 @@ use indexmap::IndexMap;
 use super::changed::Changed;
 use super::discover::Candidate;
 use super::found_inventory::{FoundInventory, as_inventory, grouped};
-use crate::kube::{self, Batch, kustomize};
+use crate::kube::{
+    Batch, {self},
+};
+use crate::live::dump;
 use crate::operator::Operators;
+use crate::render::kustomize;
 use crate::source::{Disk, Failure, Sources, Walk, limits};
 
 /// What one folder holds, without its subfolders.
@@ -81,7 +84,7 @@ pub fn found_in(
     let is_near = |path: &Path| near.as_ref().is_none_or(|near| near.contains(path.parent().unwrap_or(path)));
     for path in files.iter().filter(|path| is_near(path) && is_free(path)) {
         let (opened, folder) = (sources.disk.open(path)?, folders.entry(parent(path)).or_default());
-        if opened.is_long() && kube::is_dump(opened.head()) {
+        if opened.is_long() && dump::is_dump(opened.head()) {
             folder.loose.append(Batch::read_dump(sources, opened.into_json())?.recognised(operators));
             continue;
         }

@@ -1,7 +1,11 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session, complain};
-use crate::check::{self, Target, Verdict};
-use crate::fix::{self, Mended};
+use crate::check::{
+    Target, Verdict, {self},
+};
+use crate::fix::{
+    Mended, {self},
+};
 use crate::model::Severity;
 use crate::report::{diff, github, human, json, sarif, short};
 use crate::source::{Failure, rewrite_files};

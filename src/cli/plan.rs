@@ -1,6 +1,8 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
-use crate::check::{self, Target, Verdict};
+use crate::check::{
+    Target, Verdict, {self},
+};
 use crate::report::plan;
 
 #[derive(clap::Args)]

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
-use super::file::{self, Size, Values};
+use super::file::{
+    Size, Values, {self},
+};
 use crate::model::{ALWAYS, Amount, Label, LabelValue, Node, Quantity, Taint, pair_fault};
 use crate::source::{Failure, FileId, Span, Unknown, limits};
 

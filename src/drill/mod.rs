@@ -7,13 +7,12 @@ mod rehearsal;
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
-
 pub use losses::Choice;
+use rehearsal::Rehearsal;
 
 use crate::check::{Target, Verdict};
 use crate::model::{Node, Replicas, Timing, Workload};
 use crate::placement::{Standing, Status};
-use rehearsal::Rehearsal;
 
 pub struct Loss<'a> {
     pub target: &'a Target,

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::eviction::{self, Sequel, Zones};
+use super::eviction::{
+    Sequel, Zones, {self},
+};
 use super::{Effect, is_service, unverified};
 use crate::check::Target;
+use crate::explain::causes;
 use crate::model::wording::joined;
 use crate::model::{Amount, Cluster, Workload};
 use crate::placement::{Delivery, Obstacle, Order, Reason, Standing};
-use crate::rules::causes;
 
 struct Service<'a> {
     /// Among the target's workloads.

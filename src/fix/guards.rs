@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::edits::NewTexts;
 use crate::model::Edit;
-use crate::source::yaml::{self, Outline};
+use crate::source::yaml::{
+    Outline, {self},
+};
 use crate::source::{FileId, Sources};
 
 /// By file, the values that an alias uses.

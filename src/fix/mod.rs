@@ -10,13 +10,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-
-use crate::check::{self, Request, Target};
-use crate::model::{Edit, Finding};
-use crate::source::{Disk, Failure, FileKind, Rewrite, Sources};
 use other_targets::OtherTargets;
 use references::References;
 use trial::Trial;
+
+use crate::check::{
+    Request, Target, {self},
+};
+use crate::model::{Edit, Finding};
+use crate::source::{Disk, Failure, FileKind, Rewrite, Sources};
 
 /// Each trial is a whole run, so past this many fixes they are tried together.
 const MOST_TRIED_ALONE: usize = 12;

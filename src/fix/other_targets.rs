@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::trial::Harm;
 use super::{Position, Proposal, edits, repository_of};
-use crate::check::{self, Request, Target};
+use crate::check::{
+    Request, Target, {self},
+};
 use crate::model::Edit;
 use crate::source::{Disk, DiskId, Sources};
 

@@ -3,7 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Position, Proposal, edits, guards};
-use crate::check::{self, Request, Target};
+use crate::check::{
+    Request, Target, {self},
+};
 use crate::model::{Finding, Rule};
 use crate::placement::Status;
 use crate::source::Sources;

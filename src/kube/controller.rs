@@ -2,7 +2,9 @@
 
 use super::field::Field;
 use super::storage;
-use super::template::{self, Template};
+use super::template::{
+    Template, {self},
+};
 use crate::model::{Labels, Mount, Place, Replicas, THIS_REVISION, Timing, Toleration};
 use crate::source::{Failure, Span, Text, limits};
 

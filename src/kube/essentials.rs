@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use Keep::{All, Keys, Name, NodeName, Only, Own};
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::node::is_autoscalers;
-use Keep::{All, Keys, Name, NodeName, Only, Own};
 
 /// What to keep of a value, or of each item of a list.
 pub enum Keep {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Batch;
 use super::object::{Body, Object};
-use super::owners::Objects;
+use crate::admission::owners::Objects;
 use crate::model::{Finding, Rule};
 use crate::source::Text;
 
@@ -21,7 +21,7 @@ impl Object {
 
 impl Batch {
     /// One object for each identity. A manifest replaces a running workload, but a bound claim or volume stays as it is.
-    pub(super) fn distinct(&self, namespace: &str) -> Objects<'_> {
+    pub fn distinct(&self, namespace: &str) -> Objects<'_> {
         let standing = |object: &Object| match &object.body {
             Body::Claim(_) | Body::Volume(_) => object.is_live,
             Body::Node { node, .. } => node.open_taints.is_none(),
@@ -96,7 +96,7 @@ impl Batch {
     }
 
     /// A warning for each manifest of a workload that a later one replaces.
-    pub(super) fn repeats(&self) -> Vec<Finding> {
+    pub fn repeats(&self) -> Vec<Finding> {
         let is_manifest = |object: &&Object| {
             (object.controller().is_some() || matches!(object.body, Body::Custom))
                 && !(object.is_live || object.is_generated || object.owner.is_some() || object.maker.is_some())

@@ -1,43 +1,26 @@
 //! Kubernetes objects, kustomizations and node tables into the model.
 
-mod admission;
-mod adopted;
-mod assemble;
-mod controller;
-mod custom;
-mod dump;
+pub mod controller;
 pub mod essentials;
-mod existing;
-mod field;
-mod generators;
-mod identity;
-mod kinds;
-pub mod kustomize;
-mod made;
-mod node;
-mod object;
-mod owners;
-mod patches;
-mod resources;
-mod running;
-mod selectors;
-pub mod snapshot;
-mod starlingx;
-mod storage;
-mod table;
-mod template;
-mod unprofiled;
-mod waiting;
+pub mod field;
+pub mod identity;
+pub mod kinds;
+pub mod node;
+pub mod object;
+pub mod resources;
+pub mod selectors;
+pub mod storage;
+pub mod table;
+pub mod template;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use assemble::{Context, Purpose};
 use controller::Controller;
-pub use dump::is_dump;
-use object::{Body, Object};
+pub use object::{Body, Object};
 
 use crate::config::Pool;
+use crate::installer::starlingx;
 use crate::model::{Finding, Replicas, Rule, Severity};
 use crate::operator::Pin;
 use crate::source::{
@@ -48,21 +31,21 @@ use crate::source::{
 /// The objects of some files.
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
-    objects: Vec<Object>,
-    findings: Vec<Finding>,
+    pub objects: Vec<Object>,
+    pub findings: Vec<Finding>,
     /// Whether something that belongs in it was not read.
-    has_gap: bool,
+    pub has_gap: bool,
     /// Why the nodes given may not be all.
-    node_gap: Option<Arc<Unknown>>,
-    pins: Vec<Pin>,
+    pub node_gap: Option<Arc<Unknown>>,
+    pub pins: Vec<Pin>,
     /// Every file that has a say in it.
     pub files: Vec<PathBuf>,
     pub pools: Vec<Pool>,
-    has_snapshot: bool,
+    pub has_snapshot: bool,
     /// Whether it has a file that is not a snapshot.
-    has_own_files: bool,
+    pub has_own_files: bool,
     /// The resources that the snapshot lacks, for want of a permission.
-    forbidden: Vec<Text>,
+    pub forbidden: Vec<Text>,
 }
 
 /// Whether the text is a table of nodes, or has an object at its top level.
@@ -134,21 +117,25 @@ impl Batch {
         Ok(batch)
     }
 
-    fn refuse(&mut self, refusal: &Refusal) {
+    pub fn refuse(&mut self, refusal: &Refusal) {
         self.findings.push(Finding::refusal(Rule::InvalidObject, Severity::Error, refusal));
         self.has_gap = true;
     }
 
     pub fn read_dump(sources: &mut Sources, input: LongJson) -> Result<Self, Failure> {
         let files = vec![input.name.as_str().into()];
-        dump::read(sources, input, false).map(|batch| Self { files, has_own_files: !batch.has_snapshot, ..batch })
+        crate::live::dump::read(sources, input, false).map(|batch| Self {
+            files,
+            has_own_files: !batch.has_snapshot,
+            ..batch
+        })
     }
 
     pub fn read_cluster(sources: &mut Sources, snapshot: &[u8]) -> Result<Self, Failure> {
-        dump::read(sources, LongJson::new("the cluster".to_owned(), Vec::new(), Box::new(snapshot)), true)
+        crate::live::dump::read(sources, LongJson::new("the cluster".to_owned(), Vec::new(), Box::new(snapshot)), true)
     }
 
-    fn read_objects(&mut self, sources: &Sources, file: FileId) -> Result<(), Problem> {
+    pub fn read_objects(&mut self, sources: &Sources, file: FileId) -> Result<(), Problem> {
         let mut failure = None;
         yaml::each_object(sources, file, &mut |value| {
             failure = failure.take().or_else(|| self.read_object(value, None).err())
@@ -157,7 +144,7 @@ impl Batch {
     }
 
     /// The items of a `PodList` and its like take their type from the list.
-    fn read_object(&mut self, value: &Value, inherited: Option<(&str, &str)>) -> Result<(), Failure> {
+    pub fn read_object(&mut self, value: &Value, inherited: Option<(&str, &str)>) -> Result<(), Failure> {
         let text = |key: &str| value.get(key).and_then(Value::as_str);
         let mut repeated = value.as_map().into_iter().flat_map(|map| &map.shadowed);
         if let Some(kind) = repeated.find(|entry| entry.key.as_str() == Some("kind")) {
@@ -165,7 +152,7 @@ impl Batch {
             self.findings.push(finding.at(kind.span(), "a later `kind` replaces this").help("put `---` between them"));
         }
         match (text("apiVersion").zip(text("kind")).or(inherited), value.get("items").and_then(Value::as_list)) {
-            (Some((_, snapshot::KIND)), items) => {
+            (Some((_, crate::live::snapshot::KIND)), items) => {
                 items.unwrap_or_default().iter().try_for_each(|item| self.read_object(item, None))?;
                 self.close_snapshot(value)?;
             }
@@ -193,7 +180,7 @@ impl Batch {
         Ok(())
     }
 
-    fn add(&mut self, object: Object) -> Result<(), Failure> {
+    pub fn add(&mut self, object: Object) -> Result<(), Failure> {
         if let Some(&Controller { replicas: Replicas::Exactly(count), replicas_at, .. }) = object.controller() {
             controller::limit_replicas(count, replicas_at)?;
         }

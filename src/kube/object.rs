@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
-use super::controller::{self, Controller};
+use super::controller::{
+    Controller, {self},
+};
 use super::field::{Faults, Field};
-use super::node::{self, NodeStatus};
+use super::node::{
+    NodeStatus, {self},
+};
 use super::resources::Limit;
-use super::starlingx::Row;
 use super::{kinds, selectors, storage};
+use crate::installer::starlingx::Row;
 use crate::model::{
     Amount, Capacity, Claim, Finding, Label, Labels, Maker, Named, Node, Selector, StorageClass, Term, Toleration,
     Volume,

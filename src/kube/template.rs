@@ -1,8 +1,12 @@
 //! A pod as it is written, before admission.
 
 use super::field::Field;
-use super::resources::{self, Container, Demand};
-use super::selectors::{self, label_selector};
+use super::resources::{
+    Container, Demand, {self},
+};
+use super::selectors::{
+    label_selector, {self},
+};
 use super::storage;
 use crate::model::{
     Disk, HostPort, Labels, Mount, Named, Operator, Pod, PodTerm, Requirement, Selector, Spread, value_of,

@@ -1,3 +1,5 @@
 //! A cluster as it stands.
 
 pub mod client;
+pub mod dump;
+pub mod snapshot;

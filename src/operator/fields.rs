@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::expression::{as_map, known_keys, mistake, steps};
+use super::profile;
 use super::version::Version;
-use super::{embedded_yaml, profile};
 use crate::model::wording::joined;
 use crate::model::{Change, Finding, Rule, Severity};
-use crate::source::{Data, Entry, Failure, Map, Problem, Sources, Unknown, Value, spelling};
+use crate::source::{Data, Entry, Failure, Map, Problem, Sources, Unknown, Value, embedded_yaml, spelling};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Type {

@@ -1,25 +1,26 @@
 //! Operator profiles: a custom resource into descriptions of the workloads and claims that its operator makes.
 
-mod embedded_yaml;
-mod evaluate;
-mod expression;
-mod fields;
-mod functions;
-mod profile;
-mod version;
+pub mod evaluate;
+pub mod expand;
+pub mod expression;
+pub mod fields;
+pub mod functions;
+pub mod made;
+pub mod profile;
+pub mod unprofiled;
+pub mod version;
 
 use std::sync::{Arc, OnceLock};
 
-pub use embedded_yaml::parse as parse_embedded;
+use evaluate::Scope;
 pub use functions::merged;
+use profile::{Profile, Recipe};
+use version::Version;
 pub use version::{Choice, Pin};
 
 use crate::model::wording::listed;
 use crate::model::{Finding, Rule};
 use crate::source::{Data, Failure, FileKind, SourceFile, Sources, Span, Text, Unknown, Value};
-use evaluate::Scope;
-use profile::{Profile, Recipe};
-use version::Version;
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/operators.rs"));
 

@@ -36,8 +36,8 @@ impl fmt::Display for Version {
 /// `--operator-version NAME=VERSION`.
 #[derive(Clone, Debug)]
 pub struct Choice {
-    pub(super) operator: String,
-    pub(super) version: Version,
+    pub operator: String,
+    pub version: Version,
 }
 
 impl FromStr for Choice {
@@ -64,7 +64,7 @@ impl Pin {
     }
 
     /// The last one wins, as an overlay's does over its base's.
-    pub(super) fn find(pins: &[Self], repository: &str) -> Option<Version> {
+    pub fn find(pins: &[Self], repository: &str) -> Option<Version> {
         let is_its =
             |pin: &&Self| pin.address.split(['/', '?', ':']).any(|step| step.trim_end_matches(".git") == repository);
         pins.iter().rfind(is_its).map(|pin| pin.version.clone())

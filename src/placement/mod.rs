@@ -19,14 +19,13 @@ mod survey;
 
 use std::sync::Arc;
 
-use serde::Serialize;
-
 pub use attempt::MOST_NEAREST;
 use index::{Index, Outlook};
 pub use obstacle::{Block, Diagnosis, Obstacle, Reason, RoomLeft};
 pub use pass::Outcome;
 use pass::{Detail, Pass};
 pub use retry::Rescue;
+use serde::Serialize;
 pub use standing::{Delivery, Order, Outage, Standing};
 
 use crate::model::{Cluster, Pod, Replicas, RunningPod, Timing, Workload};

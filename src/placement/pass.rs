@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::attempt::{Attempt, MOST_NEAREST};
-use super::filters::{self, Fences, Subject, View, node_affinity, node_name, volume_binding};
+use super::filters::{
+    Fences, Subject, View, node_affinity, node_name, volume_binding, {self},
+};
 use super::index::{Index, Outlook};
 use super::obstacle::{Block, Diagnosis, Obstacle};
 use super::queue::Queue;

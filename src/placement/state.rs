@@ -8,7 +8,9 @@ use indexmap::IndexMap;
 use super::claims::Claims;
 use super::directory::Directory;
 use super::index::{Index, NodeSet};
-use super::ranking::{self, Load, Ranking, Use};
+use super::ranking::{
+    Load, Ranking, Use, {self},
+};
 use super::room::Room;
 use crate::model::{Disk, HostPort, Mount, Named, Pod, RunningPod};
 use crate::source::Text;

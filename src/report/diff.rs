@@ -1,7 +1,9 @@
 //! `--diff`. Any line may hold a secret, so it has as few as `patch` and `git apply` need, and masks those.
 
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::ops::Range;
 use std::path::Path;
 

@@ -1,7 +1,9 @@
 //! What `nodefit drill` prints.
 
 use std::cmp::Reverse;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -10,7 +12,9 @@ use super::human::wrapped;
 use super::plan::table;
 use super::{BOLD, printable, verdict_word};
 use crate::check::{Target, Verdict};
-use crate::drill::{self, Effect, Loss};
+use crate::drill::{
+    Effect, Loss, {self},
+};
 use crate::model::wording::{agree, counted, listed};
 
 /// Past either, the losses are summed up by workload.

@@ -1,7 +1,9 @@
 //! `--format json`. Fields may be added, but none is ever removed or changed.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 

@@ -12,7 +12,9 @@ pub mod short;
 mod snippet;
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;

@@ -1,15 +1,19 @@
 //! `nodefit plan`: what lands where, and why not elsewhere.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use comfy_table::{ContentArrangement, Table, presets};
 
 use super::{printable, short};
 use crate::check::Target;
+use crate::explain::causes;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Label, Node, Pool, Truth, Workload};
-use crate::placement::{self, Obstacle, Placement, Reason, Status};
-use crate::rules::causes;
+use crate::placement::{
+    Obstacle, Placement, Reason, Status, {self},
+};
 use crate::source::Sources;
 
 const MOST_COLUMNS: usize = 8;

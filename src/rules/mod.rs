@@ -1,28 +1,15 @@
 //! From the model and the placements to findings: one file a rule.
 
-mod application;
-mod assumed_label;
-pub mod causes;
-mod cures;
-mod evidence;
-pub mod ignored_variable;
+pub mod assumed_label;
 pub mod inventory_drift;
 pub mod near_miss;
-mod no_matching_node;
-mod overwritten_label;
-mod pod_refused;
-mod refused_mode;
-mod selector_conflict;
-mod shortfall;
-mod slips;
-mod stranded;
-pub mod template_cycle;
-mod too_few_nodes;
-mod unbound_claim;
-mod unprofiled;
-mod unschedulable_nodes;
-mod unverified;
+pub mod overwritten_label;
+pub mod refused_mode;
+pub mod unprofiled;
+pub mod unverified;
+pub mod waiting_on_node;
 
+use crate::explain::{application, shortfall, stranded};
 use crate::model::{Cluster, Finding, Workload};
 use crate::placement::{Placement, Status};
 
@@ -35,7 +22,7 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    fn each(self) -> impl Iterator<Item = (&'a Workload, &'a Placement)> {
+    pub fn each(self) -> impl Iterator<Item = (&'a Workload, &'a Placement)> {
         self.workloads.iter().zip(self.placements)
     }
 

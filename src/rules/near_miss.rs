@@ -1,10 +1,13 @@
 use indexmap::IndexMap;
 
-use super::{Scene, cures, slips};
+use super::Scene;
 use crate::ansible::{Definition, Inventory};
+use crate::explain::{cures, slips};
 use crate::installer::playbook::Installer;
 use crate::model::{ALWAYS, Change, Finding, NameKind, Place, Rule};
-use crate::source::spelling::{self, Letters};
+use crate::source::spelling::{
+    Letters, {self},
+};
 
 /// Nodes that a slip keeps out of a selector which others satisfy. Where none does, the error names the slip.
 pub fn labels(scene: Scene) -> Vec<Finding> {

@@ -1,6 +1,7 @@
 //! A resource with no profile whose selector matches no node.
 
-use super::{Scene, causes};
+use super::Scene;
+use crate::explain::causes;
 use crate::model::{Finding, NodeTerm, Rule, Workload};
 use crate::placement::Obstacle;
 

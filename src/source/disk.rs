@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{
+    Cursor, ErrorKind, Read, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

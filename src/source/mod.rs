@@ -1,6 +1,7 @@
 //! The files being checked, places in them, and values that remember their place.
 
 mod disk;
+pub mod embedded_yaml;
 mod files;
 pub mod json;
 mod long_json;

@@ -6,13 +6,13 @@ mod variables;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use document::Document;
 use indexmap::IndexSet;
 
 use super::load::Loader;
 use super::pattern::Hosts;
 use super::{Inventory, Options, Quirk, folder};
 use crate::source::{Failure, FileKind, Problem, Refusal, SourceFile, Sources, Span};
-use document::Document;
 
 pub fn is_play(text: &str) -> bool {
     document::format_of(text).is_some()

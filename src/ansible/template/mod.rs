@@ -9,12 +9,12 @@ mod tests;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
+use context::{Scope, Trace};
 use minijinja::{Environment, ErrorKind};
 
 use super::vault::{Locked, Vault};
 use super::{Definition, HostId, Inventory, literal};
 use crate::source::{Data, Span, Text, Unknown, Value, limits, secrets};
-use context::{Scope, Trace};
 
 /// Ansible's `bool` filter.
 pub fn is_true(value: &Value) -> bool {

@@ -3,10 +3,13 @@
 
 use std::sync::Arc;
 
+use crate::explain::causes::of_component;
+use crate::explain::causes::of_component::Blame;
 use crate::installer::playbook::{Demand, Supply};
 use crate::model::{Claim, ClaimRef, Cluster, Finding, Mount, Pod, Severity, Storage, Volume, Workload};
-use crate::placement::{self, Block, Diagnosis, Placement, Status};
-use crate::rules::causes::of_component::{self, Blame};
+use crate::placement::{
+    Block, Diagnosis, Placement, Status, {self},
+};
 
 /// Those that the cluster has already stand.
 pub fn add_classes(cluster: &mut Cluster, supply: &Supply) {

@@ -3,7 +3,9 @@
 use super::pods::equalities;
 use super::schema::{ClaimEntry, Component};
 use super::settings::Settings;
-use super::supply::{self, Known, decided, known, named};
+use super::supply::{
+    Known, decided, known, named, {self},
+};
 use crate::model::{Claim, Named, Replicas, Terms, Workload};
 use crate::source::Value;
 

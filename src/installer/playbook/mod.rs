@@ -7,6 +7,7 @@ mod claims;
 mod components;
 mod condition;
 mod hosts;
+pub mod ignored_variable;
 mod kubespray;
 pub mod labels;
 mod late_labels;
@@ -16,6 +17,7 @@ mod schema;
 mod selectors;
 mod settings;
 mod supply;
+pub mod template_cycle;
 mod version;
 
 use std::cell::RefCell;
@@ -23,8 +25,11 @@ use std::sync::Arc;
 
 pub use build::{Build, Release};
 pub use claims::Demand;
+use hosts::Hosts;
 pub use late_labels::LateLabels;
+use schema::Code;
 pub use schema::{INSTALLERS, Installer};
+use settings::Settings;
 pub use settings::{Override, Trail};
 pub use supply::Supply;
 pub use version::{Basis, Version, choose_version};
@@ -32,9 +37,6 @@ pub use version::{Basis, Version, choose_version};
 use crate::ansible::{CHECK_THE_LISTING, HostId, Inventory, Resolver};
 use crate::model::{Cluster, LabelNote, Severity, Workload};
 use crate::source::Unknown;
-use hosts::Hosts;
-use schema::Code;
-use settings::Settings;
 
 /// What one build of the installer would make of an inventory.
 pub struct Install {

@@ -1,6 +1,8 @@
 //! What is listed, which is also all that the ClusterRole has to allow.
 
-use crate::kube::essentials::{self, Keep};
+use crate::kube::essentials::{
+    Keep, {self},
+};
 
 pub const CLUSTER_ROLE: &str = include_str!("../../../deploy/cluster-role.yaml");
 

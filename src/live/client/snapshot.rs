@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::connect::Server;
 use super::lists;
 use super::resources::{RESOURCES, Resource};
-use crate::kube::snapshot::{FORMAT, KIND};
+use crate::live::snapshot::{FORMAT, KIND};
 use crate::source::Failure;
 
 struct Item {

@@ -8,9 +8,10 @@ mod tokens;
 
 use std::ops::Range;
 
+use place::Section;
+
 use crate::source::FileKind;
 use crate::source::secrets::{is_secret_label, is_secret_name};
-use place::Section;
 
 pub struct Masking {
     /// Sorted, apart and not empty.

@@ -1,0 +1,205 @@
+//! Pods whose workload is not listed, gathered by owner into workloads. They have been admitted, so they are taken as they are.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::named_workload;
+use super::owners::{Key, Objects};
+use super::plugins::Admission;
+use crate::kube::controller::Controller;
+use crate::kube::{Body, Object};
+use crate::model::{
+    A_POD_OF, Claim, Cluster, Mount, Named, NodeTerm, Operator, Pod, Replicas, Requirement, Timing, Workload, value_of,
+};
+use crate::source::{Text, Unknown};
+
+/// One owner's pods.
+#[derive(Default)]
+pub struct Brood<'a> {
+    /// Each with its position among the cluster's pods.
+    pub running: Vec<(usize, &'a Object)>,
+    pub pending: Vec<&'a Object>,
+}
+
+pub struct Adopter<'a> {
+    pub objects: &'a Objects<'a>,
+    pub admission: &'a Admission<'a>,
+    /// Whether nothing is to be applied, so that a pod which the scheduler has refused has no reason to fit now.
+    pub is_unchanged: bool,
+    /// In a dump, each Pending pod is a workload under its own name, which programs that read the report rely on.
+    pub keeps_pods_apart: bool,
+    /// A Terminating pod whose room is taken to be free.
+    pub leaving: Option<&'a Object>,
+}
+
+const OF_ONE_REPLICA: [&str; 4] = [
+    "statefulset.kubernetes.io/pod-name",
+    "apps.kubernetes.io/pod-index",
+    "batch.kubernetes.io/job-completion-index",
+    "controller-revision-hash",
+];
+
+fn ordinal(pod: &Object) -> Option<usize> {
+    pod.name.name.rsplit('-').next()?.parse().ok().filter(|&ordinal| ordinal < crate::source::limits::REPLICAS)
+}
+
+impl Adopter<'_> {
+    /// One workload; or several parts of one, where its Pending pods differ.
+    pub fn workloads(&self, key: &Key, brood: &Brood, cluster: &mut Cluster) -> Vec<Workload> {
+        let (mut kinds, mut apart) = (IndexMap::<_, (Workload, Vec<&Object>)>::new(), Vec::new());
+        for (&pod, controller) in brood.pending.iter().filter_map(|pod| Some((pod, pod.controller()?))) {
+            if self.keeps_pods_apart {
+                let workload =
+                    self.of_pending(&(pod.kind.clone(), key.1.clone(), pod.name.name.clone()), pod, controller);
+                let title = pod.owner.as_ref().map(|_| format!("{A_POD_OF}{} {}/{}", key.0, key.1, key.2));
+                apart.push(Workload { title: title.unwrap_or(workload.title), ..workload });
+            } else {
+                let workload = self.of_pending(key, pod, controller);
+                kinds.entry(likeness(&workload)).or_insert((workload, Vec::new())).1.push(pod);
+            }
+        }
+        let (mut parts, is_split) = (Vec::new(), kinds.len() > 1);
+        if let Some((&(_, pod), controller)) =
+            brood.running.first().and_then(|first| Some((first, first.1.controller()?)))
+            && kinds.len() != 1
+        {
+            parts.push(counted(self.of_pod(key, pod, controller), &brood.running, &[], cluster));
+        }
+        for (mut workload, pods) in kinds.into_values() {
+            if is_split {
+                workload.title = format!("{} ({})", workload.title, pods[0].name.name);
+            }
+            let revision =
+                |pod: &Object| value_of(&pod.controller()?.template.pod.labels, "pod-template-hash").cloned();
+            if brood.running.iter().any(|(_, old)| revision(old) != revision(pods[0])) {
+                workload.outcome =
+                    "this is the new pod of a rolling update, which is stuck while the old ones keep their nodes"
+                        .to_owned();
+            }
+            parts.push(counted(workload, if is_split { &[] } else { &brood.running }, &pods, cluster));
+        }
+        let id = parts.first().map(|workload| Text::from(&*workload.id));
+        brood.running.iter().for_each(|&(position, _)| cluster.pods[position].kept_by = id.clone());
+        parts.extend(apart);
+        parts
+    }
+
+    fn of_pod(&self, key: &Key, pod: &Object, controller: &Controller) -> Workload {
+        Workload {
+            selector: controller.template.selector.clone(),
+            pod: Arc::new(Pod { node_name: None, ..self.admission.running(&controller.template) }),
+            timing: if &*key.0 == "CronJob" { Timing::Briefly } else { Timing::Always },
+            ..named_workload(key, pod)
+        }
+    }
+
+    fn of_pending(&self, key: &Key, pod: &Object, controller: &Controller) -> Workload {
+        let mut workload = self.of_pod(key, pod, controller);
+        workload.doubt = pod.uncertainty().or_else(|| controller.template.doubt.clone().map(Arc::new));
+        workload.caveat = self.is_unchanged.then(|| self.other_obstacle(key, pod, controller)).flatten().map(Arc::new);
+        let template = Arc::make_mut(&mut workload.pod);
+        template.mounts.iter_mut().for_each(|mount| self.settle(mount, key, pod));
+        workload
+    }
+
+    /// What may keep it Pending even if a node suits it.
+    fn other_obstacle(&self, (_, namespace, _): &Key, pod: &Object, controller: &Controller) -> Option<Unknown> {
+        let pending = controller.pending.as_ref()?;
+        let unbound = |mount: &Mount| match mount {
+            Mount::Claim(name) => self.claim(namespace, &name.name).filter(|claim| !claim.is_bound),
+            _ => None,
+        };
+        if let Some(claim) = controller.template.pod.mounts.iter().find_map(unbound) {
+            let why =
+                Unknown::new(format!("it waits for a volume for the claim `{}`", claim.name.name), claim.name.span);
+            return Some(why.remedy(format!(
+                "see that the provisioner runs: kubectl describe pvc -n {namespace} {}",
+                claim.name.name
+            )));
+        }
+        let reason = match self.leaving {
+            Some(other) => format!(
+                "the scheduler has refused it, perhaps only until Terminating pods such as {} have gone",
+                other.name.name
+            ),
+            None => "the scheduler has refused its pod for a reason that nodefit does not see".to_owned(),
+        };
+        let remedy = format!("read the scheduler's words: kubectl describe pod -n {namespace} {}", pod.name.name);
+        Some(Unknown::new(reason, Some(pending.refused_at?)).remedy(remedy))
+    }
+
+    fn claim(&self, namespace: &Text, name: &str) -> Option<&Claim> {
+        let object = self.objects.get(&("PersistentVolumeClaim".into(), namespace.clone(), name.into()))?;
+        if let Body::Claim(claim) = &object.body { Some(claim) } else { None }
+    }
+
+    /// The pod's own claims exist already. A StatefulSet's go back to being templates, which all its pods share.
+    fn settle(&self, mount: &mut Mount, (kind, namespace, _): &Key, pod: &Object) {
+        let claim = |name: &str| self.claim(namespace, name);
+        match mount {
+            Mount::Ephemeral(template) => {
+                if let Some(claim) = claim(&format!("{}-{}", pod.name.name, template.name.name)) {
+                    *mount = Mount::Claim(claim.name.clone());
+                }
+            }
+            Mount::Claim(own) if &**kind == "StatefulSet" && ordinal(pod).is_some() => {
+                let stem = own.name.strip_suffix(&*pod.name.name).and_then(|stem| stem.strip_suffix('-'));
+                if let Some((stem, claim)) = stem.zip(claim(&own.name)) {
+                    let name = Named { name: stem.into(), span: claim.name.span };
+                    *mount = Mount::Template(Arc::new(Claim { name, ..claim.clone() }));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What tells apart an owner's pods that may fare differently.
+fn likeness(workload: &Workload) -> Vec<String> {
+    let pod = &workload.pod;
+    let labels = pod.labels.iter().filter(|(key, _)| !OF_ONE_REPLICA.contains(&&**key));
+    let claim = |mount: &Mount| match mount {
+        Mount::Claim(name) => name.name.to_string(),
+        Mount::Template(claim) | Mount::Ephemeral(claim) => claim.name.name.to_string(),
+    };
+    let names = pod.node_affinity.iter().flat_map(|term| &term.fields).filter(|_| workload.kind != "DaemonSet");
+    (labels.map(|(key, value)| format!("{key}={value}")))
+        .chain(pod.mounts.iter().map(claim))
+        .chain(pod.requests.iter().map(|request| format!("{} {}", request.quantity, request.resource)))
+        .chain(pod.node_affinity.iter().flat_map(|term| &term.labels).chain(names).map(ToString::to_string))
+        .chain([workload.selector.to_string()])
+        .collect()
+}
+
+/// Gives the workload its replicas, and says which of them have a node.
+fn counted(mut workload: Workload, running: &[(usize, &Object)], pending: &[&Object], cluster: &Cluster) -> Workload {
+    let ordinals: Option<Vec<_>> = pending.iter().map(|pod| ordinal(pod)).collect();
+    match (&*workload.kind, ordinals) {
+        // Its controller has put each pod's node in the place of the affinity that chose it.
+        ("DaemonSet", _) if pending.iter().all(|pod| node_meant_for(pod).is_some()) => {
+            workload.running = running.iter().map(|&(position, _)| cluster.pods[position].node).collect();
+            workload.running.sort_unstable();
+            let nodes = workload.running.iter().map(|&node| Text::from(&*cluster.nodes[node].name));
+            let values = nodes.chain(pending.iter().filter_map(|pod| node_meant_for(pod))).collect();
+            let fields = vec![Requirement { key: "metadata.name".into(), operator: Operator::In, values, span: None }];
+            Arc::make_mut(&mut workload.pod).node_affinity = vec![NodeTerm { fields, ..NodeTerm::default() }];
+            workload.replicas = Replicas::EveryNode;
+        }
+        ("StatefulSet", Some(ordinals)) if !ordinals.is_empty() => {
+            let all = || running.iter().filter_map(|(_, pod)| ordinal(pod)).chain(ordinals.iter().copied());
+            let (first, last) = (all().min().unwrap_or(0), all().max().unwrap_or(0));
+            (workload.first_ordinal, workload.replicas) = (first, Replicas::Exactly(last - first + 1));
+            workload.running = (0..=last - first).filter(|replica| !ordinals.contains(&(first + replica))).collect();
+        }
+        _ => {
+            workload.replicas = Replicas::Exactly(running.len() + pending.len());
+            workload.running = (0..running.len()).collect();
+        }
+    }
+    workload
+}
+
+fn node_meant_for(pod: &Object) -> Option<Text> {
+    pod.controller()?.template.pod.node_affinity.first()?.fields.first()?.values.first().cloned()
+}

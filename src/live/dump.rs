@@ -1,0 +1,167 @@
+//! A long JSON list of objects, as `kubectl get -o json` prints and a snapshot is. Of running pods that are alike, one is read.
+
+use std::sync::{Arc, LazyLock};
+
+use foldhash::HashMap;
+use regex_lite::Regex;
+
+use super::snapshot;
+use crate::admission::{Role, role};
+use crate::kube::essentials::Kept;
+use crate::kube::{Batch, Object};
+use crate::model::Named;
+use crate::source::{
+    Data, Failure, FileId, FileKind, LongJson, Map, Problem, Refusal, SourceFile, Sources, Span, Text, Value, json,
+    limits,
+};
+
+/// Whether the text starts as a list of objects does.
+pub fn is_dump(head: &[u8]) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        let member =
+            r#""(apiVersion|kind|metadata|format|forbidden)"\s*:\s*("[^"]*"|\d+|\{[^{}]*\}|\[[^\[\]]*\])\s*,\s*"#;
+        Regex::new(&format!(r#"^\s*\{{\s*({member})*"items"\s*:\s*\["#)).expect("the pattern is valid")
+    });
+    START.is_match(&String::from_utf8_lossy(&head[..head.len().min(4096)]))
+}
+
+/// With `is_cluster`, there is no file to point at, so each object goes by its own name.
+pub fn read(sources: &mut Sources, input: LongJson, is_cluster: bool) -> Result<Batch, Failure> {
+    let mut reader =
+        Reader { sources, input, is_cluster, batch: Batch::default(), first: None, alike: HashMap::default() };
+    match reader.documents() {
+        Err(Problem::Failed(failure)) => return Err(failure),
+        Err(Problem::Refused(refusal)) => reader.batch.refuse(&refusal),
+        Ok(()) => {}
+    }
+    reader.batch.objects.iter_mut().for_each(|object| object.file = reader.first);
+    Ok(reader.batch)
+}
+
+struct Reader<'a, 'b> {
+    sources: &'a mut Sources,
+    input: LongJson<'b>,
+    is_cluster: bool,
+    batch: Batch,
+    first: Option<FileId>,
+    /// By what pods have in common: the position of the first.
+    alike: HashMap<String, usize>,
+}
+
+impl Reader<'_, '_> {
+    fn documents(&mut self) -> Result<(), Problem> {
+        while self.input.peek()?.is_some() {
+            if is_dump(self.input.ahead()) {
+                self.list()?;
+            } else {
+                let object = self.value()?;
+                self.batch.read_object(&object, None)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn invalid(&mut self) -> Result<Problem, Failure> {
+        let message = if self.input.peek()?.is_some() { "invalid JSON" } else { "the JSON ends too early" };
+        let here = self.input.cut(0);
+        Ok(Refusal::new(Span::point(self.sources.add(here), 0), message).into())
+    }
+
+    fn expect(&mut self, mark: u8) -> Result<(), Problem> {
+        if self.input.take(mark)? { Ok(()) } else { Err(self.invalid()?) }
+    }
+
+    fn value(&mut self) -> Result<Value, Problem> {
+        let Some(excerpt) = self.input.excerpt()? else { return Err(self.invalid()?) };
+        self.parse(excerpt)
+    }
+
+    fn parse(&mut self, excerpt: SourceFile) -> Result<Value, Problem> {
+        let file = self.sources.add(excerpt);
+        self.first.get_or_insert(file);
+        let value = json::parse(self.sources, file)?;
+        if self.is_cluster {
+            self.sources.retitle(file, snapshot::title(&value), FileKind::Cluster);
+        }
+        Ok(value)
+    }
+
+    fn list(&mut self) -> Result<(), Problem> {
+        let mut members = Map::default();
+        self.expect(b'{')?;
+        loop {
+            let key = self.value()?;
+            self.expect(b':')?;
+            let value = if key.as_str() == Some("items") { self.items(&members)? } else { self.value()? };
+            members.insert(key, value);
+            if !self.input.take(b',')? {
+                self.expect(b'}')?;
+                return Ok(self.batch.read_object(&Value::new(Data::Map(Arc::new(members)), None), None)?);
+            }
+        }
+    }
+
+    /// Gives those whose kind only the rest of the list can tell.
+    fn items(&mut self, list: &Map) -> Result<Value, Problem> {
+        let text = |key: &str| list.get(key).and_then(Value::as_str);
+        let inherited = text("apiVersion").zip(text("kind").and_then(|kind| kind.strip_suffix("List")));
+        let mut left = Vec::new();
+        self.expect(b'[')?;
+        let mut has_more = self.input.peek()? != Some(b']');
+        while has_more {
+            left.extend(self.item(inherited)?);
+            if self.batch.objects.len() + left.len() > limits::OBJECTS {
+                let here = Span::point(self.sources.add(self.input.cut(0)), 0);
+                return Err(
+                    Failure::at(here, format!("the list is over the limit of {} objects", limits::OBJECTS)).into()
+                );
+            }
+            has_more = self.input.take(b',')?;
+        }
+        self.expect(b']')?;
+        Ok(Value::new(Data::List(left.into()), None))
+    }
+
+    fn item(&mut self, inherited: Option<(&str, &str)>) -> Result<Option<Value>, Problem> {
+        self.input.peek()?;
+        let (likeness, item) = match self.input.glance::<Kept>() {
+            Some((kept, length)) => {
+                if let Some(twin) =
+                    self.alike.get(&kept.text).and_then(|&first| twin(&self.batch.objects[first], &kept))
+                {
+                    self.batch.objects.push(twin);
+                    self.input.skip(length);
+                    return Ok(None);
+                }
+                let likeness = kept.text;
+                let excerpt = self.input.cut(length);
+                (Some(likeness), self.parse(excerpt)?)
+            }
+            None => (None, self.value()?),
+        };
+        if inherited.is_none() && item.get("kind").is_none() {
+            return Ok(Some(item));
+        }
+        let position = self.batch.objects.len();
+        self.batch.read_object(&item, inherited)?;
+        let is_settled = |pod: &Object| {
+            &*pod.kind == "Pod"
+                && pod.errors.is_empty()
+                && role(pod) != Role::Pending
+                && pod.is_live
+                && pod.controller().is_some_and(|pod| pod.pending.is_none())
+        };
+        if self.batch.objects.get(position).is_some_and(is_settled) {
+            self.alike.extend(likeness.map(|likeness| (likeness, position)));
+        }
+        Ok(None)
+    }
+}
+
+/// The first pod again, under another name and on another node.
+fn twin(first: &Object, kept: &Kept) -> Option<Object> {
+    let text =
+        |written: &str| serde_json::from_str::<&str>(written).ok().filter(|text| !text.is_empty()).map(Text::from);
+    let node = if let Some(written) = kept.node_name { Some(text(written)?) } else { None };
+    Some(Object { name: Named { name: text(kept.name?)?, span: None }, node, ..first.clone() })
+}

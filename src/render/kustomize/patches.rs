@@ -1,0 +1,131 @@
+//! Which objects a kustomization may change in a way that bears on placement. No patch is applied.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use regex_lite::Regex;
+
+use super::{BUILD_FIRST, beside, list};
+use crate::kube::Object;
+use crate::source::{Failure, FileKind, Problem, SourceFile, Sources, Unknown, Value, yaml};
+
+/// Fields that no filter reads, whatever is beneath them.
+const IDLE: [&str; 15] = [
+    "image",
+    "imagePullPolicy",
+    "imagePullSecrets",
+    "env",
+    "envFrom",
+    "args",
+    "command",
+    "annotations",
+    "securityContext",
+    "serviceAccountName",
+    "livenessProbe",
+    "readinessProbe",
+    "startupProbe",
+    "volumeMounts",
+    "schedule",
+];
+
+/// Fields that only name the object, or lead down to others.
+const FRAME: [&str; 9] =
+    ["apiVersion", "kind", "metadata", "name", "namespace", "spec", "template", "jobTemplate", "containers"];
+
+pub fn mark(
+    sources: &mut Sources,
+    folder: &Path,
+    kustomization: &Value,
+    objects: &mut [Object],
+) -> Result<(), Failure> {
+    let mut doubt = |entry: &Value, what: &str, applies: &dyn Fn(&Object) -> bool| {
+        let why = Arc::new(Unknown::new(format!("{what} may change it"), entry.span).remedy(BUILD_FIRST));
+        objects
+            .iter_mut()
+            .filter(|object| applies(object))
+            .for_each(|object| _ = object.doubt.get_or_insert(why.clone()));
+    };
+    for entry in ["patches", "patchesStrategicMerge", "patchesJson6902"].iter().flat_map(|key| list(kustomization, key))
+    {
+        let target = entry.get("target");
+        match documents(sources, folder, entry)? {
+            Some(patches) => patches.iter().for_each(|patch| {
+                // The annotations of other kinds can hold a selector or a class.
+                doubt(entry, "a patch", &|object| {
+                    is_target(target.unwrap_or(patch), object) && (object.controller().is_none() || !is_idle(patch))
+                });
+            }),
+            None => doubt(entry, "a patch", &|object| target.is_none_or(|target| is_target(target, object))),
+        }
+    }
+    for entry in list(kustomization, "replacements") {
+        let targets = list(entry, "targets");
+        let is_busy = |target: &&Value| list(target, "fieldPaths").iter().any(|path| !is_idle_path(&path.python_str()));
+        let selects = |object: &Object| {
+            targets
+                .iter()
+                .filter(is_busy)
+                .any(|target| target.get("select").is_none_or(|select| is_target(select, object)))
+        };
+        doubt(entry, "a replacement", &|object| targets.is_empty() || selects(object));
+    }
+    list(kustomization, "transformers").iter().for_each(|entry| doubt(entry, "a transformer", &|_| true));
+    let reaches_pods = |entry: &&Value| {
+        ["includeSelectors", "includeTemplates"].iter().any(|key| entry.get(key).is_some_and(Value::is_truthy))
+    };
+    for entry in
+        kustomization.get("commonLabels").into_iter().chain(list(kustomization, "labels").iter().filter(reaches_pods))
+    {
+        doubt(entry, "a label that is added to its pods and their selectors", &|object| {
+            object.controller().is_some_and(|own| own.template.pod.selects_pods())
+        });
+    }
+    Ok(())
+}
+
+/// None if the patch cannot be read.
+fn documents(sources: &mut Sources, folder: &Path, entry: &Value) -> Result<Option<Vec<Value>>, Failure> {
+    let Some(text) = entry.get("patch").or(entry.get("path")).unwrap_or(entry).as_str() else { return Ok(None) };
+    let path = beside(&sources.disk, folder, text);
+    let source = if sources.disk.is_file(&path) {
+        sources.disk.read(&path)?
+    } else {
+        SourceFile::new("", text.as_bytes(), FileKind::Flag)
+    };
+    let (file, mut documents) = (sources.add(source), Vec::new());
+    match yaml::each_object(sources, file, &mut |document| {
+        documents.extend((!document.is_null()).then(|| document.clone()))
+    }) {
+        Err(Problem::Failed(failure)) => Err(failure),
+        outcome => {
+            Ok((outcome.is_ok() && documents.iter().all(|document| document.as_str().is_none())).then_some(documents))
+        }
+    }
+}
+
+/// `target` is a selector with `kind` and `name` as patterns, or a patch that names its object.
+fn is_target(target: &Value, object: &Object) -> bool {
+    let matches = |pattern: Option<&Value>, text: &str| {
+        let pattern = pattern.and_then(Value::as_str).and_then(|pattern| Regex::new(&format!("^(?:{pattern})$")).ok());
+        pattern.is_none_or(|pattern| pattern.is_match(text))
+    };
+    matches(target.get("kind"), &object.kind)
+        && object.was_named(|name| matches(target.get("metadata").unwrap_or(target).get("name"), name))
+}
+
+fn is_idle_path(path: &str) -> bool {
+    path.split(['/', '.']).any(|step| IDLE.contains(&step))
+}
+
+fn is_idle(patch: &Value) -> bool {
+    if let Some(path) = patch.get("op").and(patch.get("path")) {
+        return is_idle_path(&path.python_str());
+    }
+    let is_idle_entry = |entry: &crate::source::Entry| {
+        let key = entry.key.as_key();
+        IDLE.contains(&&*key) || (FRAME.contains(&&*key) && is_idle(&entry.value))
+    };
+    !patch.is_null()
+        && patch.as_map().is_none_or(|map| map.entries().all(is_idle_entry))
+        && patch.as_list().is_none_or(|items| items.iter().all(is_idle))
+}

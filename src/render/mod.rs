@@ -1,0 +1,3 @@
+//! Documents into documents.
+
+pub mod kustomize;
