@@ -127,7 +127,7 @@ variables:
 
   # Router, registry, consoles
   openshift_hosted_infra_selector:
-    caveat: {pick: [{if: *hands-out-compute, use: "nodes that match it then get no compute role, which can strand application pods"}]}
+    side-effect: {pick: [{if: *hands-out-compute, use: "nodes that match it then get no compute role, which can strand application pods"}]}
     default: {pick: [{if: {since: "3.10"}, use: node-role.kubernetes.io/infra=true}, {use: region=infra}]}
   openshift_hosted_manage_router: {default: true}
   openshift_hosted_router_wait: {default: {pick: [{if: {before: "3.10"}, use: true}]}}

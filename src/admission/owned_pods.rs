@@ -4,27 +4,26 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::named_workload;
-use super::owners::{Key, Objects};
-use super::plugins::Admission;
+use super::plugins::Plugins;
 use crate::kube::controller::Controller;
-use crate::kube::{Body, Object};
+use crate::kube::{Body, Object, ObjectIndex};
 use crate::model::{
-    A_POD_OF, Claim, Cluster, Mount, Named, NodeTerm, Operator, Pod, Replicas, Requirement, Timing, Workload, value_of,
+    Claim, Cluster, Kind, Mount, Named, NodeTerm, ObjectId, Operator, Pod, Policy, Replicas, Requirement, Source,
+    Timing, Workload, value_of,
 };
 use crate::source::{Text, Unknown};
 
 /// One owner's pods.
 #[derive(Default)]
-pub struct Brood<'a> {
+pub struct OwnedPods<'a> {
     /// Each with its position among the cluster's pods.
     pub running: Vec<(usize, &'a Object)>,
     pub pending: Vec<&'a Object>,
 }
 
 pub struct Adopter<'a> {
-    pub objects: &'a Objects<'a>,
-    pub admission: &'a Admission<'a>,
+    pub objects: &'a ObjectIndex<'a>,
+    pub plugins: &'a Plugins<'a>,
     /// Whether nothing is to be applied, so that a pod which the scheduler has refused has no reason to fit now.
     pub is_unchanged: bool,
     /// In a dump, each Pending pod is a workload under its own name, which programs that read the report rely on.
@@ -44,67 +43,83 @@ fn ordinal(pod: &Object) -> Option<usize> {
     pod.name.name.rsplit('-').next()?.parse().ok().filter(|&ordinal| ordinal < crate::source::limits::REPLICAS)
 }
 
+fn revision(pod: &Object) -> Option<&Text> {
+    value_of(&pod.controller()?.template.pod.labels, "pod-template-hash")
+}
+
 impl Adopter<'_> {
     /// One workload; or several parts of one, where its Pending pods differ.
-    pub fn workloads(&self, key: &Key, brood: &Brood, cluster: &mut Cluster) -> Vec<Workload> {
-        let (mut kinds, mut apart) = (IndexMap::<_, (Workload, Vec<&Object>)>::new(), Vec::new());
-        for (&pod, controller) in brood.pending.iter().filter_map(|pod| Some((pod, pod.controller()?))) {
+    pub fn workloads(&self, owner: &ObjectId, pods: &OwnedPods, cluster: &mut Cluster) -> Vec<Workload> {
+        let mut alike = IndexMap::<_, (Workload, Vec<&Object>)>::new();
+        let mut apart = Vec::new();
+        for &pod in &pods.pending {
+            let Some(controller) = pod.controller() else { continue };
             if self.keeps_pods_apart {
-                let workload =
-                    self.of_pending(&(pod.kind.clone(), key.1.clone(), pod.name.name.clone()), pod, controller);
-                let title = pod.owner.as_ref().map(|_| format!("{A_POD_OF}{} {}/{}", key.0, key.1, key.2));
-                apart.push(Workload { title: title.unwrap_or(workload.title), ..workload });
+                apart.push(self.on_its_own(owner, pod, controller));
             } else {
-                let workload = self.of_pending(key, pod, controller);
-                kinds.entry(likeness(&workload)).or_insert((workload, Vec::new())).1.push(pod);
+                let workload = self.of_pending(owner, pod, controller);
+                alike.entry(likeness(&workload)).or_insert((workload, Vec::new())).1.push(pod);
             }
         }
-        let (mut parts, is_split) = (Vec::new(), kinds.len() > 1);
-        if let Some((&(_, pod), controller)) =
-            brood.running.first().and_then(|first| Some((first, first.1.controller()?)))
-            && kinds.len() != 1
+
+        // The running pods join the Pending ones if those are all alike, and are a part of their own otherwise.
+        let is_split = alike.len() > 1;
+        let mut parts = Vec::new();
+        if alike.len() != 1
+            && let Some(&(_, pod)) = pods.running.first()
+            && let Some(controller) = pod.controller()
         {
-            parts.push(counted(self.of_pod(key, pod, controller), &brood.running, &[], cluster));
+            parts.push(with_replicas(self.of_pod(owner, pod, controller), &pods.running, &[], cluster));
         }
-        for (mut workload, pods) in kinds.into_values() {
+        for (mut workload, pending) in alike.into_values() {
             if is_split {
-                workload.title = format!("{} ({})", workload.title, pods[0].name.name);
+                workload.origin.title = format!("{} ({})", workload.origin.title, pending[0].name.name);
             }
-            let revision =
-                |pod: &Object| value_of(&pod.controller()?.template.pod.labels, "pod-template-hash").cloned();
-            if brood.running.iter().any(|(_, old)| revision(old) != revision(pods[0])) {
-                workload.outcome =
-                    "this is the new pod of a rolling update, which is stuck while the old ones keep their nodes"
-                        .to_owned();
-            }
-            parts.push(counted(workload, if is_split { &[] } else { &brood.running }, &pods, cluster));
+            let is_update = pods.running.iter().any(|(_, old)| revision(old) != revision(pending[0]));
+            workload.origin.source = Source::OwnedPods { is_update };
+            parts.push(with_replicas(workload, if is_split { &[] } else { &pods.running }, &pending, cluster));
         }
-        let id = parts.first().map(|workload| Text::from(&*workload.id));
-        brood.running.iter().for_each(|&(position, _)| cluster.pods[position].kept_by = id.clone());
+        for &(position, _) in &pods.running {
+            cluster.pods[position].kept_by = parts.first().map(|workload| workload.id.clone());
+        }
         parts.extend(apart);
         parts
     }
 
-    fn of_pod(&self, key: &Key, pod: &Object, controller: &Controller) -> Workload {
+    fn on_its_own(&self, owner: &ObjectId, pod: &Object, controller: &Controller) -> Workload {
+        let mut workload =
+            self.of_pending(&ObjectId::new(Kind::Pod, &owner.namespace, &pod.name.name), pod, controller);
+        if pod.owner.is_some() {
+            workload.origin.title = format!("a pod of {owner}");
+            workload.origin.source = Source::PodOf(owner.clone().into());
+        }
+        workload
+    }
+
+    fn of_pod(&self, id: &ObjectId, pod: &Object, controller: &Controller) -> Workload {
+        let timing = if id.kind == Kind::CronJob { Timing::Briefly } else { Timing::Always };
         Workload {
             selector: controller.template.selector.clone(),
-            pod: Arc::new(Pod { node_name: None, ..self.admission.running(&controller.template) }),
-            timing: if &*key.0 == "CronJob" { Timing::Briefly } else { Timing::Always },
-            ..named_workload(key, pod)
+            pod: Arc::new(Pod { node_name: None, ..self.plugins.running(&controller.template) }),
+            policy: Policy { timing, ..Policy::default() },
+            ..super::named_workload(id, pod)
         }
     }
 
-    fn of_pending(&self, key: &Key, pod: &Object, controller: &Controller) -> Workload {
-        let mut workload = self.of_pod(key, pod, controller);
-        workload.doubt = pod.uncertainty().or_else(|| controller.template.doubt.clone().map(Arc::new));
-        workload.caveat = self.is_unchanged.then(|| self.other_obstacle(key, pod, controller)).flatten().map(Arc::new);
-        let template = Arc::make_mut(&mut workload.pod);
-        template.mounts.iter_mut().for_each(|mount| self.settle(mount, key, pod));
+    fn of_pending(&self, id: &ObjectId, pod: &Object, controller: &Controller) -> Workload {
+        let mut workload = self.of_pod(id, pod, controller);
+        workload.unverified = pod.uncertainty().or_else(|| controller.template.unverified.clone().map(Arc::new));
+        if self.is_unchanged {
+            workload.unverified_if_fits = self.other_obstacle(&id.namespace, pod, controller).map(Arc::new);
+        }
+        for mount in &mut Arc::make_mut(&mut workload.pod).mounts {
+            self.settle(mount, id, pod);
+        }
         workload
     }
 
     /// What may keep it Pending even if a node suits it.
-    fn other_obstacle(&self, (_, namespace, _): &Key, pod: &Object, controller: &Controller) -> Option<Unknown> {
+    fn other_obstacle(&self, namespace: &Text, pod: &Object, controller: &Controller) -> Option<Unknown> {
         let pending = controller.pending.as_ref()?;
         let unbound = |mount: &Mount| match mount {
             Mount::Claim(name) => self.claim(namespace, &name.name).filter(|claim| !claim.is_bound),
@@ -130,12 +145,12 @@ impl Adopter<'_> {
     }
 
     fn claim(&self, namespace: &Text, name: &str) -> Option<&Claim> {
-        let object = self.objects.get(&("PersistentVolumeClaim".into(), namespace.clone(), name.into()))?;
+        let object = self.objects.get(&ObjectId::new(Kind::PersistentVolumeClaim, namespace, &name.into()))?;
         if let Body::Claim(claim) = &object.body { Some(claim) } else { None }
     }
 
     /// The pod's own claims exist already. A StatefulSet's go back to being templates, which all its pods share.
-    fn settle(&self, mount: &mut Mount, (kind, namespace, _): &Key, pod: &Object) {
+    fn settle(&self, mount: &mut Mount, ObjectId { kind, namespace, .. }: &ObjectId, pod: &Object) {
         let claim = |name: &str| self.claim(namespace, name);
         match mount {
             Mount::Ephemeral(template) => {
@@ -143,7 +158,7 @@ impl Adopter<'_> {
                     *mount = Mount::Claim(claim.name.clone());
                 }
             }
-            Mount::Claim(own) if &**kind == "StatefulSet" && ordinal(pod).is_some() => {
+            Mount::Claim(own) if *kind == Kind::StatefulSet && ordinal(pod).is_some() => {
                 let stem = own.name.strip_suffix(&*pod.name.name).and_then(|stem| stem.strip_suffix('-'));
                 if let Some((stem, claim)) = stem.zip(claim(&own.name)) {
                     let name = Named { name: stem.into(), span: claim.name.span };
@@ -163,7 +178,9 @@ fn likeness(workload: &Workload) -> Vec<String> {
         Mount::Claim(name) => name.name.to_string(),
         Mount::Template(claim) | Mount::Ephemeral(claim) => claim.name.name.to_string(),
     };
-    let names = pod.node_affinity.iter().flat_map(|term| &term.fields).filter(|_| workload.kind != "DaemonSet");
+    let names = pod.node_affinity.iter().flat_map(|term| &term.fields);
+    // Each pod of a DaemonSet names its own node, and is like the others all the same.
+    let names: Vec<_> = if workload.kind == Kind::DaemonSet { Vec::new() } else { names.collect() };
     (labels.map(|(key, value)| format!("{key}={value}")))
         .chain(pod.mounts.iter().map(claim))
         .chain(pod.requests.iter().map(|request| format!("{} {}", request.quantity, request.resource)))
@@ -173,11 +190,16 @@ fn likeness(workload: &Workload) -> Vec<String> {
 }
 
 /// Gives the workload its replicas, and says which of them have a node.
-fn counted(mut workload: Workload, running: &[(usize, &Object)], pending: &[&Object], cluster: &Cluster) -> Workload {
+fn with_replicas(
+    mut workload: Workload,
+    running: &[(usize, &Object)],
+    pending: &[&Object],
+    cluster: &Cluster,
+) -> Workload {
     let ordinals: Option<Vec<_>> = pending.iter().map(|pod| ordinal(pod)).collect();
-    match (&*workload.kind, ordinals) {
+    match (&workload.kind, ordinals) {
         // Its controller has put each pod's node in the place of the affinity that chose it.
-        ("DaemonSet", _) if pending.iter().all(|pod| node_meant_for(pod).is_some()) => {
+        (Kind::DaemonSet, _) if pending.iter().all(|pod| node_meant_for(pod).is_some()) => {
             workload.running = running.iter().map(|&(position, _)| cluster.pods[position].node).collect();
             workload.running.sort_unstable();
             let nodes = workload.running.iter().map(|&node| Text::from(&*cluster.nodes[node].name));
@@ -186,7 +208,7 @@ fn counted(mut workload: Workload, running: &[(usize, &Object)], pending: &[&Obj
             Arc::make_mut(&mut workload.pod).node_affinity = vec![NodeTerm { fields, ..NodeTerm::default() }];
             workload.replicas = Replicas::EveryNode;
         }
-        ("StatefulSet", Some(ordinals)) if !ordinals.is_empty() => {
+        (Kind::StatefulSet, Some(ordinals)) if !ordinals.is_empty() => {
             let all = || running.iter().filter_map(|(_, pod)| ordinal(pod)).chain(ordinals.iter().copied());
             let (first, last) = (all().min().unwrap_or(0), all().max().unwrap_or(0));
             (workload.first_ordinal, workload.replicas) = (first, Replicas::Exactly(last - first + 1));

@@ -1,60 +1,51 @@
 //! Which workload a pod belongs to, by `ownerReferences`.
 
-use indexmap::IndexMap;
-
-use crate::kube::Object;
-use crate::model::{Workload, value_of};
+use crate::kube::{Object, ObjectIndex, Owner};
+use crate::model::{Kind, ObjectId, Workload, value_of};
 use crate::source::Text;
 
-/// Kind, namespace and name.
-pub type Key = (Text, Text, Text);
-
-/// Objects by their identity, in the order given.
-pub type Objects<'a> = IndexMap<Key, &'a Object, foldhash::fast::RandomState>;
-
-/// An object of a kind that has no namespace.
-pub fn global<'a>(objects: &Objects<'a>, kind: &str, name: &Text) -> Option<&'a Object> {
-    objects.get(&(kind.into(), "".into(), name.clone())).copied()
-}
-
 /// The topmost controller of an object that has one, whether or not that is listed.
-pub fn root(objects: &Objects, namespace: &Text, object: &Object) -> Option<Key> {
-    let key = |(kind, name): &(Text, Text)| (kind.clone(), namespace.clone(), name.clone());
-    let direct = key(object.owner.as_ref()?);
+pub fn root(objects: &ObjectIndex, namespace: &Text, object: &Object) -> Option<ObjectId> {
+    let id = |owner: &Owner| ObjectId::new(owner.kind.clone(), namespace, &owner.name);
+    let direct = id(object.owner.as_ref()?);
     let above = match objects.get(&direct) {
-        Some(owner) => owner.owner.as_ref().map(key),
+        Some(owner) => owner.owner.as_ref().map(id),
         None => deployment_of(&direct, object),
     };
     // What an operator owns is its own workload, once it has a manifest here.
-    let is_controller = |(kind, ..): &Key| matches!(&**kind, "Deployment" | "DeploymentConfig" | "CronJob");
+    let is_controller = |id: &ObjectId| matches!(id.kind, Kind::Deployment | Kind::DeploymentConfig | Kind::CronJob);
     Some(above.filter(is_controller).unwrap_or(direct))
 }
 
 /// `kubectl get pods` leaves the ReplicaSets out, but a Deployment names each after itself and its pods' hash.
-fn deployment_of((kind, namespace, name): &Key, pod: &Object) -> Option<Key> {
-    let hash =
-        value_of(&pod.controller()?.template.pod.labels, "pod-template-hash").filter(|_| &**kind == "ReplicaSet")?;
-    Some(("Deployment".into(), namespace.clone(), name.strip_suffix(&**hash)?.strip_suffix('-')?.into()))
+fn deployment_of(owner: &ObjectId, pod: &Object) -> Option<ObjectId> {
+    if owner.kind != Kind::ReplicaSet {
+        return None;
+    }
+    let hash = value_of(&pod.controller()?.template.pod.labels, "pod-template-hash")?;
+    let name = owner.name.strip_suffix(&**hash)?.strip_suffix('-')?;
+    Some(ObjectId::new(Kind::Deployment, &owner.namespace, &name.into()))
 }
 
-/// The operator's workload that a pod is in, if the resource owns the pod itself, or through a controller for each member.
-pub fn pod_group<'a>(
-    objects: &Objects,
-    namespace: &Text,
-    pod: &Object,
-    workloads: impl Iterator<Item = (usize, &'a Workload)>,
-) -> Option<usize> {
-    let root = root(objects, namespace, pod)?;
-    let above = objects.get(&root).and_then(|owner| owner.owner.as_ref());
-    let mut groups = workloads
-        .filter(|(_, workload)| workload.kind == "PodGroup" && workload.namespace.as_deref() == Some(namespace));
-    let is_its = |workload: &Workload| {
-        let is_resource = |kind: &Text, name: &Text| {
-            workload.maker.as_ref().is_some_and(|maker| maker.kind == *kind && maker.name == *name)
-        };
-        let is_member = root.2.strip_prefix(&workload.name).is_some_and(|rest| rest.starts_with('-'));
-        is_resource(&root.0, &root.2)
-            || (is_member && &*root.0 == "Deployment" && (above.is_some() || !objects.contains_key(&root)))
-    };
-    groups.find(|(_, workload)| is_its(workload)).map(|(position, _)| position)
+/// Whether the pods under `root` are those of an operator's workload: its resource owns them itself, or through a
+/// Deployment for each member.
+pub(super) fn is_of_pod_group(objects: &ObjectIndex, root: &ObjectId, workload: &Workload) -> bool {
+    if workload.kind != Kind::PodGroup || workload.namespace.as_ref() != Some(&root.namespace) {
+        return false;
+    }
+    if workload.origin.maker().is_some_and(|maker| maker.kind.as_ref() == root.kind.as_ref() && maker.name == root.name)
+    {
+        return true;
+    }
+    let is_member = root.name.strip_prefix(&*workload.name).is_some_and(|rest| rest.starts_with('-'));
+    is_member && root.kind == Kind::Deployment && objects.get(root).is_none_or(|listed| listed.owner.is_some())
+}
+
+/// An installer that is run again finds its components there, and their host ports are their own.
+pub(super) fn is_of_component(namespace: &Text, pod: &Object, workload: &Workload) -> bool {
+    let ports = || pod.controller().into_iter().flat_map(|pod| &pod.template.pod.ports);
+    workload.origin.component().is_some()
+        && workload.namespace.as_ref() == Some(namespace)
+        && pod.owner.as_ref().is_some_and(|owner| owner.name.contains(&*workload.name))
+        && workload.pod.ports.iter().any(|own| ports().any(|port| port.clashes_with(own)))
 }

@@ -1,160 +1,171 @@
-//! What the API server does to a pod before the scheduler sees it.
+//! What the API server's admission plugins do to a pod before the scheduler sees it.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::owners::{
-    Objects, {self},
-};
+use super::Admission;
 use crate::kube::resources::Limit;
-use crate::kube::template::Template;
-use crate::kube::{Batch, Body};
-use crate::model::{Change, Cluster, Finding, Named, Pod, Rule, Selector, Toleration, Workload};
+use crate::kube::{Body, Template};
+use crate::model::{Admitted, Change, Finding, Kind, Named, Pod, Rule, Selector, Toleration, Workload};
 use crate::source::{Text, Unknown, spelling};
 
 const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
     [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 
-pub struct Admission<'a> {
-    batch: &'a Batch,
-    is_complete: bool,
-    objects: &'a Objects<'a>,
+pub struct Plugins<'a> {
+    admission: &'a Admission<'a>,
+    /// By namespace.
     limits: HashMap<&'a Text, Vec<&'a Limit>>,
     default_priority: Option<&'a Body>,
 }
 
-impl<'a> Admission<'a> {
-    pub fn new(batch: &'a Batch, objects: &'a Objects<'a>, is_complete: bool) -> Self {
-        let mut admission = Self { batch, is_complete, objects, limits: HashMap::default(), default_priority: None };
-        for ((_, namespace, _), object) in objects {
+impl<'a> Plugins<'a> {
+    pub fn new(admission: &'a Admission<'a>) -> Self {
+        let mut plugins = Self { admission, limits: HashMap::default(), default_priority: None };
+        for (id, object) in admission.objects.iter() {
             match &object.body {
-                Body::LimitRange(limits) => admission.limits.entry(namespace).or_default().extend(limits),
-                body @ Body::PriorityClass { is_default: true, .. } => admission.default_priority = Some(body),
+                Body::LimitRange(limits) => plugins.limits.entry(&id.namespace).or_default().extend(limits),
+                body @ Body::PriorityClass { is_default: true, .. } => plugins.default_priority = Some(body),
                 _ => {}
             }
         }
-        admission
+        plugins
     }
 
-    fn find(&self, kind: &str, name: &Text) -> Option<&'a Body> {
-        owners::global(self.objects, kind, name).map(|object| &object.body)
-    }
-
-    /// Sets the pod's priority; false if its class is not listed.
-    fn prioritise(&self, template: &Template, pod: &mut Pod) -> bool {
-        let name = template.priority_class.as_ref().map(|class| &class.name);
-        let built_in = BUILT_IN_PRIORITIES
-            .iter()
-            .find(|(known, _)| name.is_some_and(|name| **name == **known))
-            .map(|&(_, value)| value);
-        let class = match name.map_or(self.default_priority, |name| self.find("PriorityClass", name)) {
-            Some(Body::PriorityClass { value, never_preempts, .. }) => {
-                pod.never_preempts |= never_preempts;
-                Some(*value)
-            }
-            _ => None,
-        };
-        let priority = template.priority.or(built_in).or(class);
-        pod.priority = priority.unwrap_or(0);
-        priority.is_some() || name.is_none()
+    fn find(&self, kind: Kind, name: &Text) -> Option<&'a Body> {
+        self.admission.objects.global(kind, name).map(|object| &object.body)
     }
 
     /// A pod that has been admitted already.
     pub fn running(&self, template: &Template) -> Pod {
         let mut pod = Pod { requests: template.demand.requests(), ..template.pod.clone() };
-        self.prioritise(template, &mut pod);
+        self.set_priority(template, &mut pod);
         pod
     }
 
     /// Gives the workload its pod and what is added to its selector, or the reason why it would get no pod.
-    pub fn admit(&self, cluster: &Cluster, template: &Template, workload: &mut Workload) {
-        let (namespace, mut pod, mut demand) =
-            (workload.namespace_or_default(), template.pod.clone(), template.demand.clone());
+    pub fn admit(&self, template: &Template, workload: &mut Workload) {
+        let namespace = workload.namespace_or_default();
+        let mut pod = template.pod.clone();
+        let mut demand = template.demand.clone();
         pod.tolerations.extend(Toleration::of_every_pod());
-        let of_installer = cluster.projects.get(&*namespace).or(cluster.projects.get(""));
-        (workload.project, workload.project_limits_daemons) = match self
-            .find("Namespace", &namespace)
-            .or_else(|| self.find("Project", &namespace))
-        {
-            Some(Body::Namespace { selector: Some(selector), is_openshift: false, .. })
-                if self.is_unheeded(&namespace, selector) =>
-            {
-                let why = Unknown::new(
-                    "its namespace has a selector, which the pods there show no sign of",
-                    selector.labels().find_map(|label| label.span),
-                );
-                (
-                    Selector::unknown(Arc::new(
-                        why.remedy("see whether the API server runs the plugin PodNodeSelector"),
-                    )),
-                    false,
-                )
-            }
-            Some(Body::Namespace { selector: Some(selector), is_openshift, .. }) => (selector.clone(), *is_openshift),
-            _ => (of_installer.cloned().unwrap_or_default(), true),
-        };
+        workload.admitted = self.namespace_selector(&namespace);
+
         for limit in self.limits.get(&namespace).into_iter().flatten() {
-            workload.refusal = workload.refusal.take().or(demand.apply(limit));
+            if let Some(refusal) = demand.apply(limit) {
+                workload.admitted.refusal.get_or_insert(refusal.into());
+            }
         }
         if let Some(class) = &template.runtime_class {
-            if let Some(Body::RuntimeClass { selector, tolerations, overhead }) = self.find("RuntimeClass", &class.name)
+            if let Some(Body::RuntimeClass { selector, tolerations, overhead }) =
+                self.find(Kind::RuntimeClass, &class.name)
             {
-                workload.project_limits_daemons &= selector.terms.is_empty();
-                workload.project.terms.extend(selector.terms.iter().cloned());
-                workload.admitted_tolerations = tolerations.len();
+                workload.admitted.limits_daemons &= selector.terms.is_empty();
+                workload.admitted.selector.terms.extend(selector.terms.iter().cloned());
+                workload.admitted.tolerations = tolerations.len();
                 pod.tolerations.extend(tolerations.iter().cloned());
                 demand.overhead = overhead.clone();
             } else {
-                pod.open_tolerations = self.miss(cluster, "RuntimeClass", class, workload);
+                pod.more_tolerations = self.lacks_class(Kind::RuntimeClass, class, workload);
             }
         }
-        let is_listed = self.prioritise(template, &mut pod);
-        if let Some(class) = template.priority_class.as_ref().filter(|_| !is_listed) {
-            pod.priority = self.miss(cluster, "PriorityClass", class, workload).map_or(0, |_| Pod::UNKNOWN_PRIORITY);
+        let has_priority = self.set_priority(template, &mut pod);
+        if let Some(class) = &template.priority_class
+            && !has_priority
+            && self.lacks_class(Kind::PriorityClass, class, workload).is_some()
+        {
+            pod.priority = Pod::UNKNOWN_PRIORITY;
         }
         workload.pod = Arc::new(Pod { requests: demand.requests(), ..pod });
     }
 
-    /// Kubernetes' annotation acts only through a plugin that is off by default.
-    fn is_unheeded(&self, namespace: &Text, selector: &Selector) -> bool {
-        let pods = self
-            .objects
-            .iter()
-            .filter(|((kind, own, _), _)| self.batch.has_snapshot && &**kind == "Pod" && own == namespace);
-        let mut selectors = pods
-            .filter(|(_, pod)| pod.is_live)
-            .filter_map(|(_, pod)| Some(&pod.controller()?.template.selector))
-            .peekable();
-        let has_it = |own: &Selector| selector.labels().all(|label| own.labels().any(|own| own.is_same_as(label)));
-        selectors.peek().is_some() && !selectors.any(has_it)
+    fn namespace_selector(&self, namespace: &Text) -> Admitted {
+        let listed = self.find(Kind::Namespace, namespace).or_else(|| self.find(Kind::Project, namespace));
+        let Some(&Body::Namespace { selector: Some(ref selector), is_openshift, .. }) = listed else {
+            let projects = self.admission.projects;
+            let selector = projects.get(&**namespace).or(projects.get("")).cloned().unwrap_or_default();
+            return Admitted { selector, limits_daemons: true, ..Admitted::default() };
+        };
+        if !is_openshift && self.is_unheeded(namespace, selector) {
+            let span = selector.labels().find_map(|label| label.span);
+            let why = Unknown::new("its namespace has a selector, which the pods there show no sign of", span)
+                .remedy("see whether the API server runs the plugin PodNodeSelector");
+            return Admitted { selector: Selector::unknown(Arc::new(why)), ..Admitted::default() };
+        }
+        Admitted { selector: selector.clone(), limits_daemons: is_openshift, ..Admitted::default() }
     }
 
-    /// A class that is not listed: a refusal in a complete view, and otherwise the doubt that is returned.
-    fn miss(&self, cluster: &Cluster, kind: &str, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
-        if let Some(why) = self.batch.forbids(&format!("{}es", kind.to_lowercase())) {
-            return Some(workload.caveat.insert(why).clone());
+    /// Whether a snapshot has pods in the namespace, and none has its selector. Kubernetes' annotation acts only
+    /// through a plugin that is off by default.
+    fn is_unheeded(&self, namespace: &Text, selector: &Selector) -> bool {
+        if !self.admission.coverage.has_snapshot {
+            return false;
         }
-        if cluster.planned_classes.iter().any(|start| class.name.starts_with(start)) {
-            let why = Unknown::new(format!("the installer may make the {kind} `{}`", class.name), class.span);
-            return Some(workload.caveat.insert(Arc::new(why.remedy("check again once the cluster exists"))).clone());
+        let mut has_pods = false;
+        for (id, object) in self.admission.objects.iter() {
+            if let Some(pod) = object.controller()
+                && object.is_live
+                && id.kind == Kind::Pod
+                && id.namespace == *namespace
+            {
+                if selector.labels().all(|label| pod.template.selector.labels().any(|own| own.is_same_as(label))) {
+                    return false;
+                }
+                has_pods = true;
+            }
         }
-        if !self.is_complete {
-            let why = Unknown::new(format!("the {kind} `{}` is not listed", class.name), class.span)
-                .remedy(format!("add the output of `kubectl get {} -o yaml`", kind.to_lowercase()));
-            return Some(workload.caveat.insert(Arc::new(why)).clone());
+        has_pods
+    }
+
+    /// False if nothing gives the pod a priority, which leaves it at 0.
+    fn set_priority(&self, template: &Template, pod: &mut Pod) -> bool {
+        let mut priority = template.priority;
+        let mut class = self.default_priority;
+        if let Some(Named { name, .. }) = &template.priority_class {
+            let built_in = BUILT_IN_PRIORITIES.iter().find(|(known, _)| **known == **name);
+            priority = priority.or(built_in.map(|&(_, value)| value));
+            class = self.find(Kind::PriorityClass, name);
         }
-        let known = self.objects.keys().filter(|(own, ..)| **own == *kind).map(|(.., name)| &**name);
-        let slip = spelling::only(&class.name, known.clone())
-            .and_then(|meant| Change::value(&class.name, meant).at(class.span));
-        let help = spelling::closest(&class.name, known)
-            .map_or_else(|| "create it, or remove the field".to_owned(), |name| format!("did you mean `{name}`?"));
-        workload.refusal = Some(
-            Finding::error(Rule::PodRefused, format!("there is no {kind} `{}`", class.name))
-                .at(class.span, "named here")
-                .suggest(slip)
-                .help(help),
-        );
+        if let Some(&Body::PriorityClass { value, never_preempts, .. }) = class {
+            priority = priority.or(Some(value));
+            pod.never_preempts |= never_preempts;
+        }
+        pod.priority = priority.unwrap_or(0);
+        priority.is_some()
+    }
+
+    /// Refuses the workload for a class that is not listed. If the class may exist all the same, gives the reason.
+    fn lacks_class(&self, kind: Kind, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
+        if let Some(why) = self.may_exist(&kind, class) {
+            workload.unverified_if_fits = Some(why.clone());
+            return Some(why);
+        }
+        let known = || self.admission.objects.iter().filter(|(id, _)| id.kind == kind).map(|(id, _)| &*id.name);
+        let slip =
+            spelling::only(&class.name, known()).and_then(|meant| Change::value(&class.name, meant).at(class.span));
+        let help = match spelling::closest(&class.name, known()) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => "create it, or remove the field".to_owned(),
+        };
+        let refusal = Finding::error(Rule::PodRefused, format!("there is no {kind} `{}`", class.name));
+        workload.admitted.refusal = Some(refusal.at(class.span, "named here").suggest(slip).help(help).into());
         None
+    }
+
+    fn may_exist(&self, kind: &Kind, class: &Named) -> Option<Arc<Unknown>> {
+        if let Some(why) = self.admission.coverage.forbids(std::slice::from_ref(kind)) {
+            return Some(why);
+        }
+        let why = if self.admission.class_prefixes.iter().any(|prefix| class.name.starts_with(prefix)) {
+            Unknown::new(format!("the installer may make the {kind} `{}`", class.name), class.span)
+                .remedy("check again once the cluster exists")
+        } else if !self.admission.is_complete {
+            Unknown::new(format!("the {kind} `{}` is not listed", class.name), class.span)
+                .remedy(format!("add the output of `kubectl get {} -o yaml`", kind.as_ref().to_lowercase()))
+        } else {
+            return None;
+        };
+        Some(Arc::new(why))
     }
 }

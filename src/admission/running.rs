@@ -2,171 +2,231 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
-use super::owned_pods::Brood;
-use super::owners::{
-    Key, Objects, {self},
-};
-use super::plugins::Admission;
-use super::{Role, role};
-use crate::kube::Object;
+use super::owned_pods::OwnedPods;
+use super::owners;
+use super::plugins::Plugins;
 use crate::kube::controller::Controller;
 use crate::kube::template::Template;
-use crate::model::{Amount, Cluster, Pod, Replicas, RunningPod, Term, Workload};
-use crate::source::Text;
+use crate::kube::{Body, Object, ObjectIndex, Owner, Role};
+use crate::model::{
+    Amount, Cluster, Kind, Labels, ObjectId, Pod, Quantity, Replicas, RunningPod, Source, Term, Workload,
+};
+use crate::source::{Span, Text};
 
 /// By owner, the pods that no listed workload answers for.
-pub type Strays<'a> = IndexMap<Key, Brood<'a>, foldhash::fast::RandomState>;
+pub type UnlistedOwners<'a> = IndexMap<ObjectId, OwnedPods<'a>, foldhash::fast::RandomState>;
 
-/// Whose a pod is.
-#[derive(Clone)]
-enum Home {
-    /// The workload at this position, with its id.
-    Kept(usize, Text),
-    Replaced(usize),
-    Stray(Key),
-}
-
-struct Homes<'a> {
-    objects: &'a Objects<'a>,
-    positions: HashMap<Key, usize>,
-    /// The workloads of operators and installers, whose objects' names are not all known.
-    groups: Vec<usize>,
-}
-
-impl Homes<'_> {
-    fn of(&self, namespace: &Text, pod: &Object, workloads: &[Workload]) -> Home {
-        let root = owners::root(self.objects, namespace, pod);
-        if let Some((root, &position)) = root.as_ref().and_then(|root| self.positions.get_key_value(root)) {
-            return match self.objects.get(root).is_some_and(|owner| keeps(owner, pod)) {
-                true => Home::Kept(position, workloads[position].id.as_str().into()),
-                false => Home::Replaced(position),
-            };
-        }
-        let mut groups = self.groups.iter().map(|&position| (position, &workloads[position]));
-        let of_installer =
-            |(position, workload): (usize, &Workload)| is_of_component(workload, namespace, pod).then_some(position);
-        match owners::pod_group(self.objects, namespace, pod, groups.clone()).or_else(|| groups.find_map(of_installer))
+/// Takes out the Terminating pods whose node is there to end them, and gives one of them.
+pub fn drop_leaving<'a>(objects: &mut ObjectIndex<'a>) -> Option<&'a Object> {
+    let mut ready = HashSet::default();
+    for object in objects.objects() {
+        if let Body::Node { status, .. } = &object.body
+            && !status.conditions.iter().any(|condition| condition.is_bad && &*condition.kind == "Ready")
         {
-            Some(position) => Home::Replaced(position),
-            None => Home::Stray(root.unwrap_or_else(|| (pod.kind.clone(), namespace.clone(), pod.name.name.clone()))),
+            ready.insert(&object.name.name);
         }
     }
+    let is_leaving = |pod: &Object| {
+        pod.controller().is_some_and(|pod| pod.is_terminating)
+            && pod.node.as_ref().is_some_and(|node| ready.contains(node))
+    };
+    let first = objects.objects().find(|pod| is_leaving(pod))?;
+    objects.retain(|object| !is_leaving(object));
+    Some(first)
 }
 
-/// An installer that is run again finds its components there, and their host ports are their own.
-fn is_of_component(workload: &Workload, namespace: &str, pod: &Object) -> bool {
-    let ports = || pod.controller().into_iter().flat_map(|pod| &pod.template.pod.ports);
-    workload.is_component
-        && workload.dormant.is_none()
-        && workload.namespace.as_deref() == Some(namespace)
-        && pod.owner.as_ref().is_some_and(|(_, owner)| owner.contains(&workload.name))
-        && workload.pod.ports.iter().any(|own| ports().any(|port| port.clashes_with(own)))
-}
-
+/// Puts the running pods into the cluster, and tells each workload of its own.
 pub fn add_pods<'a>(
-    objects: &'a Objects<'a>,
-    admission: &Admission,
+    objects: &'a ObjectIndex<'a>,
+    plugins: &Plugins,
     cluster: &mut Cluster,
     workloads: &mut [Workload],
-) -> Strays<'a> {
+) -> UnlistedOwners<'a> {
     let nodes: HashMap<&str, usize> =
-        cluster.nodes.iter().enumerate().map(|(index, node)| (&*node.name, index)).collect();
-    let key = |workload: &Workload| {
-        (workload.kind.as_str().into(), workload.namespace_or_default(), workload.name.as_str().into())
-    };
-    let deployed = || workloads.iter().enumerate().filter(|(_, workload)| workload.dormant.is_none());
-    let homes = Homes {
-        objects,
-        positions: deployed().map(|(position, workload)| (key(workload), position)).collect(),
-        groups: deployed()
-            .filter(|(_, own)| own.maker.is_some() || own.is_component)
-            .map(|(position, _)| position)
-            .collect(),
-    };
-    let (mut strays, mut pending) = (Strays::default(), Vec::new());
-    let (mut templates, mut known) = (HashMap::<_, Arc<Pod>>::default(), HashMap::<*const Controller, _>::default());
-    for ((_, namespace, name), &object) in objects {
+        cluster.nodes.iter().enumerate().map(|(position, node)| (&*node.name, position)).collect();
+    let mut reader = PodReader::new(objects, plugins, workloads);
+    let mut unlisted = UnlistedOwners::default();
+    let mut pending = Vec::new();
+    for (id, object) in objects.iter() {
         let Some(controller) = object.controller() else { continue };
-        if role(object) == Role::Pending {
-            pending.push((homes.of(namespace, object, workloads), object));
-        }
-        let node = object.node.as_ref().filter(|_| role(object) == Role::Running).and_then(|node| nodes.get(&**node));
+        let node = match object.role() {
+            Role::RunningPod => object.node.as_ref().and_then(|name| nodes.get(&**name)),
+            Role::PendingPod => {
+                pending.push((reader.home_of(&id.namespace, object, workloads), object));
+                None
+            }
+            Role::Workload | Role::Other => None,
+        };
         let Some(&node) = node else { continue };
-        let mut read = || {
-            let pod = admission.running(&controller.template);
-            // Pods of one owner and one revision are alike, and the engine then looks at their template once.
-            let amounts: Vec<_> =
-                pod.requests.iter().map(|amount| (amount.resource.clone(), amount.quantity)).collect();
-            let is_plain =
-                object.owner.is_some() && pod.mounts.is_empty() && pod.disks.is_empty() && pod.ports.is_empty();
-            let likeness =
-                (namespace, &object.owner, &controller.template.pod.labels, amounts, (!is_plain).then_some(name));
-            (templates.entry(likeness).or_insert_with(|| Arc::new(pod)).clone(), homes.of(namespace, object, workloads))
-        };
-        // The twins of a dump share one reading, unless a finding may have to name the very pod.
-        let (pod, home) = match object.owner.is_some() && controller.template.pod.ports.is_empty() {
-            true => known.entry(controller).or_insert_with(read).clone(),
-            false => read(),
-        };
-        let (mut replaced_by, mut kept_by) = (None, None);
-        match home {
-            Home::Kept(position, id) => {
-                let workload = &mut workloads[position];
-                workload.running.extend(replica(workload, name, node).filter(|_| !controller.is_terminating));
-                kept_by = Some(id);
-            }
-            Home::Replaced(position) => {
-                (workloads[position].replaces_pods, replaced_by) = (true, Some(workloads[position].id.clone()))
-            }
-            Home::Stray(owner) if !controller.is_terminating => {
-                strays.entry(owner).or_default().running.push((cluster.pods.len(), object))
-            }
-            Home::Stray(_) => {}
-        }
-        cluster.pods.push(RunningPod {
+        let Reading { template, pod, home } = reader.read(id, object, controller, workloads);
+        let is_terminating = controller.is_terminating;
+        let mut running = RunningPod {
             name: object.name.clone(),
-            namespace: namespace.clone(),
+            namespace: id.namespace.clone(),
             node,
             pod,
-            is_terminating: controller.is_terminating,
-            replaced_by,
-            kept_by,
-        });
-    }
-    workloads.iter_mut().for_each(|workload| workload.running.sort_unstable());
-    for (home, pod) in pending {
-        let owner = match home {
-            Home::Stray(owner) => owner,
-            // A workload asks for its own missing pods. If it misses none, this is the new pod of an update.
-            Home::Kept(position, _) if workloads[position].is_whole() => key(&workloads[position]),
-            Home::Kept(position, _) => {
-                pod.controller().into_iter().for_each(|pod| as_admitted(&mut workloads[position], pod));
-                continue;
-            }
-            Home::Replaced(_) => continue,
+            template,
+            is_terminating,
+            replaced_by: None,
+            kept_by: None,
         };
-        strays.entry(owner).or_default().pending.push(pod);
+        match home {
+            Home::Kept(position) => {
+                let workload = &mut workloads[position];
+                if !is_terminating {
+                    workload.running.extend(replica(workload, &id.name, node));
+                }
+                running.kept_by = Some(workload.id.clone());
+            }
+            Home::Replaced(position) => {
+                workloads[position].replaces_pods = true;
+                running.replaced_by = Some(workloads[position].id.clone());
+            }
+            Home::Unlisted(_) if is_terminating => {}
+            Home::Unlisted(owner) => unlisted.entry(owner).or_default().running.push((cluster.pods.len(), object)),
+        }
+        cluster.pods.push(running);
     }
-    strays
+    for workload in workloads.iter_mut() {
+        workload.running.sort_unstable();
+    }
+
+    for (home, pod) in pending {
+        match home {
+            Home::Unlisted(owner) => unlisted.entry(owner).or_default().pending.push(pod),
+            // A workload asks for its own missing pods. If it misses none, this is the new pod of an update.
+            Home::Kept(position) if workloads[position].is_all_running() => {
+                unlisted.entry(object_id(&workloads[position])).or_default().pending.push(pod);
+            }
+            Home::Kept(position) => as_admitted(&mut workloads[position], pod),
+            Home::Replaced(_) => {}
+        }
+    }
+    unlisted
+}
+
+fn object_id(workload: &Workload) -> ObjectId {
+    ObjectId::new(workload.kind.clone(), &workload.namespace_or_default(), &workload.name)
+}
+
+/// Whose a pod is. A number is the position of a workload.
+#[derive(Clone)]
+enum Home {
+    Kept(usize),
+    Replaced(usize),
+    Unlisted(ObjectId),
+}
+
+#[derive(Clone)]
+struct Reading {
+    template: usize,
+    pod: Arc<Pod>,
+    home: Home,
+}
+
+/// What running pods must have in common to share a template.
+#[derive(PartialEq, Eq, Hash)]
+struct Likeness<'a> {
+    namespace: &'a Text,
+    owner: &'a Option<Owner>,
+    labels: &'a Labels,
+    requests: Vec<(Text, Quantity)>,
+    /// Set for a pod that is like no other.
+    name: Option<&'a Text>,
+}
+
+struct PodReader<'a, 'b> {
+    objects: &'a ObjectIndex<'a>,
+    plugins: &'b Plugins<'b>,
+    positions: HashMap<ObjectId, usize>,
+    /// The workloads of operators and installers, whose objects' names are not all known.
+    made: Vec<usize>,
+    templates: HashMap<Likeness<'a>, (usize, Arc<Pod>)>,
+    /// By `Controller::read_at`, since the like pods of a dump need only one reading.
+    readings: HashMap<Span, Reading>,
+}
+
+impl<'a, 'b> PodReader<'a, 'b> {
+    fn new(objects: &'a ObjectIndex<'a>, plugins: &'b Plugins<'b>, workloads: &[Workload]) -> Self {
+        let mut positions = HashMap::default();
+        let mut made = Vec::new();
+        for (position, workload) in workloads.iter().enumerate().filter(|(_, it)| !it.policy.is_hypothetical) {
+            positions.insert(object_id(workload), position);
+            if matches!(workload.origin.source, Source::Resource(_) | Source::Component(_)) {
+                made.push(position);
+            }
+        }
+        Self { objects, plugins, positions, made, templates: HashMap::default(), readings: HashMap::default() }
+    }
+
+    fn read(
+        &mut self,
+        id: &'a ObjectId,
+        object: &'a Object,
+        controller: &'a Controller,
+        workloads: &[Workload],
+    ) -> Reading {
+        // A finding may have to name the very pod that holds a port.
+        let may_share = object.owner.is_some() && controller.template.pod.ports.is_empty();
+        let shared_at = if may_share { controller.read_at } else { None };
+        if let Some(known) = shared_at.and_then(|span| self.readings.get(&span)) {
+            return known.clone();
+        }
+        let pod = self.plugins.running(&controller.template);
+        let is_like_others = may_share && pod.mounts.is_empty() && pod.disks.is_empty();
+        let likeness = Likeness {
+            namespace: &id.namespace,
+            owner: &object.owner,
+            labels: &controller.template.pod.labels,
+            requests: pod.requests.iter().map(|amount| (amount.resource.clone(), amount.quantity)).collect(),
+            name: if is_like_others { None } else { Some(&id.name) },
+        };
+        let number = self.templates.len();
+        let (template, pod) = self.templates.entry(likeness).or_insert_with(|| (number, Arc::new(pod))).clone();
+        let reading = Reading { template, pod, home: self.home_of(&id.namespace, object, workloads) };
+        if let Some(span) = shared_at {
+            self.readings.insert(span, reading.clone());
+        }
+        reading
+    }
+
+    fn home_of(&self, namespace: &Text, pod: &Object, workloads: &[Workload]) -> Home {
+        let Some(root) = owners::root(self.objects, namespace, pod) else {
+            return Home::Unlisted(ObjectId::new(pod.kind.clone(), namespace, &pod.name.name));
+        };
+        if let Some(&position) = self.positions.get(&root) {
+            let is_kept = self.objects.get(&root).is_some_and(|owner| keeps(owner, pod));
+            return if is_kept { Home::Kept(position) } else { Home::Replaced(position) };
+        }
+        let made = || self.made.iter().copied();
+        let position = made()
+            .find(|&position| owners::is_of_pod_group(self.objects, &root, &workloads[position]))
+            .or_else(|| made().find(|&position| owners::is_of_component(namespace, pod, &workloads[position])));
+        position.map_or(Home::Unlisted(root), Home::Replaced)
+    }
 }
 
 /// A Pending pod shows what admission makes of its workload's template, such as a default request or a sidecar.
-fn as_admitted(workload: &mut Workload, pod: &Controller) {
+fn as_admitted(workload: &mut Workload, pod: &Object) {
+    let Some(pod) = pod.controller() else { return };
     Arc::make_mut(&mut workload.pod).requests = pod.template.demand.requests();
-    let is_new =
-        |term: &&Term| workload.selector.labels().chain(workload.project.labels()).all(|own| own.key != term.label.key);
+    let is_new = |term: &&Term| {
+        workload.selector.labels().chain(workload.admitted.selector.labels()).all(|own| own.key != term.label.key)
+    };
     let added = Vec::from_iter(pod.template.selector.terms.iter().filter(is_new).cloned());
-    workload.project.terms.extend(added);
+    workload.admitted.selector.terms.extend(added);
 }
 
 /// Which of a workload's replicas a running pod is.
 fn replica(workload: &Workload, pod_name: &str, node: usize) -> Option<usize> {
-    match (&workload.replicas, workload.kind.as_str()) {
+    match (&workload.replicas, &workload.kind) {
         (Replicas::EveryNode, _) => Some(node),
-        (_, "StatefulSet") => pod_name.rsplit('-').next()?.parse::<usize>().ok()?.checked_sub(workload.first_ordinal),
+        (_, Kind::StatefulSet) => {
+            pod_name.rsplit('-').next()?.parse::<usize>().ok()?.checked_sub(workload.first_ordinal)
+        }
         _ => Some(workload.running.len()),
     }
 }

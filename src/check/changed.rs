@@ -60,6 +60,6 @@ impl Changed {
         let mut extra = request.extra_variables.iter().filter_map(|flag| flag.strip_prefix('@'));
         candidate.inputs.iter().any(|input| of_inventory(&input.path))
             || (!candidate.inputs.is_empty() && extra.any(|path| self.has(path.as_ref())))
-            || candidate.objects.files.iter().any(|file| self.bears_on(file))
+            || candidate.contents.files.iter().any(|file| self.bears_on(file))
     }
 }

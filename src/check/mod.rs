@@ -1,99 +1,49 @@
 //! Finds the targets, and takes each from its files to its findings.
 
-mod analysis;
+mod analyse;
+mod blame;
 mod changed;
+mod component_claims;
 mod configured;
+mod contents;
 mod discover;
 mod found_inventory;
-mod install;
-mod overrides;
+mod grouping;
+mod inventory;
 mod pasted;
+mod pipeline;
+mod request;
 mod silence;
 mod target;
-mod vaults;
-mod versions;
 mod walk;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use changed::Changed;
+pub use contents::{Part, Reader};
 use discover::Candidate;
+use inventory::Reading;
+use pipeline::Pipeline;
+pub use request::Request;
+use target::Recipe;
 pub use target::{Target, Verdict};
 
-use crate::admission::{Context, Purpose};
-use crate::ansible::{AnsibleConfig, Vault};
+use crate::ansible::Input;
 use crate::config::Config;
-use crate::installer::playbook::{Build, Release};
-use crate::live::client::Snapshot;
+use crate::installer::Pools;
+use crate::kube;
 use crate::model::{Finding, Severity};
-use crate::operator::{Choice, Operators};
+use crate::operator::Operators;
 use crate::source::{Failure, Sources};
-use crate::{placement, rules};
-
-#[derive(Clone)]
-pub struct Request {
-    pub paths: Vec<PathBuf>,
-    /// Those of `-i`, which make one target.
-    pub inventories: Vec<PathBuf>,
-    pub extra_variables: Vec<String>,
-    pub config: Arc<AnsibleConfig>,
-    pub vault: Arc<Vault>,
-    pub vaults_hold_only_secrets: bool,
-    pub release: Option<Release>,
-    pub build: Option<Build>,
-    pub namespace: Option<String>,
-    pub cluster: Option<Arc<Snapshot>>,
-    pub purpose: Purpose,
-    pub is_complete: bool,
-    pub profiles: Vec<PathBuf>,
-    pub operator_versions: Vec<Choice>,
-    /// `nodefit.toml`, and those of its targets that `--target` names.
-    pub config_file: Option<PathBuf>,
-    pub chosen_targets: Vec<String>,
-    /// The one of them that the rest has been filled in from.
-    pub target: Option<String>,
-    /// Only the targets that these files belong to are wanted.
-    pub changed: Option<Vec<PathBuf>>,
-}
-
-impl Request {
-    /// For the targets that `files` belong to: those found in `folders` or, with none, those of `nodefit.toml`.
-    /// What the command line says of its own target is left out.
-    pub fn for_files(&self, folders: Vec<PathBuf>, files: Vec<PathBuf>) -> Self {
-        Self {
-            paths: folders,
-            changed: Some(files),
-            inventories: Vec::new(),
-            extra_variables: Vec::new(),
-            release: None,
-            build: None,
-            namespace: None,
-            cluster: None,
-            is_complete: false,
-            operator_versions: Vec::new(),
-            chosen_targets: Vec::new(),
-            ..self.clone()
-        }
-    }
-    fn context(&self) -> Context<'_> {
-        let focus = self.namespace.as_deref();
-        let namespace = focus.or(self.cluster.as_ref().map(|cluster| &*cluster.namespace)).unwrap_or("default");
-        Context { namespace, focus, is_complete: self.is_complete, purpose: self.purpose }
-    }
-
-    fn names_nothing(&self) -> bool {
-        self.paths.is_empty() && self.inventories.is_empty() && self.cluster.is_none()
-    }
-}
 
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
-    let config = request.config_file.as_ref().map(|path| Config::read(sources, path)).transpose()?.unwrap_or_default();
+    let config = config(sources, request)?;
     let mut targets = Vec::new();
     for request in configured::requests(request, &config)? {
+        let request = Arc::new(request);
         let found = targets_of(sources, &request, &config)?;
         if found.is_empty() && request.changed.is_none() {
-            let place = request.target.map(|name| format!(" in the target {name}")).unwrap_or_default();
+            let place = request.target.as_ref().map(|name| format!(" in the target {name}")).unwrap_or_default();
             return Err(Failure::new(format!(
                 "nothing to check{place}: found no installer's inventory and no Kubernetes object"
             )));
@@ -101,71 +51,127 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
         targets.extend(found);
     }
     // A hook has nothing to say of YAML that makes no pods.
-    let matters = |target: &Target| {
-        !target.workloads.is_empty() || target.findings.iter().any(|finding| finding.severity != Severity::Note)
-    };
-    targets.retain(|target| request.changed.is_none() || matters(target));
-    Ok(targets)
-}
-
-fn targets_of(sources: &mut Sources, request: &Request, config: &Config) -> Result<Vec<Target>, Failure> {
-    install::vet_versions(request)?;
-    let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
-    let settings = request.profiles.iter().chain(&request.config_file).cloned();
-    let changed = request.changed.as_ref().and_then(|files| Changed::new(&sources.disk, files, settings));
-    let mut targets = Vec::new();
-    for mut candidate in discover::candidates(sources, request, &operators, changed.as_ref())? {
-        let has_inventory = !candidate.inputs.is_empty();
-        if has_inventory || !candidate.objects.is_empty() {
-            candidate.objects.pools =
-                config.pools(request.target.as_deref(), has_inventory).into_iter().cloned().collect();
-        }
-        candidate.objects.apply_additions();
-        candidate.objects.expand(sources, &operators, request.context())?;
-        candidate.objects.limit_pods()?;
-        let mut target = Target { name: candidate.name(), ..Target::default() };
-        let read_before = sources.files().count();
-        let mut findings = candidate.objects.findings();
-        findings.extend(candidate.objects.pending_findings(request.context(), has_inventory));
-        if !has_inventory || !install::check(sources, request, &candidate, &mut target, &mut findings)? {
-            if candidate.objects.is_empty() && findings.is_empty() && (has_inventory || !targets.is_empty()) {
-                continue;
-            }
-            if has_inventory && !candidate.objects.is_empty() {
-                candidate.objects.pools = config.pools(request.target.as_deref(), false).into_iter().cloned().collect();
-            }
-            check_objects(request, &candidate, &mut target, &mut findings);
-        }
-        target.files = candidate.inputs.iter().map(|input| input.path.clone()).collect();
-        target.files.extend(sources.files().skip(read_before).filter_map(|file| file.path.clone()));
-        target.files.extend(candidate.objects.files.iter().cloned());
-        findings.extend(rules::inventory_drift::findings(&target.cluster));
-        let dumps = candidate.objects.dumped_files();
-        let finished = |mut finding: Finding| {
-            // To edit a dump would be to hide the fault, and leave the cluster as it is.
-            finding.suggestions.retain(|suggestion| !dumps.contains(&suggestion.span.file));
-            pasted::remark(sources, Finding { severity: config.severity(&finding), ..finding })
-        };
-        let is_silenced = |finding: &Finding| {
-            silence::is_silenced(sources, finding) || config.ignores(sources, request.target.as_deref(), finding)
-        };
-        target.settle(findings.into_iter().map(finished).collect(), is_silenced);
-        targets.push(target);
+    if request.changed.is_some() {
+        targets.retain(|target| {
+            !target.workloads.is_empty() || target.findings.iter().any(|it| it.severity != Severity::Note)
+        });
     }
     Ok(targets)
 }
 
-fn check_objects(request: &Request, candidate: &Candidate, target: &mut Target, findings: &mut Vec<Finding>) {
-    candidate.objects.assemble(request.context(), &mut target.cluster, &mut target.workloads);
-    target.placements = placement::place(&target.cluster, &target.workloads);
-    target.basis = Some(
-        if target.cluster.is_complete && candidate.objects.forbids_nothing() {
-            "a complete view"
-        } else {
-            "a partial view"
+/// Reads one target's files anew, from the disk of `sources`, and checks it. No other target is looked for.
+pub fn again(sources: &mut Sources, target: &Target) -> Result<Target, Failure> {
+    let Recipe { request, inventories, is_certain, parts } = &target.recipe;
+    let config = config(sources, request)?;
+    let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
+    let candidate = Candidate {
+        names: vec![target.name.clone()],
+        inputs: inventories.iter().cloned().map(Input::from).collect(),
+        is_certain: *is_certain,
+        contents: Reader { sources, operators: &operators, cluster: request.cluster.as_deref() }.parts(parts)?,
+    };
+    Checker { request, config: &config, operators: &operators }.check(sources, candidate)
+}
+
+fn config(sources: &mut Sources, request: &Request) -> Result<Config, Failure> {
+    match &request.config_file {
+        Some(path) => Config::read(sources, path),
+        None => Ok(Config::default()),
+    }
+}
+
+fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Config) -> Result<Vec<Target>, Failure> {
+    inventory::validate_versions(request)?;
+    let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
+    let settings = request.profiles.iter().chain(&request.config_file).cloned();
+    let changed = request.changed.as_ref().and_then(|files| Changed::new(&sources.disk, files, settings));
+    let mut reader = Reader { sources, operators: &operators, cluster: request.cluster.as_deref() };
+    let candidates = discover::candidates(&mut reader, request, changed.as_ref())?;
+
+    let checker = Checker { request, config, operators: &operators };
+    let mut targets = Vec::new();
+    for candidate in candidates {
+        let may_be_nothing = candidate.contents.is_empty() && (candidate.has_inventory() || !targets.is_empty());
+        let target = checker.check(sources, candidate)?;
+        let is_nothing = target.workloads.is_empty() && target.findings.is_empty() && target.silenced == 0;
+        if !(may_be_nothing && is_nothing) {
+            targets.push(target);
         }
-        .to_owned(),
-    );
-    findings.extend(rules::shortfalls(target.scene()));
-    findings.extend(rules::advice(target.scene()));
+    }
+    Ok(targets)
+}
+
+/// What the targets of one request share.
+struct Checker<'a> {
+    request: &'a Arc<Request>,
+    config: &'a Config,
+    operators: &'a Operators,
+}
+
+impl Checker<'_> {
+    fn check(&self, sources: &mut Sources, mut candidate: Candidate) -> Result<Target, Failure> {
+        let request = self.request;
+        let read_before = sources.files().count();
+        let mut of_inventory = Vec::new();
+        let reading = inventory::read(sources, request, &candidate, &mut of_inventory)?;
+        let inventories: Vec<_> = candidate.inputs.iter().map(|input| input.path.clone()).collect();
+        let mut files = inventories.clone();
+        files.extend(sources.files().skip(read_before).filter_map(|file| file.path.clone()));
+        files.extend(candidate.contents.files.iter().cloned());
+
+        let objects = &mut candidate.contents.objects.list;
+        *objects = kube::with_additions_applied(std::mem::take(objects));
+        let has_playbook = matches!(reading, Reading::Playbook(..));
+        let mut pools = Vec::new();
+        if has_playbook || !candidate.contents.is_empty() {
+            pools = self.config.pools(request.target.as_deref(), has_playbook);
+        }
+        let pipeline = Pipeline {
+            sources,
+            request,
+            operators: self.operators,
+            contents: &candidate.contents,
+            pools: Pools(pools),
+        };
+        let (analysis, basis) = analyse::analyse(&pipeline, reading)?;
+
+        let findings = [analysis.of_objects, of_inventory, analysis.findings].concat();
+        let (findings, silenced) = self.as_reported(sources, &candidate, findings);
+        Ok(Target {
+            name: candidate.name(),
+            basis,
+            files,
+            cluster: analysis.cluster,
+            workloads: analysis.workloads,
+            placements: analysis.placements,
+            findings,
+            silenced,
+            recipe: Recipe {
+                request: request.clone(),
+                inventories,
+                is_certain: candidate.is_certain,
+                parts: candidate.contents.parts,
+            },
+        })
+    }
+
+    /// The findings at the levels that the user has set, and how many more the user has silenced.
+    fn as_reported(&self, sources: &Sources, candidate: &Candidate, findings: Vec<Finding>) -> (Vec<Finding>, usize) {
+        let dumps = candidate.contents.dumped_files();
+        let mut kept = Vec::new();
+        let mut silenced = Vec::new();
+        for mut finding in findings {
+            // To edit a dump would be to hide the fault, and leave the cluster as it is.
+            finding.suggestions.retain(|suggestion| !dumps.contains(&suggestion.span.file));
+            finding.severity = self.config.severity(&finding);
+            if silence::is_silenced(sources, &finding)
+                || self.config.ignores(sources, self.request.target.as_deref(), &finding)
+            {
+                silenced.push(finding);
+            } else {
+                kept.push(pasted::remark(sources, finding));
+            }
+        }
+        (grouping::grouped(kept), grouping::grouped(silenced).len())
+    }
 }

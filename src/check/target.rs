@@ -1,12 +1,13 @@
-use std::path::PathBuf;
+//! A target, once it has been checked.
 
-use indexmap::IndexMap;
-use indexmap::map::Entry;
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use serde::Serialize;
 
+use super::request::Request;
 use crate::model::{Cluster, Finding, Rule, Severity, Workload};
-use crate::placement::{Placement, Status};
-use crate::rules::Scene;
+use crate::placement::{Placement, Scene, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -18,7 +19,6 @@ pub enum Verdict {
 }
 
 /// One cluster, what will be installed on it, and what was found.
-#[derive(Debug, Default)]
 pub struct Target {
     pub name: String,
     /// What the answer rests on, such as the installer's version; None if the inventory was refused.
@@ -30,6 +30,7 @@ pub struct Target {
     pub placements: Vec<Placement>,
     pub findings: Vec<Finding>,
     pub silenced: usize,
+    pub recipe: Recipe,
 }
 
 impl Target {
@@ -42,14 +43,14 @@ impl Target {
     }
 
     /// What is deployed, with the parts of each workload together.
-    pub fn wholes(&self) -> Vec<Vec<(&Workload, &Placement)>> {
+    pub fn by_workload(&self) -> Vec<Vec<(&Workload, &Placement)>> {
         Vec::from_iter(self.deployed()).chunk_by(|(one, _), (next, _)| one.id == next.id).map(<[_]>::to_vec).collect()
     }
 
     /// False if its nodes are not given, or a locked vault may change them.
     pub fn has_known_nodes(&self) -> bool {
         self.basis.is_some()
-            && self.cluster.gap.is_none()
+            && self.cluster.more_nodes.is_none()
             && self.findings.iter().all(|finding| finding.rule != Rule::LockedVault)
     }
 
@@ -68,23 +69,12 @@ impl Target {
             Verdict::Pass
         }
     }
-
-    /// Keeps what is not silenced, one finding for each cause, the gravest first.
-    pub(super) fn settle(&mut self, findings: Vec<Finding>, is_silenced: impl Fn(&Finding) -> bool) {
-        let (silenced, kept) = findings.into_iter().partition(is_silenced);
-        self.silenced = merged(silenced).len();
-        self.findings = merged(kept);
-    }
 }
 
-fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by_key(|finding| finding.severity);
-    let mut by_cause = IndexMap::<_, Finding>::new();
-    for finding in findings {
-        match by_cause.entry((finding.rule, finding.message.clone())) {
-            Entry::Occupied(mut known) => *known.get_mut() = known.get().clone().absorb(finding),
-            Entry::Vacant(slot) => _ = slot.insert(finding),
-        }
-    }
-    by_cause.into_values().collect()
+/// How a target was put together, so that it can be checked again alone.
+pub struct Recipe {
+    pub(super) request: Arc<Request>,
+    pub(super) inventories: Vec<PathBuf>,
+    pub(super) is_certain: bool,
+    pub(super) parts: Vec<super::contents::Part>,
 }

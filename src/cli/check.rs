@@ -44,9 +44,10 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
     let mut request = args.targets.into_request(&sources.disk)?;
     request.changed = args.changed.then(|| std::mem::take(&mut request.paths));
     let mut targets = check::run(sources, &request)?;
-    let has_doubts = |target: &Target| target.verdict() == Verdict::Unverified || target.count(Severity::Warning) > 0;
+    let is_short_of_a_pass =
+        |target: &Target| target.verdict() == Verdict::Unverified || target.count(Severity::Warning) > 0;
     let fails = |targets: &[Target]| {
-        targets.iter().any(|target| target.verdict() == Verdict::Fail || (args.strict && has_doubts(target)))
+        targets.iter().any(|target| target.verdict() == Verdict::Fail || (args.strict && is_short_of_a_pass(target)))
     };
     if args.fix || args.diff || matches!(args.format, Format::Human | Format::Json | Format::Sarif) {
         fix::prove(sources, &request, &mut targets);

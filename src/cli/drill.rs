@@ -46,7 +46,8 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
         None if args.lose.is_empty() => Choice::EachNode,
         None => Choice::Nodes(args.lose),
     };
-    let losses: Vec<_> = targets.iter().flat_map(|target| drill::run(target, &choice)).collect();
+    let losses: Vec<_> =
+        targets.iter().enumerate().flat_map(|(number, target)| drill::run(number, target, &choice)).collect();
     if let (Choice::EachValue(label), true) = (&choice, losses.is_empty()) {
         return Err(Failure::new(format!("no node is known to have the label {label}")));
     }

@@ -47,10 +47,10 @@ impl Config {
             Failure::at(error.span().map(|range| Span::new(file, range)), without_values(error.message()))
         })?;
         let mut config = Self { path: path.to_owned(), file: Some(file), written, pools: Vec::new() };
-        config.vet()?;
+        config.validate()?;
         for (name, pool) in std::mem::take(&mut config.written.pools) {
             let targets = pool.targets.iter().flatten();
-            targets.clone().try_for_each(|target| config.vet_target_name(target))?;
+            targets.clone().try_for_each(|target| config.validate_target_name(target))?;
             let targets = pool.targets.is_some().then(|| targets.map(|target| target.get_ref().clone()).collect());
             config.pools.push((Pool::new(file, &name, &pool)?, targets));
         }
@@ -61,7 +61,7 @@ impl Config {
         Failure::at(self.file.map(|file| Span::new(file, at)), message)
     }
 
-    fn vet(&self) -> Result<(), Failure> {
+    fn validate(&self) -> Result<(), Failure> {
         let File { format, targets, rules, ignore, .. } = &self.written;
         if let Some(format) = format.as_ref().filter(|format| *format.get_ref() != 1) {
             return Err(self.mistake(format.span(), "this nodefit reads format 1"));
@@ -82,10 +82,10 @@ impl Config {
         if let Some(Ignore { reason, .. }) = ignore.iter().find(|ignore| ignore.reason.get_ref().trim().is_empty()) {
             return Err(self.mistake(reason.span(), "say why this is ignored"));
         }
-        ignore.iter().filter_map(|ignore| ignore.target.as_ref()).try_for_each(|name| self.vet_target_name(name))
+        ignore.iter().filter_map(|ignore| ignore.target.as_ref()).try_for_each(|name| self.validate_target_name(name))
     }
 
-    fn vet_target_name(&self, name: &Spanned<String>) -> Result<(), Failure> {
+    fn validate_target_name(&self, name: &Spanned<String>) -> Result<(), Failure> {
         self.no_such_target(name.get_ref()).map_or(Ok(()), |message| Err(self.mistake(name.span(), message)))
     }
 
@@ -145,10 +145,11 @@ impl Config {
                 && ignore.path.as_ref().is_none_or(is_in)
         };
         let workloads: Vec<_> =
-            self.written.ignore.iter().filter(applies).map(|ignore| ignore.workload.as_ref()).collect();
+            self.written.ignore.iter().filter(applies).map(|ignore| ignore.workload.as_deref()).collect();
         matches!(self.level(finding.rule), Some(Level::Off))
             || workloads.contains(&None)
-            || (!finding.workloads.is_empty() && finding.workloads.iter().all(|id| workloads.contains(&Some(id))))
+            || (!finding.workloads.is_empty()
+                && finding.workloads.iter().all(|id| workloads.contains(&Some(id.as_str()))))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use crate::model::{Cluster, Effect, Node, Pod, Taint, Toleration, Workload};
+use crate::model::{Cluster, Effect, Kind, Node, Pod, Taint, Toleration, Workload};
 use crate::placement::Outage;
 
 static UNREACHABLE: LazyLock<[Taint; 2]> = LazyLock::new(|| {
@@ -28,28 +28,30 @@ pub fn wait(pod: &Pod) -> Option<u64> {
     pod.tolerations.iter().chain(&*DEFAULTS).find(|toleration| toleration.covers(&UNREACHABLE[1]))?.seconds
 }
 
+/// Whether a pod on a lost node is replaced.
 #[derive(Clone, Copy)]
-pub enum Sequel {
+pub enum Recovery {
     /// After this many seconds.
     Replaced(u64),
     Never(&'static str),
     Unknown(&'static str),
 }
 
-pub fn sequel(workload: &Workload) -> Sequel {
-    match (&*workload.kind, wait(&workload.pod)) {
-        ("Pod", _) => Sequel::Never("nothing replaces a bare pod"),
-        (_, None) => Sequel::Never("it tolerates a lost node for ever, so its pod is never evicted or replaced"),
-        _ if workload.one_per_node || workload.pod.node_name.is_some() => {
-            Sequel::Never("each of its pods is tied to a node")
+pub fn recovery(workload: &Workload) -> Recovery {
+    match (&workload.kind, wait(&workload.pod)) {
+        (Kind::Pod, _) => Recovery::Never("nothing replaces a bare pod"),
+        (_, None) => Recovery::Never("it tolerates a lost node for ever, so its pod is never evicted or replaced"),
+        _ if workload.policy.one_per_node || workload.pod.node_name.is_some() => {
+            Recovery::Never("each of its pods is tied to a node")
         }
-        ("StatefulSet", _) => {
-            Sequel::Never("a StatefulSet waits for a forced delete, or the taint node.kubernetes.io/out-of-service")
+        (Kind::StatefulSet, _) => {
+            Recovery::Never("a StatefulSet waits for a forced delete, or the taint node.kubernetes.io/out-of-service")
         }
-        ("Deployment" | "DeploymentConfig" | "ReplicaSet" | "ReplicationController" | "Job", Some(seconds)) => {
-            Sequel::Replaced(seconds)
-        }
-        _ => Sequel::Unknown("its operator decides whether the pod is replaced"),
+        (
+            Kind::Deployment | Kind::DeploymentConfig | Kind::ReplicaSet | Kind::ReplicationController | Kind::Job,
+            Some(seconds),
+        ) => Recovery::Replaced(seconds),
+        _ => Recovery::Unknown("its operator decides whether the pod is replaced"),
     }
 }
 

@@ -11,11 +11,13 @@ pub use losses::Choice;
 use rehearsal::Rehearsal;
 
 use crate::check::{Target, Verdict};
-use crate::model::{Node, Replicas, Timing, Workload};
-use crate::placement::{Standing, Status};
+use crate::model::{Node, Replicas, Timing, Workload, WorkloadId};
+use crate::placement::{PlacedCluster, Status};
 
 pub struct Loss<'a> {
     pub target: &'a Target,
+    /// The target's position among those of the run.
+    pub target_number: usize,
     pub nodes: Vec<usize>,
     pub effects: Vec<Effect<'a>>,
 }
@@ -46,20 +48,20 @@ impl Effect<'_> {
 fn is_service(workload: &Workload) -> bool {
     // The workloads without a namespace only stand for those that users will add.
     workload.namespace.is_some()
-        && workload.timing == Timing::Always
+        && workload.policy.timing == Timing::Always
         && !matches!(workload.replicas, Replicas::EveryNode)
 }
 
 /// The services of which nothing is certain even before a loss.
-pub fn unverified(target: &Target) -> IndexSet<&str> {
-    let doubted = target
+pub fn unverified(target: &Target) -> IndexSet<&WorkloadId> {
+    let unverified = target
         .deployed()
         .filter(|(workload, placement)| is_service(workload) && placement.status == Status::Unverified);
-    doubted.map(|(workload, _)| &*workload.id).collect()
+    unverified.map(|(workload, _)| &workload.id).collect()
 }
 
 /// Running pods that would need a replacement, but whose workload is not listed.
-pub fn strays(target: &Target) -> usize {
+pub fn unlisted_pods(target: &Target) -> usize {
     let pods = target
         .cluster
         .pods
@@ -74,17 +76,18 @@ pub fn down(target: &Target) -> impl Iterator<Item = &Node> {
 }
 
 pub fn verdict(targets: &[Target], losses: &[Loss]) -> Verdict {
-    let has_gaps = targets
-        .iter()
-        .any(|target| target.verdict() == Verdict::Unverified || !unverified(target).is_empty() || strays(target) > 0);
+    let has_gaps = targets.iter().any(|target| {
+        target.verdict() == Verdict::Unverified || !unverified(target).is_empty() || unlisted_pods(target) > 0
+    });
     let least = if has_gaps { Verdict::Unverified } else { Verdict::Pass };
     losses.iter().flat_map(|loss| &loss.effects).map(Effect::verdict).fold(least, Ord::max)
 }
 
-pub fn run<'a>(target: &'a Target, choice: &Choice) -> Vec<Loss<'a>> {
-    Standing::with(&target.cluster, &target.workloads, &target.placements, |standing| {
-        let rehearsal = Rehearsal::new(target, standing);
-        let loss = |nodes: Vec<usize>| Loss { effects: rehearsal.effects(standing, &nodes), target, nodes };
+pub fn run<'a>(target_number: usize, target: &'a Target, choice: &Choice) -> Vec<Loss<'a>> {
+    PlacedCluster::with(&target.cluster, &target.workloads, &target.placements, |placed| {
+        let rehearsal = Rehearsal::new(target, placed);
+        let loss =
+            |nodes: Vec<usize>| Loss { effects: rehearsal.effects(placed, &nodes), target, target_number, nodes };
         choice.losses(&target.cluster).into_iter().map(loss).collect()
     })
 }

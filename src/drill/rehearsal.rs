@@ -5,27 +5,28 @@ use std::borrow::Cow;
 use indexmap::{IndexMap, IndexSet};
 
 use super::eviction::{
-    Sequel, Zones, {self},
+    Recovery, Zones, {self},
 };
 use super::{Effect, is_service, unverified};
 use crate::check::Target;
-use crate::explain::causes;
+use crate::explain::Explainer;
 use crate::model::wording::joined;
 use crate::model::{Amount, Cluster, Workload};
-use crate::placement::{Delivery, Obstacle, Order, Reason, Standing};
+use crate::placement::{Evictions, Obstacle, PlacedCluster, Reason, Replacements};
 
 struct Service<'a> {
     /// Among the target's workloads.
     position: usize,
     workload: &'a Workload,
     pods: usize,
-    sequel: Sequel,
+    recovery: Recovery,
     /// Why a replacement that is placed may not be, in truth.
-    tether: Option<String>,
+    unknown_volume: Option<String>,
 }
 
 pub struct Rehearsal<'a> {
     cluster: &'a Cluster,
+    explainer: Explainer<'a>,
     services: Vec<Service<'a>>,
     /// By node: the service of each of its pods.
     residents: Vec<Vec<usize>>,
@@ -36,19 +37,19 @@ pub struct Rehearsal<'a> {
 }
 
 impl<'a> Rehearsal<'a> {
-    pub fn new(target: &'a Target, standing: &Standing) -> Self {
-        let (cluster, pods, unverified) = (&target.cluster, standing.pods(), unverified(target));
+    pub fn new(target: &'a Target, placed: &PlacedCluster) -> Self {
+        let (cluster, pods, unverified) = (&target.cluster, placed.pods(), unverified(target));
         let listed = target.workloads.iter().enumerate().filter(|(_, workload)| {
-            workload.dormant.is_none() && is_service(workload) && !unverified.contains(&*workload.id)
+            !workload.policy.is_hypothetical && is_service(workload) && !unverified.contains(&workload.id)
         });
         // The parts of a workload share its id.
-        let by_id: IndexMap<_, _> = listed.map(|(position, workload)| (&*workload.id, (position, workload))).collect();
+        let by_id: IndexMap<_, _> = listed.map(|(position, workload)| (&workload.id, (position, workload))).collect();
         let (mut services, mut residents) = (Vec::new(), vec![Vec::new(); cluster.nodes.len()]);
         for (id, (position, workload)) in by_id {
             let Some(nodes) = pods.get(id) else { continue };
             nodes.iter().for_each(|&node| residents[node].push(services.len()));
-            let mut unmade = standing.unmade_volumes(workload);
-            let tether = unmade
+            let mut unmade = placed.unmade_volumes(workload);
+            let unknown_volume = unmade
                 .find(|claim| claim.terms.access_modes.value.iter().all(|mode| mode.starts_with("ReadWriteOnce")))
                 .map(|claim| {
                     format!("the volume for `{}` is not made yet, and may be tied to a node or a zone", claim.name.name)
@@ -57,14 +58,15 @@ impl<'a> Rehearsal<'a> {
                 position,
                 workload,
                 pods: nodes.len(),
-                sequel: eviction::sequel(workload),
-                tether,
+                recovery: eviction::recovery(workload),
+                unknown_volume,
             });
         }
         Self {
             down: (0..cluster.nodes.len()).filter(|&node| eviction::is_down(&cluster.nodes[node])).collect(),
+            explainer: Explainer::new(cluster, &target.workloads),
             zones: Zones::new(cluster),
-            lowest_priority: standing.lowest_priority(),
+            lowest_priority: placed.lowest_priority(),
             cluster,
             services,
             residents,
@@ -78,7 +80,7 @@ impl<'a> Rehearsal<'a> {
         services
     }
 
-    pub fn effects(&self, standing: &mut Standing, lost: &[usize]) -> Vec<Effect<'a>> {
+    pub fn effects(&self, placed: &mut PlacedCluster, lost: &[usize]) -> Vec<Effect<'a>> {
         let mut down = [lost, &self.down].concat();
         down.sort_unstable();
         down.dedup();
@@ -92,13 +94,13 @@ impl<'a> Rehearsal<'a> {
             let service = &self.services[number];
             let (gone, held) = (count(&gone, number), count(&held, number));
             let after = service.pods - gone;
-            let (message, may_return) = match service.sequel {
-                Sequel::Replaced(seconds) => {
+            let (message, may_return) = match service.recovery {
+                Recovery::Replaced(seconds) => {
                     waiting.extend((gone > held).then_some((seconds, effects.len(), number, gone - held)));
                     ("so much of a zone is down that the node controller may evict nothing", held > 0)
                 }
-                Sequel::Never(why) => (why, false),
-                Sequel::Unknown(why) => (why, true),
+                Recovery::Never(why) => (why, false),
+                Recovery::Unknown(why) => (why, true),
             };
             effects.push(Effect {
                 workload: service.workload,
@@ -110,34 +112,35 @@ impl<'a> Rehearsal<'a> {
             });
         }
         waiting.sort_unstable();
-        let orders = Vec::from_iter(waiting.iter().map(|&(.., number, evicted)| {
+        let evictions = Vec::from_iter(waiting.iter().map(|&(.., number, evicted)| {
             let Service { position, pods, .. } = self.services[number];
-            Order { workload: position, ordinals: pods..pods + evicted }
+            Evictions { workload: position, ordinals: pods..pods + evicted }
         }));
-        let deliveries = standing.replace(eviction::outage(&down), &orders);
-        for ((seconds, position, number, evicted), delivery) in waiting.into_iter().zip(deliveries) {
-            self.settle(&mut effects[position], &self.services[number], seconds, evicted, delivery);
+        let outcomes = placed.replace(eviction::outage(&down), &evictions);
+        for ((seconds, position, number, evicted), replacements) in waiting.into_iter().zip(outcomes) {
+            self.settle(&mut effects[position], &self.services[number], seconds, evicted, replacements);
         }
         effects
     }
 
     /// Counts the replacements in.
-    fn settle(&self, effect: &mut Effect, service: &Service, seconds: u64, evicted: usize, delivery: Delivery) {
-        let doubt = service.tether.as_ref().or(delivery.doubt.as_ref().map(|why| &why.reason));
-        if let Some(why) = doubt.filter(|_| delivery.placed > 0 && effect.after == 0) {
+    fn settle(&self, effect: &mut Effect, service: &Service, seconds: u64, evicted: usize, replacements: Replacements) {
+        let unverified = service.unknown_volume.as_ref().or(replacements.unverified.as_ref().map(|why| &why.reason));
+        if let Some(why) = unverified.filter(|_| replacements.placed > 0 && effect.after == 0) {
             (effect.is_unverified, effect.message) = (true, format!("may move after {seconds} s; {why}").into());
             return;
         }
-        effect.after += delivery.placed;
-        effect.wait_seconds = (delivery.placed > 0).then_some(seconds);
+        effect.after += replacements.placed;
+        effect.wait_seconds = (replacements.placed > 0).then_some(seconds);
         if effect.after == effect.before {
             effect.message = format!("moves after {seconds} s").into();
-        } else if delivery.placed < evicted {
-            let preempts = delivery.nearest.as_ref().is_some_and(|nearest| self.may_preempt(service.workload, nearest));
+        } else if replacements.placed < evicted {
+            let preempts =
+                replacements.nearest.as_ref().is_some_and(|nearest| self.may_preempt(service.workload, nearest));
             let hope = (self.cluster.autoscaler.as_ref().map(|autoscaler| &*autoscaler.reason))
                 .or(preempts.then_some("it may take the place of pods of lower priority"));
             effect.is_unverified |= hope.is_some();
-            effect.message = self.stranding(service.workload, delivery);
+            effect.message = self.stranding(service.workload, replacements);
             hope.into_iter().for_each(|hope| effect.message.to_mut().extend(["; ", hope]));
         }
         effect.is_unverified &= effect.after == 0;
@@ -145,7 +148,7 @@ impl<'a> Rehearsal<'a> {
 
     /// Whether the node has against it only what evicting other pods could cure.
     fn may_preempt(&self, Workload { pod, .. }: &Workload, (node, obstacles): &(usize, Vec<Obstacle>)) -> bool {
-        let is_large_enough = self.cluster.nodes[*node].room.as_ref().is_none_or(|room| {
+        let is_large_enough = self.cluster.nodes[*node].allocatable.as_ref().is_none_or(|room| {
             pod.requests
                 .iter()
                 .all(|request| Amount::of(room, &request.resource).is_some_and(|own| own.quantity >= request.quantity))
@@ -157,12 +160,12 @@ impl<'a> Rehearsal<'a> {
     }
 
     /// What keeps a replacement off the nearest node that is left.
-    fn stranding(&self, workload: &Workload, delivery: Delivery) -> Cow<'static, str> {
-        let Some((node, obstacles)) = delivery.nearest else {
+    fn stranding(&self, workload: &Workload, replacements: Replacements) -> Cow<'static, str> {
+        let Some((node, obstacles)) = replacements.nearest else {
             return "a replacement can go only to a lost node".into();
         };
         let node = &self.cluster.nodes[node];
-        let causes = obstacles.iter().flat_map(|obstacle| causes::of(self.cluster, workload, node, obstacle));
+        let causes = self.explainer.causes(workload, node, &obstacles).into_iter();
         let causes = joined(IndexSet::<_>::from_iter(causes.map(|cause| cause.text)), "; ");
         format!("a replacement has no node: {} {causes}", node.title()).into()
     }

@@ -1,15 +1,100 @@
-//! Obstacles into causes and cures.
+//! Why a workload lacks a node, told from the engine's obstacles: the causes, the lines on both sides, and the cures.
+//!
+//! `shortfall.rs` sorts the workloads by cause, `account.rs` tells what the nearest nodes have against each, and
+//! `cures/` words the change for sources that are not edited as manifests are.
 
-pub mod application;
-pub mod causes;
-pub mod cures;
-pub mod evidence;
-pub mod no_matching_node;
-pub mod pod_refused;
-pub mod selector_conflict;
-pub mod shortfall;
+mod account;
+mod causes;
+pub mod component_claim;
+mod cures;
+mod pod_refused;
+mod selector;
+mod shortfall;
 pub mod slips;
-pub mod stranded;
-pub mod too_few_nodes;
 pub mod unbound_claim;
-pub mod unschedulable_nodes;
+
+use std::cell::RefCell;
+
+use causes::Miss;
+use foldhash::HashMap;
+use shortfall::Shortfall;
+
+use crate::installer::Wording;
+use crate::model::{Cluster, Finding, Steps, Workload};
+use crate::placement::{Placement, Scene, Status};
+
+pub struct Explainer<'a> {
+    cluster: &'a Cluster,
+    workloads: &'a [Workload],
+    /// These two keep answers that take a look at every node, since many nodes and workloads raise the same question.
+    misses: RefCell<HashMap<(String, Steps), Option<Miss>>>,
+    reaches: RefCell<HashMap<String, String>>,
+}
+
+impl<'a> Explainer<'a> {
+    pub fn new(cluster: &'a Cluster, workloads: &'a [Workload]) -> Self {
+        Self { cluster, workloads, misses: RefCell::default(), reaches: RefCell::default() }
+    }
+}
+
+/// A finding for each cause that leaves workloads short. `wording` is the installer's, if there is one.
+pub fn findings(scene: Scene, wording: &Wording) -> Vec<Finding> {
+    let explainer = Explainer::new(scene.cluster, scene.workloads);
+    let mut short = Vec::new();
+    let mut others = Vec::new();
+    for (workload, placement) in
+        scene.each().filter(|(workload, placement)| is_to_be_explained(scene.cluster, workload, placement))
+    {
+        if let Some(diagnosis) = &placement.stuck_update {
+            others.push(explainer.stuck_update(workload, diagnosis));
+        }
+        let Some(diagnosis) = &placement.outcome.diagnosis else { continue };
+        match explainer.pod_refused(workload, diagnosis) {
+            Some(refusal) => others.push(refusal),
+            None => short.push(shortfall::Member { workload, placement, diagnosis }),
+        }
+    }
+    let shortfalls = shortfall::by_cause(scene.cluster, short);
+    let explained = shortfalls.iter().map(|shortfall| (shortfall, explainer.shortfall(shortfall, wording)));
+    let mut findings = shortfall::with_subjects(explained);
+    findings.extend(others);
+    findings
+}
+
+fn is_to_be_explained(cluster: &Cluster, workload: &Workload, placement: &Placement) -> bool {
+    if workload.origin.component().is_none() {
+        return placement.status != Status::Unverified;
+    }
+    // A component that may not be deployed gets a warning. A malformed selector, and a claim that gets no volume, have
+    // findings of their own.
+    let lacks_a_volume = placement.outcome.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.lacks_a_volume());
+    placement.outcome.is_short
+        && cluster.more_nodes.is_none()
+        && !lacks_a_volume
+        && !workload.terms().any(|term| term.rejected)
+}
+
+impl Explainer<'_> {
+    /// Its message still lacks a subject.
+    fn shortfall(&self, shortfall: &Shortfall, wording: &Wording) -> Finding {
+        let first = &shortfall.members[0];
+        let mut finding = shortfall.headline();
+        if first.workload.policy.keeps_to_its_selector {
+            finding = selector::with_terms(first.with_count(finding), shortfall);
+        }
+        finding = self.account(finding, first.workload, first.diagnosis, first.pods_left());
+        for member in &shortfall.members[1..] {
+            // The others add their lines, and the notes stay those of the first.
+            let notes = finding.notes.clone();
+            finding = Finding { notes, ..self.account(finding, member.workload, member.diagnosis, member.pods_left()) };
+        }
+        if first.workload.policy.keeps_to_its_selector {
+            finding = selector::with_nodes(finding, shortfall, wording);
+        }
+        if first.workload.is_of_a_chart() {
+            finding = selector::with_taints_first(finding, shortfall);
+        }
+        finding = account::with_origin(first.with_count(finding), first.workload);
+        cures::add(finding, shortfall, wording)
+    }
+}

@@ -1,31 +1,38 @@
-use super::{slips, stranded};
-use crate::model::{Cluster, Finding, Node, Rule, Workload};
-use crate::placement::{Block, Diagnosis};
+//! A pod that the scheduler never sees: the API server makes none, or it names a node that will not run it.
+
+use super::{Explainer, slips};
+use crate::model::{Block, Finding, Node, Rule, Workload};
+use crate::placement::Diagnosis;
 use crate::source::spelling;
 
-/// A pod that the scheduler never sees: the API server makes none, or it names a node that will not run it.
-pub fn finding(cluster: &Cluster, workload: &Workload, diagnosis: &Diagnosis) -> Option<Finding> {
-    let title = &workload.title;
-    let finding = if matches!(diagnosis.blocks.first(), Some(Block::Admission)) {
-        let refusal = workload.refusal.clone().or_else(|| contradiction(workload))?;
-        Finding { message: format!("{title} gets no pod: {}", refusal.message), ..refusal }
-            .note("the API server refuses each pod, so none is even Pending")
-    } else {
-        let node = workload.pod.node_name.as_ref()?;
-        let finding = Finding::error(Rule::PodRefused, format!("{title} names a node that will not run it"));
-        if diagnosis.nearest.is_empty() {
-            let meant = spelling::closest(&node.name, cluster.nodes.iter().map(Node::title))
-                .map(|name| format!("did you mean `{name}`?"));
-            finding
-                .at(node.span, "there is no such node")
-                .helps(meant)
-                .suggest(slips::of_name(node, cluster.nodes.iter().map(|node| &*node.name)))
-        } else {
-            let finding = finding.at(node.span, "this bypasses the scheduler, but the kubelet makes its own tests");
-            return Some(stranded::explained(finding, cluster, workload, diagnosis, 1));
+impl Explainer<'_> {
+    /// None unless the scheduler never sees the pod.
+    pub(super) fn pod_refused(&self, workload: &Workload, diagnosis: &Diagnosis) -> Option<Finding> {
+        // A component's selector and its project's are both the inventory's, and make a shortfall like any other.
+        if workload.origin.component().is_some() {
+            return None;
         }
-    };
-    Some(finding.about([&workload.id]))
+        let title = &workload.origin.title;
+        if matches!(diagnosis.blocks.first(), Some(Block::Admission)) {
+            let refusal = workload.admitted.refusal.as_deref().cloned().or_else(|| contradiction(workload))?;
+            let finding = Finding { message: format!("{title} gets no pod: {}", refusal.message), ..refusal };
+            return Some(
+                finding.about([&workload.id]).note("the API server refuses each pod, so none is even Pending"),
+            );
+        }
+        let node = workload.pod.node_name.as_ref()?;
+        let finding = Finding::error(Rule::PodRefused, format!("{title} names a node that will not run it"))
+            .about([&workload.id]);
+        if !diagnosis.nearest.is_empty() {
+            let finding = finding.at(node.span, "this bypasses the scheduler, but the kubelet makes its own tests");
+            return Some(self.account(finding, workload, diagnosis, 1));
+        }
+        let nodes = &self.cluster.nodes;
+        let meant = spelling::closest(&node.name, nodes.iter().map(Node::title));
+        let finding =
+            finding.at(node.span, "there is no such node").helps(meant.map(|name| format!("did you mean `{name}`?")));
+        Some(finding.suggest(slips::of_name(node, nodes.iter().map(|node| &*node.name))))
+    }
 }
 
 fn contradiction(workload: &Workload) -> Option<Finding> {

@@ -2,7 +2,6 @@
 
 use indexmap::IndexSet;
 
-use super::cures;
 use crate::model::{Change, Cluster, Label, Named, Node, Operator, Requirement, Suggestion};
 use crate::source::spelling;
 
@@ -33,7 +32,7 @@ pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Change>
         Change::value(value, spelling::only(value, values)?)
     } else {
         let asked = Label::known(&wanted.key, value);
-        let near = labels().filter(|label| label.value.text() == Some(value) && cures::is_near(label, &asked));
+        let near = labels().filter(|label| label.value.text() == Some(value) && is_near(label, &asked));
         let keys: IndexSet<_> = near.map(|label| &label.key).collect();
         Change::key(&wanted.key, keys.first().filter(|key| keys.len() == 1 && spelling::is_mistyped(&wanted.key, key))?)
     };
@@ -47,8 +46,7 @@ fn usual_words(label: &Label) -> usize {
 
 /// Where an inventory has both sides. `asked` are alike, and no node has that label.
 pub fn of_selectors(cluster: &Cluster, asked: &[&Label]) -> Vec<Suggestion> {
-    let near: Vec<_> =
-        cluster.nodes.iter().flat_map(Node::final_labels).filter(|own| cures::is_near(own, asked[0])).collect();
+    let near: Vec<_> = cluster.nodes.iter().flat_map(Node::final_labels).filter(|own| is_near(own, asked[0])).collect();
     if near.is_empty()
         || near.iter().any(|label| !label.is_same_as(near[0]) && label.to_string() != near[0].to_string())
     {
@@ -64,4 +62,18 @@ pub fn of_selectors(cluster: &Cluster, asked: &[&Label]) -> Vec<Suggestion> {
         _ => (asked, near[0]),
     };
     wrong.iter().flat_map(|label| respelt(label, right)).collect()
+}
+
+/// Whether the two differ by no more than a slip of the hand.
+pub fn is_near(one: &Label, other: &Label) -> bool {
+    let (Some(value), Some(other_value)) = (one.value.text(), other.value.text()) else { return false };
+    let alike = |one: &str, other: &str| one == other || spelling::is_near(one, other);
+    // A long prefix must not make two short names look alike.
+    let keys_alike = match (one.key.split_once('/'), other.key.split_once('/')) {
+        (Some((prefix, name)), Some((other_prefix, other_name))) => {
+            alike(prefix, other_prefix) && alike(name, other_name)
+        }
+        _ => alike(&one.key, &other.key),
+    };
+    !one.secret && !other.secret && !one.is_same_as(other) && keys_alike && alike(value, other_value)
 }

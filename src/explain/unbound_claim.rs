@@ -4,69 +4,19 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{causes, slips};
-use crate::model::wording::{counted, joined, listed};
+use super::{Explainer, slips};
+use crate::model::wording::{agree, counted, joined, listed};
 use crate::model::{
-    ALWAYS, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Place, Storage, Suggestion, Volume,
+    ALWAYS, Block, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Storage, StorageClass,
+    Suggestion, Volume,
 };
-use crate::placement::{Block, Diagnosis, Obstacle};
-use crate::rules::refused_mode;
+use crate::placement::{Diagnosis, Obstacle};
 use crate::source::{Span, spelling};
 
 const MOST_VOLUMES: usize = 4;
 
-pub fn explained(mut finding: Finding, cluster: &Cluster, diagnosis: &Diagnosis) -> Finding {
-    let mut unbound: Vec<&Arc<Claim>> = diagnosis.hopeless_claims.iter().collect();
-    for block in &diagnosis.blocks {
-        match block {
-            Block::MissingClaim(claim) => {
-                let others = cluster.storage.claims.iter().map(|other| &*other.name.name);
-                let elsewhere = cluster.storage.claims.iter().find(|other| other.name.name == claim.name);
-                let help = (elsewhere.map(|other| {
-                    format!(
-                        "a claim of that name is in the namespace `{}`, and a pod can use only those of its own",
-                        other.namespace
-                    )
-                }))
-                .or_else(|| {
-                    spelling::closest(&claim.name, others.clone()).map(|name| format!("did you mean `{name}`?"))
-                });
-                finding = finding
-                    .at(claim.span, "the namespace has no such claim")
-                    .suggest(slips::of_name(claim, others))
-                    .help(help.unwrap_or_else(|| format!("create the claim `{}`", claim.name)));
-            }
-            Block::UnboundClaim(claim) | Block::RefusedClaim(claim) | Block::MissingVolume(claim) => {
-                unbound.push(claim)
-            }
-            Block::Admission | Block::NamesConflict => {}
-        }
-    }
-    let on_nodes = diagnosis.nearest.iter().flat_map(|(_, obstacles)| obstacles);
-    unbound.extend(
-        on_nodes.filter_map(|obstacle| if let Obstacle::NoVolume(claim) = obstacle { Some(claim) } else { None }),
-    );
-    let distinct: IndexMap<_, _> = unbound.into_iter().map(|claim| (&claim.name.name, claim)).collect();
-    distinct.into_values().fold(finding, |finding, claim| with_claim(finding, cluster, claim, &diagnosis.taken_by))
-}
-
-/// What is wrong with the first of a component's like claims, without the cures, which are for objects that the user writes.
-pub fn with_reasons(
-    finding: Finding,
-    cluster: &Cluster,
-    claim: &Claim,
-    alike: &[Claim],
-    diagnosis: &Diagnosis,
-) -> Finding {
-    // Another component's volume was never meant for it.
-    let is_open = |volume: &Volume| volume.claim_ref.is_none() || alike.iter().any(|own| volume.is_reserved_for(own));
-    let offers = cluster.storage.volumes.iter().cloned().zip(diagnosis.taken_by.iter().cloned());
-    let (volumes, taken_by): (Vec<_>, Vec<_>) = offers.filter(|(volume, _)| is_open(volume)).unzip();
-    let cluster = Cluster { storage: Storage { volumes, ..cluster.storage.clone() }, ..Cluster::default() };
-    Finding { help: finding.help.clone(), ..with_claim(finding, &cluster, claim, &taken_by) }
-}
-
 /// One way in which a volume fails a claim.
+#[derive(Default)]
 struct Fault {
     text: String,
     of_volume: Option<Span>,
@@ -75,97 +25,281 @@ struct Fault {
     suggestion: Option<Suggestion>,
 }
 
-fn with_claim(finding: Finding, cluster: &Cluster, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Finding {
-    let (storage, name) = (&cluster.storage, &claim.name.name);
-    let class = storage.class_name(claim);
-    let is_candidate = |volume: &Volume, is_taken: bool| match &claim.volume_name {
-        Some(wanted) => wanted.name == volume.name.name,
-        None => volume.class() == class || (volume.claim_ref.is_none() && !is_taken) || volume.is_reserved_for(claim),
-    };
-    let candidates =
-        storage.volumes.iter().zip(taken_by).filter(|(volume, holder)| is_candidate(volume, holder.is_some()));
-    let mut candidates: Vec<_> =
-        candidates.map(|(volume, holder)| (volume, faults(cluster, claim, volume, holder.as_deref()))).collect();
-    candidates.sort_by_key(|(volume, faults)| (volume.class() != class, faults.len()));
-    // A mistake that was copied from volume to volume is mended in each.
-    let texts = |faults: &[Fault]| Vec::from_iter(faults.iter().map(|fault| fault.text.clone()));
-    let mendable = || {
-        candidates
-            .iter()
-            .map(|(_, faults)| faults)
-            .filter(|faults| !faults.is_empty() && faults.iter().all(|fault| fault.suggestion.is_some()))
-    };
-    let alike = mendable().filter(|faults| mendable().next().is_some_and(|first| texts(first) == texts(faults)));
-    let finding = finding.suggest(alike.flatten().filter_map(|fault| fault.suggestion.clone()));
-    let further = candidates.len().saturating_sub(MOST_VOLUMES);
-    candidates.truncate(MOST_VOLUMES);
-
-    let asked = format!("{} {}", claim.terms.size.value, joined(&claim.terms.access_modes.value, " and "));
-    let mut finding = finding;
-    for (volume, faults) in &candidates {
-        for fault in faults {
-            finding = finding
-                .at(fault.of_volume, format!("`{}` {}", volume.name.name, fault.text))
-                .helps(fault.cure.clone().filter(|_| volume.class() == candidates[0].0.class()));
-        }
-    }
-    let of_claim = candidates.iter().flat_map(|(_, faults)| faults).filter_map(|fault| fault.of_claim);
-    let verdict = |(volume, faults): &(&Volume, Vec<Fault>)| {
-        let alone = || "suits it, but cannot serve two of the pod's claims".to_owned();
-        format!(
-            "the volume `{}` {}",
-            volume.name.name,
-            if faults.is_empty() { alone() } else { joined(faults.iter().map(|fault| &fault.text), "; ") }
-        )
-    };
-    with_class(finding, cluster, claim)
-        .places(of_claim.map(|span| Place::new(span, format!("the claim `{name}` asks for this"))))
-        .at(claim.name.span, format!("the claim `{name}` asks for {asked}, and gets no volume"))
-        .notes(candidates.iter().map(verdict))
-        .notes((further > 0).then(|| {
-            format!("{} no better", counted(further, "further volume") + if further == 1 { " does" } else { " do" })
-        }))
-        .help(format!(
-            "add a volume of {asked}{}",
-            if class.is_empty() { String::new() } else { format!(" in the class `{class}`") }
-        ))
+/// A volume that could have served a claim.
+struct Candidate<'a> {
+    volume: &'a Volume,
+    faults: Vec<Fault>,
 }
 
-/// Why no volume will be made for it.
-fn with_class(finding: Finding, cluster: &Cluster, claim: &Claim) -> Finding {
-    let (storage, name) = (&cluster.storage, &claim.name.name);
-    let (wanted, written) = (storage.class_name(claim), claim.terms.class.as_ref());
-    let classes = || storage.classes.iter().map(|class| &*class.name.name);
-    match (&claim.volume_name, storage.class_of(claim)) {
-        (Some(volume), _) if storage.volumes.iter().all(|known| known.name.name != volume.name) => {
-            finding.at(volume.span, "there is no such volume")
+impl Explainer<'_> {
+    pub(super) fn with_unbound_claims(&self, mut finding: Finding, diagnosis: &Diagnosis) -> Finding {
+        let mut unbound: Vec<&Arc<Claim>> = diagnosis.hopeless_claims.iter().collect();
+        for block in &diagnosis.blocks {
+            match block {
+                Block::MissingClaim(claim) => finding = with_missing_claim(finding, &self.cluster.storage, claim),
+                Block::UnboundClaim(claim) | Block::RefusedClaim(claim) | Block::MissingVolume(claim) => {
+                    unbound.push(claim)
+                }
+                Block::Admission | Block::NamesConflict => {}
+            }
         }
-        (Some(volume), _) => finding.at(volume.span, "only this volume will do"),
-        (None, Some(class)) if class.refuses(claim) => refused_mode::explained(finding, claim, class),
-        (None, Some(class)) if class.provisions() => {
-            finding.places(causes::pinning(cluster, &class.allowed_topologies, &format!("the class `{wanted}`")))
+        for obstacle in diagnosis.obstacles() {
+            if let Obstacle::NoVolume(claim) = obstacle {
+                unbound.push(claim);
+            }
         }
-        (None, Some(_)) => finding
-            .note(format!("the claim `{name}` needs a volume that exists, since the class `{wanted}` makes none")),
-        (None, None) if wanted.is_empty() => {
-            let why =
-                if written.is_some() { "asks for no class" } else { "names no class, and no class is the default" };
-            let cure = classes().next().map(|_| {
-                format!(
-                    "set `storageClassName` to {}, or make a class the default",
-                    listed(classes(), 3).replace(" and ", " or ")
-                )
-            });
-            finding.note(format!("the claim `{name}` {why}, so no volume will be made for it")).helps(cure)
+        let distinct: IndexMap<_, _> = unbound.into_iter().map(|claim| (&claim.name.name, claim)).collect();
+        for claim in distinct.into_values() {
+            finding = self.with_claim(finding, claim, &diagnosis.taken_by);
         }
-        (None, None) => {
-            let meant = spelling::closest(wanted, classes()).map(|class| format!("did you mean the class `{class}`?"));
-            finding
-                .at(written.and_then(|class| class.span), "there is no such storage class")
-                .helps(meant)
-                .suggest(written.and_then(|class| slips::of_name(class, classes())))
+        finding
+    }
+
+    /// `taken_by` has, for each of the cluster's volumes, the claim that has taken it.
+    pub(super) fn with_claim(&self, mut finding: Finding, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Finding {
+        let name = &claim.name.name;
+        let mut candidates = self.candidates(claim, taken_by);
+        finding = finding.suggest(suggestions(&candidates));
+        let further = candidates.len().saturating_sub(MOST_VOLUMES);
+        candidates.truncate(MOST_VOLUMES);
+
+        for Candidate { volume, faults } in &candidates {
+            for fault in faults {
+                finding = finding.at(fault.of_volume, format!("`{}` {}", volume.name.name, fault.text));
+                if volume.class() == candidates[0].volume.class() {
+                    finding = finding.helps(fault.cure.clone());
+                }
+            }
+        }
+        finding = self.with_class(finding, claim);
+        for fault in candidates.iter().flat_map(|candidate| &candidate.faults) {
+            finding = finding.at(fault.of_claim, format!("the claim `{name}` asks for this"));
+        }
+        let asked = format!("{} {}", claim.terms.size.value, joined(&claim.terms.access_modes.value, " and "));
+        finding = finding
+            .at(claim.name.span, format!("the claim `{name}` asks for {asked}, and gets no volume"))
+            .notes(candidates.iter().map(verdict));
+        if further > 0 {
+            finding = finding.note(format!(
+                "{} {} no better",
+                counted(further, "further volume"),
+                agree(further, "does", "do")
+            ));
+        }
+        match self.cluster.storage.class_name(claim) {
+            "" => finding.help(format!("add a volume of {asked}")),
+            class => finding.help(format!("add a volume of {asked} in the class `{class}`")),
         }
     }
+
+    /// Those of its class first, and then those with the fewest faults.
+    fn candidates(&self, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Vec<Candidate<'_>> {
+        let storage = &self.cluster.storage;
+        let class = storage.class_name(claim);
+        let mut candidates = Vec::new();
+        for (volume, holder) in storage.volumes.iter().zip(taken_by) {
+            let is_free = volume.claim_ref.is_none() && holder.is_none();
+            let is_candidate = match &claim.volume_name {
+                Some(wanted) => wanted.name == volume.name.name,
+                None => volume.class() == class || is_free || volume.is_reserved_for(claim),
+            };
+            if is_candidate {
+                candidates.push(Candidate { volume, faults: self.faults(claim, volume, holder.as_deref()) });
+            }
+        }
+        candidates.sort_by_key(|candidate| (candidate.volume.class() != class, candidate.faults.len()));
+        candidates
+    }
+
+    /// Why no volume will be made for it.
+    fn with_class(&self, finding: Finding, claim: &Claim) -> Finding {
+        let storage = &self.cluster.storage;
+        if let Some(volume) = &claim.volume_name {
+            let exists = storage.volumes.iter().any(|known| known.name.name == volume.name);
+            return finding
+                .at(volume.span, if exists { "only this volume will do" } else { "there is no such volume" });
+        }
+        let name = &claim.name.name;
+        let wanted = storage.class_name(claim);
+        let written = claim.terms.class.as_ref();
+        let classes = || storage.classes.iter().map(|class| &*class.name.name);
+        match storage.class_of(claim) {
+            Some(class) if class.refuses(claim) => with_refused_mode(finding, claim, class),
+            Some(class) if class.provisions() => {
+                finding.places(self.reach(&class.allowed_topologies, &format!("the class `{wanted}`")))
+            }
+            Some(_) => finding
+                .note(format!("the claim `{name}` needs a volume that exists, since the class `{wanted}` makes none")),
+            None if wanted.is_empty() => {
+                let why =
+                    if written.is_some() { "asks for no class" } else { "names no class, and no class is the default" };
+                let finding = finding.note(format!("the claim `{name}` {why}, so no volume will be made for it"));
+                if storage.classes.is_empty() {
+                    return finding;
+                }
+                let choices = listed(classes(), 3).replace(" and ", " or ");
+                finding.help(format!("set `storageClassName` to {choices}, or make a class the default"))
+            }
+            None => finding
+                .at(written.and_then(|class| class.span), "there is no such storage class")
+                .helps(spelling::closest(wanted, classes()).map(|class| format!("did you mean the class `{class}`?")))
+                .suggest(written.and_then(|class| slips::of_name(class, classes()))),
+        }
+    }
+
+    /// `holder` is the claim that has taken the volume.
+    fn faults(&self, claim: &Claim, volume: &Volume, holder: Option<&Claim>) -> Vec<Fault> {
+        let cluster = self.cluster;
+        let name = &volume.name.name;
+        let mut faults = Vec::new();
+        for mismatch in volume.mismatches(claim, cluster.storage.class_name(claim)) {
+            let fault = of_mismatch(mismatch, &cluster.storage, claim, volume);
+            faults.push(Fault { of_volume: fault.of_volume.or(volume.name.span), ..fault });
+        }
+        let reference = volume.claim_ref.as_ref().map(|reference| &reference.name);
+        if let (None, Some(holder)) = (reference, holder) {
+            let text = format!("is already claimed by `{}`", holder.name.name);
+            faults.push(Fault { text, of_volume: volume.name.span, ..Fault::default() });
+        }
+        if let [only] = &mut faults[..]
+            && let Some(rival) = reference.or(holder.map(|holder| &holder.name))
+            && may_stand_for(cluster, rival, claim)
+        {
+            only.cure = Some(format!(
+                "this pod uses `{}`, never `{}`: if that claim was written for it, free `{name}` of it",
+                claim.name.name, rival.name
+            ));
+        }
+
+        // Where a volume can be used matters if that is nowhere, or if nothing else is wrong with it.
+        let is_nowhere =
+            cluster.nodes.iter().all(|node| !NodeTerm::any_matches(&volume.node_affinity, node, &ALWAYS).is_possible());
+        if !cluster.nodes.is_empty()
+            && (is_nowhere || faults.is_empty())
+            && let Some(place) = self.reach(&volume.node_affinity, "")
+        {
+            faults.push(Fault {
+                text: place.message.trim().to_owned(),
+                of_volume: Some(place.span),
+                of_claim: None,
+                cure: is_nowhere.then(|| format!("give `{name}` the node affinity of a node that exists")),
+                suggestion: self.mended_reach(&volume.node_affinity),
+            });
+        }
+        faults
+    }
+}
+
+fn with_missing_claim(finding: Finding, storage: &Storage, claim: &Named) -> Finding {
+    let others = || storage.claims.iter().map(|other| &*other.name.name);
+    let help = if let Some(other) = storage.claims.iter().find(|other| other.name.name == claim.name) {
+        format!(
+            "a claim of that name is in the namespace `{}`, and a pod can use only those of its own",
+            other.namespace
+        )
+    } else if let Some(name) = spelling::closest(&claim.name, others()) {
+        format!("did you mean `{name}`?")
+    } else {
+        format!("create the claim `{}`", claim.name)
+    };
+    finding.at(claim.span, "the namespace has no such claim").suggest(slips::of_name(claim, others())).help(help)
+}
+
+/// Those for the first volume whose faults can all be mended, and for each volume that the same mistake was copied to.
+fn suggestions(candidates: &[Candidate]) -> Vec<Suggestion> {
+    let can_be_mended =
+        |faults: &&Vec<Fault>| !faults.is_empty() && faults.iter().all(|fault| fault.suggestion.is_some());
+    let mendable: Vec<_> = candidates.iter().map(|candidate| &candidate.faults).filter(can_be_mended).collect();
+    let Some(first) = mendable.first() else { return Vec::new() };
+    let is_alike =
+        |faults: &&&Vec<Fault>| faults.iter().map(|fault| &fault.text).eq(first.iter().map(|fault| &fault.text));
+    mendable.iter().filter(is_alike).copied().flatten().filter_map(|fault| fault.suggestion.clone()).collect()
+}
+
+fn verdict(Candidate { volume, faults }: &Candidate) -> String {
+    let name = &volume.name.name;
+    if faults.is_empty() {
+        format!("the volume `{name}` suits it, but cannot serve two of the pod's claims")
+    } else {
+        format!("the volume `{name}` {}", joined(faults.iter().map(|fault| &fault.text), "; "))
+    }
+}
+
+fn of_mismatch(mismatch: Mismatch, storage: &Storage, claim: &Claim, volume: &Volume) -> Fault {
+    let offered = &volume.terms;
+    let asked = &claim.terms;
+    let reference = volume.claim_ref.as_ref().map(|reference| &reference.name);
+    match mismatch {
+        Mismatch::Class => of_class(storage, claim, volume),
+        Mismatch::AccessMode => of_access_mode(claim, volume),
+        Mismatch::Size => Fault {
+            text: format!("has {}, not {}", offered.size.value, asked.size.value),
+            of_volume: offered.size.span,
+            of_claim: asked.size.span,
+            cure: Some(format!("ask for at most {}", offered.size.value)),
+            suggestion: None,
+        },
+        Mismatch::VolumeMode => Fault {
+            text: "has the other `volumeMode`".to_owned(),
+            of_volume: offered.is_block.span,
+            of_claim: asked.is_block.span,
+            ..Fault::default()
+        },
+        Mismatch::Selector => Fault {
+            text: format!("does not have the labels {}", joined(&claim.selector, ", ")),
+            of_claim: claim.selector.first().and_then(|wanted| wanted.span),
+            ..Fault::default()
+        },
+        Mismatch::Reserved => Fault {
+            text: format!("is already claimed by `{}`", reference.map_or("", |claim| &claim.name)),
+            of_volume: reference.and_then(|claim| claim.span),
+            ..Fault::default()
+        },
+        Mismatch::Spent => Fault {
+            text: "has been released, and is not used again".to_owned(),
+            of_volume: reference.and_then(|claim| claim.span),
+            cure: Some(format!("remove the `claimRef` of `{}`, if its data can go", volume.name.name)),
+            ..Fault::default()
+        },
+    }
+}
+
+fn of_class(storage: &Storage, claim: &Claim, volume: &Volume) -> Fault {
+    let class = storage.class_name(claim);
+    let in_words = |class: &str| if class.is_empty() { "no class".to_owned() } else { format!("the class `{class}`") };
+    let mut fault = Fault {
+        text: format!("has {}, and the claim {}", in_words(volume.class()), in_words(class)),
+        of_volume: volume.terms.class.as_ref().and_then(|class| class.span),
+        of_claim: claim.terms.class.as_ref().and_then(|class| class.span),
+        cure: Some(format!("give `{}` and the claim the same class", volume.name.name)),
+        suggestion: None,
+    };
+    // The volume's is the slip only if the claim's class exists, and its own does not.
+    if let Some(own) = &volume.terms.class
+        && storage.class_of(claim).is_some()
+        && storage.classes.iter().all(|known| known.name.name != own.name)
+    {
+        fault.suggestion = slips::of_name(own, std::iter::once(class));
+    }
+    fault
+}
+
+fn of_access_mode(claim: &Claim, volume: &Volume) -> Fault {
+    let offered = &volume.terms.access_modes;
+    let asked = &claim.terms.access_modes;
+    let modes = joined(&asked.value, " and ");
+    let mut fault = Fault {
+        text: format!("offers only {}, not {modes}", joined(&offered.value, " and ")),
+        of_volume: offered.span,
+        of_claim: asked.span,
+        cure: Some(format!("add {modes} to the access modes of `{}`", volume.name.name)),
+        suggestion: None,
+    };
+    // What several nodes can write to, one can. The other way round is a choice about the storage.
+    if offered.value == ["ReadWriteMany"] && asked.value == ["ReadWriteOnce"] {
+        fault.suggestion = Change::Append { last: "ReadWriteMany", item: "ReadWriteOnce" }.at(offered.span);
+    }
+    fault
 }
 
 /// Whether another claim may have been written for the pod of this one, under a name that the pod does not use.
@@ -178,101 +312,15 @@ fn may_stand_for(cluster: &Cluster, other: &Named, claim: &Claim) -> bool {
         && !mounts.any(|mount| matches!(mount, Mount::Claim(used) if used.name == other.name))
 }
 
-fn faults(cluster: &Cluster, claim: &Claim, volume: &Volume, holder: Option<&Claim>) -> Vec<Fault> {
-    let (offered, asked, name, class) =
-        (&volume.terms, &claim.terms, &volume.name.name, cluster.storage.class_name(claim));
-    let reference = volume.claim_ref.as_ref().map(|reference| &reference.name);
-    let class_at = |terms: &crate::model::Terms| terms.class.as_ref().and_then(|class| class.span);
-    let of_class = |class: &str| if class.is_empty() { "no class".to_owned() } else { format!("the class `{class}`") };
-    let (offered_modes, asked_modes) =
-        (joined(&offered.access_modes.value, " and "), joined(&asked.access_modes.value, " and "));
-    let fault = |mismatch| {
-        let (text, of_volume, of_claim, cure) = match mismatch {
-            Mismatch::Class => (
-                format!("has {}, and the claim {}", of_class(volume.class()), of_class(class)),
-                class_at(offered),
-                class_at(asked),
-                Some(format!("give `{name}` and the claim the same class")),
-            ),
-            Mismatch::AccessMode => (
-                format!("offers only {offered_modes}, not {asked_modes}"),
-                offered.access_modes.span,
-                asked.access_modes.span,
-                Some(format!("add {asked_modes} to the access modes of `{name}`")),
-            ),
-            Mismatch::Size => (
-                format!("has {}, not {}", offered.size.value, asked.size.value),
-                offered.size.span,
-                asked.size.span,
-                Some(format!("ask for at most {}", offered.size.value)),
-            ),
-            Mismatch::VolumeMode => {
-                ("has the other `volumeMode`".to_owned(), offered.is_block.span, asked.is_block.span, None)
-            }
-            Mismatch::Selector => (
-                format!("does not have the labels {}", joined(&claim.selector, ", ")),
-                None,
-                claim.selector.first().and_then(|wanted| wanted.span),
-                None,
-            ),
-            Mismatch::Reserved => (
-                format!("is already claimed by `{}`", reference.map_or("", |claim| &claim.name)),
-                reference.and_then(|claim| claim.span),
-                None,
-                None,
-            ),
-            Mismatch::Spent => (
-                "has been released, and is not used again".to_owned(),
-                reference.and_then(|claim| claim.span),
-                None,
-                Some(format!("remove the `claimRef` of `{name}`, if its data can go")),
-            ),
-        };
-        // What several nodes can write to, one can. The other way round is a choice about the storage.
-        let is_plain = offered.access_modes.value == ["ReadWriteMany"] && asked.access_modes.value == ["ReadWriteOnce"];
-        let suggestion = match mismatch {
-            Mismatch::AccessMode if is_plain => {
-                Change::Append { last: "ReadWriteMany", item: "ReadWriteOnce" }.at(of_volume)
-            }
-            Mismatch::Class if cluster.storage.classes.iter().all(|known| *known.name.name != *volume.class()) => {
-                offered
-                    .class
-                    .as_ref()
-                    .and_then(|own| slips::of_name(own, cluster.storage.class_of(claim).map(|_| class).into_iter()))
-            }
-            _ => None,
-        };
-        Fault { text, of_volume: of_volume.or(volume.name.span), of_claim, cure, suggestion }
-    };
-    let mut faults: Vec<_> = volume.mismatches(claim, class).map(fault).collect();
-    if let Some(holder) = holder.filter(|_| reference.is_none()) {
-        faults.push(Fault {
-            text: format!("is already claimed by `{}`", holder.name.name),
-            of_volume: volume.name.span,
-            of_claim: None,
-            cure: None,
-            suggestion: None,
-        });
-    }
-    let rival = reference.or(holder.map(|holder| &holder.name)).filter(|rival| may_stand_for(cluster, rival, claim));
-    if let ([only], Some(rival)) = (&mut faults[..], rival) {
-        let (rival, own) = (&rival.name, &claim.name.name);
-        only.cure = Some(format!(
-            "this pod uses `{own}`, never `{rival}`: if that claim was written for it, free `{name}` of it"
-        ));
-    }
-    // Where a volume can be used matters if that is nowhere, or if nothing else is wrong with it.
-    let is_nowhere =
-        cluster.nodes.iter().all(|node| !NodeTerm::any_matches(&volume.node_affinity, node, &ALWAYS).is_possible());
-    let pinning = causes::pinning(cluster, &volume.node_affinity, "")
-        .filter(|_| !cluster.nodes.is_empty() && (is_nowhere || faults.is_empty()));
-    let cure = is_nowhere.then(|| format!("give `{name}` the node affinity of a node that exists"));
-    faults.extend(pinning.map(|place| Fault {
-        text: place.message.trim().to_owned(),
-        of_volume: Some(place.span),
-        of_claim: None,
-        cure,
-        suggestion: causes::repinned(cluster, &volume.node_affinity),
-    }));
-    faults
+/// For a class whose provisioner refuses the claim's access mode, or may.
+pub fn with_refused_mode(finding: Finding, claim: &Claim, class: &StorageClass) -> Finding {
+    let (name, provisioner) = (&claim.name.name, &class.provisioner);
+    let unless =
+        class.objector(claim).and_then(|known| known.unless.as_ref()).map(|unless| format!(", unless {unless}"));
+    finding
+        .at(claim.terms.access_modes.span.or(claim.name.span), format!("the claim `{name}` asks for ReadWriteMany"))
+        .at(claim.terms.class.as_ref().and_then(|class| class.span), "from this class")
+        .at(provisioner.span, "this refuses that mode")
+        .note(format!("{} makes no ReadWriteMany file system{}", provisioner.name, unless.unwrap_or_default()))
+        .help("ask for ReadWriteOnce, or use a class that shares files, such as NFS")
 }

@@ -6,7 +6,7 @@ mod other_targets;
 mod references;
 mod trial;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
@@ -18,7 +18,7 @@ use crate::check::{
     Request, Target, {self},
 };
 use crate::model::{Edit, Finding};
-use crate::source::{Disk, Failure, FileKind, Rewrite, Sources};
+use crate::source::{Disk, DiskId, Failure, FileKind, Rewrite, Sources};
 
 /// Each trial is a whole run, so past this many fixes they are tried together.
 const MOST_TRIED_ALONE: usize = 12;
@@ -60,7 +60,7 @@ pub fn prove(sources: &Sources, request: &Request, targets: &mut [Target]) {
     if proposals.is_empty() || !can_prove(sources, request) {
         return;
     }
-    let (trial, mut objections) = (Trial::new(sources, request, targets), HashMap::new());
+    let (trial, mut objections) = (Trial::new(sources, targets), HashMap::new());
     let (mut aliases, mut references) = (guards::Aliases::default(), References::default());
     let mut safe = Vec::new();
     for proposal in proposals {
@@ -100,7 +100,7 @@ fn sift(trial: &Trial, mut proposals: Vec<Proposal>) -> Vec<Proposal> {
     if proposals.len() <= MOST_TRIED_ALONE {
         return proposals.into_iter().filter_map(|proposal| proved_alone(trial, proposal)).collect();
     }
-    let Err(blamed) = trial.run(&proposals) else { return proposals };
+    let trial::Outcome::Fails(blamed) = trial.run(&proposals) else { return proposals };
     if blamed.is_empty() {
         let second_half = proposals.split_off(proposals.len() / 2);
         return [sift(trial, proposals), sift(trial, second_half)].concat();
@@ -114,7 +114,7 @@ fn sift(trial: &Trial, mut proposals: Vec<Proposal>) -> Vec<Proposal> {
 }
 
 fn proved_alone(trial: &Trial, mut proposal: Proposal) -> Option<Proposal> {
-    while trial.run(std::slice::from_ref(&proposal)).is_err() {
+    while !trial.holds(std::slice::from_ref(&proposal)) {
         proposal = proposal.in_its_next_way()?;
     }
     Some(proposal)
@@ -167,9 +167,8 @@ fn compatible_fixes(sources: &Sources, request: &Request, targets: &[Target]) ->
     let mut chosen: Vec<_> =
         with_a_fix.map(|(position, finding)| Proposal { position, ways: vec![finding.fix.clone()] }).collect();
     if chosen.len() > 1 {
-        let (trial, others) =
-            (Trial::new(sources, request, targets), OtherTargets::find(sources, request, targets, &chosen));
-        while !chosen.is_empty() && (trial.run(&chosen).is_err() || others.objection(&chosen).is_some()) {
+        let (trial, others) = (Trial::new(sources, targets), OtherTargets::find(sources, request, targets, &chosen));
+        while !chosen.is_empty() && (!trial.holds(&chosen) || others.objection(&chosen).is_some()) {
             chosen.truncate(chosen.len() / 2);
         }
     }
@@ -190,4 +189,8 @@ fn repository_of(disk: &Disk, file: &Path) -> PathBuf {
         Ok(below) => below.components().map(|_| "..").collect(),
         Err(_) => root.to_owned(),
     }
+}
+
+fn files_of(disk: &Disk, target: &Target) -> BTreeSet<DiskId> {
+    target.files.iter().filter_map(|path| disk.id(path)).collect()
 }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::trial::Harm;
-use super::{Position, Proposal, edits, repository_of};
+use super::{Position, Proposal, edits, files_of, repository_of};
 use crate::check::{
     Request, Target, {self},
 };
 use crate::model::Edit;
-use crate::source::{Disk, DiskId, Sources};
+use crate::source::{DiskId, Sources};
 
 pub struct OtherTargets<'a> {
     sources: &'a Sources,
@@ -20,14 +20,9 @@ pub struct OtherTargets<'a> {
 
 /// A check of the targets that reach the edited files.
 struct Run {
-    request: Request,
     sources: Sources,
     /// Each with its files.
     targets: Vec<(Target, BTreeSet<DiskId>)>,
-}
-
-fn files_of(disk: &Disk, target: &Target) -> BTreeSet<DiskId> {
-    target.files.iter().filter_map(|path| disk.id(path)).collect()
 }
 
 impl<'a> OtherTargets<'a> {
@@ -43,7 +38,7 @@ impl<'a> OtherTargets<'a> {
             let targets = check::run(&mut sources, &request).map_err(|failure| failure.to_string())?;
             let used: Vec<_> = targets.iter().map(|target| files_of(&sources.disk, target)).collect();
             let targets = targets.into_iter().zip(used).collect();
-            Ok(Run { request, sources, targets })
+            Ok(Run { sources, targets })
         };
         let mut searches = vec![Vec::from_iter(roots)];
         if request.config_file.is_some() {
@@ -85,18 +80,10 @@ impl<'a> OtherTargets<'a> {
             }
         }
         let Some(texts) = edits::new_texts(self.sources, proposals) else { return Some("two fixes clash".to_owned()) };
-        for run in runs.iter().filter(|run| !run.targets.is_empty()) {
-            let after =
-                check::run(&mut Sources::on(edits::overlaid(self.sources, &texts)), &run.request).unwrap_or_default();
-            for (before, _) in &run.targets {
-                let is_worse = match after.iter().find(|target| target.name == before.name) {
-                    Some(after) => !Harm::between(before, after, &HashSet::new()).is_none(),
-                    // A target with nothing to place is left out once it has no finding.
-                    None => !before.workloads.is_empty(),
-                };
-                if is_worse {
-                    return Some(format!("it would make {} worse, which uses the file too", before.name));
-                }
+        for (before, _) in runs.iter().flat_map(|run| &run.targets) {
+            let after = check::again(&mut Sources::on(edits::overlaid(self.sources, &texts)), before);
+            if !after.is_ok_and(|after| Harm::between(before, &after, &HashSet::new()).is_none()) {
+                return Some(format!("it would make {} worse, which uses the file too", before.name));
             }
         }
         None

@@ -1,82 +1,109 @@
 //! Checks the targets again with some fixes made, and compares.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Position, Proposal, edits, guards};
 use crate::check::{
-    Request, Target, {self},
+    Target, {self},
 };
-use crate::model::{Finding, Rule};
+use crate::model::{Finding, FindingKey, Node, Rule, Subject, Workload, WorkloadId, part_ids};
 use crate::placement::Status;
-use crate::source::Sources;
+use crate::source::{DiskId, Sources};
 
 pub struct Trial<'a> {
     sources: &'a Sources,
-    request: &'a Request,
     targets: &'a [Target],
+    /// By target.
+    files: Vec<BTreeSet<DiskId>>,
+}
+
+pub enum Outcome {
+    Holds,
+    /// With the fixes that are to blame, or with none if that cannot be told.
+    Fails(HashSet<Position>),
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(sources: &'a Sources, request: &'a Request, targets: &'a [Target]) -> Self {
-        Self { sources, request, targets }
+    pub fn new(sources: &'a Sources, targets: &'a [Target]) -> Self {
+        Self { sources, targets, files: targets.iter().map(|target| super::files_of(&sources.disk, target)).collect() }
     }
 
     pub fn finding(&self, (target, finding): Position) -> &'a Finding {
         &self.targets[target].findings[finding]
     }
 
-    /// Fails with the fixes that are to blame, or with none if that cannot be told.
-    pub fn run(&self, proposals: &[Proposal]) -> Result<(), HashSet<Position>> {
-        let texts = edits::new_texts(self.sources, proposals).ok_or_else(HashSet::new)?;
+    pub fn holds(&self, proposals: &[Proposal]) -> bool {
+        matches!(self.run(proposals), Outcome::Holds)
+    }
+
+    pub fn run(&self, proposals: &[Proposal]) -> Outcome {
+        let fails = Outcome::Fails(HashSet::new());
+        let Some(texts) = edits::new_texts(self.sources, proposals) else { return fails };
         if guards::repeats_a_key(self.sources, &texts) {
-            return Err(HashSet::new());
+            return fails;
         }
-        let after = check::run(&mut Sources::on(edits::overlaid(self.sources, &texts)), self.request)
-            .map_err(|_| HashSet::new())?;
-        if after.len() != self.targets.len() {
-            return Err(HashSet::new());
-        }
-        let (mut blamed, mut holds) = (HashSet::new(), true);
-        for (index, (before, after)) in self.targets.iter().zip(&after).enumerate() {
-            let mended = proposals.iter().map(|it| it.position).filter(|position| position.0 == index);
-            let harm = Harm::between(before, after, &mended.clone().map(|position| position.1).collect());
-            let left: HashSet<_> = after.findings.iter().map(|finding| (finding.rule, &finding.message)).collect();
-            for position in mended {
-                let finding = self.finding(position);
-                if left.contains(&(finding.rule, &finding.message))
-                    || finding.workloads.iter().any(|id| harm.workloads.contains(id.as_str()))
-                {
-                    blamed.insert(position);
+        // A file that is no target's own, such as nodefit.toml, bears on them all.
+        let edits_settings = texts.keys().any(|file| !self.files.iter().any(|files| files.contains(file)));
+        let mut is_harmless = true;
+        let mut blamed = HashSet::new();
+        for (number, before) in self.targets.iter().enumerate() {
+            let positions = proposals.iter().map(|proposal| proposal.position);
+            let mended: HashSet<_> =
+                positions.filter(|&(target, _)| target == number).map(|(_, finding)| finding).collect();
+            if mended.is_empty() && !edits_settings && !texts.keys().any(|file| self.files[number].contains(file)) {
+                continue;
+            }
+            let Ok(after) = check::again(&mut Sources::on(edits::overlaid(self.sources, &texts)), before) else {
+                return fails;
+            };
+            let harm = Harm::between(before, &after, &mended);
+            is_harmless &= harm.is_none();
+            let expected = count_keys(unmended(before, &mended));
+            let left = count_keys(after.findings.iter());
+            for &index in &mended {
+                let finding = &before.findings[index];
+                let is_left = finding.keys().iter().any(|key| left.get(key) > expected.get(key));
+                if is_left || finding.workloads.iter().any(|id| harm.workloads.contains(id)) {
+                    blamed.insert((number, index));
                 }
             }
-            holds &= harm.is_none();
         }
-        if holds && blamed.is_empty() { Ok(()) } else { Err(blamed) }
+        if is_harmless && blamed.is_empty() { Outcome::Holds } else { Outcome::Fails(blamed) }
     }
+}
+
+fn unmended<'a>(target: &'a Target, mended: &HashSet<usize>) -> impl Iterator<Item = &'a Finding> {
+    target.findings.iter().enumerate().filter(|(index, _)| !mended.contains(index)).map(|(_, finding)| finding)
+}
+
+fn count_keys<'a>(findings: impl Iterator<Item = &'a Finding>) -> HashMap<FindingKey, usize> {
+    let mut counts = HashMap::new();
+    for key in findings.flat_map(Finding::keys) {
+        *counts.entry(key).or_default() += 1;
+    }
+    counts
 }
 
 /// How a target is worse after a fix.
 #[derive(Default)]
-pub struct Harm<'a> {
+pub struct Harm {
     /// Those that have a new error, fewer pods, or fewer terms in their selector.
-    workloads: HashSet<&'a str>,
+    workloads: HashSet<WorkloadId>,
     /// Something is worse that belongs to no workload.
     is_general: bool,
 }
 
-impl<'a> Harm<'a> {
+impl Harm {
     /// `mended` are the indexes of the findings that are to go, so that an error like them counts as new.
-    pub fn between(before: &Target, after: &'a Target, mended: &HashSet<usize>) -> Self {
+    pub fn between(before: &Target, after: &Target, mended: &HashSet<usize>) -> Self {
         let mut harm = Self::default();
         harm.add_new_errors(before, after, mended);
         harm.add_worse_workloads(before, after);
         // A node with fewer labels has had one overwritten by a renamed key.
-        let nodes = before.cluster.nodes.iter().zip(&after.cluster.nodes);
-        let mut known_nodes = nodes.filter(|(old, new)| old.name == new.name && old.open.is_none());
-        harm.is_general |= known_nodes.any(|(old, new)| {
-            let written = |node: &crate::model::Node| node.labels.iter().filter(|label| label.span.is_some()).count();
-            written(new) < written(old)
-        });
+        let written = |node: &Node| node.labels.iter().filter(|label| label.span.is_some()).count();
+        for (old, new) in before.cluster.nodes.iter().zip(&after.cluster.nodes) {
+            harm.is_general |= old.name == new.name && old.more_labels.is_none() && written(new) < written(old);
+        }
         // Text that Ansible misreads would only hide the fault.
         let misread = |target: &Target| target.findings.iter().filter(|it| it.rule == Rule::MisreadValue).count();
         harm.is_general |= misread(after) > misread(before);
@@ -87,38 +114,40 @@ impl<'a> Harm<'a> {
         self.workloads.is_empty() && !self.is_general
     }
 
-    fn add_new_errors(&mut self, before: &Target, after: &'a Target, mended: &HashSet<usize>) {
-        let (mut messages, mut workloads) = (HashSet::new(), HashSet::new());
-        for (index, finding) in before.findings.iter().enumerate() {
-            if finding.is_error() && !mended.contains(&index) {
-                messages.insert((finding.rule, &finding.message));
-                workloads.extend(finding.workloads.iter().map(|id| (finding.rule, id)));
+    fn add_new_errors(&mut self, before: &Target, after: &Target, mended: &HashSet<usize>) {
+        let known = count_keys(unmended(before, mended).filter(|finding| finding.is_error()));
+        let errors = || after.findings.iter().filter(|finding| finding.is_error());
+        let now = count_keys(errors());
+        for error in errors() {
+            for key in error.keys().into_iter().filter(|key| now.get(key) > known.get(key)) {
+                match key.subject {
+                    Subject::Workload(id) => _ = self.workloads.insert(id),
+                    _ if error.workloads.is_empty() => self.is_general = true,
+                    _ => self.workloads.extend(error.workloads.iter().cloned()),
+                }
             }
-        }
-        for error in after.findings.iter().filter(|it| it.is_error() && !messages.contains(&(it.rule, &it.message))) {
-            // An error is worded by how many workloads it strands, so one about fewer of them is not new.
-            let new = error.workloads.iter().filter(|id| !workloads.contains(&(error.rule, id)));
-            self.workloads.extend(new.map(String::as_str));
-            self.is_general |= error.workloads.is_empty();
         }
     }
 
     /// Their statuses show what an ignored finding would hide.
-    fn add_worse_workloads(&mut self, before: &Target, after: &'a Target) {
-        let known: HashMap<_, _> = before.deployed().map(|old| ((&old.0.id, &old.0.title), old)).collect();
-        for (workload, placement) in after.deployed() {
-            let Some((old_workload, old)) = known.get(&(&workload.id, &workload.title)) else { continue };
+    fn add_worse_workloads(&mut self, before: &Target, after: &Target) {
+        let known: HashMap<_, _> = part_ids(&before.workloads).zip(before.scene().each()).collect();
+        let written = |workload: &Workload| {
+            let terms = workload.selector.terms.iter().chain(&workload.admitted.selector.terms);
+            terms.filter(|term| term.label.span.is_some()).count()
+        };
+        for (id, (workload, placement)) in part_ids(&after.workloads).zip(after.scene().each()) {
+            let Some((old_workload, old)) = known.get(&id) else { continue };
+            if workload.policy.is_hypothetical || old_workload.policy.is_hypothetical {
+                continue;
+            }
             let has_fewer_pods = match old.status {
                 Status::Fits => placement.status != Status::Fits,
                 Status::Partial | Status::Unplaceable => placement.outcome.placed < old.outcome.placed,
                 Status::Unverified => false,
             };
-            let written = |workload: &crate::model::Workload| {
-                let terms = workload.selector.terms.iter().chain(&workload.project.terms);
-                terms.filter(|term| term.label.span.is_some()).count()
-            };
             if has_fewer_pods || written(workload) < written(old_workload) {
-                self.workloads.insert(&workload.id);
+                self.workloads.insert(workload.id.clone());
             }
         }
     }

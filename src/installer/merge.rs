@@ -1,86 +1,134 @@
-//! An installer's plan, laid over the cluster that exists.
+//! A source's nodes into the cluster. A host that the cluster has already is one node, with the facts of both.
 
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::{ALWAYS, Cluster, Label, LostLabel, Node, Truth};
-use crate::source::{Text, Unknown};
+use crate::model::{ALWAYS, Cluster, Label, Listing, LostLabel, Node, Truth};
+use crate::source::Unknown;
 
-fn short(name: &str) -> &str {
-    // The first part of an address says nothing.
-    name.split('.').next().filter(|first| first.parse::<u8>().is_err()).unwrap_or(name)
+pub fn merge_nodes(cluster: &mut Cluster, planned: Vec<Node>) {
+    if planned.iter().all(|node| node.origin.host.is_none()) {
+        cluster.nodes.extend(planned);
+        return;
+    }
+    let listed = std::mem::replace(&mut cluster.nodes, planned);
+    if listed.is_empty() {
+        return;
+    }
+    let mut hosts = Hosts::new(&cluster.nodes);
+    for node in listed {
+        match hosts.take(&node) {
+            Some(position) => overlay(&mut cluster.nodes[position], node),
+            None => cluster.nodes.push(node),
+        }
+    }
+    if cluster.is_complete {
+        mark_absent_hosts(&mut cluster.nodes);
+    }
 }
 
-/// Finds the installer's node that a real one is. A cluster often knows a host by another name than its inventory does.
-pub struct Planned {
+/// Finds the host that a listed node is. A cluster often knows a host by another name than its inventory does.
+struct Hosts {
     by_name: HashMap<String, usize>,
     /// None where several hosts share it.
     by_short_name: HashMap<String, Option<usize>>,
     taken: HashSet<usize>,
 }
 
-impl Planned {
-    pub fn new(nodes: &[Node]) -> Self {
-        let (mut by_name, mut by_short_name) = (HashMap::default(), HashMap::default());
-        for (index, node) in nodes.iter().enumerate() {
-            by_name.extend([&*node.name, node.title()].map(|name| (name.to_lowercase(), index)));
-            by_short_name
+impl Hosts {
+    fn new(planned: &[Node]) -> Self {
+        let mut hosts =
+            Self { by_name: HashMap::default(), by_short_name: HashMap::default(), taken: HashSet::default() };
+        for (position, node) in planned.iter().enumerate() {
+            hosts.by_name.insert(node.name.to_lowercase(), position);
+            hosts.by_name.insert(node.title().to_lowercase(), position);
+            hosts
+                .by_short_name
                 .entry(short(&node.name).to_lowercase())
                 .and_modify(|only| *only = None)
-                .or_insert(Some(index));
+                .or_insert(Some(position));
         }
-        Self { by_name, by_short_name, taken: HashSet::default() }
+        hosts
     }
 
-    pub fn take(&mut self, name: &str, aliases: &[Text]) -> Option<usize> {
-        let names = || std::iter::once(name).chain(aliases.iter().map(|alias| &**alias));
-        let exact = names().find_map(|name| self.by_name.get(name).copied());
+    /// No host is given twice.
+    fn take(&mut self, node: &Node) -> Option<usize> {
+        let name = node.name.as_str();
+        let mut names = std::iter::once(name).chain(node.origin.aliases.iter().map(|alias| &**alias));
+        let exact = names.find_map(|name| self.by_name.get(name).copied());
         // `a.east` is not `a.west`, so one of the two must have no domain.
         let loose = || self.by_name.get(short(name)).copied().or_else(|| *self.by_short_name.get(name)?);
-        exact.or_else(loose).filter(|&index| self.taken.insert(index))
+        let position = exact.or_else(loose)?;
+        self.taken.insert(position).then_some(position)
     }
 }
 
-/// With `is_as_dumped`, `real` has all of the node's labels, and is not a manifest that only adds some.
-pub fn overlay(planned: &mut Node, mut real: Node, is_as_dumped: bool) {
-    let is_given = |label: &&Label| label.added_by.is_none() && !label.is_built_in();
-    let lacking = planned.final_labels().filter(is_given).filter(|label| !real.has(label, &ALWAYS).is_possible());
-    planned.drifted = lacking.filter(|_| is_as_dumped).cloned().collect();
-    let mut labels = std::mem::take(&mut real.labels);
-    if is_as_dumped {
-        // The installer still adds its components' labels, and all of a new node's.
-        let is_to_come = |label: &Label| label.added_by.is_some() || (planned.is_new && !label.is_built_in());
-        std::mem::swap(&mut labels, &mut planned.labels);
-        labels.retain(is_to_come);
-        if !planned.is_new {
-            let lost =
-                |label: &Label| LostLabel { label: label.clone(), why: "the node in the cluster does not have this" };
-            planned.lost_labels.extend(planned.drifted.iter().map(lost));
-            (planned.labelled_at, planned.group, planned.open) = (real.labelled_at, None, None);
+/// The name without its domain. An address stays whole, since its first part says nothing.
+fn short(name: &str) -> &str {
+    name.split('.').next().filter(|first| first.parse::<u8>().is_err()).unwrap_or(name)
+}
+
+fn overlay(planned: &mut Node, listed: Node) {
+    // A manifest only adds to a node, and a table may not show labels.
+    let has_all_labels = match listed.origin.listing {
+        Some(Listing::Live) => true,
+        Some(Listing::Table) => listed.more_labels.is_none(),
+        Some(Listing::Manifest) | None => false,
+    };
+    if has_all_labels {
+        start_from(planned, &listed);
+    } else {
+        for label in listed.labels {
+            planned.add(label);
         }
-        // A taint that comes of the host's groups is given only when it joins.
-        planned.taints.retain(|taint| planned.is_new && taint.span != planned.listed_at);
-        planned.open = real.open.or(planned.open.take());
-        (planned.schedulable, planned.cordon, planned.open_taints) = (real.schedulable, real.cordon, real.open_taints);
     }
-    labels.into_iter().for_each(|label| planned.add(label));
-    planned.taints.retain(|own| real.taints.iter().all(|taint| (&taint.key, taint.effect) != (&own.key, own.effect)));
-    planned.taints.extend(real.taints);
-    (planned.name, planned.exists, planned.room, planned.volume_limits) =
-        (real.name, true, real.room, real.volume_limits);
+    planned.taints.retain(|own| listed.taints.iter().all(|taint| (&taint.key, taint.effect) != (&own.key, own.effect)));
+    planned.taints.extend(listed.taints);
+    planned.name = listed.name;
+    planned.allocatable = listed.allocatable;
+    planned.volume_limits = listed.volume_limits;
+    planned.origin.listing = listed.origin.listing;
 }
 
-/// A host that the cluster lacks may never be a node if the installer is not told to add it, or be one that is there under another name.
-pub fn doubt_absent_hosts(cluster: &mut Cluster) {
-    if !cluster.is_complete || cluster.nodes.iter().all(|node| !node.exists) {
-        return;
+/// Gives the host the labels and the state that its node has now, and then what the installer still adds.
+fn start_from(planned: &mut Node, listed: &Node) {
+    let is_new = planned.origin.is_new;
+    let is_from_the_inventory = |label: &&Label| label.added_by.is_none() && !label.is_built_in();
+    let drifted =
+        planned.final_labels().filter(is_from_the_inventory).filter(|label| !listed.has(label, &ALWAYS).is_possible());
+    planned.origin.drifted = drifted.cloned().collect();
+
+    // The installer still adds its components' labels, and all of a new node's.
+    for label in std::mem::replace(&mut planned.labels, listed.labels.clone()) {
+        if label.added_by.is_some() || (is_new && !label.is_built_in()) {
+            planned.add(label);
+        }
     }
-    let has_strangers = cluster.nodes.iter().any(|node| node.exists && node.host.is_none());
-    for node in
-        cluster.nodes.iter_mut().filter(|node| node.host.is_some() && !node.exists && (has_strangers || !node.is_new))
-    {
-        let why = Unknown::new(format!("{} is not in the cluster", node.title()), node.listed_at);
+    if !is_new {
+        let why = "the node in the cluster does not have this";
+        planned
+            .origin
+            .lost_labels
+            .extend(planned.origin.drifted.iter().map(|label| LostLabel { label: label.clone(), why }));
+        planned.origin.labelled_at = listed.origin.labelled_at;
+        planned.origin.group = None;
+        planned.more_labels = None;
+    }
+    // A taint that comes of the host's groups is given only when it joins.
+    planned.taints.retain(|taint| is_new && taint.span != planned.origin.listed_at);
+    planned.more_labels = listed.more_labels.clone().or(planned.more_labels.take());
+    planned.more_taints = listed.more_taints.clone();
+    planned.schedulable = listed.schedulable.clone();
+    planned.origin.cordon = listed.origin.cordon.clone();
+}
+
+/// A host that the cluster lacks may never be a node, if the installer is not told to add it. It may also be there
+/// already under another name.
+fn mark_absent_hosts(nodes: &mut [Node]) {
+    let has_strangers = nodes.iter().any(|node| node.exists() && node.origin.host.is_none());
+    for node in nodes.iter_mut().filter(|node| !node.exists() && (has_strangers || !node.origin.is_new)) {
+        let why = Unknown::new(format!("{} is not in the cluster", node.title()), node.origin.listed_at);
         node.schedulable = Truth::all([node.schedulable.clone(), Truth::Maybe(Arc::new(why))]);
     }
 }

@@ -1,5 +1,83 @@
-//! The sources of nodes other than Node objects.
+//! Whatever gives a cluster nodes that no Node object lists. Each source is a module, behind `NodeSource`.
 
-pub mod merge;
+mod merge;
 pub mod playbook;
+mod pools;
 pub mod starlingx;
+mod wording;
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+pub use merge::merge_nodes;
+use playbook::{LateLabels, PlannedStorage};
+pub use pools::Pools;
+pub use wording::{LabelNote, SpareGroup, Wording};
+
+use crate::kube::{Object, Omissions};
+use crate::model::{Cluster, Finding, Node, Selector, Workload};
+use crate::source::{Failure, Sources, Unknown};
+
+pub trait NodeSource {
+    fn plan(&self, context: &Context) -> Result<Plan, Failure>;
+
+    /// Whether the object is this source's own input, and so is not applied to the cluster.
+    fn reads(&self, _object: &Object) -> bool {
+        false
+    }
+}
+
+/// What a source may look at beside its own files.
+pub struct Context<'a> {
+    pub sources: &'a Sources,
+    /// All of the target's, as they are given.
+    pub objects: &'a [Object],
+    /// Whether anything is applied once the install is over.
+    pub has_manifests: bool,
+    /// With the nodes that are listed, and those of the sources before this one.
+    pub cluster: &'a Cluster,
+    /// Whether the user says that what is not listed does not exist.
+    pub is_complete: bool,
+}
+
+/// What a source would add to the cluster.
+#[derive(Default)]
+pub struct Plan {
+    pub nodes: Vec<Node>,
+    /// Why there may be further nodes.
+    pub more_nodes: Option<Arc<Unknown>>,
+    /// It accounts for every node, so an empty cluster is a fault and not a gap.
+    pub lists_every_node: bool,
+    /// Its nodes are all that an autoscaler can add.
+    pub describes_autoscaler: bool,
+    /// Placed first, and as they are.
+    pub components: Vec<Workload>,
+    /// Applied after the target's own objects, and admitted like them.
+    pub objects: Vec<Object>,
+    /// The selectors of the namespaces that it makes; under the empty name, that of any other.
+    pub projects: HashMap<String, Selector>,
+    /// How the names of the priority and runtime classes that it may make begin.
+    pub class_prefixes: Vec<String>,
+    pub storage: Option<PlannedStorage>,
+    pub late_labels: LateLabels,
+    pub wording: Option<Wording>,
+    /// What it could not read of the target's objects.
+    pub omissions: Omissions,
+    pub findings: Vec<Finding>,
+}
+
+impl Plan {
+    /// Takes in all of a later source's plan but what it says of nodes, which `merge_nodes` puts into the cluster.
+    pub fn append(&mut self, other: Self) {
+        self.lists_every_node |= other.lists_every_node;
+        self.components.extend(other.components);
+        self.objects.extend(other.objects);
+        self.projects.extend(other.projects);
+        self.class_prefixes.extend(other.class_prefixes);
+        self.storage = other.storage.or(self.storage.take());
+        self.late_labels.append(other.late_labels);
+        self.wording = other.wording.or(self.wording.take());
+        self.omissions.append(other.omissions);
+        self.findings.extend(other.findings);
+    }
+}

@@ -1,11 +1,12 @@
 //! The kinds that make pods: how many, and with which labels.
 
 use super::field::Field;
+use super::object::Body;
 use super::storage;
 use super::template::{
     Template, {self},
 };
-use crate::model::{Labels, Mount, Place, Replicas, THIS_REVISION, Timing, Toleration};
+use crate::model::{Kind, Labels, Mount, Named, Place, Replicas, THIS_REVISION, Timing, Toleration};
 use crate::source::{Failure, Span, Text, limits};
 
 #[derive(Clone, Debug, Default)]
@@ -14,10 +15,12 @@ pub struct Controller {
     pub replicas: Replicas,
     pub replicas_at: Option<Span>,
     pub has_template: bool,
+    /// Where its object is written, which is the same for the pods of a dump that are alike.
+    pub read_at: Option<Span>,
     pub timing: Timing,
     pub is_ordered: bool,
     pub first_ordinal: usize,
-    pub needs_surge: Option<Place>,
+    pub surge_setting: Option<Place>,
     pub is_finished: bool,
     pub is_terminating: bool,
     pub pending: Option<Pending>,
@@ -41,63 +44,75 @@ fn pending(status: Field) -> Pending {
     }
 }
 
-pub fn read(kind: &str, name: &str, object: Field) -> Controller {
-    let spec = if kind == "CronJob" { object.get("spec").get("jobTemplate").get("spec") } else { object.get("spec") };
-    let pod = if kind == "Pod" { object } else { spec.get("template").required() };
-    [pod, pod.get("metadata")].into_iter().chain((kind != "Pod").then_some(spec)).for_each(template::refuse_misplaced);
+pub(super) fn read(kind: &Kind, object: Field, name: Named) -> Body {
+    if !object.get("spec").exists() && object.get("metadata").get("uid").exists() {
+        return Body::Owner;
+    }
+    let spec =
+        if *kind == Kind::CronJob { object.get("spec").get("jobTemplate").get("spec") } else { object.get("spec") };
+    let pod = if *kind == Kind::Pod { object } else { spec.get("template").required() };
+    template::refuse_misplaced(pod);
+    template::refuse_misplaced(pod.get("metadata"));
+    if *kind != Kind::Pod {
+        template::refuse_misplaced(spec);
+    }
     let mut labels = pod.get("metadata").get("labels").labels();
-    labels.extend(controller_labels(kind, name));
-    let (status, phase) = (object.get("status"), object.get("status").get("phase"));
-    let is_over = |condition: Field| {
-        ["Complete", "Failed"].iter().any(|end| condition.get("type").is(end)) && condition.get("status").is("True")
-    };
-    let count = spec.get(if matches!(kind, "Job" | "CronJob") { "parallelism" } else { "replicas" });
+    labels.extend(controller_labels(kind, &name.name));
+    let status = object.get("status");
+    let count = spec.get(if kind.is_job() { "parallelism" } else { "replicas" });
     let wanted = count.count(0).unwrap_or(1);
     let mut controller = Controller {
         template: template::read(pod.get("spec"), labels),
         replicas: Replicas::Exactly(wanted),
         replicas_at: count.span(),
-        has_template: if kind == "Pod" { spec.exists() } else { pod.exists() },
+        has_template: if *kind == Kind::Pod { spec.exists() } else { pod.exists() },
+        read_at: object.span(),
         timing: timing(kind, object),
-        is_finished: phase.is("Succeeded")
-            || phase.is("Failed")
-            || (kind == "Job" && status.get("conditions").items().any(is_over)),
+        is_finished: is_finished(kind, status),
         is_terminating: object.get("metadata").get("deletionTimestamp").exists(),
-        pending: phase.is("Pending").then(|| pending(status)),
+        pending: status.get("phase").is("Pending").then(|| pending(status)),
         ..Controller::default()
     };
-    let pod = &mut controller.template.pod;
     match kind {
-        "DaemonSet" => {
+        Kind::DaemonSet => {
             controller.replicas = Replicas::EveryNode;
-            pod.tolerations.extend(Toleration::of_daemons(controller.template.host_network));
+            controller.template.pod.tolerations.extend(Toleration::of_daemons(controller.template.host_network));
         }
-        "Job" | "CronJob" => {
+        Kind::Job | Kind::CronJob => {
             let is_suspended = spec.get("suspend").flag() || object.get("spec").get("suspend").flag();
-            controller.replicas = Replicas::Exactly(if is_suspended {
-                0
-            } else {
-                wanted.min(spec.get("completions").count(0).unwrap_or(wanted))
-            });
+            let completions = if is_suspended { 0 } else { spec.get("completions").count(0).unwrap_or(wanted) };
+            controller.replicas = Replicas::Exactly(wanted.min(completions));
         }
-        "StatefulSet" => {
-            controller.is_ordered =
-                spec.get("podManagementPolicy").one_of(&[("OrderedReady", true), ("Parallel", false)]).unwrap_or(true);
-            controller.first_ordinal = spec.get("ordinals").get("start").count(0).unwrap_or(0);
-            let mount = |claim: Field| {
-                Some(Mount::Template(
-                    storage::claim(claim, claim.get("metadata").get("name").required().named()?).into(),
-                ))
-            };
-            pod.mounts.splice(0..0, spec.get("volumeClaimTemplates").items().filter_map(mount));
-        }
-        "Deployment" | "DeploymentConfig" => {
-            controller.needs_surge =
-                needs_surge(spec.get("strategy"), wanted, count.or(object.get("metadata").get("name")))
+        Kind::StatefulSet => read_stateful_set(&mut controller, spec),
+        Kind::Deployment | Kind::DeploymentConfig => {
+            let count = count.or(object.get("metadata").get("name"));
+            controller.surge_setting = surge_setting(spec.get("strategy"), wanted, count);
         }
         _ => {}
     }
-    controller
+    Body::Controller(controller.into())
+}
+
+fn read_stateful_set(controller: &mut Controller, spec: Field) {
+    let policies = [("OrderedReady", true), ("Parallel", false)];
+    controller.is_ordered = spec.get("podManagementPolicy").one_of(&policies).unwrap_or(true);
+    controller.first_ordinal = spec.get("ordinals").get("start").count(0).unwrap_or(0);
+    let mut templates = Vec::new();
+    for claim in spec.get("volumeClaimTemplates").items() {
+        if let Some(name) = claim.get("metadata").get("name").required().named() {
+            templates.push(Mount::Template(storage::claim(claim, name).into()));
+        }
+    }
+    controller.template.pod.mounts.splice(0..0, templates);
+}
+
+fn is_finished(kind: &Kind, status: Field) -> bool {
+    let is_over = |condition: Field| {
+        (condition.get("type").is("Complete") || condition.get("type").is("Failed"))
+            && condition.get("status").is("True")
+    };
+    let phase = status.get("phase");
+    phase.is("Succeeded") || phase.is("Failed") || (*kind == Kind::Job && status.get("conditions").items().any(is_over))
 }
 
 pub fn limit_replicas(count: usize, at: Option<Span>) -> Result<(), Failure> {
@@ -107,22 +122,24 @@ pub fn limit_replicas(count: usize, at: Option<Span>) -> Result<(), Failure> {
     Ok(())
 }
 
-fn timing(kind: &str, object: Field) -> Timing {
+fn timing(kind: &Kind, object: Field) -> Timing {
     let annotations = object.get("metadata").get("annotations");
     let hook = annotations.get("helm.sh/hook").or(annotations.get("argocd.argoproj.io/hook")).word();
     match (kind, hook) {
-        ("Job" | "Pod", Some(hook)) if hook.contains("pre-install") || &*hook == "PreSync" => Timing::Beforehand,
-        ("Job" | "Pod", Some(_)) | ("CronJob", _) => Timing::Briefly,
+        (Kind::Job | Kind::Pod, Some(hook)) if hook.contains("pre-install") || &*hook == "PreSync" => {
+            Timing::Beforehand
+        }
+        (Kind::Job | Kind::Pod, Some(_)) | (Kind::CronJob, _) => Timing::Briefly,
         _ => Timing::Always,
     }
 }
 
-fn controller_labels(kind: &str, name: &str) -> Labels {
+fn controller_labels(kind: &Kind, name: &str) -> Labels {
     let labels: &[(&str, &str)] = match kind {
-        "Deployment" => &[("pod-template-hash", THIS_REVISION)],
-        "StatefulSet" | "DaemonSet" => &[("controller-revision-hash", THIS_REVISION)],
-        "DeploymentConfig" => &[("deploymentconfig", name), ("deployment", THIS_REVISION)],
-        "Job" => &[
+        Kind::Deployment => &[("pod-template-hash", THIS_REVISION)],
+        Kind::StatefulSet | Kind::DaemonSet => &[("controller-revision-hash", THIS_REVISION)],
+        Kind::DeploymentConfig => &[("deploymentconfig", name), ("deployment", THIS_REVISION)],
+        Kind::Job => &[
             ("job-name", name),
             ("batch.kubernetes.io/job-name", name),
             ("batch.kubernetes.io/controller-uid", THIS_REVISION),
@@ -133,7 +150,7 @@ fn controller_labels(kind: &str, name: &str) -> Labels {
 }
 
 /// The setting that forbids stopping an old pod first, if one does. `count` is pointed at where a default does.
-fn needs_surge(strategy: Field, replicas: usize, count: Field) -> Option<Place> {
+fn surge_setting(strategy: Field, replicas: usize, count: Field) -> Option<Place> {
     if strategy.get("type").is("Recreate") || strategy.get("type").is("Custom") {
         return None;
     }
@@ -146,5 +163,8 @@ fn needs_surge(strategy: Field, replicas: usize, count: Field) -> Option<Place> 
     } else {
         "with so few pods, the default `maxUnavailable` of 25% comes to 0"
     };
-    (may_stop < 1.0 && may_add > 0.0).then(|| Some(Place::new(unavailable.or(count).span()?, message)))?
+    if may_stop >= 1.0 || may_add == 0.0 {
+        return None;
+    }
+    Some(Place::new(unavailable.or(count).span()?, message))
 }

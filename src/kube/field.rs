@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::model::wording::{joined, listed};
-use crate::model::{Amount, Change, Finding, Label, Labels, Named, Quantity, Rule, Syntax, pair_fault};
+use crate::model::{Amount, Change, Finding, Label, Labels, Named, Quantity, Rule, Subject, Syntax, pair_fault};
 use crate::source::secrets::without_run_on;
 use crate::source::{Data, Span, Text, Unknown, Value, spelling};
 
@@ -30,6 +30,11 @@ pub struct Field<'a> {
 impl<'a> Field<'a> {
     pub fn root(value: &'a Value, faults: &'a Faults) -> Self {
         Self { name: "", value: Some(value), span: value.span, faults }
+    }
+
+    /// For a value that is not written in an object, such as an installer's variable.
+    pub fn called(name: &'a str, value: &'a Value, faults: &'a Faults) -> Self {
+        Self { name, ..Self::root(value, faults) }
     }
 
     pub fn exists(self) -> bool {
@@ -69,6 +74,7 @@ impl<'a> Field<'a> {
             return;
         }
         let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", without_run_on(self.name)))
+            .concerning(Subject::Field(self.name.into()))
             .at(self.span, "the API server would refuse this");
         let suggestion = change.and_then(|change| match change {
             Change::Whole(_) => change.at(self.value?.span),
@@ -171,7 +177,7 @@ impl<'a> Field<'a> {
     /// Text that may hold blanks.
     pub fn prose(self) -> Option<Text> {
         match &self.value?.data {
-            Data::Text(text) => return Some(text.clone()),
+            Data::Text(text) | Data::Unsafe(text) => return Some(text.clone()),
             Data::Null => return Some("".into()),
             Data::Map(_) | Data::List(_) => self.wrong_type("a string", None),
             _ => self.wrong_type("a string", Some("put quotes around it")),

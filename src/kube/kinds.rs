@@ -1,34 +1,147 @@
-//! The kinds that make pods, and slips in their names.
+//! The kinds that bear on placement. One table says how each is read, what a snapshot keeps of it, and so what the
+//! ClusterRole has to allow.
 
-use crate::model::{Change, Finding, Rule};
+use std::sync::LazyLock;
+
+use super::document::Document;
+use super::field::Field;
+use super::object::Body;
+use super::snapshot_fields::{
+    Keep, {self as keep},
+};
+use super::{controller, node, object, storage};
+use crate::model::{Change, Finding, Kind, Named, Rule, Subject};
 use crate::source::{Value, spelling};
 
-/// Each with its `apiVersion`, and whether the core group has it.
-const WORKLOADS: [(&str, &str, bool); 9] = [
-    ("Pod", "v1", true),
-    ("ReplicationController", "v1", true),
-    ("Deployment", "apps/v1", false),
-    ("ReplicaSet", "apps/v1", false),
-    ("StatefulSet", "apps/v1", false),
-    ("DaemonSet", "apps/v1", false),
-    ("Job", "batch/v1", false),
-    ("CronJob", "batch/v1", false),
-    ("DeploymentConfig", "apps.openshift.io/v1", true),
-];
+pub struct BuiltIn {
+    pub kind: Kind,
+    /// Empty for the core group.
+    pub group: &'static str,
+    pub is_namespaced: bool,
+    pub makes_pods: bool,
+    pub read: Reader,
+    /// None if a snapshot leaves the kind out.
+    pub listed: Option<Listed>,
+}
 
-pub fn makes_pods(kind: &str) -> bool {
-    WORKLOADS.iter().any(|(known, ..)| *known == kind)
+type Reader = fn(&Kind, Field, Named) -> Body;
+
+/// How a snapshot gets a kind.
+pub struct Listed {
+    pub plural: &'static str,
+    /// Tried in turn, for clusters as old as OpenShift 3.9's.
+    pub versions: &'static [&'static str],
+    pub keep: &'static Keep,
+    /// It is wanted only where it owns a pod, or an owner of one.
+    pub only_as_owner: bool,
+}
+
+const STORAGE: &str = "storage.k8s.io";
+
+/// A snapshot lists these in this order. What a pod refers to comes after the pods, so that nothing which is made
+/// meanwhile looks missing.
+pub static KINDS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
+    vec![
+        workload(Kind::Pod, "").listed("pods", &keep::POD),
+        workload(Kind::ReplicaSet, "apps").listed_as_owner("replicasets"),
+        workload(Kind::ReplicationController, "").listed_as_owner("replicationcontrollers"),
+        workload(Kind::Job, "batch").listed_as_owner("jobs"),
+        workload(Kind::Deployment, "apps").listed_as_owner("deployments"),
+        workload(Kind::StatefulSet, "apps"),
+        workload(Kind::DaemonSet, "apps"),
+        workload(Kind::CronJob, "batch"),
+        workload(Kind::DeploymentConfig, "apps.openshift.io"),
+        global(Kind::Node, "", node::read).listed("nodes", &keep::NODE),
+        global(Kind::Namespace, "", object::namespace).listed("namespaces", &keep::NAMESPACE),
+        global(Kind::Project, "project.openshift.io", object::namespace),
+        namespaced(Kind::LimitRange, "", object::limit_range).listed("limitranges", &keep::LIMIT_RANGE),
+        namespaced(Kind::PersistentVolumeClaim, "", storage::read_claim).listed("persistentvolumeclaims", &keep::CLAIM),
+        global(Kind::PersistentVolume, "", storage::volume).listed("persistentvolumes", &keep::VOLUME),
+        global(Kind::StorageClass, STORAGE, storage::class).listed("storageclasses", &keep::STORAGE_CLASS),
+        global(Kind::CsiDriver, STORAGE, storage::csi_driver).once_beta("csidrivers", &keep::CSI_DRIVER),
+        global(Kind::CsiNode, STORAGE, storage::csi_node).once_beta("csinodes", &keep::CSI_NODE),
+        namespaced(Kind::CsiStorageCapacity, STORAGE, storage::capacity)
+            .once_beta("csistoragecapacities", &keep::CAPACITY),
+        global(Kind::RuntimeClass, "node.k8s.io", object::runtime_class)
+            .once_beta("runtimeclasses", &keep::RUNTIME_CLASS),
+        global(Kind::PriorityClass, "scheduling.k8s.io", object::priority_class)
+            .once_beta("priorityclasses", &keep::PRIORITY_CLASS),
+        namespaced(Kind::ConfigMap, "", |_, _, _| Body::Data),
+        namespaced(Kind::Secret, "", |_, _, _| Body::Data),
+    ]
+});
+
+fn global(kind: Kind, group: &'static str, read: Reader) -> BuiltIn {
+    BuiltIn { kind, group, is_namespaced: false, makes_pods: false, read, listed: None }
+}
+
+fn namespaced(kind: Kind, group: &'static str, read: Reader) -> BuiltIn {
+    BuiltIn { is_namespaced: true, ..global(kind, group, read) }
+}
+
+fn workload(kind: Kind, group: &'static str) -> BuiltIn {
+    BuiltIn { makes_pods: true, ..namespaced(kind, group, controller::read) }
+}
+
+impl BuiltIn {
+    fn listed(self, plural: &'static str, keep: &'static Keep) -> Self {
+        Self { listed: Some(Listed { plural, versions: &["v1"], keep, only_as_owner: false }), ..self }
+    }
+
+    fn once_beta(self, plural: &'static str, keep: &'static Keep) -> Self {
+        Self { listed: Some(Listed { plural, versions: &["v1", "v1beta1"], keep, only_as_owner: false }), ..self }
+    }
+
+    fn listed_as_owner(self, plural: &'static str) -> Self {
+        Self { listed: Some(Listed { plural, versions: &["v1"], keep: &keep::OWNER, only_as_owner: true }), ..self }
+    }
+
+    pub fn api_version(&self, version: &str) -> String {
+        if self.group.is_empty() { version.to_owned() } else { format!("{}/{version}", self.group) }
+    }
+
+    /// Whether some API server serves, or has served, this workload in the group.
+    fn is_served_in(&self, group: &str) -> bool {
+        group == self.group || group == OLD_GROUP || (group.is_empty() && self.kind == Kind::DeploymentConfig)
+    }
+}
+
+/// Where several kinds of workload began.
+const OLD_GROUP: &str = "extensions";
+
+/// Kinds have moved between the groups of Kubernetes and of OpenShift, so any of those groups will do.
+pub fn find(group: &str, kind: &str) -> Option<&'static BuiltIn> {
+    let known = KINDS.iter().find(|known| known.kind.as_ref() == kind)?;
+    is_built_in_group(group).then_some(known)
+}
+
+pub fn of(kind: &Kind) -> Option<&'static BuiltIn> {
+    KINDS.iter().find(|known| known.kind == *kind)
+}
+
+fn is_built_in_group(group: &str) -> bool {
+    group == OLD_GROUP || KINDS.iter().any(|known| known.group == group)
+}
+
+pub fn is_custom_group(group: &str) -> bool {
+    group.contains('.') && !group.ends_with(".k8s.io") && group != "route.openshift.io" && !is_built_in_group(group)
 }
 
 /// A workload that the API server would not recognise, and that would otherwise pass for a kind that makes no pods.
-pub fn misnamed(object: &Value, api_version: &str, kind: &str) -> Option<Finding> {
-    let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
-    let &(meant, version, is_core) =
-        WORKLOADS.iter().find(|(known, ..)| *known == kind || spelling::is_near(known, kind))?;
-    let is_served = version.split('/').next() == Some(group) || group == "extensions" || (group.is_empty() && is_core);
-    let (key, right) = if meant == kind { ("apiVersion", version) } else { ("kind", meant) };
+pub fn misnamed(document: &Document) -> Option<Finding> {
     // A group with a dot is someone's own, and may name its kinds as it likes.
-    (!group.contains('.') && (meant != kind || !is_served)).then(|| refusal(object, key, right))?
+    if document.group().contains('.') {
+        return None;
+    }
+    let workloads = || KINDS.iter().filter(|known| known.makes_pods);
+    if let Some(known) = workloads().find(|known| *known.kind.as_ref() == *document.kind) {
+        if known.is_served_in(document.group()) {
+            return None;
+        }
+        return refusal(&document.value, "apiVersion", &known.api_version("v1"));
+    }
+    let meant = workloads().find(|known| spelling::is_near(known.kind.as_ref(), &document.kind))?;
+    refusal(&document.value, "kind", meant.kind.as_ref())
 }
 
 /// `key` is `kind` or `apiVersion`.
@@ -38,7 +151,22 @@ pub fn refusal(object: &Value, key: &str, right: &str) -> Option<Finding> {
         Finding::error(Rule::InvalidObject, "the API server has no such kind in this API").at(entry.span(), "here");
     Some(
         finding
+            .concerning(Subject::Field(key.into()))
             .help(format!("write `{key}: {right}`"))
             .suggest(Change::value(&entry.value.python_str(), right).at(entry.span())),
     )
+}
+
+#[cfg(test)]
+#[test]
+fn the_cluster_role_allows_just_what_a_snapshot_lists() {
+    let role: serde_yaml::Value = serde_yaml::from_str(include_str!("../../deploy/cluster-role.yaml")).unwrap();
+    let mut allowed = std::collections::BTreeSet::new();
+    for rule in role["rules"].as_sequence().unwrap() {
+        assert_eq!(rule["verbs"], serde_yaml::Value::from(vec!["list"]));
+        for plural in rule["resources"].as_sequence().unwrap() {
+            allowed.insert((rule["apiGroups"][0].as_str().unwrap(), plural.as_str().unwrap()));
+        }
+    }
+    assert_eq!(allowed, KINDS.iter().filter_map(|known| Some((known.group, known.listed.as_ref()?.plural))).collect());
 }

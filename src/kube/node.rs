@@ -5,14 +5,12 @@ use std::sync::Arc;
 use super::field::Field;
 use super::object::Body;
 use super::selectors;
-use crate::model::{Effect, Named, Node, Place, Taint, Truth};
+use crate::model::{Effect, Kind, Listing, Named, Node, NodeOrigin, Place, Taint, Truth};
 use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug, Default)]
 pub struct NodeStatus {
     pub conditions: Vec<Condition>,
-    /// Its addresses and host names, by any of which an inventory may list it.
-    pub aliases: Vec<Text>,
     pub autoscaler: Option<Arc<Unknown>>,
 }
 
@@ -25,7 +23,7 @@ pub struct Condition {
     pub span: Option<Span>,
 }
 
-pub fn read(object: Field, name: Named) -> Body {
+pub(super) fn read(_: &Kind, object: Field, name: Named) -> Body {
     let (spec, status) = (object.get("spec"), object.get("status"));
     let taint = |taint: Field| {
         let key = taint.known_keys(&["key", "value", "effect", "timeAdded"], true).get("key");
@@ -33,25 +31,28 @@ pub fn read(object: Field, name: Named) -> Body {
             (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&Effect::NAMES));
         Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span(), secret: false })
     };
-    let (cordon, room) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
+    let (cordon, size) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
     let mut node = Node {
         name: name.name.to_string(),
-        exists: true,
+
         labels: selectors::node_labels(object.get("metadata").get("labels")).collect(),
         schedulable: Truth::from(!cordon.flag()),
-        cordon: cordon.span().map(|span| Place::new(span, "is cordoned")),
+
         taints: spec.get("taints").items().filter_map(taint).collect(),
-        room: room.exists().then(|| room.amounts()),
-        listed_at: name.span,
-        labelled_at: name.span,
+        allocatable: size.exists().then(|| size.amounts()),
+        origin: NodeOrigin {
+            listing: Some(Listing::Manifest),
+            cordon: cordon.span().map(|span| Place::new(span, "is cordoned")),
+            ..NodeOrigin::at(name.span)
+        },
         ..Node::default()
     };
     let conditions: Vec<_> = status.get("conditions").items().filter_map(condition).collect();
     if status.get("nodeInfo").get("kubeletVersion").word().is_some_and(|version| predates_condition_taints(&version)) {
         node.taints.extend(conditions.iter().filter(|condition| condition.is_bad).filter_map(as_taint));
     }
-    let aliases = status.get("addresses").items().filter_map(|address| address.get("address").word()).collect();
-    Body::Node { node: node.into(), status: NodeStatus { conditions, aliases, autoscaler: autoscaler(object) }.into() }
+    node.origin.aliases = status.get("addresses").items().filter_map(|address| address.get("address").word()).collect();
+    Body::Node { node: node.into(), status: NodeStatus { conditions, autoscaler: autoscaler(object) }.into() }
 }
 
 fn condition(condition: Field) -> Option<Condition> {

@@ -2,29 +2,23 @@
 
 use std::sync::Arc;
 
-use super::controller::{
-    Controller, {self},
-};
+use super::controller::Controller;
+use super::document::Document;
 use super::field::{Faults, Field};
-use super::node::{
-    NodeStatus, {self},
-};
+use super::node::NodeStatus;
 use super::resources::Limit;
-use super::{kinds, selectors, storage};
-use crate::installer::starlingx::Row;
+use super::{kinds, selectors};
 use crate::model::{
-    Amount, Capacity, Claim, Finding, Label, Labels, Maker, Named, Node, Selector, StorageClass, Term, Toleration,
-    Volume,
+    Amount, Capacity, Claim, Finding, Kind, Label, Labels, Maker, Named, Node, Selector, StorageClass, Term,
+    Toleration, Volume, pair_fault,
 };
 use crate::source::secrets::without_run_on;
-use crate::source::{FileId, Text, Unknown, Value};
+use crate::source::{FileId, Text, Unknown};
 
 #[derive(Clone, Debug)]
 pub struct Object {
-    pub kind: Text,
+    pub kind: Kind,
     pub name: Named,
-    /// Those that it had before a kustomization renamed it.
-    pub former_names: Vec<Text>,
     /// Whether the server is to add a suffix to the name, so that no two are the same object.
     pub is_generated: bool,
     pub namespace: Option<Text>,
@@ -33,21 +27,31 @@ pub struct Object {
     pub node: Option<Text>,
     /// Whether it was read from a cluster.
     pub is_live: bool,
-    /// The kind and name of its controller.
-    pub owner: Option<(Text, Text)>,
+    pub owner: Option<Owner>,
     pub body: Body,
     pub errors: Vec<Finding>,
     /// Why it may not be applied as written.
-    pub doubt: Option<Arc<Unknown>>,
+    pub unverified: Option<Arc<Unknown>>,
     pub maker: Option<Arc<Maker>>,
     /// Kept for the kinds that a profile can read.
-    pub written: Option<Box<Written>>,
+    pub document: Option<Box<Document>>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Written {
-    pub api_version: Text,
-    pub value: Value,
+/// The controller among an object's `ownerReferences`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Owner {
+    pub kind: Kind,
+    pub name: Text,
+}
+
+/// What an object is to placement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Its pods are to be placed.
+    Workload,
+    RunningPod,
+    PendingPod,
+    Other,
 }
 
 #[derive(Clone, Debug)]
@@ -88,87 +92,64 @@ pub enum Body {
         is_default: bool,
         never_preempts: bool,
     },
-    /// Of one of StarlingX's tables, which together give nodes.
-    Row(Box<Row>),
     /// Of a kind that an operator may turn into pods.
     Custom,
     /// A ConfigMap or a Secret, which an operator may read.
     Data,
 }
 
-const GROUPS: [&str; 9] = [
-    "",
-    "apps",
-    "batch",
-    "extensions",
-    "storage.k8s.io",
-    "node.k8s.io",
-    "scheduling.k8s.io",
-    "apps.openshift.io",
-    "project.openshift.io",
-];
-
 impl Object {
-    pub fn new(kind: &str, name: Named, body: Body) -> Self {
-        let (former_names, is_generated, namespace, is_live, owner, errors, doubt, maker, written) = Default::default();
+    pub fn new(kind: Kind, name: Named, body: Body) -> Self {
         Self {
-            kind: without_run_on(kind).into(),
+            kind,
             file: name.span.map(|span| span.file),
-            node: None,
             name,
             body,
-            former_names,
-            is_generated,
-            namespace,
-            is_live,
-            owner,
-            errors,
-            doubt,
-            maker,
-            written,
+            is_generated: false,
+            namespace: None,
+            node: None,
+            is_live: false,
+            owner: None,
+            errors: Vec::new(),
+            unverified: None,
+            maker: None,
+            document: None,
         }
     }
 
     /// None for a kind that has no bearing on placement.
-    pub fn read(value: &Value, api_version: &str, kind: &str) -> Option<Self> {
+    pub fn read(document: &Document) -> Option<Self> {
         let faults = Faults::default();
-        let object = Field::root(value, &faults);
-        let metadata = object.get("metadata");
-        let group = api_version.rsplit_once('/').map_or("", |(group, _)| group);
-        let name = metadata
-            .get("name")
-            .or(metadata.get("generateName"))
-            .named()
-            .unwrap_or(Named { name: "".into(), span: value.span });
-
-        let body = match GROUPS.contains(&group) {
-            true if matches!(kind, "ConfigMap" | "Secret") => Body::Data,
-            true => body(kind, object, name.clone())?,
-            false if group.contains('.') && !group.ends_with(".k8s.io") && group != "route.openshift.io" => {
-                Body::Custom
+        let root = Field::root(&document.value, &faults);
+        let metadata = root.get("metadata");
+        let name = metadata.get("name").or(metadata.get("generateName")).named();
+        let name = name.unwrap_or(Named { name: "".into(), span: document.value.span });
+        let mut object = match kinds::find(document.group(), &document.kind) {
+            Some(known) => Self::new(known.kind.clone(), name.clone(), (known.read)(&known.kind, root, name)),
+            None if document.is_custom() => {
+                Self::new(Kind::Other(without_run_on(&document.kind).into()), name, Body::Custom)
             }
-            false => return None,
+            None => return None,
         };
-        if matches!(body, Body::Controller(_)) && !metadata.get("generateName").exists() {
+        if object.controller().is_some() && !metadata.get("generateName").exists() {
             metadata.get("name").required();
         }
-        let owners = || metadata.get("ownerReferences").items();
-        let owner = owners().find(|owner| owner.get("controller").flag()).or_else(|| owners().next());
-        let marks = [metadata.get("uid"), metadata.get("resourceVersion"), object.get("status").get("phase")];
-        let mut read = Self {
-            written: matches!(body, Body::Custom | Body::Data | Body::Claim(_))
-                .then(|| Written { api_version: api_version.into(), value: value.clone() }.into()),
-            is_generated: !metadata.get("name").exists(),
-            namespace: metadata.get("namespace").word(),
-            is_live: marks.iter().any(|mark| mark.exists()),
-            owner: owner.and_then(|owner| owner.get("kind").word().zip(owner.get("name").word())),
-            ..Self::new(kind, name, body)
-        };
-        read.node = read.controller().and_then(|pod| Some(pod.template.pod.node_name.as_ref()?.name.clone()));
-        if !matches!(read.body, Body::Custom | Body::Data) {
-            (read.errors, read.doubt) = (faults.errors.take(), faults.placeholder.take());
+        let marks = [metadata.get("uid"), metadata.get("resourceVersion"), root.get("status").get("phase")];
+        object.is_live = marks.iter().any(|mark| mark.exists());
+        object.is_generated = !metadata.get("name").exists();
+        object.namespace = metadata.get("namespace").word();
+        object.owner = owner(metadata.get("ownerReferences"));
+        object.node = object.controller().and_then(|pod| Some(pod.template.pod.node_name.as_ref()?.name.clone()));
+        if matches!(object.body, Body::Custom | Body::Data | Body::Claim(_)) {
+            object.document = Some(Box::new(document.clone()));
         }
-        Some(read)
+        // Only its own operator can tell what is wrong with a custom resource.
+        if !matches!(object.body, Body::Custom | Body::Data) {
+            object.errors = faults.errors.take();
+            object.unverified = faults.placeholder.take();
+        }
+        object.unverified = object.unverified.or(document.unverified.clone());
+        Some(object)
     }
 
     pub fn controller(&self) -> Option<&Controller> {
@@ -177,92 +158,99 @@ impl Object {
 
     /// Why what depends on it is unverified: it may be changed, or it is in error.
     pub fn uncertainty(&self) -> Option<Arc<Unknown>> {
-        self.doubt.clone().or_else(|| (!self.errors.is_empty()).then(Unknown::reported))
+        if self.unverified.is_none() && !self.errors.is_empty() {
+            Some(Unknown::reported())
+        } else {
+            self.unverified.clone()
+        }
     }
 
+    /// Whether it is only a part of a workload, as a patch is.
     pub fn is_fragment(&self) -> bool {
         self.controller().is_some_and(|controller| !controller.has_template || self.name.name.is_empty())
     }
 
+    /// Whether it is something to place, and no part of a cluster as it stands.
+    pub fn may_make_pods(&self) -> bool {
+        matches!(self.body, Body::Custom) || (self.controller().is_some() && !self.is_live)
+    }
+
     pub fn is_namespaced(&self) -> bool {
-        matches!(
-            self.body,
-            Body::Controller(_)
-                | Body::Owner
-                | Body::Claim(_)
-                | Body::LimitRange(_)
-                | Body::Capacity(_)
-                | Body::Custom
-                | Body::Data
-        )
+        kinds::of(&self.kind).is_none_or(|known| known.is_namespaced)
+    }
+
+    pub fn role(&self) -> Role {
+        let Some(controller) = self.controller().filter(|controller| !controller.is_finished) else {
+            return Role::Other;
+        };
+        let is_a_pod_that_exists =
+            self.kind == Kind::Pod && (self.is_live || self.owner.is_some() || controller.is_terminating);
+        if is_a_pod_that_exists && self.node.is_some() {
+            Role::RunningPod
+        } else if controller.is_terminating {
+            Role::Other
+        } else if is_a_pod_that_exists {
+            Role::PendingPod
+        } else if self.owner.is_some() {
+            Role::Other
+        } else {
+            Role::Workload
+        }
     }
 }
 
-fn body(kind: &str, object: Field, name: Named) -> Option<Body> {
-    let spec = object.get("spec");
-    Some(match kind {
-        _ if kinds::makes_pods(kind) && !spec.exists() && object.get("metadata").get("uid").exists() => Body::Owner,
-        _ if kinds::makes_pods(kind) => Body::Controller(controller::read(kind, &name.name, object).into()),
-        "Node" => node::read(object, name),
-        "Namespace" | "Project" => namespace(object.get("metadata")),
-        "PersistentVolumeClaim" => Body::Claim(storage::claim(object, name).into()),
-        "PersistentVolume" => Body::Volume(storage::volume(object, name).into()),
-        "StorageClass" => {
-            let annotations = object.get("metadata").get("annotations");
-            let mark = annotations
-                .get("storageclass.kubernetes.io/is-default-class")
-                .or(annotations.get("storageclass.beta.kubernetes.io/is-default-class"));
-            // One that is not created yet will be the newest.
-            let since = || object.get("metadata").get("creationTimestamp").word().unwrap_or_else(|| "now".into());
-            Body::Class {
-                default_since: (mark.text().as_deref() == Some("true")).then(since),
-                class: storage::class(object, name),
-            }
-        }
-        "CSIStorageCapacity" => Body::Capacity(storage::capacity(object)),
-        "CSIDriver" => Body::CsiDriver { publishes_capacity: spec.get("storageCapacity").flag() },
-        "CSINode" => {
-            let limit = |driver: Field| driver.get("name").word().zip(driver.get("allocatable").get("count").count(0));
-            Body::CsiNode(spec.get("drivers").items().filter_map(limit).collect())
-        }
-        "RuntimeClass" => Body::RuntimeClass {
-            selector: selectors::node_selector(object.get("scheduling").get("nodeSelector")),
-            tolerations: selectors::tolerations(object.get("scheduling").get("tolerations")),
-            overhead: object.get("overhead").get("podFixed").amounts(),
-        },
-        "LimitRange" => Body::LimitRange(spec.get("limits").items().filter_map(Limit::read).collect()),
-        "PriorityClass" => Body::PriorityClass {
-            value: object.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0),
-            is_default: object.get("globalDefault").flag(),
-            never_preempts: object.get("preemptionPolicy").is("Never"),
-        },
-        _ => return None,
-    })
+fn owner(references: Field) -> Option<Owner> {
+    let owner =
+        references.items().find(|owner| owner.get("controller").flag()).or_else(|| references.items().next())?;
+    let (kind, name) = owner.get("kind").word().zip(owner.get("name").word())?;
+    Some(Owner { kind: Kind::from(&*kind), name })
 }
 
-fn namespace(metadata: Field) -> Body {
-    let annotations = metadata.get("annotations");
-    let (of_openshift, of_kubernetes) =
-        (annotations.get("openshift.io/node-selector"), annotations.get("scheduler.alpha.kubernetes.io/node-selector"));
-    let terms = |annotation: Field| {
-        let text = annotation.prose().unwrap_or_default();
-        let term = |pair: &str| match pair.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
-            Some((key, value)) if crate::model::pair_fault(key, value).is_none() => {
-                Some(Term::from(Label { span: annotation.span(), ..Label::known(key, value) }))
-            }
-            _ => {
-                annotation.refuse(
-                    "must be key=value, with commas between terms",
-                    "as it is, no pod is admitted to the namespace".to_owned(),
-                );
-                None
-            }
-        };
-        text.split(',').filter(|pair| !pair.trim().is_empty()).filter_map(term).collect::<Vec<_>>()
-    };
-    let selector = of_openshift
-        .or(of_kubernetes)
-        .exists()
-        .then(|| Selector { terms: [terms(of_openshift), terms(of_kubernetes)].concat(), ..Selector::default() });
+pub(super) fn runtime_class(_: &Kind, object: Field, _: Named) -> Body {
+    Body::RuntimeClass {
+        selector: selectors::node_selector(object.get("scheduling").get("nodeSelector")),
+        tolerations: selectors::tolerations(object.get("scheduling").get("tolerations")),
+        overhead: object.get("overhead").get("podFixed").amounts(),
+    }
+}
+
+pub(super) fn priority_class(_: &Kind, object: Field, _: Named) -> Body {
+    Body::PriorityClass {
+        value: object.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0),
+        is_default: object.get("globalDefault").flag(),
+        never_preempts: object.get("preemptionPolicy").is("Never"),
+    }
+}
+
+pub(super) fn limit_range(_: &Kind, object: Field, _: Named) -> Body {
+    Body::LimitRange(object.get("spec").get("limits").items().filter_map(Limit::read).collect())
+}
+
+pub(super) fn namespace(_: &Kind, object: Field, _: Named) -> Body {
+    let metadata = object.get("metadata");
+    let of_openshift = metadata.get("annotations").get("openshift.io/node-selector");
+    let of_kubernetes = metadata.get("annotations").get("scheduler.alpha.kubernetes.io/node-selector");
+    let mut selector = None;
+    if of_openshift.exists() || of_kubernetes.exists() {
+        let terms = [annotated_terms(of_openshift), annotated_terms(of_kubernetes)].concat();
+        selector = Some(Selector { terms, ..Selector::default() });
+    }
     Body::Namespace { labels: metadata.get("labels").labels(), selector, is_openshift: of_openshift.exists() }
+}
+
+/// `key=value,key=value`.
+fn annotated_terms(annotation: Field) -> Vec<Term> {
+    let mut terms = Vec::new();
+    for pair in annotation.prose().unwrap_or_default().split(',').filter(|pair| !pair.trim().is_empty()) {
+        match pair.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+            Some((key, value)) if pair_fault(key, value).is_none() => {
+                terms.push(Label { span: annotation.span(), ..Label::known(key, value) }.into());
+            }
+            _ => annotation.refuse(
+                "must be key=value, with commas between terms",
+                "as it is, no pod is admitted to the namespace".to_owned(),
+            ),
+        }
+    }
+    terms
 }

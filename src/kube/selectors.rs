@@ -82,29 +82,30 @@ fn name_requirement(expression: Field) -> Option<Requirement> {
 }
 
 pub fn tolerations(list: Field) -> Vec<Toleration> {
-    let toleration = |item: Field| {
-        item.known_keys(&["key", "operator", "value", "effect", "tolerationSeconds"], true);
-        let (key, value, operator) = (item.get("key").word(), item.get("value").word(), item.get("operator"));
-        let any_value = operator.one_of(&[("Equal", false), ("Exists", true)]).unwrap_or(false);
-        let effect = item.get("effect").one_of(&Effect::NAMES);
-        if any_value && value.is_some() {
-            item.get("value").refuse("must be empty when the operator is Exists", "remove it, or use Equal".to_owned());
-        } else if key.is_none() && !any_value {
-            operator.refuse("must be Exists when there is no key", None);
-        }
-        if item.get("tolerationSeconds").exists() && effect != Some(Effect::NoExecute) {
-            item.get("tolerationSeconds").refuse("needs the effect NoExecute", None);
-        }
-        Toleration {
-            key,
-            value: (!any_value).then(|| value.unwrap_or_default()),
-            effect,
-            seconds: item
-                .get("tolerationSeconds")
-                .integer(i64::MIN..=i64::MAX)
-                .map(|seconds| seconds.try_into().unwrap_or(0)),
-            span: item.get("key").span().or(item.span()),
-        }
-    };
     list.items().map(toleration).collect()
+}
+
+pub fn toleration(item: Field) -> Toleration {
+    item.known_keys(&["key", "operator", "value", "effect", "tolerationSeconds"], true);
+    let (key, value, operator) = (item.get("key").word(), item.get("value").word(), item.get("operator"));
+    let any_value = operator.one_of(&[("Equal", false), ("Exists", true)]).unwrap_or(false);
+    let effect = item.get("effect").one_of(&Effect::NAMES);
+    if any_value && value.is_some() {
+        item.get("value").refuse("must be empty when the operator is Exists", "remove it, or use Equal".to_owned());
+    } else if key.is_none() && !any_value {
+        operator.refuse("must be Exists when there is no key", None);
+    }
+    if item.get("tolerationSeconds").exists() && effect != Some(Effect::NoExecute) {
+        item.get("tolerationSeconds").refuse("needs the effect NoExecute", None);
+    }
+    Toleration {
+        key,
+        value: (!any_value).then(|| value.unwrap_or_default()),
+        effect,
+        seconds: item
+            .get("tolerationSeconds")
+            .integer(i64::MIN..=i64::MAX)
+            .map(|seconds| seconds.try_into().unwrap_or(0)),
+        span: item.get("key").span().or(item.span()),
+    }
 }

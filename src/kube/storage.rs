@@ -1,10 +1,12 @@
 //! Claims, volumes and storage classes.
 
 use super::field::Field;
+use super::object::Body;
 use super::selectors::{label_selector, node_terms};
 use crate::model::{
-    At, Capacity, Claim, ClaimRef, Named, NodeTerm, Operator, Phase, Requirement, StorageClass, Terms, Volume,
+    At, Capacity, Claim, ClaimRef, Kind, Named, NodeTerm, Operator, Phase, Requirement, StorageClass, Terms, Volume,
 };
+use crate::source::Text;
 
 const ACCESS_MODES: [&str; 4] = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"];
 
@@ -37,12 +39,16 @@ pub fn claim(object: Field, name: Named) -> Claim {
         is_bound: object.get("status").get("phase").is("Bound"),
         namespace: "".into(),
         arrives_before: 0,
-        is_doubted: false,
+        is_unverified: false,
         name,
     }
 }
 
-pub fn volume(object: Field, name: Named) -> Volume {
+pub(super) fn read_claim(_: &Kind, object: Field, name: Named) -> Body {
+    Body::Claim(claim(object, name).into())
+}
+
+pub(super) fn volume(_: &Kind, object: Field, name: Named) -> Body {
     let (metadata, phase) = (object.get("metadata"), object.get("status").get("phase"));
     let spec = object.get("spec").known_keys(&["storageClassName", "accessModes", "nodeAffinity"], false);
     let reference = spec.get("claimRef");
@@ -60,24 +66,26 @@ pub fn volume(object: Field, name: Named) -> Volume {
     if spec.get("local").exists() {
         spec.get("nodeAffinity").required();
     }
-    let is_spent = phase.is("Released")
-        || phase.is("Failed")
-        || (metadata.get("deletionTimestamp").exists() && !phase.is("Bound"));
-    Volume {
+    let phase = if phase.is("Bound") {
+        Phase::Bound
+    } else if phase.is("Released") || phase.is("Failed") || metadata.get("deletionTimestamp").exists() {
+        Phase::Spent
+    } else {
+        Phase::Available
+    };
+    Body::Volume(Box::new(Volume {
         labels: metadata.get("labels").labels(),
         terms: terms(object, spec.get("capacity").get("storage")),
         claim_ref: reference.get("name").named().map(claim_ref),
-        phase: [(is_spent, Phase::Spent), (phase.is("Bound"), Phase::Bound)]
-            .iter()
-            .find(|(holds, _)| *holds)
-            .map_or(Phase::Available, |&(_, phase)| phase),
         csi_driver: spec.get("csi").get("driver").word(),
+        phase,
         node_affinity,
         name,
-    }
+    }))
 }
 
-pub fn class(object: Field, name: Named) -> StorageClass {
+pub(super) fn class(_: &Kind, object: Field, name: Named) -> Body {
+    let default_since = default_since(object.get("metadata"));
     let requirement = |expression: Field| {
         let values = expression.get("values");
         Some(Requirement {
@@ -92,7 +100,7 @@ pub fn class(object: Field, name: Named) -> StorageClass {
         fields: Vec::new(),
         span: term.span(),
     };
-    StorageClass {
+    let class = StorageClass {
         provisioner: object.get("provisioner").required().named().unwrap_or(Named { name: "".into(), span: None }),
         waits_for_a_pod: object
             .get("volumeBindingMode")
@@ -101,13 +109,35 @@ pub fn class(object: Field, name: Named) -> StorageClass {
         allowed_topologies: object.get("allowedTopologies").items().map(term).collect(),
         publishes_capacity: false,
         name,
-    }
+    };
+    Body::Class { class, default_since }
 }
 
-pub fn capacity(object: Field) -> Capacity {
-    Capacity {
+fn default_since(metadata: Field) -> Option<Text> {
+    let annotations = metadata.get("annotations");
+    let mark = annotations
+        .get("storageclass.kubernetes.io/is-default-class")
+        .or(annotations.get("storageclass.beta.kubernetes.io/is-default-class"));
+    if mark.text().as_deref() != Some("true") {
+        return None;
+    }
+    // A class that is not created yet will be the newest, and this sorts after any date.
+    Some(metadata.get("creationTimestamp").word().unwrap_or_else(|| "now".into()))
+}
+
+pub(super) fn capacity(_: &Kind, object: Field, _: Named) -> Body {
+    Body::Capacity(Capacity {
         class: object.get("storageClassName").text().unwrap_or_default(),
         nodes: label_selector(object.get("nodeTopology")),
         largest_volume: object.get("maximumVolumeSize").or(object.get("capacity")).quantity().unwrap_or_default(),
-    }
+    })
+}
+
+pub(super) fn csi_driver(_: &Kind, object: Field, _: Named) -> Body {
+    Body::CsiDriver { publishes_capacity: object.get("spec").get("storageCapacity").flag() }
+}
+
+pub(super) fn csi_node(_: &Kind, object: Field, _: Named) -> Body {
+    let limit = |driver: Field| driver.get("name").word().zip(driver.get("allocatable").get("count").count(0));
+    Body::CsiNode(object.get("spec").get("drivers").items().filter_map(limit).collect())
 }

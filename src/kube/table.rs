@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::object::{Body, Object};
-use crate::model::{Label, LabelValue, Named, Node, Place, Taint, Truth, pair_fault};
+use crate::model::{Kind, Label, LabelValue, Listing, Named, Node, NodeOrigin, Place, Taint, Truth, pair_fault};
 use crate::source::{FileId, Refusal, Span, Unknown};
 
 const GET_YAML: &str = "use the output of `kubectl get nodes -o yaml`";
@@ -24,64 +24,86 @@ pub fn is_table(text: &str) -> bool {
 }
 
 pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
-    let span = |part: &str| Span::of(file, text, part);
-    let taints = Arc::new(Unknown::new("a table does not show taints", None).remedy(GET_YAML));
-    let labels = Arc::new(
-        Unknown::new("the table does not show labels", None).remedy(format!("add --show-labels, or {GET_YAML}")),
-    );
-    let (mut nodes, mut has_labels, mut is_over) = (Vec::new(), false, false);
+    let mut reader = Reader {
+        text,
+        file,
+        has_labels: false,
+        unknown_taints: Arc::new(Unknown::new("a table does not show taints", None).remedy(GET_YAML)),
+        unknown_labels: Arc::new(
+            Unknown::new("the table does not show labels", None).remedy(format!("add --show-labels, or {GET_YAML}")),
+        ),
+    };
+    let mut nodes = Vec::new();
+    let mut is_other_output = false;
     for line in lines(text).skip_while(|line| !is_header(line)) {
         let cells: Vec<_> = line.split_whitespace().collect();
         match cells[..] {
-            _ if is_header(line) => {
-                (has_labels, is_over) = (cells.last().is_some_and(|title| title.eq_ignore_ascii_case("LABELS")), false)
-            }
-            // What a later command printed.
-            _ if is_over => {}
-            [name, status, .., last] if is_status(status) => {
-                let has = |state: &str| status.split(',').any(|own| own.eq_ignore_ascii_case(state));
-                let mut node = Node {
-                    name: name.to_owned(),
-                    exists: true,
-                    schedulable: Truth::from(!has("SchedulingDisabled")),
-                    cordon: Some(Place::new(span(status), "is cordoned")),
-                    taints: (!has("Ready"))
-                        .then(|| Taint::no_schedule("node.kubernetes.io/not-ready", Some(span(status))))
-                        .into_iter()
-                        .collect(),
-                    open_taints: Some(taints.clone()),
-                    listed_at: Some(span(name)),
-                    labelled_at: Some(span(name)),
-                    ..Node::default()
-                };
-                if has_labels {
-                    node.labels = last
-                        .split(',')
-                        .filter(|pair| *pair != "<none>")
-                        .map(|pair| label(pair, span(pair)))
-                        .collect::<Result<_, _>>()?;
-                } else {
-                    node.labels =
-                        vec![Label::new("kubernetes.io/hostname", LabelValue::Likely(name.into(), labels.clone()))];
-                    node.open = Some(labels.clone());
-                }
-                let name = Named { name: name.into(), span: node.listed_at };
-                nodes.push(Object::new("Node", name, Body::Node { node: node.into(), status: Box::default() }));
+            [.., last] if is_header(line) => {
+                reader.has_labels = last.eq_ignore_ascii_case("LABELS");
+                is_other_output = false;
             }
             [] => {}
-            // The next prompt, or the end of a code block.
-            [first, ..]
-                if first.starts_with(['`', '#', '$', '[', '>']) || first == "PS" || line.contains(['$', '%', '@']) =>
-            {
-                is_over = ["kubectl ", "oc "].iter().any(|command| line.contains(command))
+            _ if is_other_output => {}
+            [name, status, .., last] if is_status(status) => nodes.push(reader.node(name, status, last)?),
+            [first, ..] if is_prompt_or_fence(first, line) => {
+                is_other_output = line.contains("kubectl ") || line.contains("oc ")
             }
             [first, ..] => {
-                let refusal = Refusal::new(span(first), "this is not a row of the table: it has no name and status");
+                let refusal =
+                    Refusal::new(reader.span(first), "this is not a row of the table: it has no name and status");
                 return Err(refusal.help(format!("if the terminal wrapped or cut the lines, {GET_YAML}")));
             }
         }
     }
     Ok(nodes)
+}
+
+fn is_prompt_or_fence(first_word: &str, line: &str) -> bool {
+    first_word.starts_with(['`', '#', '$', '[', '>']) || first_word == "PS" || line.contains(['$', '%', '@'])
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    file: FileId,
+    /// Whether the last column of the table at hand is LABELS.
+    has_labels: bool,
+    unknown_taints: Arc<Unknown>,
+    unknown_labels: Arc<Unknown>,
+}
+
+impl Reader<'_> {
+    fn span(&self, part: &str) -> Span {
+        Span::of(self.file, self.text, part)
+    }
+
+    fn node(&self, name: &str, status: &str, last_cell: &str) -> Result<Object, Refusal> {
+        let has = |state: &str| status.split(',').any(|own| own.eq_ignore_ascii_case(state));
+        let mut node = Node {
+            name: name.to_owned(),
+            schedulable: Truth::from(!has("SchedulingDisabled")),
+            more_taints: Some(self.unknown_taints.clone()),
+            origin: NodeOrigin {
+                listing: Some(Listing::Table),
+                cordon: Some(Place::new(self.span(status), "is cordoned")),
+                ..NodeOrigin::at(Some(self.span(name)))
+            },
+            ..Node::default()
+        };
+        if !has("Ready") {
+            node.taints.push(Taint::no_schedule("node.kubernetes.io/not-ready", Some(self.span(status))));
+        }
+        if self.has_labels {
+            for pair in last_cell.split(',').filter(|pair| *pair != "<none>") {
+                node.labels.push(label(pair, self.span(pair))?);
+            }
+        } else {
+            let hostname = LabelValue::Likely(name.into(), self.unknown_labels.clone());
+            node.labels.push(Label::new("kubernetes.io/hostname", hostname));
+            node.more_labels = Some(self.unknown_labels.clone());
+        }
+        let name = Named { name: name.into(), span: node.origin.listed_at };
+        Ok(Object::new(Kind::Node, name, Body::Node { node: node.into(), status: Box::default() }))
+    }
 }
 
 fn is_status(cell: &str) -> bool {

@@ -39,7 +39,7 @@ pub struct Template {
     pub priority_class: Option<Named>,
     pub priority: Option<i64>,
     /// Why kube-scheduler may not be the one to decide.
-    pub doubt: Option<Unknown>,
+    pub unverified: Option<Unknown>,
 }
 
 /// Refuses placement fields on a level that has none.
@@ -59,14 +59,8 @@ pub fn read(spec: Field, labels: Labels) -> Template {
     {
         field.refuse("is on the wrong level", "move it under `affinity`".to_owned());
     }
-    let affinity = spec.get("affinity").known_keys(&["nodeAffinity", "podAffinity", "podAntiAffinity"], true);
-    let required = |kind| affinity.get(kind).known_keys(&[REQUIRED, PREFERRED], true).get(REQUIRED);
-    let pod_terms = |kind| required(kind).items().filter_map(|term| pod_term(term, &labels)).collect();
-    for preference in affinity.get("nodeAffinity").get(PREFERRED).items() {
-        // It strands no pod, but the API server checks it all the same.
-        let expressions = preference.get("preference").get("matchExpressions").items();
-        expressions.for_each(|expression| _ = selectors::node_requirement(expression));
-    }
+    let mut pod = Pod { labels, ..Pod::default() };
+    add_affinity(&mut pod, spec.get("affinity"));
     let host_network = spec.get("hostNetwork").flag();
     let containers = spec
         .get("initContainers")
@@ -82,62 +76,62 @@ pub fn read(spec: Field, labels: Labels) -> Template {
         }
         demand.containers.push(container);
     }
-    let volumes = || spec.get("volumes").items();
-    let pod = Pod {
-        node_name: spec.get("nodeName").named().filter(|node| !node.name.is_empty()),
-        node_affinity: selectors::node_terms(required("nodeAffinity")),
-        tolerations: selectors::tolerations(spec.get("tolerations")),
-        affinity: pod_terms("podAffinity"),
-        anti_affinity: pod_terms("podAntiAffinity"),
-        spread: spec
-            .get("topologySpreadConstraints")
-            .items()
-            .filter_map(|constraint| spread(constraint, &labels))
-            .collect(),
-        mounts: volumes().filter_map(mount).collect(),
-        disks: volumes().filter_map(disk).collect(),
-        never_preempts: spec.get("preemptionPolicy").is("Never"),
-        ports,
-        labels,
-        ..Pod::default()
-    };
+    pod.ports = ports;
+    pod.node_name = spec.get("nodeName").named().filter(|node| !node.name.is_empty());
+    pod.tolerations = selectors::tolerations(spec.get("tolerations"));
+    pod.spread = spec.get("topologySpreadConstraints").items().filter_map(|item| spread(item, &pod.labels)).collect();
+    pod.mounts = spec.get("volumes").items().filter_map(mount).collect();
+    pod.disks = spec.get("volumes").items().filter_map(disk).collect();
+    pod.never_preempts = spec.get("preemptionPolicy").is("Never");
     let class = |name| spec.get(name).named().filter(|class| !class.name.is_empty());
     Template {
         selector: selectors::node_selector(spec.get("nodeSelector")),
         runtime_class: class("runtimeClassName"),
         priority_class: class("priorityClassName"),
         priority: spec.get("priority").integer(i32::MIN.into()..=i32::MAX.into()),
-        doubt: doubt(spec, &pod),
+        unverified: unverified(spec, &pod),
         pod,
         demand,
         host_network,
     }
 }
 
-fn doubt(spec: Field, pod: &Pod) -> Option<Unknown> {
-    let first = |name| spec.get(name).items().next();
+/// The pod must have its labels already, since a term can refer to them.
+pub fn add_affinity(pod: &mut Pod, affinity: Field) {
+    affinity.known_keys(&["nodeAffinity", "podAffinity", "podAntiAffinity"], true);
+    for preference in affinity.get("nodeAffinity").get(PREFERRED).items() {
+        // It strands no pod, but the API server checks it all the same.
+        for expression in preference.get("preference").get("matchExpressions").items() {
+            selectors::node_requirement(expression);
+        }
+    }
+    let required = |kind| affinity.get(kind).known_keys(&[REQUIRED, PREFERRED], true).get(REQUIRED);
+    pod.node_affinity = selectors::node_terms(required("nodeAffinity"));
+    pod.affinity.extend(required("podAffinity").items().filter_map(|term| pod_term(term, &pod.labels)));
+    pod.anti_affinity.extend(required("podAntiAffinity").items().filter_map(|term| pod_term(term, &pod.labels)));
+}
+
+fn unverified(spec: Field, pod: &Pod) -> Option<Unknown> {
+    if let Some(scheduler) = spec.get("schedulerName").named()
+        && !matches!(&*scheduler.name, "" | "default-scheduler")
+    {
+        return Some(Unknown::new(format!("the scheduler `{}` places it", scheduler.name), scheduler.span));
+    }
+    if let Some(gate) = spec.get("schedulingGates").items().next() {
+        return Some(Unknown::new(
+            "a scheduling gate holds it back, and whatever lifts that may change it",
+            gate.span(),
+        ));
+    }
+    if let Some(claim) = spec.get("resourceClaims").items().next() {
+        return Some(Unknown::new("it claims devices, which nodefit does not judge", claim.span()));
+    }
     let terms = pod.affinity.iter().chain(&pod.anti_affinity).map(|term| &term.selector);
     let mut requirements = terms.chain(pod.spread.iter().map(|spread| &spread.selector)).flatten().flatten();
     let per_replica = requirements.find(|requirement| {
         matches!(&*requirement.key, "statefulset.kubernetes.io/pod-name" | "apps.kubernetes.io/pod-index")
-    });
-    let scheduler =
-        spec.get("schedulerName").named().filter(|scheduler| !matches!(&*scheduler.name, "" | "default-scheduler"));
-    (scheduler.map(|scheduler| Unknown::new(format!("the scheduler `{}` places it", scheduler.name), scheduler.span)))
-        .or_else(|| {
-            first("schedulingGates").map(|gate| {
-                Unknown::new("a scheduling gate holds it back, and whatever lifts that may change it", gate.span())
-            })
-        })
-        .or_else(|| {
-            first("resourceClaims")
-                .map(|claim| Unknown::new("it claims devices, which nodefit does not judge", claim.span()))
-        })
-        .or_else(|| {
-            per_replica.map(|requirement| {
-                Unknown::new("it selects pods by a label that differs from replica to replica", requirement.span)
-            })
-        })
+    })?;
+    Some(Unknown::new("it selects pods by a label that differs from replica to replica", per_replica.span))
 }
 
 fn host_port(port: Field, host_network: bool) -> Option<HostPort> {

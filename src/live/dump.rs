@@ -6,10 +6,10 @@ use foldhash::HashMap;
 use regex_lite::Regex;
 
 use super::snapshot;
-use crate::admission::{Role, role};
-use crate::kube::essentials::Kept;
-use crate::kube::{Batch, Object};
-use crate::model::Named;
+use super::snapshot::Listed;
+use crate::kube::snapshot_fields::Kept;
+use crate::kube::{Object, Role};
+use crate::model::{Kind, Named};
 use crate::source::{
     Data, Failure, FileId, FileKind, LongJson, Map, Problem, Refusal, SourceFile, Sources, Span, Text, Value, json,
     limits,
@@ -26,23 +26,23 @@ pub fn is_dump(head: &[u8]) -> bool {
 }
 
 /// With `is_cluster`, there is no file to point at, so each object goes by its own name.
-pub fn read(sources: &mut Sources, input: LongJson, is_cluster: bool) -> Result<Batch, Failure> {
+pub fn read_dump(sources: &mut Sources, input: LongJson, is_cluster: bool) -> Result<Listed, Failure> {
     let mut reader =
-        Reader { sources, input, is_cluster, batch: Batch::default(), first: None, alike: HashMap::default() };
+        Reader { sources, input, is_cluster, listed: Listed::default(), first: None, alike: HashMap::default() };
     match reader.documents() {
         Err(Problem::Failed(failure)) => return Err(failure),
-        Err(Problem::Refused(refusal)) => reader.batch.refuse(&refusal),
+        Err(Problem::Refused(refusal)) => reader.listed.objects.omissions.refuse(&refusal),
         Ok(()) => {}
     }
-    reader.batch.objects.iter_mut().for_each(|object| object.file = reader.first);
-    Ok(reader.batch)
+    reader.listed.objects.list.iter_mut().for_each(|object| object.file = reader.first);
+    Ok(reader.listed)
 }
 
 struct Reader<'a, 'b> {
     sources: &'a mut Sources,
     input: LongJson<'b>,
     is_cluster: bool,
-    batch: Batch,
+    listed: Listed,
     first: Option<FileId>,
     /// By what pods have in common: the position of the first.
     alike: HashMap<String, usize>,
@@ -55,7 +55,7 @@ impl Reader<'_, '_> {
                 self.list()?;
             } else {
                 let object = self.value()?;
-                self.batch.read_object(&object, None)?;
+                self.listed.add(&object, None)?;
             }
         }
         Ok(())
@@ -96,7 +96,7 @@ impl Reader<'_, '_> {
             members.insert(key, value);
             if !self.input.take(b',')? {
                 self.expect(b'}')?;
-                return Ok(self.batch.read_object(&Value::new(Data::Map(Arc::new(members)), None), None)?);
+                return Ok(self.listed.add(&Value::new(Data::Map(Arc::new(members)), None), None)?);
             }
         }
     }
@@ -110,7 +110,7 @@ impl Reader<'_, '_> {
         let mut has_more = self.input.peek()? != Some(b']');
         while has_more {
             left.extend(self.item(inherited)?);
-            if self.batch.objects.len() + left.len() > limits::OBJECTS {
+            if self.listed.objects.list.len() + left.len() > limits::OBJECTS {
                 let here = Span::point(self.sources.add(self.input.cut(0)), 0);
                 return Err(
                     Failure::at(here, format!("the list is over the limit of {} objects", limits::OBJECTS)).into()
@@ -127,9 +127,9 @@ impl Reader<'_, '_> {
         let (likeness, item) = match self.input.glance::<Kept>() {
             Some((kept, length)) => {
                 if let Some(twin) =
-                    self.alike.get(&kept.text).and_then(|&first| twin(&self.batch.objects[first], &kept))
+                    self.alike.get(&kept.text).and_then(|&first| twin(&self.listed.objects.list[first], &kept))
                 {
-                    self.batch.objects.push(twin);
+                    self.listed.objects.list.push(twin);
                     self.input.skip(length);
                     return Ok(None);
                 }
@@ -142,16 +142,16 @@ impl Reader<'_, '_> {
         if inherited.is_none() && item.get("kind").is_none() {
             return Ok(Some(item));
         }
-        let position = self.batch.objects.len();
-        self.batch.read_object(&item, inherited)?;
+        let position = self.listed.objects.list.len();
+        self.listed.add(&item, inherited)?;
         let is_settled = |pod: &Object| {
-            &*pod.kind == "Pod"
+            pod.kind == Kind::Pod
                 && pod.errors.is_empty()
-                && role(pod) != Role::Pending
+                && pod.role() != Role::PendingPod
                 && pod.is_live
                 && pod.controller().is_some_and(|pod| pod.pending.is_none())
         };
-        if self.batch.objects.get(position).is_some_and(is_settled) {
+        if self.listed.objects.list.get(position).is_some_and(is_settled) {
             self.alike.extend(likeness.map(|likeness| (likeness, position)));
         }
         Ok(None)

@@ -1,5 +1,10 @@
-//! A cluster as it stands.
+//! A cluster as it stands: the API client, snapshots, and long dumps. Each gives objects, and says which kinds it lacks.
 
 pub mod client;
-pub mod dump;
+mod coverage;
+mod dump;
 pub mod snapshot;
+
+pub use coverage::Coverage;
+pub use dump::{is_dump, read_dump};
+pub use snapshot::Listed;

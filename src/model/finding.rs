@@ -1,7 +1,9 @@
+//! What is reported: a rule, a message, and the lines that it points at.
+
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, Rule, Suggestion};
-use crate::source::{Refusal, Span};
+use super::{Edit, Rule, Suggestion, WorkloadId};
+use crate::source::{Refusal, Span, Text};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -41,12 +43,40 @@ impl Place {
     }
 }
 
+/// What a finding is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// Nothing narrower than the target.
+    Target,
+    Workload(WorkloadId),
+    /// An inventory's variable.
+    Variable(Text),
+    /// An inventory's group, or an installer's group of nodes.
+    Group(Text),
+    /// An object's field, by its last step.
+    Field(Text),
+    Claim(Text),
+    /// A label, as `key=value`.
+    Label(Text),
+    /// One of the checks of an installer's profile, by its position.
+    Check(usize),
+}
+
+/// Tells a finding again in another check of its target, so it holds no line and no wording.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FindingKey {
+    pub rule: Rule,
+    pub subject: Subject,
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: Rule,
     pub severity: Severity,
     pub message: String,
-    pub workloads: Vec<String>,
+    /// What it is about, if that is not simply its workloads.
+    pub subject: Option<Subject>,
+    pub workloads: Vec<WorkloadId>,
     /// The first is where the finding is; the rest are related, the most telling first.
     pub places: Vec<Place>,
     /// Where the setting starts, if the first place is deep inside it. An ignore comment may stand above either.
@@ -62,8 +92,19 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(rule: Rule, severity: Severity, message: impl Into<String>) -> Self {
-        let (workloads, places, notes, help, suggestions, fix) = Default::default();
-        Self { rule, severity, message: message.into(), workloads, places, anchor: None, notes, help, suggestions, fix }
+        Self {
+            rule,
+            severity,
+            message: message.into(),
+            subject: None,
+            workloads: Vec::new(),
+            places: Vec::new(),
+            anchor: None,
+            notes: Vec::new(),
+            help: Vec::new(),
+            suggestions: Vec::new(),
+            fix: Vec::new(),
+        }
     }
 
     pub fn error(rule: Rule, message: impl Into<String>) -> Self {
@@ -84,22 +125,46 @@ impl Finding {
 
     /// Adds those that it does not point at yet.
     pub fn places(mut self, places: impl IntoIterator<Item = Place>) -> Self {
+        self.add_places(places);
+        self
+    }
+
+    fn add_places(&mut self, places: impl IntoIterator<Item = Place>) {
         const MOST: usize = 50;
         for place in places {
             if self.places.len() < MOST && self.places.iter().all(|known| known.span != place.span) {
                 self.places.push(place);
             }
         }
-        self
     }
 
     pub fn anchored(self, anchor: Option<Span>) -> Self {
         Self { anchor, ..self }
     }
 
-    pub fn about(mut self, workloads: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.workloads.extend(workloads.into_iter().map(Into::into));
+    pub fn about<'a>(mut self, workloads: impl IntoIterator<Item = &'a WorkloadId>) -> Self {
+        self.workloads.extend(workloads.into_iter().cloned());
         self
+    }
+
+    pub fn concerning(self, subject: Subject) -> Self {
+        Self { subject: Some(subject), ..self }
+    }
+
+    /// One for its subject if it has one, and otherwise one for each workload.
+    pub fn keys(&self) -> Vec<FindingKey> {
+        let key = |subject| FindingKey { rule: self.rule, subject };
+        match &self.subject {
+            Some(subject) => vec![key(subject.clone())],
+            None if self.workloads.is_empty() => vec![key(Subject::Target)],
+            None => self.workloads.iter().map(|id| key(Subject::Workload(id.clone()))).collect(),
+        }
+    }
+
+    /// Whether the two are the same finding, perhaps in other words and from other checks of a target.
+    pub fn shares_a_key_with(&self, other: &Self) -> bool {
+        let keys = self.keys();
+        self.rule == other.rule && other.keys().iter().any(|key| keys.contains(key))
     }
 
     pub fn note(self, note: impl Into<String>) -> Self {
@@ -131,10 +196,11 @@ impl Finding {
     }
 
     /// Takes in another finding of the same cause. The playbook stops only once, so the notes stay those of the first.
-    pub fn absorb(self, other: Self) -> Self {
-        let mut whole = self.places(other.places).helps(other.help).suggest(other.suggestions);
-        add_new(&mut whole.workloads, other.workloads);
-        whole
+    pub fn absorb(&mut self, other: Self) {
+        self.add_places(other.places);
+        add_new(&mut self.help, other.help);
+        add_new(&mut self.suggestions, other.suggestions);
+        add_new(&mut self.workloads, other.workloads);
     }
 
     pub fn at_most(self, severity: Severity) -> Self {

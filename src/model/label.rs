@@ -11,6 +11,7 @@ use crate::source::{HIDDEN, Span, Text, Unknown, Value};
 pub type Steps = Range<usize>;
 
 pub const ALWAYS: Steps = 0..usize::MAX;
+pub const AFTER_INSTALL: Steps = usize::MAX - 1..usize::MAX;
 
 #[derive(Clone, Debug)]
 pub enum LabelValue {

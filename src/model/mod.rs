@@ -1,8 +1,12 @@
 //! A cluster, the workloads meant for it, and what is found about them. No I/O.
 
+mod block;
 mod cluster;
 mod finding;
+mod identity;
 mod label;
+mod node;
+mod origin;
 mod pod;
 mod provisioner;
 mod quantity;
@@ -16,16 +20,20 @@ mod truth;
 pub mod wording;
 mod workload;
 
-pub use cluster::{Cluster, LabelNote, LostLabel, Miss, Node, Pool, SpareGroup};
-pub use finding::{Finding, Place, Severity};
-pub use label::{ALWAYS, Label, LabelValue, Steps, pair_fault};
-pub use pod::{A_POD_OF, Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION};
+pub use block::Block;
+pub use cluster::{Cluster, Pool};
+pub use finding::{Finding, FindingKey, Place, Severity, Subject};
+pub use identity::{Kind, ObjectId, WorkloadId};
+pub use label::{AFTER_INSTALL, ALWAYS, Label, LabelValue, Steps, pair_fault};
+pub use node::{Listing, LostLabel, Node, NodeOrigin};
+pub use origin::{ComponentOrigin, Hint, MadeBy, Maker, Origin, Source};
+pub use pod::{Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION};
 pub use quantity::Quantity;
 pub use requirement::{Labels, NodeTerm, Operator, Requirement, value_of};
 pub use rule::Rule;
-pub use selector::{Knob, Selector, Syntax, Term};
+pub use selector::{Selector, SelectorVariable, Syntax, Term};
 pub use storage::{At, Capacity, Claim, ClaimRef, Mismatch, Phase, Storage, StorageClass, Terms, Volume};
 pub use suggestion::{Change, Edit, NameKind, Suggestion};
 pub use taint::{Effect, Taint, Toleration, UNSCHEDULABLE};
 pub use truth::Truth;
-pub use workload::{Hint, Maker, Replicas, Timing, Workload};
+pub use workload::{Admitted, Policy, Replicas, Timing, Workload, part_ids};

@@ -3,14 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Claim, Labels, NodeTerm, Quantity, Requirement, Toleration};
+use super::{Claim, Labels, NodeTerm, Quantity, Requirement, Toleration, WorkloadId};
 use crate::source::{Span, Text, Unknown};
 
 /// The value of the label by which a controller tells its revisions apart. No real one is like it.
 pub const THIS_REVISION: &str = "(this revision)";
-
-/// Starts the title of a workload that is one of an owner's pods, so that a finding can count them.
-pub const A_POD_OF: &str = "a pod of ";
 
 #[derive(Clone, Debug, Default)]
 pub struct Pod {
@@ -19,7 +16,7 @@ pub struct Pod {
     pub node_affinity: Vec<NodeTerm>,
     pub tolerations: Vec<Toleration>,
     /// Why it may have further tolerations.
-    pub open_tolerations: Option<Arc<Unknown>>,
+    pub more_tolerations: Option<Arc<Unknown>>,
     pub ports: Vec<HostPort>,
     /// None of them is zero.
     pub requests: Vec<Amount>,
@@ -118,6 +115,19 @@ pub struct PodTerm {
     pub topology: Named,
 }
 
+impl PodTerm {
+    /// A term that no line spells out, on the pods of the same namespace that have these labels.
+    pub fn of_pods_with(labels: &Labels, topology: Named) -> Self {
+        let equal = |(key, value): &(Text, Text)| Requirement::equal(key.clone(), value.clone(), None);
+        Self {
+            selector: Some(labels.iter().map(equal).collect()),
+            namespaces: Vec::new(),
+            namespace_selector: None,
+            topology,
+        }
+    }
+}
+
 /// A topology spread constraint that is `DoNotSchedule`.
 #[derive(Clone, Debug)]
 pub struct Spread {
@@ -152,9 +162,11 @@ pub struct RunningPod {
     pub namespace: Text,
     pub node: usize,
     pub pod: Arc<Pod>,
+    /// The same number for pods that are alike, so that the engine looks at them once.
+    pub template: usize,
     pub is_terminating: bool,
     /// The id of the workload whose new manifest takes its place.
-    pub replaced_by: Option<String>,
+    pub replaced_by: Option<WorkloadId>,
     /// The id of the workload that it stays a pod of.
-    pub kept_by: Option<Text>,
+    pub kept_by: Option<WorkloadId>,
 }

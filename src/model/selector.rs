@@ -51,29 +51,29 @@ impl Syntax {
 
 /// A variable with which the user can change a selector.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Knob {
-    pub variable: Text,
+pub struct SelectorVariable {
+    pub name: Text,
     pub syntax: Syntax,
     /// What else changes with it.
-    pub caveat: Option<String>,
+    pub side_effect: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Selector {
     pub terms: Vec<Term>,
     /// Why it may have further terms.
-    pub open: Option<Arc<Unknown>>,
+    pub more_terms: Option<Arc<Unknown>>,
     /// The component's own variable.
-    pub knob: Option<Knob>,
+    pub own_variable: Option<SelectorVariable>,
     /// The variable that it fell back on, which other components share.
-    pub shared_knob: Option<Knob>,
+    pub shared_variable: Option<SelectorVariable>,
     /// The settings that its templates read.
     pub via: Vec<Span>,
 }
 
 impl Selector {
     pub fn unknown(why: Arc<Unknown>) -> Self {
-        Self { open: Some(why), ..Self::default() }
+        Self { more_terms: Some(why), ..Self::default() }
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &Label> {
@@ -81,7 +81,7 @@ impl Selector {
     }
 
     pub fn matches(&self, node: &Node, steps: &Steps) -> Truth {
-        let open = self.open.clone().map(Truth::Maybe);
+        let open = self.more_terms.clone().map(Truth::Maybe);
         Truth::all(open.into_iter().chain(self.labels().map(|wanted| node.has(wanted, steps))))
     }
 
@@ -90,12 +90,12 @@ impl Selector {
         self.terms.retain(|term| upper.labels().all(|label| label.key != term.label.key));
         let is_written = |terms: &[Term]| terms.iter().any(|term| term.label.span.is_some());
         let takes_over = is_written(&upper.terms) && !is_written(&self.terms);
-        if takes_over || (self.terms.is_empty() && (self.knob.is_none() || !upper.terms.is_empty())) {
-            (self.knob, self.shared_knob) = (upper.knob, upper.shared_knob);
+        if takes_over || (self.terms.is_empty() && (self.own_variable.is_none() || !upper.terms.is_empty())) {
+            (self.own_variable, self.shared_variable) = (upper.own_variable, upper.shared_variable);
         }
         self.terms.extend(upper.terms);
         self.via.extend(upper.via);
-        self.open = self.open.take().or(upper.open);
+        self.more_terms = self.more_terms.take().or(upper.more_terms);
     }
 }
 

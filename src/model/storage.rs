@@ -33,7 +33,7 @@ pub struct Claim {
     /// The index of the first workload that is applied after it.
     pub arrives_before: usize,
     /// Whether it may not be applied as written.
-    pub is_doubted: bool,
+    pub is_unverified: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -38,7 +38,8 @@ impl Truth {
         !matches!(self, Self::No)
     }
 
-    pub fn doubt(self) -> Option<Arc<Unknown>> {
+    /// What the answer depends on, if it is neither yes nor no.
+    pub fn unknown(self) -> Option<Arc<Unknown>> {
         match self {
             Self::Maybe(why) => Some(why),
             _ => None,

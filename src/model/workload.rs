@@ -1,7 +1,43 @@
+//! A workload as the engine sees it. Where it came from is in `origin.rs`.
+
 use std::sync::Arc;
 
-use super::{Claim, Finding, Node, Place, Pod, Rule, Selector, Steps, Taint, Term, Truth, UNSCHEDULABLE};
-use crate::source::{Span, Text, Unknown};
+use super::{
+    Block, Claim, Finding, Kind, MadeBy, Node, Origin, Pod, Selector, Steps, Taint, Term, Truth, UNSCHEDULABLE,
+    WorkloadId,
+};
+use crate::source::{Text, Unknown};
+
+/// A pod template and a count.
+///
+/// Where the pods of one workload differ, it comes as several adjacent parts that share an id.
+#[derive(Clone, Debug, Default)]
+pub struct Workload {
+    pub id: WorkloadId,
+    pub kind: Kind,
+    pub namespace: Option<Text>,
+    pub name: Text,
+    pub pod: Arc<Pod>,
+    pub selector: Selector,
+    pub admitted: Admitted,
+    pub replicas: Replicas,
+    pub first_ordinal: usize,
+    /// Its pods that have a node already, sorted: ordinals from the first, or a DaemonSet's nodes.
+    pub running: Vec<usize>,
+    /// Whether it takes the place of pods that are running.
+    pub replaces_pods: bool,
+    /// When its pods can still be placed.
+    pub steps: Steps,
+    /// What is known beforehand to keep its pods Pending, even where they have a node.
+    pub block: Option<Block>,
+    /// Why it may not be deployed as described.
+    pub unverified: Option<Arc<Unknown>>,
+    /// Why it may not run even if it fits.
+    pub unverified_if_fits: Option<Arc<Unknown>>,
+    pub policy: Policy,
+    /// For the explanation. The engine never reads it.
+    pub origin: Origin,
+}
 
 #[derive(Clone, Debug)]
 pub enum Replicas {
@@ -21,6 +57,42 @@ impl Default for Replicas {
     }
 }
 
+/// What admission does to each pod of a workload.
+#[derive(Clone, Debug, Default)]
+pub struct Admitted {
+    /// What it adds to the pod's selector: the namespace's, and the runtime class's.
+    pub selector: Selector,
+    /// OpenShift's DaemonSet controller heeds that selector. Kubernetes' does not, and leaves pods Pending.
+    pub limits_daemons: bool,
+    /// How many of the pod's last tolerations it has added. No controller sees those.
+    pub tolerations: usize,
+    /// Why it would let no pod in.
+    pub refusal: Option<Box<Finding>>,
+}
+
+/// How the engine places and judges a workload. The default is that of a bare pod.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Policy {
+    pub timing: Timing,
+    /// Each pod waits for the one before, as a StatefulSet's do.
+    pub is_ordered: bool,
+    pub one_per_node: bool,
+    /// An update has to start a new pod before it stops an old one.
+    pub must_surge: bool,
+    /// It is placed only to see whether it would fit, and takes no room.
+    pub is_hypothetical: bool,
+    /// It has failed if it ends up with no pod, as a DaemonSet can with nothing Pending.
+    pub fails_without_a_pod: bool,
+    /// It gets no pod unless a schedulable node matches its own selector, whatever it tolerates.
+    pub needs_schedulable_match: bool,
+    /// It starts side by side with the others, so it fits if it does in some order.
+    pub may_start_in_any_order: bool,
+    /// Nothing about it is certain while the nodes are not known, since what gives them may change it too.
+    pub needs_known_nodes: bool,
+    /// Its selector is taken as meant: where some node matches, only those that do are diagnosed.
+    pub keeps_to_its_selector: bool,
+}
+
 /// When a workload's pods run, beside the others'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Timing {
@@ -30,120 +102,37 @@ pub enum Timing {
     Briefly,
 }
 
-/// What a profile has to say of a workload that lacks a node.
-#[derive(Clone, Debug)]
-pub struct Hint {
-    /// Only if this is among the causes.
-    pub rule: Option<Rule>,
-    pub place: Option<Place>,
-    pub cure: Option<String>,
-}
-
-/// The custom resource that a workload is made from.
-#[derive(Clone, Debug, Default)]
-pub struct Maker {
-    pub kind: Text,
-    pub name: Text,
-    /// Which operator makes it, in words.
-    pub note: String,
-    pub hints: Vec<Hint>,
-    pub caveat: Option<Arc<Unknown>>,
-    /// What sets these pods apart, where the pods of one workload differ. Its parts are adjacent, and share its id.
-    pub part: Option<Text>,
-    /// The resource has no profile, and only looks as if it made pods.
-    pub is_guess: bool,
-    /// What it is part of does not work without it, so a DaemonSet with no pod has failed.
-    pub is_vital: bool,
-}
-
-/// A pod template and a count.
-#[derive(Clone, Debug, Default)]
-pub struct Workload {
-    pub id: String,
-    /// In the user's words, as it stands in mid-sentence.
-    pub title: String,
-    pub kind: String,
-    pub namespace: Option<String>,
-    pub name: String,
-    pub selector: Selector,
-    /// What admission adds to every pod's selector: its namespace's, and its runtime class's.
-    pub project: Selector,
-    /// The flag by which its namespace has that selector at all, and where it is set.
-    pub project_flag: Option<(Text, Span)>,
-    /// OpenShift's DaemonSet controller heeds `project`; Kubernetes' does not, and leaves pods Pending.
-    pub project_limits_daemons: bool,
-    /// How many of the pod's last tolerations come from admission, which no controller sees.
-    pub admitted_tolerations: usize,
-    pub pod: Arc<Pod>,
-    pub defined_at: Option<Span>,
-    /// An installer deploys it; otherwise it is from a manifest.
-    pub is_component: bool,
-    pub maker: Option<Arc<Maker>>,
-    pub replicas: Replicas,
-    pub replicas_variable: Option<String>,
-    pub replicas_at: Option<Span>,
-    /// Why it has that many, if no line says so outright.
-    pub replicas_origin: Option<String>,
-    pub tolerations_variable: Option<String>,
-    /// Whether each pod waits for the one before, as a StatefulSet's do.
-    pub is_ordered: bool,
-    pub first_ordinal: usize,
-    pub timing: Timing,
-    /// Its pods that have a node already, sorted: ordinals from the first, or a DaemonSet's nodes.
-    pub running: Vec<usize>,
-    /// Whether it takes the place of pods that are running.
-    pub replaces_pods: bool,
-    /// The setting by which an update has to start a new pod before it stops an old one.
-    pub needs_surge: Option<Place>,
-    pub one_per_node: bool,
-    /// When its pods can still be placed.
-    pub steps: Steps,
-    /// The hosts on which the installer puts the labels of `selector` itself.
-    pub labels_for_itself: Option<String>,
-    /// The settings that turn it on.
-    pub enabled_at: Vec<Place>,
-    /// Why it may not be deployed as described.
-    pub doubt: Option<Arc<Unknown>>,
-    /// Why it may not run even if it fits.
-    pub caveat: Option<Arc<Unknown>>,
-    /// Why the API server would make none of its pods.
-    pub refusal: Option<Finding>,
-    /// Why this install leaves it out, though the user has set it up.
-    pub dormant: Option<String>,
-    /// The installer's words when it finds no schedulable node for `selector`, if it looks.
-    pub assertion: Option<String>,
-    /// What happens otherwise when a pod has no node.
-    pub outcome: String,
-    /// To report if it fits: something else may still keep it off its node.
-    pub hazard: Option<Finding>,
-}
-
 impl Workload {
+    pub fn is_of_a_chart(&self) -> bool {
+        self.origin.maker().is_some_and(|maker| maker.made_by == MadeBy::StarlingX)
+    }
+
     pub fn tolerates_cordon(&self) -> bool {
         !Taint::no_schedule(UNSCHEDULABLE, None).repels(&self.pod.tolerations)
     }
 
     pub fn is_repelled_by(&self, node: &Node) -> bool {
-        self.pod.open_tolerations.is_none() && node.taints.iter().any(|taint| taint.repels(&self.pod.tolerations))
+        self.pod.more_tolerations.is_none() && node.taints.iter().any(|taint| taint.repels(&self.pod.tolerations))
     }
 
-    /// Whether it has failed if it ends up with no pod, though nothing is Pending.
-    pub fn needs_a_pod(&self) -> bool {
-        self.is_component || self.maker.as_ref().is_some_and(|maker| maker.is_vital)
+    /// Whether its pods are likely to keep each other off a node.
+    pub fn needs_a_node_for_each_pod(&self) -> bool {
+        self.policy.one_per_node || !self.pod.ports.is_empty() || !self.pod.anti_affinity.is_empty()
     }
 
     /// Whether every pod that it wants has a node already.
-    pub fn is_whole(&self) -> bool {
+    pub fn is_all_running(&self) -> bool {
         matches!(self.replicas, Replicas::Exactly(count) if count <= self.running.len())
     }
 
     pub fn namespace_or_default(&self) -> Text {
-        self.namespace.as_deref().unwrap_or("default").into()
+        self.namespace.clone().unwrap_or_else(|| "default".into())
     }
 
     /// As a StatefulSet names it, unless a profile marks the ordinal's place with `#`.
     pub fn claim_name(&self, template: &Claim, replica: usize) -> String {
-        let (name, ordinal) = (&template.name.name, self.first_ordinal + replica);
+        let name = &template.name.name;
+        let ordinal = self.first_ordinal + replica;
         if name.contains('#') {
             name.replace('#', &ordinal.to_string())
         } else {
@@ -151,28 +140,38 @@ impl Workload {
         }
     }
 
-    /// The effective selector.
+    /// The terms of its own selector, then those that admission adds.
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
         let is_new = |term: &&Term| !self.selector.labels().any(|own| own.is_same_as(&term.label));
-        self.selector.terms.iter().chain(self.project.terms.iter().filter(is_new))
+        self.selector.terms.iter().chain(self.admitted.selector.terms.iter().filter(is_new))
     }
 
     pub fn selects(&self, node: &Node) -> Truth {
-        Truth::all([&self.selector, &self.project].into_iter().map(|selector| selector.matches(node, &self.steps)))
+        let selectors = [&self.selector, &self.admitted.selector];
+        Truth::all(selectors.into_iter().map(|selector| selector.matches(node, &self.steps)))
     }
 
     /// Whether a schedulable node matches its own selector, leaving its namespace aside.
     pub fn has_schedulable_match(&self, nodes: &[Node]) -> Truth {
-        Truth::any(
-            nodes.iter().map(|node| Truth::all([self.selector.matches(node, &self.steps), node.schedulable.clone()])),
-        )
+        let suits = |node: &Node| Truth::all([self.selector.matches(node, &self.steps), node.schedulable.clone()]);
+        Truth::any(nodes.iter().map(suits))
     }
 
-    /// A term of its own and one of its namespace with the same key and two values, for which no pod is admitted.
+    /// A term of its own and one of admission's with the same key and two values, for which no pod is admitted.
     pub fn contradiction(&self) -> Option<(&Term, &Term)> {
-        let pairs = self.selector.terms.iter().flat_map(|own| self.project.terms.iter().map(move |other| (own, other)));
-        pairs.into_iter().find(|(own, other)| {
-            own.label.key == other.label.key && !own.label.value.equals(&other.label.value).is_possible()
-        })
+        for own in &self.selector.terms {
+            for added in &self.admitted.selector.terms {
+                if own.label.key == added.label.key && !own.label.value.equals(&added.label.value).is_possible() {
+                    return Some((own, added));
+                }
+            }
+        }
+        None
     }
+}
+
+/// For each workload: its id, and how many parts of that come before it.
+pub fn part_ids(workloads: &[Workload]) -> impl Iterator<Item = (&WorkloadId, usize)> {
+    let by_workload = workloads.chunk_by(|one, next| one.id == next.id);
+    by_workload.flat_map(|parts| parts.iter().map(|part| &part.id).zip(0..))
 }

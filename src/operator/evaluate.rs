@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::expression::{Bindings, Expression, Path, Piece};
 use super::version::Version;
-use super::{Resource, Surroundings, mapping};
-use crate::source::{Data, Failure, Map, Value, limits};
+use super::{Resource, Surroundings};
+use crate::source::{Data, Failure, Map, Value, limits, mapping};
 
 pub const GIVEN_NAMES: [&str; 5] = ["resource", "spec", "name", "namespace", "nodes"];
 

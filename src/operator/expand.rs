@@ -1,106 +1,98 @@
-//! Custom resources into the objects that their operators make.
+//! A target's custom resources into the objects that their operators make.
+
+use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use super::{made, unprofiled};
-use crate::admission::Context;
-use crate::admission::owners::Objects;
-use crate::kube::{Batch, Body, Object, kinds};
+use super::{Operators, Resource, Surroundings, made, unprofiled};
+use crate::kube::{Body, Object, ObjectIndex, kinds};
 use crate::model::wording::{agree, counted, listed};
-use crate::model::{Finding, Rule, Severity};
-use crate::operator::{Operators, Resource, Surroundings};
+use crate::model::{Finding, Kind, Node, Rule, Severity};
+use crate::render::Pin;
 use crate::source::{Failure, Sources};
 
-impl Object {
-    fn as_resource<'a>(&'a self, default_namespace: &'a str) -> Option<Resource<'a>> {
-        let written = self.written.as_ref()?;
-        Some(Resource {
-            value: &written.value,
-            api_version: &written.api_version,
-            kind: &self.kind,
-            name: &self.name.name,
-            name_at: self.name.span,
-            namespace: self.namespace.as_deref().unwrap_or(default_namespace),
-        })
-    }
+#[derive(Default)]
+pub struct Expanded {
+    /// By the position of the resource in the index.
+    pub made: BTreeMap<usize, Vec<Object>>,
+    pub findings: Vec<Finding>,
 }
 
-impl Batch {
-    /// A ConfigMap that has a profile counts as a custom resource.
-    pub fn recognised(mut self, operators: &Operators) -> Self {
-        for object in &mut self.objects {
+fn as_resource<'a>(object: &'a Object, namespace: &'a str) -> Option<Resource<'a>> {
+    let document = object.document.as_ref()?;
+    Some(Resource {
+        value: &document.value,
+        api_version: &document.api_version,
+        kind: object.kind.as_ref(),
+        name: &object.name.name,
+        name_at: object.name.span,
+        namespace,
+    })
+}
+
+impl Operators {
+    /// Makes each ConfigMap that has a profile count as a custom resource.
+    pub fn recognise(&self, objects: &mut [Object]) {
+        for object in objects {
             if matches!(object.body, Body::Data)
-                && object.as_resource("").is_some_and(|resource| operators.covers(&resource))
+                && as_resource(object, "").is_some_and(|resource| self.covers(&resource))
             {
                 object.body = Body::Custom;
             }
         }
-        self
     }
 
-    /// Puts after each custom resource what is made of it.
-    pub fn expand(&mut self, sources: &Sources, operators: &Operators, context: Context) -> Result<(), Failure> {
-        let namespace = context.namespace;
-        self.expand_starlingx(sources, context.is_complete)?;
-        if !self.objects.iter().any(|object| matches!(object.body, Body::Custom | Body::Data)) {
-            return Ok(());
+    pub fn expand(
+        &self,
+        sources: &Sources,
+        objects: &ObjectIndex,
+        nodes: &[Node],
+        pins: &[Pin],
+    ) -> Result<Expanded, Failure> {
+        let mut expanded = Expanded::default();
+        if !objects.objects().any(|object| matches!(object.body, Body::Custom | Body::Data)) {
+            return Ok(expanded);
         }
-        let objects = self.distinct(namespace);
-        let around = self.surroundings(&objects, namespace);
-        let standing: foldhash::HashSet<*const Object> =
-            objects.values().map(|object| std::ptr::from_ref(*object)).collect();
-        let (mut additions, mut findings, mut unjudged) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, object) in self.objects.iter().enumerate() {
-            let Some(resource) =
-                object.as_resource(namespace).filter(|_| standing.contains(&std::ptr::from_ref(object)))
-            else {
-                continue;
-            };
-            let made = match operators.expand(sources, &resource, &around)? {
-                Some(expansion) => {
-                    findings.extend(expansion.findings.iter().filter(|_| object.doubt.is_none()).cloned());
-                    made::objects(object, resource.namespace, &expansion)?
+        let around = surroundings(objects, nodes, pins);
+        let mut without_a_profile = Vec::new();
+        for (position, (id, object)) in objects.iter().enumerate() {
+            let Some(resource) = as_resource(object, &id.namespace) else { continue };
+            if let Some(expansion) = self.expand_one(sources, &resource, &around)? {
+                expanded.made.insert(position, made::objects(object, resource.namespace, &expansion)?);
+                if object.unverified.is_none() {
+                    expanded.findings.extend(expansion.findings);
                 }
-                None if !matches!(object.body, Body::Custom) => continue,
-                None => {
-                    if let Some(meant) = operators.meant_kind(&resource) {
-                        findings.extend(kinds::refusal(resource.value, "kind", meant));
-                        continue;
-                    }
-                    unjudged.push(object.kind.clone());
-                    unprofiled::objects(object, resource.value)
+            } else if matches!(object.body, Body::Custom) {
+                if let Some(meant) = self.meant_kind(&resource) {
+                    expanded.findings.extend(kinds::refusal(resource.value, "kind", meant));
+                } else {
+                    without_a_profile.push(&object.kind);
+                    expanded.made.insert(position, unprofiled::objects(object, resource.value));
                 }
-            };
-            additions.push((position, made));
+            }
         }
-        for (position, made) in additions.into_iter().rev() {
-            self.objects.splice(position + 1..position + 1, made);
+        if !without_a_profile.is_empty() {
+            expanded.findings.push(note_on(&without_a_profile));
         }
-        self.findings.extend(findings);
-        if !unjudged.is_empty() {
-            let (count, kinds) = (unjudged.len(), listed(IndexSet::<_>::from_iter(unjudged), 5));
-            let message =
-                format!("{} ({kinds}) {} no profile", counted(count, "custom resource"), agree(count, "has", "have"));
-            self.findings.push(
-                Finding::new(Rule::NotRead, Severity::Note, message)
-                    .note("most make no pods; any that do are not placed"),
-            );
-        }
-        Ok(())
+        Ok(expanded)
     }
+}
 
-    fn surroundings<'a>(&'a self, objects: &Objects<'a>, namespace: &'a str) -> Surroundings<'a> {
-        let nodes = || {
-            objects
-                .values()
-                .filter_map(|object| if let Body::Node { node, .. } = &object.body { Some(node) } else { None })
-        };
-        let keys: IndexSet<_> = nodes().flat_map(|node| node.final_labels()).map(|label| label.key.clone()).collect();
-        Surroundings {
-            resources: objects.values().filter_map(|object| object.as_resource(namespace)).collect(),
-            node_count: nodes().count(),
-            node_label_keys: keys.into_iter().collect(),
-            pins: &self.pins,
-        }
+fn surroundings<'a>(objects: &'a ObjectIndex, nodes: &[Node], pins: &'a [Pin]) -> Surroundings<'a> {
+    let nodes: Vec<_> = nodes.iter().filter(|node| node.exists()).collect();
+    let keys: IndexSet<_> = nodes.iter().flat_map(|node| node.final_labels()).map(|label| label.key.clone()).collect();
+    Surroundings {
+        resources: objects.iter().filter_map(|(id, object)| as_resource(object, &id.namespace)).collect(),
+        node_count: nodes.len(),
+        node_label_keys: keys.into_iter().collect(),
+        pins,
     }
+}
+
+/// `kinds` has one for each resource that has no profile.
+fn note_on(kinds: &[&Kind]) -> Finding {
+    let count = kinds.len();
+    let names = listed(IndexSet::<_>::from_iter(kinds), 5);
+    let message = format!("{} ({names}) {} no profile", counted(count, "custom resource"), agree(count, "has", "have"));
+    Finding::new(Rule::NotRead, Severity::Note, message).note("most make no pods; any that do are not placed")
 }

@@ -6,7 +6,7 @@ use super::expression::{as_map, known_keys, mistake, steps};
 use super::profile;
 use super::version::Version;
 use crate::model::wording::joined;
-use crate::model::{Change, Finding, Rule, Severity};
+use crate::model::{Change, Finding, Rule, Severity, Subject};
 use crate::source::{Data, Entry, Failure, Map, Problem, Sources, Unknown, Value, embedded_yaml, spelling};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -161,6 +161,7 @@ impl Reader<'_> {
                     Rule::InvalidObject,
                     format!("`{name}` must be {}, not {}", field.kind_in_words, value.type_name()),
                 )
+                .concerning(Subject::Field(entry.key.as_key()))
                 .at(entry.key.span, "the API server would refuse this")
                 .helps(help)
                 .suggest(match (field.kind, &value.data) {
@@ -189,6 +190,7 @@ impl Reader<'_> {
 
     fn ignored(&self, entry: &Entry) -> Finding {
         Finding::warning(Rule::IgnoredField, format!("{} has no field `{}` here", self.maker, entry.key.as_key()))
+            .concerning(Subject::Field(entry.key.as_key()))
             .at(entry.key.span, "this has no effect")
             .note("the API server drops it, or refuses the resource if the client validates strictly")
     }

@@ -1,12 +1,10 @@
 //! The operations of a profile that only compute a value from others.
 
-use std::sync::Arc;
-
 use base64::Engine;
 
 use super::evaluate::{Scope, items, null};
 use crate::model::Quantity;
-use crate::source::{Data, Map, Value, limits};
+use crate::source::{Data, Value, limits, merged};
 
 pub struct Function {
     pub name: &'static str,
@@ -98,32 +96,4 @@ fn secret_is(scope: &Scope, three: &[Value]) -> Value {
     let field = |section| Some(secret.value.get(section)?.get(&three[1].python_str())?.python_str());
     let decoded = || base64::engine::general_purpose::STANDARD.decode(field("data")?.trim()).ok();
     flag(field("stringData").map(String::into_bytes).or_else(decoded) == Some(three[2].python_str().into_bytes()))
-}
-
-/// As a strategic merge patch: mappings by key, lists of named items by name, and anything else replaced.
-pub fn merged(base: &Value, patch: &Value) -> Value {
-    let name = |item: &Value| item.get("name").map(Value::python_str);
-    match (&base.data, &patch.data) {
-        (_, Data::Null) => base.clone(),
-        (Data::Map(old), Data::Map(new)) => {
-            let mut map = Map::clone(old);
-            for entry in new.entries().filter(|entry| !entry.value.is_null()) {
-                let value =
-                    old.get(&entry.key.as_key()).map_or_else(|| entry.value.clone(), |old| merged(old, &entry.value));
-                map.insert(entry.key.clone(), value);
-            }
-            Value::new(Data::Map(Arc::new(map)), patch.span.or(base.span))
-        }
-        (Data::List(old), Data::List(new)) if old.iter().chain(new.iter()).all(|item| name(item).is_some()) => {
-            let mut all = old.to_vec();
-            for item in new.iter() {
-                match all.iter_mut().find(|known| name(known) == name(item)) {
-                    Some(known) => *known = merged(known, item),
-                    None => all.push(item.clone()),
-                }
-            }
-            patch.with(Data::List(all.into()))
-        }
-        _ => patch.clone(),
-    }
 }

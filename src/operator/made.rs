@@ -6,11 +6,11 @@ use crate::kube::controller::Controller;
 use crate::kube::field::{Faults, Field};
 use crate::kube::{Body, Object, controller, selectors, storage, template};
 use crate::model::{
-    Claim, Cluster, Hint, Label, Maker, Mount, Named, NodeTerm, Place, PodTerm, Replicas, Requirement, Rule, Timing,
+    Claim, Cluster, Hint, Kind, Label, MadeBy, Maker, Mount, Named, NodeTerm, Place, PodTerm, Replicas, Rule, Timing,
     Toleration, Workload,
 };
-use crate::operator::{Expansion, mapping, merged};
-use crate::source::{Data, Failure, Span, Unknown, Value};
+use crate::operator::Expansion;
+use crate::source::{Data, Failure, Span, Unknown, Value, mapping, merged};
 
 /// Claims first, since an operator makes them before the pods that mount them.
 pub fn objects(resource: &Object, namespace: &str, expansion: &Expansion) -> Result<Vec<Object>, Failure> {
@@ -26,7 +26,7 @@ pub fn objects(resource: &Object, namespace: &str, expansion: &Expansion) -> Res
         let name = name(field, &resource.name);
         let made = if is_claim {
             vec![Object::new(
-                "PersistentVolumeClaim",
+                Kind::PersistentVolumeClaim,
                 name.clone(),
                 Body::Claim(claim(description, &faults, &name).into()),
             )]
@@ -34,8 +34,9 @@ pub fn objects(resource: &Object, namespace: &str, expansion: &Expansion) -> Res
             workloads(field, &faults, name, maker(resource, namespace, expansion, field))?
         };
         let namespace = field.get("namespace").word().unwrap_or_else(|| namespace.into());
-        let own_doubt = remark(field.get("unverified"), resource.name.span);
-        let doubt = resource.doubt.clone().or(expansion.doubt.clone()).or(faults.placeholder.take()).or(own_doubt);
+        let own_reason = remark(field.get("unverified"), resource.name.span);
+        let unverified =
+            resource.unverified.clone().or(expansion.unverified.clone()).or(faults.placeholder.take()).or(own_reason);
         let placed = |error: crate::model::Finding| {
             let is_lost = error.places.is_empty();
             error.at(made.first().and_then(|object| object.name.span).filter(|_| is_lost), "in what is made of this")
@@ -43,7 +44,7 @@ pub fn objects(resource: &Object, namespace: &str, expansion: &Expansion) -> Res
         let errors: Vec<_> = faults.errors.take().into_iter().map(placed).collect();
         objects.extend(made.into_iter().map(|object| Object {
             namespace: Some(namespace.clone()),
-            doubt: doubt.clone(),
+            unverified: unverified.clone(),
             errors: errors.clone(),
             ..object
         }));
@@ -76,7 +77,7 @@ fn maker(resource: &Object, namespace: &str, expansion: &Expansion, description:
         name: resource.name.name.clone(),
         note: expansion.assumption.as_ref().map_or(source.clone(), |assumption| format!("{source}; {assumption}")),
         hints: description.get("hints").each().map(hint).collect(),
-        caveat: remark(description.get("caveat"), resource.name.span),
+        unverified_if_fits: remark(description.get("caveat"), resource.name.span),
         ..Maker::default()
     }
 }
@@ -97,7 +98,7 @@ fn claim(description: &Value, faults: &Faults, fallback: &Named) -> Claim {
     )
 }
 
-fn controller(description: Field, faults: &Faults, name: &Named, kind: &str) -> Result<Controller, Failure> {
+fn controller(description: Field, faults: &Faults, name: &Named, kind: &Kind) -> Result<Controller, Failure> {
     let mut template = template::read(description.get("pod"), description.get("labels").labels());
     let pod = &mut template.pod;
     let claims = description.get("claims").each().filter_map(Field::value);
@@ -109,7 +110,7 @@ fn controller(description: Field, faults: &Faults, name: &Named, kind: &str) -> 
         pod.node_affinity.push(NodeTerm { labels: Vec::new(), fields: Vec::new(), span: None });
     }
     pod.node_affinity.iter_mut().for_each(|term| term.labels.extend(required.iter().cloned()));
-    if kind == "DaemonSet" {
+    if *kind == Kind::DaemonSet {
         pod.tolerations.extend(Toleration::of_daemons(template.host_network));
     }
     let (count, replicas_at) =
@@ -117,31 +118,26 @@ fn controller(description: Field, faults: &Faults, name: &Named, kind: &str) -> 
     controller::limit_replicas(count, replicas_at)?;
     Ok(Controller {
         template,
-        replicas: if kind == "DaemonSet" { Replicas::EveryNode } else { Replicas::Exactly(count) },
+        replicas: if *kind == Kind::DaemonSet { Replicas::EveryNode } else { Replicas::Exactly(count) },
         replicas_at,
-        timing: if matches!(kind, "Job" | "CronJob") { Timing::Briefly } else { Timing::Always },
+        timing: if kind.is_job() { Timing::Briefly } else { Timing::Always },
         first_ordinal: description.get("first-ordinal").count(0).unwrap_or(0),
         ..Controller::default()
     })
 }
 
 fn pod_term(apart: Field) -> Option<PodTerm> {
-    let equal = |(key, value)| Requirement::equal(key, value, None);
-    Some(PodTerm {
-        selector: Some(apart.get("from").labels().into_iter().map(equal).collect()),
-        namespaces: Vec::new(),
-        namespace_selector: None,
-        topology: Named { name: apart.get("by").label_key()?, span: apart.get("by").own_span() },
-    })
+    let topology = Named { name: apart.get("by").label_key()?, span: apart.get("by").own_span() };
+    Some(PodTerm::of_pods_with(&apart.get("from").labels(), topology))
 }
 
 /// One object, or with `turns` one for each value that gets a pod.
 fn workloads(description: Field, faults: &Faults, name: Named, maker: Maker) -> Result<Vec<Object>, Failure> {
-    let kind = description.get("kind").word().unwrap_or_else(|| "PodGroup".into());
+    let kind = description.get("kind").word().map_or(Kind::PodGroup, |kind| Kind::from(&*kind));
     let whole = controller(description, faults, &name, &kind)?;
     let object = |controller: Controller, maker: Maker| Object {
         maker: Some(Arc::new(maker)),
-        ..Object::new(&kind, name.clone(), Body::Controller(controller.into()))
+        ..Object::new(kind.clone(), name.clone(), Body::Controller(controller.into()))
     };
     let key = description.get("turns").get("label").word().unwrap_or_default();
     let values = description
@@ -166,32 +162,31 @@ fn workloads(description: Field, faults: &Faults, name: Named, maker: Maker) -> 
 }
 
 /// An operator that numbers its own claims may hold some already, under names that cannot be worked out.
-pub fn doubt_claim_names(cluster: &Cluster, workload: &mut Workload) {
-    let Some(maker) = workload.maker.as_ref().filter(|maker| !maker.is_guess) else { return };
+pub fn mark_numbered_claims(cluster: &Cluster, workload: &mut Workload) {
+    let Some(maker) = workload.origin.maker().filter(|maker| maker.made_by != MadeBy::UnknownOperator) else { return };
     let Replicas::Exactly(count) = workload.replicas else { return };
-    let templates = workload.pod.mounts.iter().filter_map(|mount| match mount {
-        Mount::Template(claim) if claim.name.name.contains('#') => Some(claim),
-        _ => None,
-    });
-    let expected: Vec<_> =
-        templates.flat_map(|claim| (0..count).map(|replica| workload.claim_name(claim, replica))).collect();
+    let mut expected = Vec::new();
+    for mount in &workload.pod.mounts {
+        if let Mount::Template(claim) = mount
+            && claim.name.name.contains('#')
+        {
+            expected.extend((0..count).map(|replica| workload.claim_name(claim, replica)));
+        }
+    }
+
+    let listed = cluster.storage.claims.iter().map(|claim| (&claim.namespace, &claim.name));
     let references = cluster.storage.volumes.iter().filter_map(|volume| volume.claim_ref.as_ref());
-    let held: Vec<_> = (cluster.storage.claims.iter().map(|claim| (&claim.namespace, &claim.name)))
-        .chain(references.map(|reference| (&reference.namespace, &reference.name)))
-        .filter(|(namespace, claim)| {
-            **namespace == workload.namespace_or_default()
-                && (claim.name.contains(&*maker.name) || claim.name.contains(&workload.name))
-        })
-        .collect();
-    let is_held = |name: &String| held.iter().any(|(_, claim)| *claim.name == **name);
-    if let Some((_, claim)) = held
-        .iter()
-        .find(|(_, claim)| !expected.iter().any(|name| **name == *claim.name))
-        .filter(|_| !expected.iter().all(is_held))
-    {
-        workload.doubt.get_or_insert(Arc::new(Unknown::new(
-            format!("the claim `{}` may be one of its own", claim.name),
-            claim.span,
-        )));
+    let own_namespace = workload.namespace_or_default();
+    let mut held = Vec::new();
+    for (namespace, claim) in listed.chain(references.map(|reference| (&reference.namespace, &reference.name))) {
+        if *namespace == own_namespace && (claim.name.contains(&*maker.name) || claim.name.contains(&*workload.name)) {
+            held.push(claim);
+        }
+    }
+
+    let lacks_one = expected.iter().any(|name| held.iter().all(|claim| *claim.name != **name));
+    if lacks_one && let Some(claim) = held.iter().find(|claim| expected.iter().all(|name| **name != *claim.name)) {
+        let why = Unknown::new(format!("the claim `{}` may be one of its own", claim.name), claim.span);
+        workload.unverified.get_or_insert(Arc::new(why));
     }
 }

@@ -1,26 +1,27 @@
-//! Operator profiles: a custom resource into descriptions of the workloads and claims that its operator makes.
+//! Operator profiles: a custom resource into the workloads and claims that its operator makes.
 
-pub mod evaluate;
-pub mod expand;
-pub mod expression;
-pub mod fields;
-pub mod functions;
-pub mod made;
-pub mod profile;
-pub mod unprofiled;
-pub mod version;
+mod evaluate;
+mod expand;
+mod expression;
+mod fields;
+mod functions;
+mod made;
+mod profile;
+mod unprofiled;
+mod version;
 
 use std::sync::{Arc, OnceLock};
 
 use evaluate::Scope;
-pub use functions::merged;
+pub use made::mark_numbered_claims;
 use profile::{Profile, Recipe};
+pub use version::Choice;
 use version::Version;
-pub use version::{Choice, Pin};
 
 use crate::model::wording::listed;
 use crate::model::{Finding, Rule};
-use crate::source::{Data, Failure, FileKind, SourceFile, Sources, Span, Text, Unknown, Value};
+use crate::render::Pin;
+use crate::source::{Failure, FileKind, SourceFile, Sources, Span, Text, Unknown, Value};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/operators.rs"));
 
@@ -52,7 +53,7 @@ pub struct Expansion {
     pub workloads: Vec<Value>,
     pub claims: Vec<Value>,
     pub findings: Vec<Finding>,
-    pub doubt: Option<Arc<Unknown>>,
+    pub unverified: Option<Arc<Unknown>>,
 }
 
 pub struct Operators {
@@ -100,16 +101,16 @@ impl Operators {
         recipes.find(|(_, recipe)| recipe.is_for(resource))
     }
 
-    pub fn covers(&self, resource: &Resource) -> bool {
+    fn covers(&self, resource: &Resource) -> bool {
         self.recipe(resource).is_some()
     }
 
-    pub fn meant_kind(&self, resource: &Resource) -> Option<&str> {
+    fn meant_kind(&self, resource: &Resource) -> Option<&str> {
         self.profiles().flat_map(|profile| &profile.recipes).find_map(|recipe| recipe.meant_kind(resource))
     }
 
     /// None if it has no profile.
-    pub fn expand(
+    fn expand_one(
         &self,
         sources: &Sources,
         resource: &Resource,
@@ -119,8 +120,9 @@ impl Operators {
         let stated = Scope::new(resource, resource.value, around, profile.newest()).evaluate(&recipe.version)?;
         let chosen =
             self.choices.iter().rfind(|choice| choice.operator == profile.name).map(|choice| choice.version.clone());
-        let known =
-            chosen.or_else(|| Pin::find(around.pins, profile.repository.as_deref()?)).or_else(|| Version::of(&stated));
+        let known = chosen
+            .or_else(|| Version::pinned(around.pins, profile.repository.as_deref()?))
+            .or_else(|| Version::of(&stated));
         let version = known.as_ref().unwrap_or(profile.newest());
         let maker = format!("{} {version}", profile.title);
 
@@ -145,17 +147,15 @@ impl Operators {
             assumption: (known.is_none() && profile.checked_against.len() > 1).then(|| {
                 format!("that version is assumed; name another with --operator-version {}=VERSION", profile.name)
             }),
-            doubt: if findings.iter().any(Finding::is_error) { Some(Unknown::reported()) } else { reading.placeholder },
+            unverified: if findings.iter().any(Finding::is_error) {
+                Some(Unknown::reported())
+            } else {
+                reading.placeholder
+            },
             maker,
             workloads,
             claims,
             findings,
         }))
     }
-}
-
-/// A mapping with no place of its own, without the null values.
-pub fn mapping<'a>(entries: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Value {
-    let entries = entries.into_iter().filter_map(|(key, value)| Some((Value::text(key, None), value?)));
-    Value::new(Data::Map(Arc::new(entries.collect())), None)
 }

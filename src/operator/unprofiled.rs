@@ -5,9 +5,8 @@ use std::sync::Arc;
 use crate::kube::controller::Controller;
 use crate::kube::field::{Faults, Field};
 use crate::kube::{Body, Object, template};
-use crate::model::{Maker, Replicas};
-use crate::operator::mapping;
-use crate::source::{Unknown, Value};
+use crate::model::{MadeBy, Maker, Replicas};
+use crate::source::{Unknown, Value, mapping};
 
 const FIELDS: [&str; 5] = ["nodeSelector", "affinity", "nodeAffinity", "tolerations", "topologySpreadConstraints"];
 
@@ -30,7 +29,7 @@ pub fn objects(resource: &Object, value: &Value) -> Vec<Object> {
         let faults = Faults::default();
         let template = template::read(Field::root(&pod, &faults), Vec::new());
         let is_sound =
-            faults.errors.take().is_empty() && faults.placeholder.take().is_none() && resource.doubt.is_none();
+            faults.errors.take().is_empty() && faults.placeholder.take().is_none() && resource.unverified.is_none();
         let controller = Controller {
             template: if is_sound { template } else { Default::default() },
             replicas: Replicas::Exactly(0),
@@ -38,9 +37,13 @@ pub fn objects(resource: &Object, value: &Value) -> Vec<Object> {
         };
         Object {
             namespace: resource.namespace.clone(),
-            doubt: Some(why.clone()),
-            maker: Some(Arc::new(Maker { is_guess: true, part: is_split.then(|| path.into()), ..Maker::default() })),
-            ..Object::new(&resource.kind, resource.name.clone(), Body::Controller(controller.into()))
+            unverified: Some(why.clone()),
+            maker: Some(Arc::new(Maker {
+                made_by: MadeBy::UnknownOperator,
+                part: is_split.then(|| path.into()),
+                ..Maker::default()
+            })),
+            ..Object::new(resource.kind.clone(), resource.name.clone(), Body::Controller(controller.into()))
         }
     };
     holders.into_iter().map(object).collect()

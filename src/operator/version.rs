@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::model::wording::joined;
+use crate::render::Pin;
 use crate::source::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,16 @@ impl Version {
     /// Only from text, since YAML reads 2.10 as 2.1.
     pub fn of(value: &Value) -> Option<Self> {
         Self::parse(value.as_str()?)
+    }
+
+    /// Of the repository's image or remote base. The last pin wins, as an overlay's does over its base's.
+    pub fn pinned(pins: &[Pin], repository: &str) -> Option<Self> {
+        let is_its =
+            |pin: &&Pin| pin.address.split(['/', '?', ':']).any(|step| step.trim_end_matches(".git") == repository);
+        pins.iter().rev().filter(is_its).find_map(|pin| match &pin.tag {
+            Some(tag) => Self::parse(tag),
+            None => pin.address.rsplit(['=', '&', '/']).find_map(Self::parse),
+        })
     }
 
     pub fn is_at_least(&self, other: &Self) -> bool {
@@ -48,25 +59,5 @@ impl FromStr for Choice {
             Some(Self { operator: operator.to_lowercase(), version: Version::parse(version)? })
         };
         text.split_once('=').and_then(choice).ok_or("write a profile's name, `=`, and a version such as 2.19.1")
-    }
-}
-
-/// An image or a remote base that a kustomization holds at one version.
-#[derive(Clone, Debug)]
-pub struct Pin {
-    address: String,
-    version: Version,
-}
-
-impl Pin {
-    pub fn new(address: &str, tag: &str) -> Option<Self> {
-        Some(Self { address: address.to_owned(), version: Version::parse(tag)? })
-    }
-
-    /// The last one wins, as an overlay's does over its base's.
-    pub fn find(pins: &[Self], repository: &str) -> Option<Version> {
-        let is_its =
-            |pin: &&Self| pin.address.split(['/', '?', ':']).any(|step| step.trim_end_matches(".git") == repository);
-        pins.iter().rfind(is_its).map(|pin| pin.version.clone())
     }
 }

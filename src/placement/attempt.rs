@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::claims::Binding;
 use super::filters::{Filter, View};
 use super::index::NodeSet;
-use super::obstacle::{Block, Diagnosis, Obstacle, Reason, RoomLeft};
+use super::obstacle::{Diagnosis, Obstacle, Reason, RoomLeft};
 use super::survey::Survey;
-use crate::model::{Amount, Pod};
+use crate::model::{Amount, Block, Pod, Workload};
 
 /// How many of the nearest nodes a diagnosis keeps.
 pub const MOST_NEAREST: usize = 100;
@@ -81,7 +80,7 @@ impl Attempt {
     }
 
     /// `only` is the node that the pod is meant for, as a DaemonSet's is.
-    pub fn diagnose(&self, view: View, pod: &Pod, blocks: Vec<Block>, only: Option<usize>) -> Diagnosis {
+    pub fn diagnose(&self, view: View, workload: &Workload, blocks: Vec<Block>, only: Option<usize>) -> Diagnosis {
         let (index, claims) = (view.index, &view.state.claims);
         let (counts, nearest, usable): (_, _, NodeSet) = if let Some(node) = only {
             let (obstacles, reported) = self.obstacles(view, node);
@@ -92,19 +91,22 @@ impl Attempt {
         } else {
             let survey = self.survey(view);
             let usable = survey.passing(index, |reason| reason == Reason::Room);
-            (self.tally(view, &survey), self.nearest(view, &survey, index.all(), MOST_NEAREST), usable)
+            let mut among = index.all();
+            if workload.policy.keeps_to_its_selector {
+                let selected = survey.passing(index, |reason| reason != Reason::Selector);
+                if !selected.is_clear() {
+                    among = selected;
+                }
+            }
+            (self.tally(view, &survey), self.nearest(view, &survey, among, MOST_NEAREST), usable)
         };
-        let waiting =
-            view.claims.iter().map(|&claim| &claims.states[claim]).filter(|held| held.binding == Binding::Waiting);
-        let hopeless = waiting
-            .filter(|held| !held.class.is_some_and(|class| class.provisions()) && !claims.has_offer(&held.claim));
-        let hopeless_claims = Vec::from_iter(hopeless.map(|held| held.claim.clone()));
+        let hopeless_claims = claims.hopeless(view.claims);
         let lacks_a_volume = !(blocks.is_empty() && hopeless_claims.is_empty())
             || nearest.iter().flat_map(|(_, all)| all).any(|one| matches!(one, Obstacle::NoVolume(_)));
         Diagnosis {
             message: message(index.rank.len(), &blocks, counts),
             taken_by: if lacks_a_volume { claims.takers() } else { Default::default() },
-            room: room_left(view, pod, &usable),
+            room: room_left(view, &workload.pod, &usable),
             hopeless_claims,
             blocks,
             nearest,

@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::free_volumes::FreeVolumes;
 use super::index::Index;
-use super::obstacle::Block;
-use super::shelves::Shelves;
 use super::state::note;
-use crate::model::{Claim, Mount, Named, Storage, StorageClass, Truth, Workload};
+use crate::model::{Block, Claim, Mount, Named, Storage, StorageClass, Truth, Workload};
 use crate::source::{Text, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +29,7 @@ pub struct ClaimState<'a> {
     pub class: Option<&'a StorageClass>,
     pub binding: Binding,
     /// Why something that is not listed may serve it.
-    doubt: Option<Arc<Unknown>>,
+    unverified: Option<Arc<Unknown>>,
     pub users: usize,
 }
 
@@ -56,7 +55,7 @@ pub struct Claims<'a> {
     /// By the namespace and name of a claim: the volumes that name it.
     reserved: HashMap<(&'a str, &'a str), Vec<usize>>,
     classes_with_volumes: HashSet<&'a str>,
-    pub shelves: Shelves<'a>,
+    pub free_volumes: FreeVolumes<'a>,
     /// By volume: the index of its claim.
     taken_by: Vec<Option<usize>>,
     /// Shared by the diagnoses that are made until a volume is next taken.
@@ -84,7 +83,7 @@ impl<'a> Claims<'a> {
             volumes_by_name: volumes().map(|(index, volume)| (&*volume.name.name, index)).collect(),
             reserved,
             classes_with_volumes: storage.volumes.iter().map(|volume| volume.class()).collect(),
-            shelves: Shelves::new(index),
+            free_volumes: FreeVolumes::new(index),
             taken_by: vec![None; storage.volumes.len()],
             takers: OnceCell::new(),
             trial: None,
@@ -102,10 +101,10 @@ impl<'a> Claims<'a> {
         }
         let (id, class) = (self.states.len(), self.storage.class_of(&claim));
         let binding = self.first_binding(&claim, class);
-        let doubt = self.absence(&claim, class, binding).filter(|_| !self.is_complete);
-        let doubt = doubt.map(|(reason, span)| Arc::new(Unknown::new(reason, span).remedy(LIST_STORAGE)));
+        let unverified = self.absence(&claim, class, binding).filter(|_| !self.is_complete);
+        let unverified = unverified.map(|(reason, span)| Arc::new(Unknown::new(reason, span).remedy(LIST_STORAGE)));
         self.by_name.insert((claim.namespace.clone(), claim.name.name.clone()), id);
-        self.states.push(ClaimState { claim, class, binding, doubt, users: 0 });
+        self.states.push(ClaimState { claim, class, binding, unverified, users: 0 });
         note(&mut self.trial, Change::Claim);
         self.bind(id, binding);
         id
@@ -122,7 +121,7 @@ impl<'a> Claims<'a> {
     fn set_taker(&mut self, volume: usize, claim: Option<usize>) {
         self.taken_by[volume] = claim;
         self.takers.take();
-        if claim.is_some() { self.shelves.take(volume) } else { self.shelves.put(volume) }
+        if claim.is_some() { self.free_volumes.take(volume) } else { self.free_volumes.put(volume) }
     }
 
     pub fn takers(&self) -> Takers {
@@ -163,7 +162,7 @@ impl<'a> Claims<'a> {
 
     /// Whether a free volume suits the claim, wherever it is used.
     pub fn has_offer(&self, claim: &Claim) -> bool {
-        self.shelves.offers(claim).next().is_some() || !self.reserved_for(claim).is_empty()
+        self.free_volumes.offers(claim).next().is_some() || !self.reserved_for(claim).is_empty()
     }
 
     fn first_binding(&self, claim: &Claim, class: Option<&StorageClass>) -> Binding {
@@ -184,7 +183,7 @@ impl<'a> Claims<'a> {
         let offers = self
             .reserved_for(claim)
             .into_iter()
-            .chain((!waits).then(|| self.shelves.offers(claim)).into_iter().flatten());
+            .chain((!waits).then(|| self.free_volumes.offers(claim)).into_iter().flatten());
         let best = offers.min_by_key(|&volume| {
             let volume = &self.storage.volumes[volume];
             (
@@ -240,48 +239,68 @@ impl<'a> Claims<'a> {
             return Default::default();
         }
         let namespace = workload.namespace_or_default();
-        let (mut claims, mut missing, mut unbound) = (Vec::new(), Vec::new(), Vec::new());
+        let mut names = Vec::new();
         for mount in &workload.pod.mounts {
-            let mut make = |template: &Claim, name: String| {
-                let name = Named { name: name.into(), span: template.name.span };
-                self.add(Arc::new(Claim { name, namespace: namespace.clone(), ..template.clone() }))
-            };
-            let id = match mount {
-                Mount::Template(template) => make(template, workload.claim_name(template, replica)),
-                Mount::Ephemeral(template) => {
-                    make(template, format!("{}-{replica}-{}", workload.name, template.name.name))
+            let (template, name) = match mount {
+                Mount::Template(template) => (template, workload.claim_name(template, replica)),
+                Mount::Ephemeral(template) => (template, format!("{}-{replica}-{}", workload.name, template.name.name)),
+                Mount::Claim(name) => {
+                    names.push(name.clone());
+                    continue;
                 }
-                Mount::Claim(name) => match self.find(&namespace, &name.name) {
-                    Some(id) => id,
-                    None => {
-                        missing.extend(
-                            (!self.may_exist(index, &namespace, name)).then(|| Block::MissingClaim(name.clone())),
-                        );
-                        continue;
-                    }
-                },
+            };
+            let name = Named { name: name.into(), span: template.name.span };
+            self.add(Arc::new(Claim { name: name.clone(), namespace: namespace.clone(), ..Claim::clone(template) }));
+            names.push(name);
+        }
+        self.of_names(index, &namespace, &names)
+    }
+
+    /// Those of the claims that a node has to suit, and what is wrong with the others.
+    pub fn of_names(&self, index: &Index, namespace: &Text, names: &[Named]) -> (Vec<usize>, Vec<Block>) {
+        let mut claims = Vec::new();
+        let mut missing = Vec::new();
+        let mut unbound = Vec::new();
+        for name in names {
+            let Some(id) = self.find(namespace, &name.name) else {
+                if !self.may_exist(index, namespace, name) {
+                    missing.push(Block::MissingClaim(name.clone()));
+                }
+                continue;
             };
             let state = &self.states[id];
             // At best, what is not listed serves it everywhere. At worst, there is only what is listed.
-            if state.doubt.clone().is_some_and(|why| index.accepts(None, Truth::Maybe(why))) || claims.contains(&id) {
+            let is_taken_as_served = state.unverified.clone().is_some_and(|why| index.accepts(None, Truth::Maybe(why)));
+            if is_taken_as_served || claims.contains(&id) {
                 continue;
             }
+            let waits = state.claim.volume_name.is_none() && state.class.is_some_and(|class| class.waits_for_a_pod);
             match state.binding {
-                Binding::Stuck
-                    if state.claim.volume_name.is_none() && state.class.is_some_and(|class| class.waits_for_a_pod) =>
-                {
-                    unbound.push(Block::RefusedClaim(state.claim.clone()))
-                }
+                Binding::Stuck if waits => unbound.push(Block::RefusedClaim(state.claim.clone())),
                 Binding::Stuck => unbound.push(Block::UnboundClaim(state.claim.clone())),
                 Binding::Lost => unbound.push(Block::MissingVolume(state.claim.clone())),
                 _ => claims.push(id),
             }
         }
-        if let Some(why) = index.volume_doubt.clone().filter(|_| !claims.is_empty()) {
-            index.accepts(None, Truth::Maybe(why));
+        if let Some(why) = &index.unknown_reach
+            && !claims.is_empty()
+        {
+            index.accepts(None, Truth::Maybe(why.clone()));
         }
         missing.extend(unbound);
         (claims, missing)
+    }
+
+    /// Those of the claims that wait for a pod, and for which no volume is left or will be made.
+    pub fn hopeless(&self, claims: &[usize]) -> Vec<Arc<Claim>> {
+        let mut hopeless = Vec::new();
+        for state in claims.iter().map(|&claim| &self.states[claim]) {
+            let will_be_made = state.class.is_some_and(StorageClass::provisions);
+            if state.binding == Binding::Waiting && !will_be_made && !self.has_offer(&state.claim) {
+                hopeless.push(state.claim.clone());
+            }
+        }
+        hopeless
     }
 
     fn may_exist(&self, index: &Index, namespace: &Text, name: &Named) -> bool {

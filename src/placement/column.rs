@@ -40,7 +40,7 @@ impl Column {
                 domain
             });
             column.domain_of.push(domain);
-            if label.map_or(node.open.is_some(), |label| {
+            if label.map_or(node.more_labels.is_some(), |label| {
                 label.steps != ALWAYS || !matches!(label.value, LabelValue::Known(_))
             }) {
                 column.irregular.push(index);

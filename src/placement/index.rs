@@ -20,7 +20,7 @@ use crate::source::{Text, Unknown};
 pub type NodeSet = FixedBitSet;
 
 /// An unknown that was taken one way, with the node that it concerns, if only one.
-pub type Doubt = (Option<usize>, Arc<Unknown>);
+pub type Assumption = (Option<usize>, Arc<Unknown>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outlook {
@@ -54,13 +54,13 @@ pub struct Index<'a> {
     pub reaches: IndexSet<NodeSet, foldhash::fast::RandomState>,
     pub reach_of: Vec<usize>,
     /// Why it may be unknown which nodes can use a volume.
-    pub volume_doubt: Option<Arc<Unknown>>,
+    pub unknown_reach: Option<Arc<Unknown>>,
     pub interests: Interests<'a>,
     workloads_by_label: OnceCell<Directory>,
     shared: RefCell<HashSet<Arc<NodeSet>>>,
     remembered: RefCell<HashMap<(String, Outlook), Remembered>>,
-    /// Those since `take_doubts`.
-    doubts: RefCell<Vec<Doubt>>,
+    /// Those since `take_assumptions`.
+    assumptions: RefCell<Vec<Assumption>>,
 }
 
 impl<'a> Index<'a> {
@@ -72,11 +72,11 @@ impl<'a> Index<'a> {
         by_name.iter().zip(0..).for_each(|(&node, place)| rank[node] = place);
         let mut groups = IndexMap::new();
         for (index, node) in
-            nodes.iter().enumerate().filter(|(_, node)| !node.taints.is_empty() || node.open_taints.is_some())
+            nodes.iter().enumerate().filter(|(_, node)| !node.taints.is_empty() || node.more_taints.is_some())
         {
             let taints: Vec<_> = node.taints.iter().map(|taint| (&taint.key, &taint.value, taint.effect)).collect();
             groups
-                .entry((taints, node.open_taints.is_some()))
+                .entry((taints, node.more_taints.is_some()))
                 .or_insert_with(|| (node, NodeSet::with_capacity(nodes.len())))
                 .1
                 .insert(index);
@@ -92,13 +92,13 @@ impl<'a> Index<'a> {
             volume_limits: nodes.iter().enumerate().filter_map(lowest_limit).collect(),
             reaches: IndexSet::default(),
             reach_of: Vec::new(),
-            volume_doubt: None,
+            unknown_reach: None,
             interests: Interests::of(workloads),
             workloads_by_label: OnceCell::new(),
             columns: RefCell::default(),
             shared: RefCell::default(),
             remembered: RefCell::default(),
-            doubts: RefCell::default(),
+            assumptions: RefCell::default(),
             cluster,
             workloads,
             outlook: Cell::new(outlook),
@@ -109,7 +109,7 @@ impl<'a> Index<'a> {
         index.lineup = index.line_up();
         for volume in &cluster.storage.volumes {
             let reach = index.matching_any(&volume.node_affinity, &ALWAYS);
-            index.volume_doubt = index.volume_doubt.take().or(index.take_doubts().pop().map(|(_, why)| why));
+            index.unknown_reach = index.unknown_reach.take().or(index.take_assumptions().pop().map(|(_, why)| why));
             index.reach_of.push(index.reaches.insert_full(reach).0);
         }
         index
@@ -118,8 +118,8 @@ impl<'a> Index<'a> {
     /// By rough size, then taints, then the labels that workloads ask about. Any order is right; this one is quick.
     fn line_up(&self) -> Vec<usize> {
         let mut keys = IndexSet::<_, foldhash::fast::RandomState>::default();
-        for Workload { pod, selector, project, .. } in self.workloads {
-            keys.extend(selector.labels().chain(project.labels()).map(|label| &label.key));
+        for Workload { pod, selector, admitted, .. } in self.workloads {
+            keys.extend(selector.labels().chain(admitted.selector.labels()).map(|label| &label.key));
             keys.extend(pod.node_affinity.iter().flat_map(|term| &term.labels).map(|requirement| &requirement.key));
             keys.extend(pod.affinity.iter().chain(&pod.anti_affinity).map(|term| &term.topology.name));
             keys.extend(pod.spread.iter().map(|spread| &spread.topology.name));
@@ -153,7 +153,7 @@ impl<'a> Index<'a> {
     pub fn workloads_by_label(&self) -> &Directory {
         self.workloads_by_label.get_or_init(|| {
             let mut directory = Directory::default();
-            for (position, own) in self.workloads.iter().enumerate().filter(|(_, own)| own.doubt.is_none()) {
+            for (position, own) in self.workloads.iter().enumerate().filter(|(_, own)| own.unverified.is_none()) {
                 directory.add_pod(position, &own.namespace_or_default(), &own.pod.labels, &self.interests);
             }
             directory
@@ -173,23 +173,23 @@ impl<'a> Index<'a> {
     /// Works out the nodes of which `question` is true only once.
     pub fn remembered(&self, question: String, answer: impl FnOnce() -> NodeSet) -> Rc<NodeSet> {
         let mut remembered = self.remembered.borrow_mut();
-        let (nodes, doubt) = remembered.entry((question, self.outlook.get())).or_insert_with(|| {
-            let earlier = self.take_doubts();
-            (Rc::new(answer()), self.doubts.replace(earlier).into_iter().next().map(|(_, why)| why))
+        let (nodes, unverified) = remembered.entry((question, self.outlook.get())).or_insert_with(|| {
+            let earlier = self.take_assumptions();
+            (Rc::new(answer()), self.assumptions.replace(earlier).into_iter().next().map(|(_, why)| why))
         });
-        self.doubts.borrow_mut().extend(doubt.clone().map(|why| (None, why)));
+        self.assumptions.borrow_mut().extend(unverified.clone().map(|why| (None, why)));
         nodes.clone()
     }
 
     /// Takes an answer as this outlook does, and notes it if it was unknown.
     pub fn accepts(&self, node: Option<usize>, answer: Truth) -> bool {
         let Truth::Maybe(why) = answer else { return answer.is_certain() };
-        self.doubts.borrow_mut().push((node, why));
+        self.assumptions.borrow_mut().push((node, why));
         self.outlook.get() == Outlook::Best
     }
 
-    pub fn take_doubts(&self) -> Vec<Doubt> {
-        self.doubts.take()
+    pub fn take_assumptions(&self) -> Vec<Assumption> {
+        self.assumptions.take()
     }
 
     pub fn none(&self) -> NodeSet {
@@ -268,7 +268,7 @@ impl<'a> Index<'a> {
     }
 
     pub fn selected_by(&self, selector: &Selector, steps: &Steps) -> NodeSet {
-        let is_open = selector.open.clone().is_some_and(|why| !self.accepts(None, Truth::Maybe(why)));
+        let is_open = selector.more_terms.clone().is_some_and(|why| !self.accepts(None, Truth::Maybe(why)));
         let mut nodes = if is_open { self.none() } else { self.all() };
         for wanted in selector.labels() {
             let ask = |node: &Node| node.has(wanted, steps);
@@ -306,8 +306,8 @@ impl<'a> Index<'a> {
     pub fn tolerated(&self, pod: &Pod, tolerations: &[Toleration]) -> NodeSet {
         let mut nodes = self.all();
         for (sample, members) in &self.taint_groups {
-            let answer = match (sample.taints.iter().any(|taint| taint.repels(tolerations)), &sample.open_taints) {
-                (true, _) => pod.open_tolerations.clone().map_or(Truth::No, Truth::Maybe),
+            let answer = match (sample.taints.iter().any(|taint| taint.repels(tolerations)), &sample.more_taints) {
+                (true, _) => pod.more_tolerations.clone().map_or(Truth::No, Truth::Maybe),
                 (false, Some(why)) if !tolerations.iter().any(Toleration::covers_everything) => {
                     Truth::Maybe(why.clone())
                 }

@@ -5,31 +5,34 @@ mod claims;
 mod column;
 mod directory;
 mod filters;
+mod free_volumes;
 mod index;
 mod obstacle;
 mod pass;
+mod placed_cluster;
 mod queue;
 mod ranking;
 mod retry;
 mod room;
-mod shelves;
-mod standing;
+mod scene;
 mod state;
 mod survey;
 
 use std::sync::Arc;
 
 pub use attempt::MOST_NEAREST;
+use claims::Claims;
 use index::{Index, Outlook};
-pub use obstacle::{Block, Diagnosis, Obstacle, Reason, RoomLeft};
+pub use obstacle::{Diagnosis, Holder, Obstacle, Reason, RoomLeft};
 pub use pass::Outcome;
 use pass::{Detail, Pass};
+pub use placed_cluster::{Evictions, Outage, PlacedCluster, Replacements};
 pub use retry::Rescue;
+pub use scene::Scene;
 use serde::Serialize;
-pub use standing::{Delivery, Order, Outage, Standing};
 
-use crate::model::{Cluster, Pod, Replicas, RunningPod, Timing, Workload};
-use crate::source::Unknown;
+use crate::model::{Cluster, Kind, Named, Pod, Replicas, RunningPod, Storage, Timing, Workload};
+use crate::source::{Text, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -41,12 +44,14 @@ pub enum Status {
 }
 
 impl Status {
+    /// Of a whole workload.
     pub fn of_parts<'a>(parts: impl Iterator<Item = &'a Placement> + Clone) -> Self {
-        match (parts.clone().any(Placement::is_short), parts.clone().any(|part| part.outcome.placed > 0)) {
-            (true, true) => Self::Partial,
-            (true, false) => Self::Unplaceable,
-            _ if parts.clone().any(|part| part.status == Self::Unverified) => Self::Unverified,
-            _ => Self::Fits,
+        if parts.clone().any(Placement::is_short) {
+            if parts.clone().any(|part| part.outcome.placed > 0) { Self::Partial } else { Self::Unplaceable }
+        } else if parts.clone().any(|part| part.status == Self::Unverified) {
+            Self::Unverified
+        } else {
+            Self::Fits
         }
     }
 }
@@ -57,7 +62,7 @@ pub struct Placement {
     /// In the order given, with every unknown taken at its best.
     pub outcome: Outcome,
     /// Why it is unverified.
-    pub doubt: Option<Arc<Unknown>>,
+    pub unverified: Option<Arc<Unknown>>,
     /// How it gets its nodes after all, though it is short in the order given.
     pub rescue: Option<Rescue>,
     /// Why a rolling update of it could not start.
@@ -68,6 +73,21 @@ impl Placement {
     pub fn is_short(&self) -> bool {
         matches!(self.status, Status::Partial | Status::Unplaceable)
     }
+
+    fn take_rescue(&mut self, workload: &Workload, rescue: Rescue) {
+        self.rescue = Some(rescue);
+        // A priority that is not known was taken at its best.
+        let rests_on_a_guess = rescue == Rescue::Preemption && workload.pod.priority == Pod::UNKNOWN_PRIORITY;
+        if rests_on_a_guess && workload.unverified_if_fits.is_some() {
+            self.status = Status::Unverified;
+            self.unverified = workload.unverified_if_fits.clone();
+            self.outcome.message = None;
+        } else if workload.policy.may_start_in_any_order && self.is_short() {
+            self.status = Status::Fits;
+            self.outcome.placed = self.outcome.wanted;
+            self.outcome.message = None;
+        }
+    }
 }
 
 fn stays(pod: &RunningPod) -> bool {
@@ -76,69 +96,61 @@ fn stays(pod: &RunningPod) -> bool {
 
 /// Whether its pods finish, and give their room back.
 fn ends(workload: &Workload) -> bool {
-    workload.timing != Timing::Always || workload.kind == "Job"
+    workload.policy.timing != Timing::Always || workload.kind == Kind::Job
 }
 
+/// Places everything with each unknown at its best and, if there is one, again with each at its worst.
 pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
     let index = Index::new(cluster, workloads, Outlook::Best);
     let mut pass = Pass { detail: Detail::Full, ..Pass::new(&index, stays) };
     let best = pass.run_in_order();
-    let has_unknowns =
-        best.iter().any(|outcome| outcome.doubt.is_some()) || workloads.iter().any(|workload| workload.doubt.is_some());
+    let has_unknowns = best.iter().any(|outcome| outcome.unverified.is_some())
+        || workloads.iter().any(|workload| workload.unverified.is_some());
     let worst = has_unknowns.then(|| Pass::new(&Index::new(cluster, workloads, Outlook::Worst), stays).run_in_order());
     let rescues = retry::rescues(&index, &best);
-    // An update of what is running starts beside the old pods; any other, beside pods like its own.
-    let mut before_update = None;
+
+    let mut beside_old_pods = None;
     let mut placements = Vec::new();
-    for (position, ((best, workload), rescue)) in best.into_iter().zip(workloads).zip(rescues).enumerate() {
-        let mut placement = judge(cluster, workload, best, worst.as_ref().map(|worst| &worst[position]));
-        placement.rescue = rescue;
-        // Its priority is only taken at its best.
-        if rescue == Some(Rescue::Preemption)
-            && workload.pod.priority == Pod::UNKNOWN_PRIORITY
-            && workload.caveat.is_some()
-        {
-            (placement.status, placement.doubt, placement.outcome.message) =
-                (Status::Unverified, workload.caveat.clone(), None);
+    for (position, outcome) in best.into_iter().enumerate() {
+        let workload = &workloads[position];
+        let mut placement = judge(cluster, workload, outcome, worst.as_ref().map(|worst| &worst[position]));
+        if let Some(rescue) = rescues[position] {
+            placement.take_rescue(workload, rescue);
         }
-        // An installer's components start side by side, so the order here is no likelier than the one that works.
-        if rescue.is_some() && workload.is_component && placement.is_short() {
-            (placement.status, placement.outcome.placed, placement.outcome.message) =
-                (Status::Fits, placement.outcome.wanted, None);
-        }
-        if workload.needs_surge.is_some()
-            && workload.pod.node_name.is_none()
-            && placement.status == Status::Fits
-            && placement.outcome.wanted > 0
-            && cluster.autoscaler.is_none()
-        {
-            let start = || {
-                let mut pass = Pass::new(&index, |_| true);
-                (0..=workloads.len()).for_each(|position| pass.state.admit_claims(position));
-                pass
+        if may_be_stuck_in_an_update(cluster, workload, &placement) {
+            // An update of what is running starts beside the old pods; any other, beside pods like its own.
+            placement.stuck_update = if workload.replaces_pods {
+                beside_old_pods.get_or_insert_with(|| before_any_update(&index)).surge(position)
+            } else {
+                pass.surge(position)
             };
-            let pass = if workload.replaces_pods { before_update.get_or_insert_with(start) } else { &mut pass };
-            placement.stuck_update = pass.surge(workload);
         }
         placements.push(placement);
     }
     placements
 }
 
+fn may_be_stuck_in_an_update(cluster: &Cluster, workload: &Workload, placement: &Placement) -> bool {
+    workload.policy.must_surge
+        && workload.pod.node_name.is_none()
+        && placement.status == Status::Fits
+        && placement.outcome.wanted > 0
+        && cluster.autoscaler.is_none()
+}
+
+fn before_any_update<'a>(index: &'a Index<'a>) -> Pass<'a> {
+    let mut pass = Pass::new(index, |_| true);
+    for position in 0..=index.workloads.len() {
+        pass.state.admit_claims(position);
+    }
+    pass
+}
+
+/// Short at best is certain to be short, and whole at worst is certain to fit. The rest is unverified.
 fn judge(cluster: &Cluster, workload: &Workload, best: Outcome, worst: Option<&Outcome>) -> Placement {
-    let is_hopeless = best.is_short
-        && !workload.is_component
-        && best.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.is_hopeless());
-    let has_no_sure_node =
-        |worst: &Outcome| matches!(workload.replicas, Replicas::EveryNode) && worst.wanted == 0 && best.wanted > 0;
-    let disagreement =
-        worst.filter(|worst| worst.is_short != best.is_short || (!best.is_short && has_no_sure_node(worst)));
-    let rival = || Arc::new(Unknown::new("it competes with a workload that is unverified", None));
-    let doubt = (cluster.gap.clone().filter(|_| !is_hopeless))
-        .or(workload.doubt.clone())
-        .or_else(|| disagreement.map(|worst| best.doubt.clone().or(worst.doubt.clone()).unwrap_or_else(rival)))
-        .or(if best.is_short { cluster.autoscaler.clone().filter(|_| !is_hopeless) } else { workload.caveat.clone() });
-    let status = match (&doubt, best.is_short, best.placed) {
+    let disagreement = worst.filter(|worst| disagree(workload, &best, worst));
+    let unverified = why_unverified(cluster, workload, &best, disagreement);
+    let status = match (&unverified, best.is_short, best.placed) {
         (Some(_), ..) => Status::Unverified,
         (None, false, _) => Status::Fits,
         (None, true, 0) => Status::Unplaceable,
@@ -146,12 +158,49 @@ fn judge(cluster: &Cluster, workload: &Workload, best: Outcome, worst: Option<&O
     };
     let mut outcome = best;
     // An unverified workload counts only the pods that are sure of a node.
-    outcome.placed = disagreement.map_or(outcome.placed, |worst| worst.placed.min(outcome.placed));
-    if let Some(worst) = worst.filter(|worst| !worst.is_short && worst.wanted == outcome.wanted && !outcome.is_short) {
+    if let Some(worst) = disagreement {
+        outcome.placed = outcome.placed.min(worst.placed);
+    }
+    if let Some(worst) = worst
+        && !worst.is_short
+        && !outcome.is_short
+        && worst.wanted == outcome.wanted
+    {
         outcome.pods = worst.pods.clone();
     }
-    outcome.message.take_if(|_| doubt.is_some() || cluster.gap.is_some());
-    Placement { status, outcome, doubt, rescue: None, stuck_update: None }
+    if unverified.is_some() || cluster.more_nodes.is_some() {
+        outcome.message = None;
+    }
+    Placement { status, outcome, unverified, rescue: None, stuck_update: None }
+}
+
+fn disagree(workload: &Workload, best: &Outcome, worst: &Outcome) -> bool {
+    let has_no_sure_node = matches!(workload.replicas, Replicas::EveryNode) && worst.wanted == 0 && best.wanted > 0;
+    worst.is_short != best.is_short || (!best.is_short && has_no_sure_node)
+}
+
+/// `disagreement` is the outcome at worst, if that differs.
+fn why_unverified(
+    cluster: &Cluster,
+    workload: &Workload,
+    best: &Outcome,
+    disagreement: Option<&Outcome>,
+) -> Option<Arc<Unknown>> {
+    let no_node_could_help = best.is_short && best.diagnosis.as_ref().is_some_and(|diagnosis| diagnosis.is_hopeless());
+    if cluster.more_nodes.is_some() && (workload.policy.needs_known_nodes || !no_node_could_help) {
+        cluster.more_nodes.clone()
+    } else if workload.unverified.is_some() {
+        workload.unverified.clone()
+    } else if let Some(worst) = disagreement {
+        let rival = || Arc::new(Unknown::new("it competes with a workload that is unverified", None));
+        Some(best.unverified.clone().or(worst.unverified.clone()).unwrap_or_else(rival))
+    } else if !best.is_short {
+        workload.unverified_if_fits.clone()
+    } else if no_node_could_help {
+        None
+    } else {
+        cluster.autoscaler.clone()
+    }
 }
 
 /// For each workload, all that stands against its first pod on one node.
@@ -159,4 +208,23 @@ pub fn obstacles_at(cluster: &Cluster, workloads: &[Workload], node: usize) -> V
     let index = Index::new(cluster, workloads, Outlook::Best);
     let mut pass = Pass { watched: Some(node), ..Pass::new(&index, stays) };
     pass.run_in_order().into_iter().map(|outcome| outcome.watched).collect()
+}
+
+/// Binds claims as the persistent volume controller does, with no pod placed. Each claimant is a namespace, and claims
+/// in it that are used together. Gives, for each, what leaves one of them without a volume.
+pub fn bind_claims(storage: &Storage, claimants: &[(Text, Vec<Named>)]) -> Vec<Option<Diagnosis>> {
+    let cluster = Cluster { storage: storage.clone(), is_complete: true, ..Cluster::default() };
+    let index = Index::new(&cluster, &[], Outlook::Best);
+    let mut claims = Claims::new(&index);
+    for claim in &storage.claims {
+        claims.add(claim.clone());
+    }
+    let mut diagnoses = Vec::new();
+    for (namespace, names) in claimants {
+        let (usable, blocks) = claims.of_names(&index, namespace, names);
+        let hopeless_claims = claims.hopeless(&usable);
+        let diagnosis = Diagnosis { blocks, hopeless_claims, taken_by: claims.takers(), ..Diagnosis::default() };
+        diagnoses.push(diagnosis.is_hopeless().then_some(diagnosis));
+    }
+    diagnoses
 }

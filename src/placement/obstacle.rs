@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::claims::Takers;
-use crate::model::{Claim, Named};
+use crate::model::{Block, Claim, Named};
 use crate::source::Text;
 
 /// Something about one node. Indices are into the pod's own lists, or the cluster's volumes.
@@ -16,7 +16,8 @@ pub enum Obstacle {
     Selector,
     Port {
         port: usize,
-        holder: Named,
+        /// None in a survey, which speaks of many nodes at once.
+        holder: Option<Holder>,
     },
     Room {
         resource: Text,
@@ -57,9 +58,18 @@ pub enum Obstacle {
         term: Option<usize>,
     },
     Repelled {
-        by: Named,
+        by: Holder,
         term: Named,
     },
+}
+
+/// Whose pod stands in the way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    /// By its position among the workloads.
+    Workload(usize),
+    /// By its position among the cluster's pods.
+    RunningPod(usize),
 }
 
 impl Obstacle {
@@ -128,33 +138,6 @@ pub enum Reason {
     AntiAffinity,
 }
 
-/// Something that refuses the pod for every node at once, in the order that the scheduler meets them.
-#[derive(Clone, Debug)]
-pub enum Block {
-    /// No pod is made, so the scheduler says nothing.
-    Admission,
-    NamesConflict,
-    MissingClaim(Named),
-    UnboundClaim(Arc<Claim>),
-    /// The scheduler picks a node, and then waits in vain for the provisioner.
-    RefusedClaim(Arc<Claim>),
-    MissingVolume(Arc<Claim>),
-}
-
-impl Block {
-    pub fn phrase(&self) -> Option<String> {
-        Some(match self {
-            Self::Admission | Self::RefusedClaim(_) => return None,
-            Self::NamesConflict => "pod affinity terms conflict".to_owned(),
-            Self::MissingClaim(claim) => format!("persistentvolumeclaim \"{}\" not found", claim.name),
-            Self::UnboundClaim(_) => "pod has unbound immediate PersistentVolumeClaims".to_owned(),
-            Self::MissingVolume(claim) => {
-                format!("persistentvolume \"{}\" not found", claim.volume_name.as_ref()?.name)
-            }
-        })
-    }
-}
-
 /// Everything that stands against one pod.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnosis {
@@ -172,6 +155,15 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
+    pub fn lacks_a_volume(&self) -> bool {
+        self.is_hopeless() && !matches!(self.blocks.first(), Some(Block::Admission | Block::NamesConflict))
+    }
+
+    /// Those on all the nearest nodes.
+    pub fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        self.nearest.iter().flat_map(|(_, obstacles)| obstacles)
+    }
+
     /// Whether no node, listed or not, could help.
     pub fn is_hopeless(&self) -> bool {
         !self.blocks.is_empty() || !self.hopeless_claims.is_empty()

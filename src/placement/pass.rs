@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use super::attempt::{Attempt, MOST_NEAREST};
 use super::filters::{
-    Fences, Subject, View, node_affinity, node_name, volume_binding, {self},
+    StaticFilters, Template, View, node_affinity, node_name, volume_binding, {self},
 };
 use super::index::{Index, Outlook};
-use super::obstacle::{Block, Diagnosis, Obstacle};
+use super::obstacle::{Diagnosis, Holder, Obstacle};
+use super::placed_cluster::Outage;
 use super::queue::Queue;
-use super::standing::Outage;
 use super::state::{Family, Needs, State};
 use super::survey::Refusals;
-use crate::model::{Mount, Named, Pod, Replicas, RunningPod, Workload};
+use crate::model::{Block, Mount, Named, Pod, Replicas, RunningPod, Workload};
 use crate::source::Unknown;
 
 /// What became of one workload.
@@ -36,7 +36,7 @@ pub struct Outcome {
     /// All that stood against its first pod on the watched node.
     pub watched: Vec<Obstacle>,
     /// The first unknown that bears on it.
-    pub doubt: Option<Arc<Unknown>>,
+    pub unverified: Option<Arc<Unknown>>,
     /// Ordinals, or a DaemonSet's nodes.
     pending: Vec<usize>,
 }
@@ -44,6 +44,15 @@ pub struct Outcome {
 impl Outcome {
     pub(super) fn awaiting(ordinals: Range<usize>) -> Self {
         Self { wanted: ordinals.len(), pending: ordinals.collect(), ..Self::default() }
+    }
+
+    fn strand(&mut self, block: &Block, nodes: usize) {
+        self.placed = 0;
+        self.eligible = 0;
+        self.pods.clear();
+        self.is_short = true;
+        self.message = block.phrase().map(|phrase| format!("0/{nodes} nodes are available: {phrase}."));
+        self.diagnosis = Some(Box::new(Diagnosis { blocks: vec![block.clone()], ..Diagnosis::default() }));
     }
 }
 
@@ -64,14 +73,15 @@ pub struct Pass<'a> {
     /// By workload: whether to take its unknowns at their worst, whatever the index's outlook.
     pub cautious: Vec<bool>,
     pub watched: Option<usize>,
-    /// A workload's id, and the node to try first for its first pod.
-    pub head_start: Option<(&'a str, usize)>,
+    /// A workload's position, and the node to try first for its first pod.
+    pub head_start: Option<(usize, usize)>,
     /// Whether a workload that ends gives its room back.
     pub lets_jobs_end: bool,
 }
 
 /// A template being placed.
 struct Turn<'a> {
+    position: usize,
     workload: &'a Workload,
     attempt: Attempt,
     needs: Needs,
@@ -101,31 +111,37 @@ impl<'a> Pass<'a> {
     pub fn run(&mut self, order: &[usize]) -> Vec<Outcome> {
         let workloads = self.index.workloads;
         let mut outcomes = vec![Outcome::default(); workloads.len()];
-        for (position, &index) in order.iter().enumerate() {
-            self.state.admit_claims(position);
-            let workload = &workloads[index];
-            // What may not be deployed as described takes no room from the rest.
-            let is_ghost = workload.dormant.is_some()
-                || (self.lets_jobs_end && super::ends(workload))
-                || (workload.doubt.is_some() && self.index.outlook.get() == Outlook::Best);
-            if is_ghost {
+        for (step, &position) in order.iter().enumerate() {
+            self.state.admit_claims(step);
+            let takes_no_room = self.takes_no_room(&workloads[position]);
+            if takes_no_room {
                 self.state.begin_trial();
             }
             let outlook = self.index.outlook.get();
-            self.index.outlook.set(if self.cautious.get(index) == Some(&true) { Outlook::Worst } else { outlook });
-            outcomes[index] = self.apply(workload);
+            if self.cautious.get(position) == Some(&true) {
+                self.index.outlook.set(Outlook::Worst);
+            }
+            outcomes[position] = self.apply(position);
             self.index.outlook.set(outlook);
-            if is_ghost {
+            if takes_no_room {
                 self.state.end_trial();
-                outcomes[index].pending.clear();
+                outcomes[position].pending.clear();
             }
         }
         self.state.admit_claims(order.len());
-        let waiting = order.iter().map(|&index| (index, &workloads[index]));
-        self.retry_pending(waiting, &mut outcomes, |pass, index, outcome| {
-            pass.try_pending(&workloads[index], &Fences::new(pass.index, &workloads[index]), outcome)
+        let waiting = order.iter().map(|&position| (position, &workloads[position]));
+        self.retry_pending(waiting, &mut outcomes, |pass, position, outcome| {
+            pass.try_pending(position, &StaticFilters::new(pass.index, &workloads[position]), outcome)
         });
         outcomes
+    }
+
+    /// What may not be deployed as described, or does not stay, takes no room from the rest.
+    fn takes_no_room(&self, workload: &Workload) -> bool {
+        workload.policy.is_hypothetical
+            || workload.block.is_some()
+            || (self.lets_jobs_end && super::ends(workload))
+            || (workload.unverified.is_some() && self.index.outlook.get() == Outlook::Best)
     }
 
     /// Gives what is Pending further tries, until none helps. Each workload comes with the position of its outcome.
@@ -149,22 +165,27 @@ impl<'a> Pass<'a> {
         }
     }
 
-    pub fn try_pending(&mut self, workload: &'a Workload, fences: &Fences, outcome: &mut Outcome) {
-        let mut turn = self.turn(workload, &workload.pod, fences);
+    pub fn try_pending(&mut self, position: usize, static_filters: &StaticFilters, outcome: &mut Outcome) {
+        let mut turn = self.turn(position, None, static_filters);
         self.place_pending(&mut turn, outcome);
     }
 
-    fn turn(&mut self, workload: &'a Workload, pod: &Arc<Pod>, fences: &Fences) -> Turn<'a> {
+    /// For the workload's own pods, or those of `next_revision`.
+    fn turn(&mut self, position: usize, next_revision: Option<&Pod>, static_filters: &StaticFilters) -> Turn<'a> {
+        let workload = &self.index.workloads[position];
+        let pod = next_revision.unwrap_or(&workload.pod);
         let needs = self.state.watched_needs(pod);
-        let subject = Subject {
+        let template = Template {
             index: self.index,
             workload,
             namespace: workload.namespace_or_default(),
             pod,
+            own_pods: next_revision.is_none().then_some(Holder::Workload(position)),
             needs: &needs.units,
             outage: self.outage.as_ref(),
         };
-        Turn { workload, attempt: Attempt::new(filters::prepare(&subject, fences, &self.state)), needs }
+        let attempt = Attempt::new(filters::prepare(&template, static_filters, &self.state));
+        Turn { position, workload, attempt, needs }
     }
 
     fn view<'b>(&'b self, claims: &'b [usize]) -> View<'b>
@@ -177,49 +198,77 @@ impl<'a> Pass<'a> {
     /// The claims of one of its pods, and what refuses that pod everywhere.
     fn preconditions(&mut self, workload: &Workload, replica: usize) -> (Vec<usize>, Vec<Block>) {
         let (claims, of_claims) = self.state.claims.of_pod(self.index, workload, replica);
-        let is_refused = workload.refusal.is_some() || workload.contradiction().is_some();
-        let own =
-            [(is_refused, Block::Admission), (node_affinity::names_conflict(&workload.pod), Block::NamesConflict)];
-        (claims, own.into_iter().filter(|(applies, _)| *applies).map(|(_, block)| block).chain(of_claims).collect())
+        let mut blocks = Vec::new();
+        if workload.admitted.refusal.is_some() || workload.contradiction().is_some() {
+            blocks.push(Block::Admission);
+        }
+        if node_affinity::names_conflict(&workload.pod) {
+            blocks.push(Block::NamesConflict);
+        }
+        blocks.extend(of_claims);
+        (claims, blocks)
     }
 
-    fn apply(&mut self, workload: &'a Workload) -> Outcome {
-        self.index.take_doubts();
+    fn apply(&mut self, position: usize) -> Outcome {
+        let workload = &self.index.workloads[position];
+        self.index.take_assumptions();
         let replicas = self.replicas(workload);
         let is_running = |replica: &usize| workload.running.binary_search(replica).is_ok();
         let pending: Vec<_> = replicas.iter().copied().filter(|replica| !is_running(replica)).collect();
         let (claims, blocks) = pending.first().map(|&first| self.preconditions(workload, first)).unwrap_or_default();
-        let mut turn = self.turn(workload, &workload.pod, &Fences::new(self.index, workload));
+        let mut turn = self.turn(position, None, &StaticFilters::new(self.index, workload));
         let view = self.view(&claims);
         let refusals = turn.attempt.survey(view).refusals(self.index);
-        let holds = workload.assertion.is_none()
+        let may_start = !workload.policy.needs_schedulable_match
             || self.index.accepts(None, workload.has_schedulable_match(&self.index.cluster.nodes));
         let mut outcome = Outcome {
             wanted: replicas.len(),
             placed: replicas.len() - pending.len(),
-            eligible: if holds && blocks.is_empty() { refusals.count(|refusal| refusal.is_none()) } else { 0 },
+            eligible: if may_start && blocks.is_empty() { refusals.count(|refusal| refusal.is_none()) } else { 0 },
             watched: self.watched.map(|node| turn.attempt.obstacles(view, node).0).unwrap_or_default(),
             refusals,
             pending,
             ..Outcome::default()
         };
-        let has_no_nodes = replicas.is_empty() && matches!(workload.replicas, Replicas::EveryNode);
-        if has_no_nodes || !holds {
-            let diagnosis = self.diagnose(&turn, view, &[], None);
-            outcome.message = diagnosis.message.clone().filter(|_| !matches!(workload.replicas, Replicas::EveryNode));
+
+        let is_daemon = matches!(workload.replicas, Replicas::EveryNode);
+        if (is_daemon && replicas.is_empty()) || !may_start {
+            let mut diagnosis = self.diagnose(&turn, view, &[], None);
+            if !may_start {
+                self.add_cordons(&mut diagnosis);
+            }
+            outcome.message = if is_daemon { None } else { diagnosis.message.clone() };
             outcome.diagnosis = Some(Box::new(diagnosis));
-            (outcome.is_short, outcome.pending) = (workload.needs_a_pod(), Vec::new());
-        } else if let Some(name) =
-            workload.pod.node_name.as_ref().filter(|_| !matches!(blocks.first(), Some(Block::Admission)))
+            outcome.is_short = workload.policy.fails_without_a_pod;
+            outcome.pending.clear();
+        } else if let Some(name) = &workload.pod.node_name
+            && !matches!(blocks.first(), Some(Block::Admission))
         {
             self.bind_by_name(&turn, name, &mut outcome);
         } else {
             self.place_pending(&mut turn, &mut outcome);
         }
-        let doubts = self.index.take_doubts();
-        let bearing = doubts.iter().find(|(node, _)| node.is_none_or(|node| outcome.refusals[node].is_none()));
-        outcome.doubt = bearing.or(doubts.first()).map(|(_, why)| why.clone());
+        // A lack of nodes is told first, since it would still be there once the block has gone.
+        if let Some(block) = &workload.block
+            && !outcome.is_short
+        {
+            outcome.strand(block, self.index.rank.len());
+        }
+
+        let assumptions = self.index.take_assumptions();
+        let bearing = assumptions.iter().find(|(node, _)| node.is_none_or(|node| outcome.refusals[node].is_none()));
+        outcome.unverified = bearing.or(assumptions.first()).map(|(_, why)| why.clone());
         outcome
+    }
+
+    /// A workload that needs a schedulable node is stopped by a cordon even if its pods tolerate one.
+    fn add_cordons(&self, diagnosis: &mut Diagnosis) {
+        for (node, obstacles) in &mut diagnosis.nearest {
+            let is_told = obstacles.iter().any(|obstacle| matches!(obstacle, Obstacle::Unschedulable));
+            if !is_told && !self.index.uncordoned.contains(*node) {
+                obstacles.insert(0, Obstacle::Unschedulable);
+            }
+        }
     }
 
     /// Ordinals, or the nodes that a DaemonSet's controller picks, by name.
@@ -235,9 +284,9 @@ impl<'a> Pass<'a> {
                 let mut nodes = index.selected_by(&workload.selector, steps);
                 nodes &= index.matching_any(&pod.node_affinity, steps);
                 nodes &=
-                    index.tolerated(pod, &pod.tolerations[..pod.tolerations.len() - workload.admitted_tolerations]);
-                if workload.project_limits_daemons {
-                    nodes &= index.selected_by(&workload.project, steps);
+                    index.tolerated(pod, &pod.tolerations[..pod.tolerations.len() - workload.admitted.tolerations]);
+                if workload.admitted.limits_daemons {
+                    nodes &= index.selected_by(&workload.admitted.selector, steps);
                 }
                 let is_named = |node: &usize| {
                     pod.node_name.as_ref().is_none_or(|name| *name.name == *index.cluster.nodes[*node].name)
@@ -249,14 +298,13 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn add_family(&mut self, workload: &Workload) -> usize {
-        let name = Named { name: workload.title.as_str().into(), span: workload.defined_at };
+    fn add_family(&mut self, &Turn { position, workload, .. }: &Turn) -> usize {
         self.state.add_family(Family {
-            name,
+            holder: Holder::Workload(position),
             namespace: workload.namespace_or_default(),
             pod: workload.pod.clone(),
             is_terminating: false,
-            workload: Some(workload.id.as_str().into()),
+            workload: Some(workload.id.clone()),
             nodes: Vec::new(),
         })
     }
@@ -265,7 +313,7 @@ impl<'a> Pass<'a> {
     fn bind_by_name(&mut self, turn: &Turn, name: &Named, outcome: &mut Outcome) {
         let (nodes, pod) = (&self.index.cluster.nodes, &turn.workload.pod);
         let node = self.index.called(&name.name).next();
-        let family = self.add_family(turn.workload);
+        let family = self.add_family(turn);
         for replica in std::mem::take(&mut outcome.pending) {
             outcome.placed += 1;
             let (claims, _) = self.preconditions(turn.workload, replica);
@@ -290,7 +338,7 @@ impl<'a> Pass<'a> {
         let is_daemon = matches!(workload.replicas, Replicas::EveryNode);
         let has_own_claims = workload.pod.mounts.iter().any(|mount| !matches!(mount, Mount::Claim(_)));
         // Where the next pod is just like the last, it would fail too.
-        let goes_on = is_daemon || (has_own_claims && !workload.is_ordered);
+        let goes_on = is_daemon || (has_own_claims && !workload.policy.is_ordered);
         let (mut family, mut queue) = (None, None);
         let mut replicas = std::mem::take(&mut outcome.pending).into_iter();
         let (mut diagnosis, mut shared) = (None, None);
@@ -306,7 +354,7 @@ impl<'a> Pass<'a> {
                 (true, false) => {
                     let start = self
                         .head_start
-                        .filter(|&(id, _)| id == workload.id && outcome.placed == 0)
+                        .filter(|&(position, _)| position == turn.position && outcome.placed == 0)
                         .map(|(_, node)| node);
                     start.filter(|&node| turn.attempt.refusal(view, node).is_none()).or_else(|| {
                         let queue = queue.get_or_insert_with(|| Queue::new(view, &turn.attempt, turn.needs.load));
@@ -320,7 +368,7 @@ impl<'a> Pass<'a> {
                     binding.iter().for_each(|&binding| self.state.claims.bind(claim, binding));
                     reopened = true;
                 }
-                let family = *family.get_or_insert_with(|| self.add_family(workload));
+                let family = *family.get_or_insert_with(|| self.add_family(turn));
                 self.state.add_pod(family, &turn.needs, node, claims);
                 reopened |= turn.attempt.placed(node);
                 outcome.placed += 1;
@@ -360,17 +408,18 @@ impl<'a> Pass<'a> {
                 let nearest = turn.attempt.nearest(view, &turn.attempt.survey(view), left, 1);
                 Diagnosis { nearest, ..Diagnosis::default() }
             }
-            Detail::Full => turn.attempt.diagnose(view, &turn.workload.pod, blocks.to_vec(), only),
+            Detail::Full => turn.attempt.diagnose(view, turn.workload, blocks.to_vec(), only),
         }
     }
 
     /// Why the first pod of a new revision would have no node beside the pods there are, if so.
-    pub fn surge(&mut self, workload: &'a Workload) -> Option<Diagnosis> {
-        let pod = Arc::new(workload.pod.next_revision());
+    pub fn surge(&mut self, position: usize) -> Option<Diagnosis> {
+        let workload = &self.index.workloads[position];
+        let pod = workload.pod.next_revision();
         let (claims, blocks) = self.preconditions(workload, usize::MAX / 2);
-        let turn = self.turn(workload, &pod, &Fences::new(self.index, workload));
+        let turn = self.turn(position, Some(&pod), &StaticFilters::new(self.index, workload));
         let view = self.view(&claims);
         let has_a_node = blocks.is_empty() && !turn.attempt.survey(view).passing(self.index, |_| false).is_clear();
-        (!has_a_node).then(|| turn.attempt.diagnose(view, &pod, blocks, None))
+        (!has_a_node).then(|| turn.attempt.diagnose(view, workload, blocks, None))
     }
 }

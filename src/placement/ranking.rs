@@ -25,7 +25,7 @@ pub fn load(pod: &Pod) -> Load {
 /// Infinite if it is not known.
 pub fn size(node: &Node) -> Load {
     let of = |room: &Vec<Amount>| RESOURCES.map(|name| Amount::of(room, name).map_or(1, Amount::units).max(1) as f64);
-    node.room.as_ref().map_or([f64::INFINITY; 2], of)
+    node.allocatable.as_ref().map_or([f64::INFINITY; 2], of)
 }
 
 /// What is on a node.

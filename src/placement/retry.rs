@@ -64,7 +64,7 @@ pub fn rescues(index: &Index, first: &[Outcome]) -> Vec<Option<Rescue>> {
 
     if workloads.iter().any(ends) {
         let mut order = Vec::from_iter(0..workloads.len());
-        order.sort_by_key(|&position| workloads[position].timing);
+        order.sort_by_key(|&position| workloads[position].policy.timing);
         credit(Pass { lets_jobs_end: true, ..Pass::new(index, stays) }.run(&order), Rescue::Timing, &short);
     }
 
@@ -81,7 +81,7 @@ pub fn rescues(index: &Index, first: &[Outcome]) -> Vec<Option<Rescue>> {
         nodes.into_iter().map(move |node| (position, node))
     });
     for (position, node) in starts.take(MOST_STARTS) {
-        let mut pass = Pass { head_start: Some((&workloads[position].id, node)), ..Pass::new(index, stays) };
+        let mut pass = Pass { head_start: Some((position, node)), ..Pass::new(index, stays) };
         credit(pass.run_in_order(), Rescue::Start, &[position]);
     }
 

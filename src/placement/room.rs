@@ -20,7 +20,7 @@ pub struct Room {
 impl Room {
     pub fn new(nodes: &[Node], resource: &str) -> Self {
         let of = |room: &Vec<Amount>| Amount::of(room, resource).map_or(0, Amount::units);
-        let whole = Vec::from_iter(nodes.iter().map(|node| node.room.as_ref().map_or(UNLIMITED, of)));
+        let whole = Vec::from_iter(nodes.iter().map(|node| node.allocatable.as_ref().map_or(UNLIMITED, of)));
         Self { free: whole.clone(), whole, lacking: BTreeMap::new() }
     }
 

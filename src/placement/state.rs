@@ -8,21 +8,22 @@ use indexmap::IndexMap;
 use super::claims::Claims;
 use super::directory::Directory;
 use super::index::{Index, NodeSet};
+use super::obstacle::Holder;
 use super::ranking::{
     Load, Ranking, Use, {self},
 };
 use super::room::Room;
-use crate::model::{Disk, HostPort, Mount, Named, Pod, RunningPod};
+use crate::model::{Disk, HostPort, Mount, Pod, RunningPod, WorkloadId};
 use crate::source::Text;
 
 /// Pods of one template, which other pods' rules cannot tell apart.
 pub struct Family {
-    pub name: Named,
+    pub holder: Holder,
     pub namespace: Text,
     pub pod: Arc<Pod>,
     pub is_terminating: bool,
     /// The id of the listed workload that they belong to.
-    pub workload: Option<Text>,
+    pub workload: Option<WorkloadId>,
     /// The node of each.
     pub nodes: Vec<u32>,
 }
@@ -88,19 +89,24 @@ impl<'a> State<'a> {
         state.resource(&"pods".into());
         state.admit_claims(0);
         let mut families = HashMap::default();
-        for running in index.cluster.pods.iter().filter(|running| keep(running)) {
-            let key = (Arc::as_ptr(&running.pod), &running.namespace, running.is_terminating);
-            let (family, needs) = families.entry(key).or_insert_with(|| {
-                let RunningPod { name, namespace, pod, is_terminating, kept_by: workload, .. } = running.clone();
-                (
-                    state.add_family(Family { name, namespace, pod, is_terminating, workload, nodes: Vec::new() }),
-                    state.needs(&running.pod),
-                )
+        for (position, running) in index.cluster.pods.iter().enumerate().filter(|(_, running)| keep(running)) {
+            let (family, needs) = families.entry((running.template, running.is_terminating)).or_insert_with(|| {
+                let family = state.add_family(Family {
+                    holder: Holder::RunningPod(position),
+                    namespace: running.namespace.clone(),
+                    pod: running.pod.clone(),
+                    is_terminating: running.is_terminating,
+                    workload: running.kept_by.clone(),
+                    nodes: Vec::new(),
+                });
+                (family, state.needs(&running.pod))
             });
-            let claim = |mount: &Mount| {
-                if let Mount::Claim(claim) = mount { state.claims.find(&running.namespace, &claim.name) } else { None }
-            };
-            let claims: Vec<_> = running.pod.mounts.iter().filter_map(claim).collect();
+            let mut claims = Vec::new();
+            for mount in &running.pod.mounts {
+                if let Mount::Claim(claim) = mount {
+                    claims.extend(state.claims.find(&running.namespace, &claim.name));
+                }
+            }
             state.add_pod(*family, needs, running.node, &claims);
         }
         state

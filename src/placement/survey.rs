@@ -118,11 +118,6 @@ impl Survey {
 pub struct Refusals(Vec<(Option<Reason>, Arc<NodeSet>)>);
 
 impl Refusals {
-    /// One for each node, in no order.
-    pub fn iter(&self) -> impl Iterator<Item = &Option<Reason>> {
-        self.0.iter().flat_map(|(refusal, nodes)| std::iter::repeat_n(refusal, nodes.count_ones(..)))
-    }
-
     pub fn contains(&self, refusal: &Option<Reason>) -> bool {
         self.count(|own| own == *refusal) > 0
     }

@@ -15,6 +15,7 @@ use crate::check::{Target, Verdict};
 use crate::drill::{
     Effect, Loss, {self},
 };
+use crate::model::WorkloadId;
 use crate::model::wording::{agree, counted, listed};
 
 /// Past either, the losses are summed up by workload.
@@ -27,7 +28,7 @@ fn lost<'a>(loss: &'a Loss) -> impl Iterator<Item = &'a str> {
 
 /// What the result rests on, and what it leaves out.
 fn notes(target: &Target) -> Vec<String> {
-    let (unverified, strays) = (drill::unverified(target), drill::strays(target));
+    let (unverified, unlisted_pods) = (drill::unverified(target), drill::unlisted_pods(target));
     let short: IndexSet<_> =
         target.deployed().filter(|(_, placement)| placement.is_short()).map(|(workload, _)| &workload.id).collect();
     let is_predicted = target.deployed().any(|(workload, placement)| placement.outcome.placed > workload.running.len());
@@ -55,8 +56,12 @@ fn notes(target: &Target) -> Vec<String> {
                 agree(down.len(), "is", "are")
             )
         }),
-        (strays > 0).then(|| {
-            format!("{} of no listed workload {} left out", counted(strays, "running pod"), agree(strays, "is", "are"))
+        (unlisted_pods > 0).then(|| {
+            format!(
+                "{} of no listed workload {} left out",
+                counted(unlisted_pods, "running pod"),
+                agree(unlisted_pods, "is", "are")
+            )
         }),
     ];
     notes.into_iter().flatten().collect()
@@ -74,7 +79,7 @@ fn pods_left(effect: &Effect) -> String {
 /// A table for each loss.
 fn write_each(out: &mut dyn Write, losses: &[&Loss], place: &str, width: Option<usize>) -> io::Result<()> {
     for loss in losses {
-        let row = |effect: &Effect| vec![effect.workload.id.clone(), pods_left(effect), effect.message.to_string()];
+        let row = |effect: &Effect| vec![effect.workload.id.to_string(), pods_left(effect), effect.message.to_string()];
         let title = format!("{place}without {}", listed(lost(loss), 6));
         let titles = ["workload", "pods left", "why"].map(String::from).into();
         writeln!(out, "{BOLD}{}{BOLD:#}\n{}\n", printable(&title), table(titles, loss.effects.iter().map(row), width))?;
@@ -85,7 +90,7 @@ fn write_each(out: &mut dyn Write, losses: &[&Loss], place: &str, width: Option<
 /// A row for each workload that some loss leaves short, with the worst that befalls it; the gravest first.
 fn write_summary(out: &mut dyn Write, losses: &[&Loss], place: &str, width: Option<usize>) -> io::Result<()> {
     let gravity = |effect: &Effect| (Reverse(effect.verdict()), effect.after);
-    let mut worst = IndexMap::<&str, (&Effect, Vec<&Loss>), foldhash::fast::RandomState>::default();
+    let mut worst = IndexMap::<&WorkloadId, (&Effect, Vec<&Loss>), foldhash::fast::RandomState>::default();
     for &loss in losses {
         for effect in &loss.effects {
             let (known, alike) = worst.entry(&effect.workload.id).or_insert((effect, Vec::new()));
@@ -101,7 +106,7 @@ fn write_summary(out: &mut dyn Write, losses: &[&Loss], place: &str, width: Opti
     let row = |(effect, alike): &(&Effect, Vec<&Loss>)| {
         let others = (alike.len() > 1).then(|| format!(", or {} more alike", alike.len() - 1));
         let without = listed(lost(alike[0]), 2) + &others.unwrap_or_default();
-        vec![effect.workload.id.clone(), without, pods_left(effect), effect.message.to_string()]
+        vec![effect.workload.id.to_string(), without, pods_left(effect), effect.message.to_string()]
     };
     if !short.is_empty() {
         let titles = ["workload", "without", "pods left", "why"].map(String::from).into();
@@ -128,7 +133,7 @@ pub fn write(
     width: Option<usize>,
 ) -> io::Result<()> {
     let place = |target: &Target| if targets.len() > 1 { format!("{}: ", target.name) } else { String::new() };
-    for of_target in losses.chunk_by(|one, next| std::ptr::eq(one.target, next.target)) {
+    for of_target in losses.chunk_by(|one, next| one.target_number == next.target_number) {
         let felt = Vec::from_iter(of_target.iter().filter(|loss| !loss.effects.is_empty()));
         let is_long = felt.len() > MOST_LOSSES || felt.iter().any(|loss| loss.effects.len() > MOST_ROWS);
         let write_losses = if is_long { write_summary } else { write_each };
@@ -167,7 +172,7 @@ struct JsonLoss<'a> {
 
 #[derive(Serialize)]
 struct JsonEffect<'a> {
-    id: &'a str,
+    id: &'a WorkloadId,
     before: usize,
     after: usize,
     wait_seconds: Option<u64>,

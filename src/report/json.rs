@@ -8,7 +8,7 @@ use std::io::{
 use serde::Serialize;
 
 use crate::check::{Target, Verdict};
-use crate::model::{Edit, Finding, Label, Node, Place, Rule, Severity, Workload};
+use crate::model::{Edit, Finding, Label, Node, Place, Rule, Severity, Workload, WorkloadId};
 use crate::placement::{Placement, Status};
 use crate::source::{Sources, Span};
 
@@ -44,7 +44,7 @@ impl<'a> TargetJson<'a> {
             verdict: target.verdict(),
             summary: super::summary(target),
             nodes: target.cluster.nodes.iter().map(NodeJson::new).collect(),
-            workloads: target.wholes().iter().map(|parts| WorkloadJson::new(parts)).collect(),
+            workloads: target.by_workload().iter().map(|parts| WorkloadJson::new(parts)).collect(),
             findings: target.findings.iter().map(|finding| FindingJson::new(sources, finding)).collect(),
         }
     }
@@ -68,10 +68,10 @@ struct NodeJson<'a> {
 
 impl<'a> NodeJson<'a> {
     fn new(node: &'a Node) -> Self {
-        let schedulable = node.schedulable.clone().doubt().is_none().then(|| node.schedulable.is_certain());
+        let schedulable = node.schedulable.clone().unknown().is_none().then(|| node.schedulable.is_certain());
         Self {
             name: &node.name,
-            host: node.host.as_deref(),
+            host: node.origin.host.as_deref(),
             labels: labels(node.final_labels()),
             taints: node.taints.iter().map(|taint| format!("{taint:#}")).collect(),
             schedulable,
@@ -98,15 +98,12 @@ struct WorkloadJson<'a> {
 impl<'a> WorkloadJson<'a> {
     fn new(parts: &[(&'a Workload, &'a Placement)]) -> Self {
         let (workload, outcomes) = (parts[0].0, || parts.iter().map(|(_, placement)| &placement.outcome));
-        let is_common = |label: &&Label| {
-            parts
-                .iter()
-                .all(|(part, _)| std::ptr::eq(*part, workload) || part.terms().any(|term| term.label.is_same_as(label)))
-        };
+        let is_common =
+            |label: &&Label| parts[1..].iter().all(|(part, _)| part.terms().any(|term| term.label.is_same_as(label)));
         let terms: Vec<_> = workload.terms().map(|term| &term.label).filter(is_common).collect();
         Self {
-            id: &workload.id,
-            kind: &workload.kind,
+            id: workload.id.as_str(),
+            kind: workload.kind.as_ref(),
             namespace: workload.namespace.as_deref(),
             name: &workload.name,
             // Where the project contradicts it, the pod's own value stands.
@@ -151,8 +148,8 @@ struct FindingJson<'a> {
     rule: Rule,
     severity: Severity,
     message: &'a str,
-    workload: Option<&'a String>,
-    workloads: &'a [String],
+    workload: Option<&'a str>,
+    workloads: Vec<&'a str>,
     #[serde(flatten)]
     location: Location<'a>,
     label: Option<&'a str>,
@@ -193,8 +190,8 @@ impl<'a> FindingJson<'a> {
             rule: finding.rule,
             severity: finding.severity,
             message: &finding.message,
-            workload: finding.workloads.first(),
-            workloads: &finding.workloads,
+            workload: finding.workloads.first().map(WorkloadId::as_str),
+            workloads: finding.workloads.iter().map(WorkloadId::as_str).collect(),
             location: Location::new(sources, finding.span()),
             label: finding.places.first().map(|place| place.message.as_str()),
             related: finding.places.iter().skip(1).map(related).chain(setting).collect(),

@@ -80,15 +80,18 @@ fn whole_text(sources: &Sources, finding: &Finding) -> String {
 /// What was checked, and how it went.
 fn summary(target: &Target) -> String {
     let Some(basis) = &target.basis else { return "Ansible would refuse it, so nothing was checked".to_owned() };
-    let wholes = target.wholes();
-    if wholes.is_empty() && target.cluster.nodes.is_empty() && target.verdict() == Verdict::Unverified {
+    let by_workload = target.by_workload();
+    if by_workload.is_empty() && target.cluster.nodes.is_empty() && target.verdict() == Verdict::Unverified {
         return "nothing was checked".to_owned();
     }
     let with = |status| {
-        wholes.iter().filter(|parts| Status::of_parts(parts.iter().map(|(_, placement)| *placement)) == status).count()
+        by_workload
+            .iter()
+            .filter(|parts| Status::of_parts(parts.iter().map(|(_, placement)| *placement)) == status)
+            .count()
     };
-    let (total, fit, unverified) = (wholes.len(), with(Status::Fits), with(Status::Unverified));
-    let is_install = target.workloads.last().is_some_and(|workload| workload.is_component);
+    let (total, fit, unverified) = (by_workload.len(), with(Status::Fits), with(Status::Unverified));
+    let is_install = target.workloads.last().is_some_and(|workload| workload.origin.component().is_some());
     let noun = if is_install { "component" } else { "workload" };
     let share = if fit == total && total > 1 { "all".to_owned() } else { format!("{fit} of") };
     let mut parts =
@@ -102,7 +105,7 @@ fn summary(target: &Target) -> String {
             .filter(|(count, _)| *count > 0)
             .map(|(count, noun)| counted(count, noun)),
     );
-    let sizes = if is_install || target.cluster.nodes.iter().any(|node| node.room.is_none()) {
+    let sizes = if is_install || target.cluster.nodes.iter().any(|node| node.allocatable.is_none()) {
         "; node sizes not judged"
     } else {
         ""

@@ -8,7 +8,7 @@ use comfy_table::{ContentArrangement, Table, presets};
 
 use super::{printable, short};
 use crate::check::Target;
-use crate::explain::causes;
+use crate::explain::Explainer;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Label, Node, Pool, Truth, Workload};
 use crate::placement::{
@@ -30,7 +30,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, target: &Target, width: Opt
             .chain(('A'..).take(pools.len()).map(String::from));
         let row = |(workload, placement): (&Workload, &Placement)| {
             let cells = pools.iter().map(|pool| cell(workload, placement, pool));
-            [workload.id.clone(), selector(workload), tally(placement)].into_iter().chain(cells).collect()
+            [workload.id.to_string(), selector(workload), tally(placement)].into_iter().chain(cells).collect()
         };
         writeln!(out, "{}\n", table(titles.collect(), target.deployed().map(row), width))?;
     }
@@ -57,21 +57,22 @@ pub fn write_node(
     writeln!(out, "{}{}", printable(node.title()), state(node))?;
     node.final_labels().try_for_each(|label| writeln!(out, "  {}", printable(&label.to_string())))?;
     node.taints.iter().try_for_each(|taint| writeln!(out, "  taint {}", printable(&taint.to_string())))?;
+    let explainer = Explainer::new(&target.cluster, &target.workloads);
     let obstacles = placement::obstacles_at(&target.cluster, &target.workloads, index);
     let each = target
         .workloads
         .iter()
         .zip(&target.placements)
         .zip(&obstacles)
-        .filter(|((workload, _), _)| workload.dormant.is_none());
+        .filter(|((workload, _), _)| !workload.policy.is_hypothetical);
     let row = |((workload, placement), obstacles): ((&Workload, &Placement), &Vec<Obstacle>)| {
-        let reasons = reasons(target, workload, placement, node, obstacles);
+        let reasons = reasons(&explainer, workload, placement, node, obstacles);
         let (pods, verdict) = match (placement.outcome.pods.get(&index), reasons.is_empty()) {
-            (Some(pods), _) if placement.doubt.is_none() => (pods.to_string(), "runs here".to_owned()),
+            (Some(pods), _) if placement.unverified.is_none() => (pods.to_string(), "runs here".to_owned()),
             (_, false) => ("-".to_owned(), reasons.join("; ")),
             (_, true) => ("-".to_owned(), "could run here".to_owned()),
         };
-        vec![workload.id.clone(), pods, verdict]
+        vec![workload.id.to_string(), pods, verdict]
     };
     writeln!(out, "\n{}\n", table(["workload", "pods", "why"].map(String::from).into(), each.map(row), width))?;
     short::write_target(out, sources, target, width)
@@ -103,18 +104,18 @@ fn brief(labels: &str) -> String {
 
 fn legend_row(target: &Target, pool: &Pool, letter: char) -> Vec<String> {
     let names = listed(pool.members.iter().map(|&node| target.cluster.nodes[node].title()), 2);
-    let group = pool.first.group.as_ref().map(|group| format!("{group}: ")).unwrap_or_default();
+    let group = pool.first.origin.group.as_ref().map(|group| format!("{group}: ")).unwrap_or_default();
     let labels = pool.first.final_labels().filter(|label| !label.is_built_in()).map(ToString::to_string);
     let labels = joined(labels.chain(pool.first.taints.iter().map(|taint| format!("taint {taint}"))), ", ");
     vec![
         letter.into(),
         names + state(pool.first),
-        format!("{group}{labels}{}", if pool.first.open.is_some() { " ?" } else { "" }),
+        format!("{group}{labels}{}", if pool.first.more_labels.is_some() { " ?" } else { "" }),
     ]
 }
 
 fn selector(workload: &Workload) -> String {
-    let is_open = workload.selector.open.is_some() || workload.project.open.is_some();
+    let is_open = workload.selector.more_terms.is_some() || workload.admitted.selector.more_terms.is_some();
     let terms = workload.terms().map(|term| term.label.to_string()).chain(is_open.then(|| "?".to_owned()));
     let terms = terms.chain((!workload.pod.node_affinity.is_empty()).then(|| "node affinity".to_owned()));
     Some(brief(&joined(terms, ", "))).filter(|terms| !terms.is_empty()).unwrap_or_else(|| "any node".to_owned())
@@ -140,11 +141,11 @@ fn cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
     match (refusal, lacking(workload, pool.first).next()) {
         (None, _)
             if placement.status == Status::Unverified
-                || pool.first.open.is_some() && !workload.selects(pool.first).is_certain() =>
+                || pool.first.more_labels.is_some() && !workload.selects(pool.first).is_certain() =>
         {
             "?".to_owned()
         }
-        _ if pods > 0 && placement.doubt.is_none() => counted(pods, "pod"),
+        _ if pods > 0 && placement.unverified.is_none() => counted(pods, "pod"),
         (None, _) if placement.is_short() && !pool.first.schedulable.is_possible() => "cordoned".to_owned(),
         (None, _) if outcome.eligible == 0 => "blocked".to_owned(),
         (None, _) => "could".to_owned(),
@@ -168,23 +169,24 @@ fn cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
 }
 
 fn reasons(
-    target: &Target,
+    explainer: &Explainer,
     workload: &Workload,
     placement: &Placement,
     node: &Node,
     obstacles: &[Obstacle],
 ) -> Vec<String> {
-    let causes = obstacles.iter().flat_map(|obstacle| causes::of(&target.cluster, workload, node, obstacle));
+    let causes = explainer.causes(workload, node, obstacles).into_iter();
     let mut reasons: Vec<_> = causes.map(|cause| format!("it {}", cause.text)).collect();
     // An installer's assertion counts only schedulable nodes, even for a DaemonSet.
     let is_passed_over = workload.tolerates_cordon()
-        && workload.assertion.is_some()
+        && workload.policy.needs_schedulable_match
         && placement.is_short()
         && !node.schedulable.is_possible();
     reasons.extend(is_passed_over.then(|| "it is unschedulable".to_owned()));
     let blocks = placement.outcome.diagnosis.iter().flat_map(|diagnosis| &diagnosis.blocks);
     reasons.extend(blocks.map(|block| block.phrase().unwrap_or_else(|| "the API server refuses the pod".to_owned())));
-    let doubt = placement.doubt.clone().or_else(|| workload.selects(node).doubt()).filter(|_| reasons.is_empty());
-    reasons.extend(doubt.map(|why| format!("unverified, because {}", why.reason)));
+    let unverified =
+        placement.unverified.clone().or_else(|| workload.selects(node).unknown()).filter(|_| reasons.is_empty());
+    reasons.extend(unverified.map(|why| format!("unverified, because {}", why.reason)));
     reasons
 }

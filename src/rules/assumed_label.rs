@@ -1,5 +1,5 @@
-use super::Scene;
 use crate::model::{Finding, Label, LabelValue, Rule, Severity};
+use crate::placement::Scene;
 
 /// Says so where a workload fits only by a label that is likely, not known.
 pub fn findings(scene: Scene) -> Vec<Finding> {

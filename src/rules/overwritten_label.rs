@@ -1,8 +1,8 @@
 use indexmap::IndexMap;
 
-use super::Scene;
 use crate::model::wording::{counted, listed};
 use crate::model::{Finding, Label, Rule};
+use crate::placement::Scene;
 use crate::source::Span;
 
 /// A component that labels nodes for itself replaces a label of the same key.
@@ -14,7 +14,11 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
                 old.key == new.key && old.steps.end == new.steps.start && !old.value.equals(&new.value).is_possible()
             };
             if let Some(old) = node.labels.iter().find(is_replaced) {
-                by_adder.entry((&new.added_by, &new.key)).or_insert((new, Vec::new(), node.listed_at)).1.push(old);
+                by_adder
+                    .entry((&new.added_by, &new.key))
+                    .or_insert((new, Vec::new(), node.origin.listed_at))
+                    .1
+                    .push(old);
             }
         }
     }

@@ -1,57 +1,53 @@
 //! A claim whose provisioner refuses its access mode.
 
-use super::Scene;
-use crate::model::{Claim, Finding, Mount, Rule, Severity, StorageClass, Workload};
+use crate::model::{Claim, Finding, Mount, Rule, Severity, Storage, Subject, Workload};
+use crate::placement::{Placement, Scene};
 
 /// For the claims that strand no workload, since the finding of one that does says this already.
 pub fn findings(scene: Scene) -> Vec<Finding> {
-    let storage = &scene.cluster.storage;
-    let listed = storage.claims.iter().map(|claim| (&**claim, None));
-    let templates = scene.workloads.iter().flat_map(|workload| {
-        workload.pod.mounts.iter().filter_map(move |mount| match mount {
-            Mount::Template(claim) | Mount::Ephemeral(claim) => Some((&**claim, Some(workload))),
-            Mount::Claim(_) => None,
-        })
-    });
-    let finding = |(claim, owner): (&Claim, Option<&Workload>)| {
-        let class = storage.class_of(claim).filter(|_| claim.volume_name.is_none())?;
-        let provisioner = class.objector(claim)?;
-        let uses = |workload: &Workload| match owner {
-            Some(owner) => std::ptr::eq(owner, workload),
-            None => {
-                workload.namespace_or_default() == claim.namespace
-                    && workload
-                        .pod
-                        .mounts
-                        .iter()
-                        .any(|mount| matches!(mount, Mount::Claim(name) if name.name == claim.name.name))
+    let mut findings = Vec::new();
+    for claim in &scene.cluster.storage.claims {
+        let users = || scene.each().filter(|(workload, _)| mounts(workload, claim)).collect();
+        findings.extend(finding(&scene.cluster.storage, claim, users));
+    }
+    for (workload, placement) in scene.each() {
+        for mount in &workload.pod.mounts {
+            if let Mount::Template(claim) | Mount::Ephemeral(claim) = mount {
+                findings.extend(finding(&scene.cluster.storage, claim, || vec![(workload, placement)]));
             }
-        };
-        let users: Vec<_> = scene.each().filter(|(workload, _)| uses(workload)).collect();
-        let is_told = provisioner.unless.is_none() && users.iter().any(|(_, placement)| placement.is_short());
-        if is_told || storage.volumes.iter().any(|volume| volume.suits(claim, &class.name.name)) {
-            return None;
         }
-        // A claim that nothing here mounts is certain to stay Pending, but one whose user is unverified may not be made.
-        let is_certain = provisioner.unless.is_none() && users.is_empty() && !claim.is_doubted;
-        let verb = if provisioner.unless.is_some() { "may get no volume" } else { "gets no volume" };
-        let message =
-            format!("the claim `{}` {verb}: {} refuses ReadWriteMany", claim.name.name, class.provisioner.name);
-        let finding =
-            Finding::new(Rule::UnboundClaim, if is_certain { Severity::Error } else { Severity::Warning }, message);
-        Some(explained(finding, claim, class).about(users.iter().map(|(workload, _)| &workload.id)))
-    };
-    listed.chain(templates).filter_map(finding).collect()
+    }
+    findings
 }
 
-pub fn explained(finding: Finding, claim: &Claim, class: &StorageClass) -> Finding {
-    let (name, provisioner) = (&claim.name.name, &class.provisioner);
-    let unless =
-        class.objector(claim).and_then(|known| known.unless.as_ref()).map(|unless| format!(", unless {unless}"));
-    finding
-        .at(claim.terms.access_modes.span.or(claim.name.span), format!("the claim `{name}` asks for ReadWriteMany"))
-        .at(claim.terms.class.as_ref().and_then(|class| class.span), "from this class")
-        .at(provisioner.span, "this refuses that mode")
-        .note(format!("{} makes no ReadWriteMany file system{}", provisioner.name, unless.unwrap_or_default()))
-        .help("ask for ReadWriteOnce, or use a class that shares files, such as NFS")
+fn mounts(workload: &Workload, claim: &Claim) -> bool {
+    let is_it = |mount: &Mount| matches!(mount, Mount::Claim(name) if name.name == claim.name.name);
+    workload.namespace_or_default() == claim.namespace && workload.pod.mounts.iter().any(is_it)
+}
+
+/// `users` gives the workloads that mount the claim, and is asked only if its mode is refused.
+fn finding<'a>(
+    storage: &Storage,
+    claim: &Claim,
+    users: impl FnOnce() -> Vec<(&'a Workload, &'a Placement)>,
+) -> Option<Finding> {
+    if claim.volume_name.is_some() {
+        return None;
+    }
+    let class = storage.class_of(claim)?;
+    let always_refuses = class.objector(claim)?.unless.is_none();
+    let users = users();
+    let is_told = always_refuses && users.iter().any(|(_, placement)| placement.is_short());
+    if is_told || storage.volumes.iter().any(|volume| volume.suits(claim, &class.name.name)) {
+        return None;
+    }
+    // A claim that nothing here mounts is certain to stay Pending, but one whose user is unverified may not be made.
+    let is_certain = always_refuses && users.is_empty() && !claim.is_unverified;
+    let verb = if always_refuses { "gets no volume" } else { "may get no volume" };
+    let message = format!("the claim `{}` {verb}: {} refuses ReadWriteMany", claim.name.name, class.provisioner.name);
+    let finding =
+        Finding::new(Rule::UnboundClaim, if is_certain { Severity::Error } else { Severity::Warning }, message)
+            .concerning(Subject::Claim(claim.name.name.clone()))
+            .about(users.iter().map(|(workload, _)| &workload.id));
+    Some(crate::explain::unbound_claim::with_refused_mode(finding, claim, class))
 }

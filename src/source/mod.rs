@@ -1,6 +1,7 @@
 //! The files being checked, places in them, and values that remember their place.
 
 mod disk;
+mod edit;
 pub mod embedded_yaml;
 mod files;
 pub mod json;
@@ -15,6 +16,7 @@ pub mod yaml;
 mod yaml_scalar;
 
 pub use disk::{Disk, DiskId, PathKind, Walk};
+pub use edit::{mapping, merged};
 pub use files::{FileId, FileKind, SourceFile, Sources, Span};
 pub use long_json::LongJson;
 pub use opened::Opened;

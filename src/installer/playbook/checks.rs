@@ -6,17 +6,17 @@ use super::hosts::Hosts;
 use super::schema::{Check, HostSet};
 use super::settings::Settings;
 use crate::ansible::HostId;
-use crate::model::{Finding, Place, Rule, Severity, Truth};
+use crate::model::{Finding, Place, Rule, Severity, Subject, Truth, WorkloadId};
 
 pub fn run(settings: Settings, hosts: &Hosts) {
-    for (at, check) in &settings.installer.checks {
+    for (position, (at, check)) in settings.installer.checks.iter().enumerate() {
         let definitions = at.as_ref().map(|name| settings.inventory().defined_anywhere(name));
         if definitions.is_some_and(<[_]>::is_empty) {
             continue;
         }
         let members = match check.hosts {
             HostSet::FirstMaster => {
-                judge(check, settings);
+                judge(position, check, settings);
                 continue;
             }
             HostSet::Masters => &hosts.masters,
@@ -30,7 +30,7 @@ pub fn run(settings: Settings, hosts: &Hosts) {
                 .as_ref()
                 .and_then(|name| settings.resolver.definitions(host, name).next())
                 .map(|line| line.name_span);
-            if !reported.contains(&line) && judge(check, settings.of(host)) {
+            if !reported.contains(&line) && judge(position, check, settings.of(host)) {
                 reported.insert(line);
             }
         }
@@ -38,7 +38,7 @@ pub fn run(settings: Settings, hosts: &Hosts) {
 }
 
 /// Whether it reported anything.
-fn judge(check: &Check, settings: Settings) -> bool {
+fn judge(position: usize, check: &Check, settings: Settings) -> bool {
     let subject = match &check.at {
         Some(name) => match settings.resolver.definitions(settings.host, name).next() {
             Some(definition) => Some(definition.span()),
@@ -67,7 +67,8 @@ fn judge(check: &Check, settings: Settings) -> bool {
                 .at(subject, &check.label)
                 .places(evidence.iter().map(|definition| Place::new(definition.span(), "together with this")))
                 .places(members.iter().filter_map(member))
-                .about(&check.workload)
+                .about(&check.workload.as_deref().map(WorkloadId::of_component))
+                .concerning(Subject::Check(position))
                 .help(&check.help);
             settings.report(check.stops.iter().fold(finding, |finding, words| finding.stops_at(words)));
         }

@@ -6,7 +6,7 @@ use super::settings::Settings;
 use super::supply::{
     Known, decided, known, named, {self},
 };
-use crate::model::{Claim, Named, Replicas, Terms, Workload};
+use crate::model::{Claim, Named, Replicas, Terms, Workload, WorkloadId};
 use crate::source::Value;
 
 /// More claims than this tell nothing that these do not.
@@ -14,7 +14,7 @@ const MOST_CLAIMS: usize = 100;
 
 /// One kind of claim of one component.
 pub struct Demand {
-    pub workload: String,
+    pub workload: WorkloadId,
     /// One for each replica that has its own.
     pub claims: Known<Vec<Claim>>,
     /// False if its pods mount a claim that something else must make.
@@ -32,7 +32,7 @@ pub fn demands(settings: Settings, component: &Component, workload: &Workload) -
     let demand = |entry: &ClaimEntry| {
         let mut evidence = Vec::new();
         let is_asked = settings.test(&entry.when, &mut evidence);
-        if !is_asked.is_possible() || workload.dormant.is_some() {
+        if !is_asked.is_possible() || workload.policy.is_hypothetical {
             return None;
         }
         let size_at = || settings.first_given(&entry.size)?.span();
@@ -43,7 +43,7 @@ pub fn demands(settings: Settings, component: &Component, workload: &Workload) -
         Some(Demand {
             workload: workload.id.clone(),
             claims: is_asked
-                .doubt()
+                .unknown()
                 .or(is_made.clone().err())
                 .map_or_else(|| claims(settings, entry, workload, &name), Err),
             is_made: is_made.unwrap_or(true),

@@ -46,15 +46,15 @@ impl<'a> Settings<'a> {
         self.test(condition, &mut Vec::new()).is_certain()
     }
 
-    /// The first value whose condition may hold. Sets `doubt` if it only may.
-    pub fn choose<T>(self, choice: &'a Choice<T>, doubt: &mut Option<Arc<Unknown>>) -> Option<&'a T> {
+    /// The first value whose condition may hold. Sets `unverified` if it only may.
+    pub fn choose<T>(self, choice: &'a Choice<T>, unverified: &mut Option<Arc<Unknown>>) -> Option<&'a T> {
         let arms = match choice {
             Choice::Always(value) => return Some(value),
             Choice::Pick { pick } => pick,
         };
         let mut answers = arms.iter().map(|arm| (self.test(&arm.condition, &mut Vec::new()), &arm.value));
         let (answer, value) = answers.find(|(answer, _)| answer.is_possible())?;
-        *doubt = doubt.take().or(answer.doubt());
+        *unverified = unverified.take().or(answer.unknown());
         Some(value)
     }
 

@@ -6,7 +6,7 @@ use super::schema::Roles;
 use super::settings::Settings;
 use crate::ansible::{HostId, Inventory};
 use crate::model::wording::{agree, listed};
-use crate::model::{Finding, Place, Rule};
+use crate::model::{Finding, Place, Rule, Subject};
 
 pub struct Hosts {
     /// Those being added in a scale-up count too: this is the finished cluster.
@@ -58,6 +58,7 @@ pub fn report_strays(settings: Settings, strays: &[HostId], (group, nodes_group)
     let finding =
         Finding::error(Rule::HostNotANode, format!("{names} {verb} in [{group}], but not in [{nodes_group}]"))
             .places(strays.iter().filter_map(place))
+            .concerning(Subject::Group(group.into()))
             .note(why)
             .help(format!("list {pronoun} in [{nodes_group}] too, under the same name"));
     settings.report(finding);

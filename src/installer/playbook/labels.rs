@@ -16,7 +16,8 @@ pub struct Fault {
 pub struct Parsed {
     /// Invalid ones too, where a key and a value can be made out.
     pub labels: Vec<Label>,
-    pub open: Option<Arc<Unknown>>,
+    /// Why there may be further labels.
+    pub more_labels: Option<Arc<Unknown>>,
     pub faults: Vec<Fault>,
 }
 
@@ -31,7 +32,7 @@ impl Parsed {
                 .map_or_else(LabelValue::Unknown, |value| LabelValue::Known(value.python_str().into()));
             let key = entry.key.python_str();
             if key.contains("{{") {
-                parsed.open = Some(Arc::new(Unknown::new(
+                parsed.more_labels = Some(Arc::new(Unknown::new(
                     "a label's key is a template, which Ansible may or may not fill in",
                     entry.key.span,
                 )));
@@ -61,7 +62,7 @@ impl Parsed {
         self.add_pairs(whole, item, trims);
         match last.split_once('=').filter(|_| why.is_last_value) {
             Some((key, _)) => self.push(key.trim(), LabelValue::Unknown(why.clone()), item.span, item.secret),
-            None => self.open = Some(why.clone()),
+            None => self.more_labels = Some(why.clone()),
         }
     }
 
@@ -90,6 +91,6 @@ impl Parsed {
 
     pub fn fault(&mut self, span: Option<Span>, why: &'static str) {
         self.faults.push(Fault { span, why });
-        self.open = Some(Unknown::reported());
+        self.more_labels = Some(Unknown::reported());
     }
 }

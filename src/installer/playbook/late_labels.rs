@@ -8,6 +8,7 @@ use super::settings::Settings;
 use crate::model::{Cluster, Label, LabelValue, NodeTerm, Workload};
 use crate::source::{Text, Unknown};
 
+#[derive(Default)]
 pub struct LateLabels(Vec<(String, Arc<Unknown>)>);
 
 impl LateLabels {
@@ -22,6 +23,10 @@ impl LateLabels {
         Self(prefixes)
     }
 
+    pub fn append(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     /// Gives each planned node an unknown value for each such key that something asks about.
     pub fn apply(&self, cluster: &mut Cluster, workloads: &[Workload]) {
         if self.0.is_empty() {
@@ -33,7 +38,7 @@ impl LateLabels {
         let keys: IndexSet<_> = workloads.iter().flat_map(keys_of).chain(of_storage).cloned().collect();
         for key in keys {
             let Some((_, why)) = self.0.iter().find(|(prefix, _)| key.starts_with(prefix)) else { continue };
-            let planned = cluster.nodes.iter_mut().filter(|node| node.host.is_some() && !node.exists);
+            let planned = cluster.nodes.iter_mut().filter(|node| node.origin.host.is_some() && !node.exists());
             for node in planned.filter(|node| node.labels.iter().all(|label| label.key != key)) {
                 node.add(Label::new(&key, LabelValue::Unknown(why.clone())));
             }

@@ -1,4 +1,4 @@
-//! An inventory and an installer's profile into nodes, workloads and findings.
+//! Installers that are Ansible playbooks: an inventory and the installer's profile into nodes, components and findings.
 
 mod added_labels;
 mod build;
@@ -7,20 +7,22 @@ mod claims;
 mod components;
 mod condition;
 mod hosts;
-pub mod ignored_variable;
+mod ignored_variable;
 mod kubespray;
 pub mod labels;
 mod late_labels;
+mod near_miss;
 mod openshift;
 mod pods;
+mod replicas;
 mod schema;
 mod selectors;
 mod settings;
 mod supply;
-pub mod template_cycle;
+mod template_cycle;
 mod version;
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 use std::sync::Arc;
 
 pub use build::{Build, Release};
@@ -31,70 +33,119 @@ use schema::Code;
 pub use schema::{INSTALLERS, Installer};
 use settings::Settings;
 pub use settings::{Override, Trail};
-pub use supply::Supply;
+pub use supply::{PlannedStorage, Supply};
 pub use version::{Basis, Version, choose_version};
 
+use super::{Context, LabelNote, NodeSource, Plan, Wording};
 use crate::ansible::{CHECK_THE_LISTING, HostId, Inventory, Resolver};
-use crate::model::{Cluster, LabelNote, Severity, Workload};
-use crate::source::Unknown;
+use crate::model::{Finding, Severity};
+use crate::source::{Failure, Unknown};
 
-/// What one build of the installer would make of an inventory.
-pub struct Install {
-    pub cluster: Cluster,
-    pub workloads: Vec<Workload>,
-    pub demands: Vec<Demand>,
-    pub supply: Supply,
-    pub late_labels: LateLabels,
-    pub trail: Trail,
+/// One build of an installer, and the inventory that it is given.
+pub struct Playbook {
+    pub installer: &'static Installer,
+    pub resolver: Arc<Resolver>,
+    pub build: Build,
+    /// The host whose variables the installer reads for the cluster as a whole.
+    first_master: HostId,
+    trail: RefCell<Trail>,
 }
 
-/// The host whose variables the installer reads for the cluster as a whole.
-pub fn first_master(installer: &Installer, inventory: &Inventory) -> Option<HostId> {
+pub fn first_master(installer: &Installer, inventory: &Inventory) -> HostId {
+    let roles = &installer.roles;
     let first_of = |group: &String| inventory.hosts_in(group).first().copied();
-    installer.roles.masters.iter().chain(installer.roles.nodes.first()).find_map(first_of).or(inventory.stand_in())
+    let first = roles.masters.iter().chain(roles.nodes.first()).find_map(first_of);
+    first.or(inventory.stand_in()).expect("the inventory was loaded with a stand-in")
 }
 
-/// `with_objects` asks for what only manifests need: the projects, and the storage even if no component claims any.
-pub fn evaluate(
-    installer: &Installer,
-    resolver: &Arc<Resolver>,
-    host: HostId,
-    build: &Build,
-    with_objects: bool,
-) -> Install {
-    let trail = RefCell::default();
-    let settings = Settings { installer, resolver, build, host, per_host: false, trail: &trail };
-    let hosts = Hosts::of(&installer.roles, settings.inventory());
-    let mut cluster = match installer.code {
-        Code::Openshift => openshift::cluster(settings, &hosts, with_objects),
-        Code::Kubespray => kubespray::cluster(settings, &hosts),
-    };
-    (cluster.node_home, cluster.uncordon) = (installer.words.node_home.clone(), installer.words.uncordon.clone());
-    cluster.planned_classes = installer.own_classes.clone();
-    let notes = installer.label_notes.iter().filter(|note| settings.holds(&note.when));
-    let span = |name: &String| settings.written(name)?.span();
-    cluster.label_notes = notes
-        .map(|note| LabelNote {
-            key: note.key.as_str().into(),
-            note: note.note.clone(),
-            span: note.at.as_ref().and_then(span),
-        })
-        .collect();
-    let (workloads, demands) = components::workloads(settings, &hosts, &mut cluster);
-    let supply = if with_objects || !demands.is_empty() { Supply::of(settings) } else { Supply::default() };
-    let late_labels = LateLabels::of(settings);
-    cluster.gap = missing_hosts(installer, settings.inventory(), &hosts).map(Arc::new);
-    if cluster.gap.is_none() {
-        hosts.check_membership(settings);
-        checks::run(settings, &hosts);
+impl Playbook {
+    pub fn new(installer: &'static Installer, resolver: Arc<Resolver>, build: Build) -> Self {
+        let first_master = first_master(installer, &resolver.inventory);
+        Self { installer, resolver, build, first_master, trail: RefCell::default() }
     }
-    let mut trail: Trail = trail.take();
-    // Whatever supplies the hosts may supply variables too, so nothing is certain.
-    if cluster.gap.is_some() {
-        trail.findings = trail.findings.into_iter().map(|finding| finding.at_most(Severity::Warning)).collect();
-        trail.out_of_reach.clear();
+
+    pub fn with_build(&self, build: Build) -> Self {
+        Self::new(self.installer, self.resolver.clone(), build)
     }
-    Install { cluster, workloads, demands, supply, late_labels, trail }
+
+    pub fn with_resolver(&self, resolver: Arc<Resolver>) -> Self {
+        Self::new(self.installer, resolver, self.build.clone())
+    }
+
+    /// What its plan has touched.
+    pub fn trail(&self) -> Ref<'_, Trail> {
+        self.trail.borrow()
+    }
+
+    /// Settings that cannot have the effect that they were written for. It must have been planned.
+    pub fn ineffective_settings(&self) -> Vec<Finding> {
+        let inventory = &*self.resolver.inventory;
+        let mut findings = Vec::new();
+        for name in &self.trail().out_of_reach {
+            findings.push(ignored_variable::out_of_reach(self.installer, inventory, self.first_master, name));
+        }
+        findings.extend(near_miss::groups(inventory, self.installer));
+        findings.extend(near_miss::variables(inventory, self.installer));
+        findings
+    }
+}
+
+impl NodeSource for Playbook {
+    fn plan(&self, context: &Context) -> Result<Plan, Failure> {
+        let Self { installer, resolver, build, trail, .. } = self;
+        let findings = RefCell::default();
+        let settings = Settings {
+            installer,
+            resolver,
+            build,
+            host: self.first_master,
+            per_host: false,
+            trail,
+            findings: &findings,
+        };
+        let hosts = Hosts::of(&installer.roles, settings.inventory());
+        let mut wording = wording(settings);
+        let mut plan =
+            Plan { lists_every_node: true, class_prefixes: installer.own_classes.clone(), ..Plan::default() };
+        plan.nodes = match installer.code {
+            Code::Openshift => openshift::nodes(settings, &hosts, &mut wording),
+            Code::Kubespray => kubespray::nodes(settings, &hosts, &mut wording),
+        };
+        plan.wording = Some(wording);
+        if context.has_manifests && matches!(installer.code, Code::Openshift) {
+            plan.projects = openshift::all_projects(settings);
+        }
+        let (components, demands) = components::workloads(settings, &hosts, &mut plan.nodes);
+        plan.components = components;
+        if context.has_manifests || !demands.is_empty() {
+            plan.storage = Some(PlannedStorage { demands, supply: Supply::of(settings) });
+        }
+        plan.late_labels = LateLabels::of(settings);
+        plan.more_nodes = missing_hosts(installer, settings.inventory(), &hosts).map(Arc::new);
+        if plan.more_nodes.is_none() {
+            hosts.check_membership(settings);
+            checks::run(settings, &hosts);
+        }
+        plan.findings = findings.take();
+        plan.findings.extend(resolver.cycles().iter().map(template_cycle::finding));
+        // Whatever supplies the hosts may supply variables too, so nothing is certain.
+        if plan.more_nodes.is_some() {
+            plan.findings = plan.findings.into_iter().map(|finding| finding.at_most(Severity::Warning)).collect();
+            trail.borrow_mut().out_of_reach.clear();
+        }
+        Ok(plan)
+    }
+}
+
+/// The profile's words. The code for the nodes adds the rest.
+fn wording(settings: Settings) -> Wording {
+    let words = &settings.installer.words;
+    let mut label_notes = Vec::new();
+    for note in settings.installer.label_notes.iter().filter(|note| settings.holds(&note.when)) {
+        let span = note.at.as_ref().and_then(|name| settings.written(name)?.span());
+        label_notes.push(LabelNote { key: note.key.as_str().into(), note: note.note.clone(), span });
+    }
+    Wording { node_home: words.node_home.clone(), uncordon: words.uncordon.clone(), label_notes, ..Wording::default() }
 }
 
 fn missing_hosts(installer: &Installer, inventory: &Inventory, hosts: &Hosts) -> Option<Unknown> {

@@ -4,36 +4,34 @@ use std::sync::Arc;
 
 use super::schema::Component;
 use super::settings::Settings;
-use crate::model::{Effect, Finding, Labels, Named, NodeTerm, Operator, Pod, PodTerm, Requirement, Rule, Toleration};
-use crate::source::{Data, Text, Unknown, Value};
+use crate::kube::{Faults, Field, selectors, template};
+use crate::model::{Finding, Kind, Named, Pod, PodTerm, Requirement, Rule, Subject, Toleration};
+use crate::source::{Unknown, Value};
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-
-/// Sets `doubt` if the pod may have an affinity that is not known.
+/// Sets `unverified` if the pod may have an affinity that is not known.
 pub fn of(
     settings: Settings,
     component: &Component,
-    kind: &str,
+    kind: &Kind,
     findings: &mut Vec<Finding>,
-    doubt: &mut Option<Arc<Unknown>>,
+    unverified: &mut Option<Arc<Unknown>>,
 ) -> Pod {
     let labels = component.pod_labels.iter().map(|(key, value)| (key.as_str().into(), value.as_str().into()));
     let mut pod = Pod { labels: labels.collect(), ..Pod::default() };
-    for source in settings.choose(&component.tolerations, doubt).into_iter().flatten() {
+    for source in settings.choose(&component.tolerations, unverified).into_iter().flatten() {
         let name = settings.first_given(source).map(|setting| setting.name).unwrap_or_default();
         settings.value_of(source).iter().for_each(|list| add_tolerations(&mut pod, &name, list, findings));
     }
-    if kind == "DaemonSet" {
+    if *kind == Kind::DaemonSet {
         pod.tolerations.extend(Toleration::of_daemons(false));
     }
     if component.apart.as_ref().is_some_and(|when| settings.holds(when)) {
-        pod.anti_affinity.push(one_per_host(&pod.labels));
+        pod.anti_affinity
+            .push(PodTerm::of_pods_with(&pod.labels, Named { name: "kubernetes.io/hostname".into(), span: None }));
     }
     if let Some(affinity) = component.affinity.as_ref().and_then(|source| settings.value_of(source)) {
-        let unread = || Arc::new(Unknown::new("its affinity is not one that the API server takes", affinity.span));
-        let why =
-            unknown_or_secret_part(&affinity).or_else(|| add_affinity(&mut pod, &affinity).is_none().then(unread));
-        *doubt = doubt.take().or(why);
+        let why = add_affinity(&mut pod, &affinity);
+        *unverified = unverified.take().or(why);
     }
     pod
 }
@@ -68,107 +66,45 @@ pub fn unknown_or_secret_part(value: &Value) -> Option<Arc<Unknown>> {
 fn add_tolerations(pod: &mut Pod, variable: &str, list: &Value, findings: &mut Vec<Finding>) {
     for item in list.as_list().unwrap_or(std::slice::from_ref(list)) {
         if let Some(why) = unknown_part(item) {
-            pod.open_tolerations = Some(why);
+            pod.more_tolerations = Some(why);
             continue;
         }
-        match list.as_list().ok_or("this must be a list").and_then(|_| toleration(item)) {
-            Ok(toleration) => pod.tolerations.push(toleration),
-            Err(fault) => {
-                pod.open_tolerations = Some(Unknown::reported());
-                let finding = Finding::error(Rule::InvalidObject, format!("`{variable}` is malformed"))
-                    .at(item.span, fault)
-                    .note("the playbook would stop when the API server refuses the manifest")
-                    .help(r#"write it as [{"key": "name", "operator": "Exists", "effect": "NoSchedule"}]"#);
-                findings.push(finding);
+        let faults = Faults::default();
+        let toleration = selectors::toleration(Field::called("toleration", item, &faults));
+        let fault = match faults.errors.take().into_iter().next() {
+            _ if list.as_list().is_none() => "this must be a list".to_owned(),
+            Some(_) if item.has_a_secret() => "this is not a valid toleration".to_owned(),
+            Some(error) => error.message,
+            None => {
+                pod.tolerations.push(toleration);
+                pod.more_tolerations = pod.more_tolerations.take().or(faults.placeholder.take());
+                continue;
             }
-        }
+        };
+        pod.more_tolerations = Some(Unknown::reported());
+        let finding = Finding::error(Rule::InvalidObject, format!("`{variable}` is malformed"))
+            .concerning(Subject::Variable(variable.into()))
+            .at(item.span, fault)
+            .note("the playbook would stop when the API server refuses the manifest")
+            .help(r#"write it as [{"key": "name", "operator": "Exists", "effect": "NoSchedule"}]"#);
+        findings.push(finding);
     }
 }
 
-fn toleration(item: &Value) -> Result<Toleration, &'static str> {
-    let map = item.as_map().ok_or("a toleration is a mapping")?;
-    let field = |name: &str| match map.get(name).filter(|value| !value.is_null()) {
-        Some(value) => value.as_str().ok_or("the API takes only strings here: quote the value"),
-        None => Ok(""),
-    };
-    let (key, value) = (field("key")?, field("value")?);
-    let value = match field("operator")? {
-        "Exists" if value.is_empty() => None,
-        "Exists" => return Err("with the operator Exists there must be no value"),
-        "" | "Equal" if key.is_empty() => return Err("with no key the operator must be Exists"),
-        "" | "Equal" => Some(value.into()),
-        _ => return Err("the operator must be Equal or Exists"),
-    };
-    let effect = Some(field("effect")?).filter(|name| !name.is_empty()).map(str::parse::<Effect>).transpose()?;
-    let seconds = map.get("tolerationSeconds").and_then(|seconds| seconds.python_str().parse().ok());
-    let span = map.entry("key").and_then(|entry| entry.span()).or(item.span);
-    Ok(Toleration { key: (!key.is_empty()).then(|| key.into()), value, effect, seconds, span })
-}
-
-fn one_per_host(labels: &Labels) -> PodTerm {
-    let equal = |(key, value): &(Text, Text)| Requirement::equal(key.clone(), value.clone(), None);
-    PodTerm {
-        selector: Some(labels.iter().map(equal).collect()),
-        namespaces: Vec::new(),
-        namespace_selector: None,
-        topology: Named { name: "kubernetes.io/hostname".into(), span: None },
+/// Gives the reason instead, if the affinity is not known or does not read.
+fn add_affinity(pod: &mut Pod, affinity: &Value) -> Option<Arc<Unknown>> {
+    if let Some(why) = unknown_or_secret_part(affinity) {
+        return Some(why);
     }
-}
-
-/// None if it has a shape that the API server would not take.
-fn add_affinity(pod: &mut Pod, affinity: &Value) -> Option<()> {
-    let kinds = ["nodeAffinity", "podAffinity", "podAntiAffinity"];
-    affinity.as_map()?.entries().all(|entry| kinds.contains(&&*entry.key.as_key())).then_some(())?;
-    let [of_nodes, near, apart] = kinds.map(|kind| affinity.get(kind).and_then(|terms| terms.get(REQUIRED)));
-    if let Some(required) = of_nodes.filter(|required| !required.is_null()) {
-        pod.node_affinity = each(Some(required.get("nodeSelectorTerms")?), node_term)?;
+    let faults = Faults::default();
+    template::add_affinity(pod, Field::called("affinity", affinity, &faults));
+    if faults.errors.take().is_empty() {
+        return faults.placeholder.take();
     }
-    pod.affinity = each(near, pod_term)?;
-    pod.anti_affinity.extend(each(apart, pod_term)?);
-    Some(())
-}
-
-fn each<T>(list: Option<&Value>, read: impl Fn(&Value) -> Option<T>) -> Option<Vec<T>> {
-    list.filter(|list| !list.is_null()).map_or(Some(Vec::new()), |list| list.as_list()?.iter().map(read).collect())
-}
-
-fn text(value: &Value) -> Option<Text> {
-    if matches!(value.data, Data::Null) { Some("".into()) } else { value.as_str().map(Into::into) }
-}
-
-fn node_term(term: &Value) -> Option<NodeTerm> {
-    let [labels, fields] = ["matchExpressions", "matchFields"].map(|key| each(term.get(key), requirement));
-    Some(NodeTerm { labels: labels?, fields: fields?, span: term.span })
-}
-
-fn pod_term(term: &Value) -> Option<PodTerm> {
-    let selector = |key: &str| term.get(key).map_or(Some(None), |selector| label_selector(selector).map(Some));
-    let topology = term.get("topologyKey")?;
-    Some(PodTerm {
-        selector: selector("labelSelector")?,
-        namespaces: each(term.get("namespaces"), text)?,
-        namespace_selector: selector("namespaceSelector")?,
-        topology: Named { name: text(topology)?, span: topology.span },
-    })
-}
-
-fn label_selector(selector: &Value) -> Option<Vec<Requirement>> {
-    let labels = selector.get("matchLabels").map(equalities).unwrap_or_default();
-    Some([labels, each(selector.get("matchExpressions"), requirement)?].concat())
+    Some(Arc::new(Unknown::new("its affinity is not one that the API server takes", affinity.span)))
 }
 
 pub fn equalities(labels: &Value) -> Vec<Requirement> {
     let entries = labels.as_map().into_iter().flat_map(|map| map.entries());
     entries.map(|entry| Requirement::equal(entry.key.as_key(), entry.value.python_str().into(), entry.span())).collect()
-}
-
-fn requirement(expression: &Value) -> Option<Requirement> {
-    let (key, values) = (expression.get("key")?, expression.get("values"));
-    let operator = expression.get("operator")?.as_str()?;
-    Some(Requirement {
-        key: text(key)?,
-        operator: Operator::NAMES.iter().find(|(name, _)| *name == operator)?.1,
-        values: each(values, text)?,
-        span: values.and_then(|values| values.as_list()?.first()).unwrap_or(key).span,
-    })
 }

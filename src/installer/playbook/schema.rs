@@ -226,7 +226,7 @@ pub struct Variable {
     pub default: Choice<Json>,
     pub per_host: bool,
     pub is_switch: bool,
-    pub caveat: Choice<String>,
+    pub side_effect: Choice<String>,
 }
 
 /// What the installer does with a selector, which settles the type that it must have.

@@ -4,7 +4,7 @@ use super::labels::{Fault, Parsed};
 use super::schema::Form;
 use super::settings::{Setting, Settings};
 use crate::ansible::literal;
-use crate::model::{Change, Finding, Knob, Label, Rule, Selector, Suggestion, Syntax, Term, pair_fault};
+use crate::model::{Change, Finding, Label, Rule, Selector, SelectorVariable, Suggestion, Syntax, Term, pair_fault};
 use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
 
 const UNQUOTED: &str = "the API takes only strings here: quote the value";
@@ -27,8 +27,8 @@ impl Form {
 pub fn from_variable(settings: Settings, name: &str, findings: &mut Vec<Finding>) -> Selector {
     let variable = &settings.installer.variables[name];
     let form = settings.pick(&variable.form).copied().unwrap_or(Form::Text);
-    let knob = Some(Knob { variable: name.into(), syntax: form.syntax(), caveat: None });
-    let Some(setting) = settings.get(name) else { return Selector { knob, ..Selector::default() } };
+    let own_variable = Some(SelectorVariable { name: name.into(), syntax: form.syntax(), side_effect: None });
+    let Some(setting) = settings.get(name) else { return Selector { own_variable, ..Selector::default() } };
     if !settings
         .pick(&variable.fallbacks)
         .is_some_and(|fallbacks| fallbacks.iter().any(|fallback| **fallback == *setting.name))
@@ -37,21 +37,22 @@ pub fn from_variable(settings: Settings, name: &str, findings: &mut Vec<Finding>
     }
     // A mapping that falls back on a string gets it split into pairs.
     let form = if form.syntax() == Syntax::Mapping { Form::Pairs } else { form };
-    let caveat =
-        settings.installer.variables.get(&*setting.name).and_then(|shared| settings.pick(&shared.caveat)).cloned();
-    let shared_knob = Some(Knob { variable: setting.name.clone(), syntax: Syntax::Pairs, caveat });
-    Selector { knob, shared_knob, ..parse(&setting, form, findings) }
+    let side_effect =
+        settings.installer.variables.get(&*setting.name).and_then(|shared| settings.pick(&shared.side_effect)).cloned();
+    let shared_variable = Some(SelectorVariable { name: setting.name.clone(), syntax: Syntax::Pairs, side_effect });
+    Selector { own_variable, shared_variable, ..parse(&setting, form, findings) }
 }
 
 pub fn parse(setting: &Setting, form: Form, findings: &mut Vec<Finding>) -> Selector {
-    let knob = Some(Knob { variable: setting.name.clone(), syntax: form.syntax(), caveat: None });
+    let own_variable = Some(SelectorVariable { name: setting.name.clone(), syntax: form.syntax(), side_effect: None });
     let Some(parsed) = labels_in(&setting.value, form) else {
         findings.push(wrong_type(setting, form));
-        return Selector { knob, ..Selector::unknown(Unknown::reported()) };
+        return Selector { own_variable, ..Selector::unknown(Unknown::reported()) };
     };
-    if form == Form::OnePair && parsed.labels.len() != 1 && parsed.open.is_none() {
+    if form == Form::OnePair && parsed.labels.len() != 1 && parsed.more_labels.is_none() {
         let finding = Finding::error(Rule::InstallerCheck, format!("`{}` must have exactly one pair", setting.name))
             .at(setting.span(), format!("this has {}", parsed.labels.len()))
+            .concerning(setting.subject())
             .help("keep one pair; the installer puts that label on the nodes itself");
         let is_many = parsed.labels.len() > 1;
         findings.push(if is_many {
@@ -59,7 +60,7 @@ pub fn parse(setting: &Setting, form: Form, findings: &mut Vec<Finding>) -> Sele
         } else {
             finding
         });
-        return Selector { knob, ..Selector::unknown(Unknown::reported()) };
+        return Selector { own_variable, ..Selector::unknown(Unknown::reported()) };
     }
     findings.extend(parsed.faults.first().map(|fault| malformed(setting, form, fault)));
     let term = |label: crate::model::Label| Term {
@@ -70,7 +71,13 @@ pub fn parse(setting: &Setting, form: Form, findings: &mut Vec<Finding>) -> Sele
         label,
     };
     let via = setting.via.iter().map(|definition| definition.span()).collect();
-    Selector { terms: parsed.labels.into_iter().map(term).collect(), open: parsed.open, knob, shared_knob: None, via }
+    Selector {
+        terms: parsed.labels.into_iter().map(term).collect(),
+        more_terms: parsed.more_labels,
+        own_variable,
+        shared_variable: None,
+        via,
+    }
 }
 
 /// None if the value has a type that the form cannot take.
@@ -88,7 +95,7 @@ fn labels_in(value: &Value, form: Form) -> Option<Parsed> {
         (Data::Unknown(_), Form::Text | Form::Pairs | Form::List) | (Data::List(_), Form::List) => {
             Some(Parsed::pairs(&value, true))
         }
-        (Data::Unknown(why), _) => Some(Parsed { open: Some(why.clone()), ..Parsed::default() }),
+        (Data::Unknown(why), _) => Some(Parsed { more_labels: Some(why.clone()), ..Parsed::default() }),
         (Data::Text(_) | Data::Unsafe(_), Form::Text | Form::Pairs | Form::List) if !looks_like_mapping => {
             Some(Parsed::pairs(&value, form != Form::Pairs))
         }
@@ -169,6 +176,7 @@ fn wrong_type(setting: &Setting, form: Form) -> Finding {
     Finding::error(Rule::MalformedSelector, message)
         .at(value.span.or(setting.span()), label)
         .anchored(setting.name_span())
+        .concerning(setting.subject())
         .at(setting.span().filter(|whole| !value.span.is_some_and(|part| whole.contains(part))), "it is used here")
         .note("the playbook would stop when it first uses the value")
         .suggest(rewriting(setting, form))
@@ -186,6 +194,7 @@ fn malformed(setting: &Setting, form: Form, fault: &Fault) -> Finding {
     Finding::error(Rule::MalformedSelector, format!("`{}` is malformed", setting.name))
         .at(fault.span.or(setting.span()), fault.why)
         .anchored(setting.name_span())
+        .concerning(setting.subject())
         .note("the installer or the API server would refuse it")
         .suggest(if fault.why == UNQUOTED { Change::Quote.at(fault.span) } else { rewriting(setting, form) })
         .help(rewritten(setting, form))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::build::Build;
 use super::schema::{Choice, Installer, Source};
 use crate::ansible::{Definition, HostId, Inventory, Resolved, Resolver, literal};
-use crate::model::Finding;
+use crate::model::{Finding, Subject};
 use crate::source::{Data, Span, Text, Value};
 
 #[derive(Clone, Debug)]
@@ -23,6 +23,10 @@ pub struct Setting {
 }
 
 impl Setting {
+    pub fn subject(&self) -> Subject {
+        Subject::Variable(self.name.clone())
+    }
+
     pub fn span(&self) -> Option<Span> {
         self.definition.as_ref().map(Definition::span)
     }
@@ -57,7 +61,6 @@ pub struct Trail {
     pub overrides: BTreeMap<(usize, Span, Span), Override>,
     /// Variables that were looked for on the first master, and are set only for other hosts.
     pub out_of_reach: BTreeSet<String>,
-    pub findings: Vec<Finding>,
 }
 
 /// The variables of one host, for one build.
@@ -70,6 +73,7 @@ pub struct Settings<'a> {
     /// False for the first master, on which the installer reads what concerns the whole cluster.
     pub per_host: bool,
     pub trail: &'a RefCell<Trail>,
+    pub findings: &'a RefCell<Vec<Finding>>,
 }
 
 impl<'a> Settings<'a> {
@@ -82,7 +86,7 @@ impl<'a> Settings<'a> {
     }
 
     pub fn report(self, finding: Finding) {
-        self.trail.borrow_mut().findings.push(finding);
+        self.findings.borrow_mut().push(finding);
     }
 
     /// The variable of exactly this name, if the user set it.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::claims::Demand;
 use super::pods::{equalities, unknown_or_secret_part};
 use super::schema::{ClassEntry, Condition, VolumeEntry};
 use super::settings::Settings;
@@ -10,6 +11,12 @@ use crate::model::{At, Claim, Named, Phase, StorageClass, Terms, Volume};
 use crate::source::{Text, Unknown, Value};
 
 pub type Known<T> = Result<T, Arc<Unknown>>;
+
+/// The claims of the components, and the storage that the installer makes.
+pub struct PlannedStorage {
+    pub demands: Vec<Demand>,
+    pub supply: Supply,
+}
 
 #[derive(Default)]
 pub struct Supply {
@@ -21,22 +28,22 @@ pub struct Supply {
     pub extra_volumes: Vec<Volume>,
     pub extra_claims: Vec<Claim>,
     /// Why there may be more.
-    pub doubt: Option<Arc<Unknown>>,
+    pub more_storage: Option<Arc<Unknown>>,
 }
 
 impl Supply {
     pub(super) fn of(settings: Settings) -> Self {
         let storage = &settings.installer.storage;
         let mut supply = Self::default();
-        let mut doubts: Vec<_> = storage.classes.iter().map(|entry| supply.add_class(settings, entry)).collect();
-        doubts.extend(storage.volumes.iter().map(|entry| supply.add_volume(settings, entry)));
-        doubts.push(extras(settings.value_of(&storage.extra_volumes)).map(|volumes| supply.extra_volumes = volumes));
-        doubts.push(extras(settings.value_of(&storage.extra_claims)).map(|claims| {
+        let mut outcomes: Vec<_> = storage.classes.iter().map(|entry| supply.add_class(settings, entry)).collect();
+        outcomes.extend(storage.volumes.iter().map(|entry| supply.add_volume(settings, entry)));
+        outcomes.push(extras(settings.value_of(&storage.extra_volumes)).map(|volumes| supply.extra_volumes = volumes));
+        outcomes.push(extras(settings.value_of(&storage.extra_claims)).map(|claims| {
             supply.extra_claims =
                 claims.into_iter().map(|like| claim(like.name, "default".into(), like.terms)).collect()
         }));
         let unknown = settings.pick(&storage.unknown).map(|why| Arc::new(Unknown::new(why, None)));
-        Self { doubt: doubts.into_iter().find_map(Result::err).or(unknown), ..supply }
+        Self { more_storage: outcomes.into_iter().find_map(Result::err).or(unknown), ..supply }
     }
 
     fn add_class(&mut self, settings: Settings, entry: &ClassEntry) -> Known<()> {
@@ -57,7 +64,7 @@ impl Supply {
                 publishes_capacity: false,
             });
         }
-        is_default.doubt().map_or(Ok(()), Err)
+        is_default.unknown().map_or(Ok(()), Err)
     }
 
     fn add_volume(&mut self, settings: Settings, entry: &VolumeEntry) -> Known<()> {
@@ -72,7 +79,7 @@ impl Supply {
 
 pub(super) fn decided(settings: Settings, condition: &Condition) -> Known<bool> {
     let answer = settings.test(condition, &mut Vec::new());
-    answer.clone().doubt().map_or(Ok(answer.is_certain()), Err)
+    answer.clone().unknown().map_or(Ok(answer.is_certain()), Err)
 }
 
 /// The data that a value spells, if all of it is known.
@@ -110,7 +117,7 @@ pub(super) fn claim(name: Named, namespace: Text, terms: Terms) -> Claim {
         volume_name: None,
         is_bound: false,
         arrives_before: 0,
-        is_doubted: false,
+        is_unverified: false,
     }
 }
 

@@ -32,6 +32,20 @@ pub struct Version {
     pub basis: Basis,
 }
 
+impl Version {
+    /// For the last line of a report.
+    pub fn describe(&self, installer: &Installer) -> String {
+        let (name, build) = (&installer.name, &self.build);
+        let basis = match self.basis {
+            Basis::Flag => String::new(),
+            Basis::Variable(variable, _) => format!(" from {variable}"),
+            Basis::Guess(how, _) => format!(" {how}"),
+        };
+        let is_last = build.is_assumed() && installer.builds_differ;
+        format!("{name} {build}{basis}{}", if is_last { ", last build" } else { "" })
+    }
+}
+
 pub fn choose_version(
     installer: &Installer,
     resolver: &Arc<Resolver>,

@@ -7,9 +7,10 @@ use super::charts::Chart;
 use super::hosts::System;
 use crate::kube::controller::Controller;
 use crate::kube::field::{Faults, Field};
-use crate::kube::object::{Body, Object};
-use crate::kube::selectors;
-use crate::model::{ALWAYS, Label, Maker, Named, Node, PodTerm, Replicas, Requirement, Selector, Timing, Toleration};
+use crate::kube::{Body, Object, selectors};
+use crate::model::{
+    ALWAYS, Kind, Label, MadeBy, Maker, Named, Node, PodTerm, Replicas, Requirement, Selector, Timing, Toleration,
+};
 use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
 
 static PROFILE: LazyLock<Value> = LazyLock::new(|| {
@@ -54,10 +55,11 @@ pub fn objects(chart: &Chart, system: &System) -> Vec<Object> {
     );
     if found.is_empty() {
         let why = Unknown::new("a chart's own default selectors are in its archive", None);
-        let doubt = chart.doubt.clone().unwrap_or_else(|| Arc::new(why.remedy("give `labels` in its values")));
+        let unverified =
+            chart.unverified.clone().unwrap_or_else(|| Arc::new(why.remedy("give `labels` in its values")));
         let controller = Controller { replicas: Replicas::Exactly(0), ..Controller::default() };
-        let object = Object::new("Chart", chart.name.clone(), Body::Controller(controller.into()));
-        return vec![Object { namespace: chart.namespace.clone(), doubt: Some(doubt), ..object }];
+        let object = Object::new(chart_kind(), chart.name.clone(), Body::Controller(controller.into()));
+        return vec![Object { namespace: chart.namespace.clone(), unverified: Some(unverified), ..object }];
     }
     let object = |(path, selected_by): &(String, &Value)| {
         let name = path.rsplit('.').next().unwrap_or(path);
@@ -71,6 +73,10 @@ pub fn objects(chart: &Chart, system: &System) -> Vec<Object> {
         is_deployed.then(|| Component { chart, name, facts, selected_by }.object(system, path))?
     };
     found.iter().filter_map(object).collect()
+}
+
+fn chart_kind() -> Kind {
+    Kind::Other("Chart".into())
 }
 
 fn selectors_under<'a>(labels: &'a Value, path: &str, found: &mut Vec<(String, &'a Value)>) {
@@ -110,14 +116,14 @@ impl Component<'_> {
         controller.template.selector = selector(own);
         let has_a_host =
             system.nodes.iter().any(|node| controller.template.selector.matches(node, &ALWAYS).is_possible());
-        let mut doubt = chart.doubt.clone();
+        let mut unverified = chart.unverified.clone();
         match self.fact("only") {
             _ if is_off => return None,
             Some("standard") if !system.needs_a_tie_breaker() => return None,
             Some("labelled") if !has_a_host => return None,
             Some("enabled") if chart.release == Release::Twelve && !has_a_host => return None,
             _ if system.controllers().next().is_none() && !system.nodes.is_empty() => {
-                doubt.get_or_insert(Arc::new(Unknown::new(
+                unverified.get_or_insert(Arc::new(Unknown::new(
                     "no node is a StarlingX controller, so the chart's overrides are not known",
                     None,
                 )));
@@ -164,11 +170,12 @@ impl Component<'_> {
                 "its chart is off unless it has been enabled, and would be short of hosts",
                 chart.name.span,
             );
-            doubt.get_or_insert(Arc::new(why));
+            unverified.get_or_insert(Arc::new(why));
         }
         let is_vital = self.facts.is_some() || kind != "DaemonSet";
         let maker = Maker {
-            kind: "Chart".into(),
+            kind: chart_kind(),
+            made_by: MadeBy::StarlingX,
             name: chart.name.name.clone(),
             note: assumption(chart.release).to_owned(),
             is_vital,
@@ -177,9 +184,9 @@ impl Component<'_> {
         Some(Object {
             namespace: chart.namespace.clone(),
             maker: Some(Arc::new(maker)),
-            doubt: doubt.or(faults.placeholder.take()),
+            unverified: unverified.or(faults.placeholder.take()),
             errors: faults.errors.take(),
-            ..Object::new(kind, name, Body::Controller(controller.into()))
+            ..Object::new(Kind::from(kind), name, Body::Controller(controller.into()))
         })
     }
 
@@ -213,7 +220,7 @@ impl Component<'_> {
                 layer.value().filter(|layer| !layer.is_null()).map(|_| layer.get("pod").get("replicas").get(key))?;
             Some((count.count(0)?, count.span()))
         };
-        let (least, most, doubt) = system.replicas(self.chart.release);
+        let (least, most, unverified) = system.replicas(self.chart.release);
         let between = |least, most, why: Option<Arc<Unknown>>| {
             let why =
                 why.unwrap_or_else(|| Arc::new(Unknown::new("the platform decides how many replicas it has", None)));
@@ -222,10 +229,10 @@ impl Component<'_> {
         let (fixed, at) = written(values).unwrap_or((1, None));
         match (written(overridden), self.fact("count")) {
             (Some((count, at)), _) => (Replicas::Exactly(count), at),
-            (_, Some("controllers")) => between(least, most, doubt),
-            (_, Some(_)) => between(1, most, doubt),
+            (_, Some("controllers")) => between(least, most, unverified),
+            (_, Some(_)) => between(1, most, unverified),
             _ if self.facts.is_some() => (Replicas::Exactly(fixed), at),
-            _ => between(fixed.min(least), fixed.max(most), doubt),
+            _ => between(fixed.min(least), fixed.max(most), unverified),
         }
     }
 }

@@ -5,11 +5,12 @@ mod components;
 mod hosts;
 pub mod tables;
 
-pub use charts::{is_armada, is_helm_release, read_armada};
 pub use tables::Row;
 
-use crate::kube::{Batch, Body};
-use crate::source::{Failure, Sources};
+use super::{Context, NodeSource, Plan};
+use crate::kube::{Object, controller};
+use crate::model::Replicas;
+use crate::source::Failure;
 
 /// Told by the form of the charts, which went from Armada's to FluxCD's between the two.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,21 +19,30 @@ enum Release {
     Twelve,
 }
 
-impl Batch {
-    pub fn has_host_tables(&self) -> bool {
-        self.objects.iter().any(|object| matches!(object.body, Body::Row(_)))
+pub struct StarlingX<'a> {
+    pub rows: &'a [Row],
+}
+
+impl NodeSource for StarlingX<'_> {
+    fn plan(&self, context: &Context) -> Result<Plan, Failure> {
+        let mut plan = Plan::default();
+        let charts = charts::read(context.objects, context.sources, &mut plan.omissions)?;
+        let release = charts.first().map(|chart| chart.release);
+        (plan.nodes, plan.more_nodes) = hosts::nodes(self.rows, context, release);
+        let system = hosts::System { nodes: context.cluster.nodes.iter().chain(&plan.nodes).collect() };
+        plan.objects = charts.iter().flat_map(|chart| components::objects(chart, &system)).collect();
+        for controller in plan.objects.iter().filter_map(Object::controller) {
+            if let Replicas::Exactly(count) = controller.replicas {
+                controller::limit_replicas(count, controller.replicas_at)?;
+            }
+        }
+        Ok(plan)
     }
 
-    /// Puts nodes in the place of the tables' rows, and workloads in that of the charts.
-    pub fn expand_starlingx(&mut self, sources: &Sources, is_complete: bool) -> Result<(), Failure> {
-        let charts = charts::take(self, sources)?;
-        let release = charts.first().map(|chart| chart.release);
-        self.node_gap = hosts::make_nodes(&mut self.objects, release, is_complete).map(Into::into);
-        if !charts.is_empty() {
-            let system = hosts::System::of(&self.objects);
-            let made: Vec<_> = charts.iter().flat_map(|chart| components::objects(chart, &system)).collect();
-            made.into_iter().try_for_each(|object| self.add(object))?;
-        }
-        Ok(())
+    fn reads(&self, object: &Object) -> bool {
+        object
+            .document
+            .as_deref()
+            .is_some_and(|document| charts::is_armadas(document) || charts::is_its_release(document))
     }
 }

@@ -2,12 +2,18 @@
 
 use indexmap::IndexSet;
 
-use crate::kube::object::{Body, Object};
 use crate::model::{Label, Named, pair_fault};
 use crate::source::{FileId, Refusal, Span};
 
 #[derive(Clone, Debug)]
-pub enum Row {
+pub struct Row {
+    pub host: Named,
+    pub fact: Fact,
+}
+
+/// What a row says of its host.
+#[derive(Clone, Debug)]
+pub enum Fact {
     Host {
         role: Role,
         state: Option<State>,
@@ -87,7 +93,7 @@ struct Table {
     silent: Option<String>,
 }
 
-pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
+pub fn read(text: &str, file: FileId) -> Result<Vec<Row>, Refusal> {
     let span = |part: &str| Span::of(file, text, part);
     let (mut tables, mut follows_border) = (Vec::<Table>::new(), false);
     for line in text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
@@ -133,22 +139,21 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
             None => {}
         }
     }
-    let mark =
-        |host: &str, span, row: Row| Object::new("Row", Named { name: host.into(), span }, Body::Row(row.into()));
-    let mut objects = Vec::new();
+    let mark = |host: &str, span, fact| Row { host: Named { name: host.into(), span }, fact };
+    let mut all_rows = Vec::new();
     for table in &tables {
-        let rows: Vec<_> = table.rows.iter().map(|row| table.object(row)).collect::<Result<_, _>>()?;
-        objects.extend(table.silent.iter().map(|host| mark(host, None, Row::Listing)));
+        let rows: Vec<_> = table.rows.iter().map(|row| table.row(row)).collect::<Result<_, _>>()?;
+        all_rows.extend(table.silent.iter().map(|host| mark(host, None, Fact::Listing)));
         if table.titles.iter().any(|title| title == "label key") {
             let hosts: IndexSet<_> =
-                rows.iter().map(|row| &*row.name.name).chain(rows.is_empty().then_some("")).collect();
-            objects.extend(hosts.into_iter().map(|host| mark(host, None, Row::Listing)));
+                rows.iter().map(|row| &*row.host.name).chain(rows.is_empty().then_some("")).collect();
+            all_rows.extend(hosts.into_iter().map(|host| mark(host, None, Fact::Listing)));
         } else if table.is_boxed && table.borders < CLOSED {
-            objects.push(mark("", table.span, Row::CutOff));
+            all_rows.push(mark("", table.span, Fact::CutOff));
         }
-        objects.extend(rows);
+        all_rows.extend(rows);
     }
-    Ok(objects)
+    Ok(all_rows)
 }
 
 /// A long cell wraps onto a row in which the short ones are empty.
@@ -158,10 +163,10 @@ fn is_continuation(titles: &[String], cells: &[&str]) -> bool {
 }
 
 impl Table {
-    fn object(&self, row: &[Cell]) -> Result<Object, Refusal> {
+    fn row(&self, row: &[Cell]) -> Result<Row, Refusal> {
         let cell = |title: &str| self.titles.iter().position(|own| own == title).map(|column| &row[column]);
         let (name, name_at) = cell("hostname").unwrap_or(&row[0]);
-        let body = match (cell("personality"), cell("label key"), cell("label value")) {
+        let fact = match (cell("personality"), cell("label key"), cell("label value")) {
             (Some((personality, at)), ..) => {
                 let role = match &*personality.to_lowercase() {
                     _ if name == "None" => Role::Other,
@@ -180,17 +185,17 @@ impl Table {
                     states.push((state.ok_or_else(unknown)?.1, *at));
                 }
                 let worst = states.iter().map(|&(state, _)| state).max();
-                Row::Host {
+                Fact::Host {
                     role,
                     state: worst.filter(|&worst| worst != State::Working || states.len() == STATES.len()),
                     span: states.first().zip(states.last()).map(|((_, first), (_, last))| first.through(*last)),
                 }
             }
             (None, Some((key, at)), Some((value, value_at))) if pair_fault(key, value).is_none() => {
-                Row::Label(Label { span: Some(at.through(*value_at)), ..Label::known(key, value) })
+                Fact::Label(Label { span: Some(at.through(*value_at)), ..Label::known(key, value) })
             }
             _ => return Err(Refusal::new(*name_at, "this row does not give a label's key and value").help(NO_WRAP)),
         };
-        Ok(Object::new("Row", Named { name: name.to_lowercase().into(), span: Some(*name_at) }, Body::Row(body.into())))
+        Ok(Row { host: Named { name: name.to_lowercase().into(), span: Some(*name_at) }, fact })
     }
 }

@@ -7,9 +7,11 @@ mod resources;
 mod snapshot;
 
 pub use connect::Connection;
-pub use resources::CLUSTER_ROLE;
 
 use crate::source::Failure;
+
+/// Allows all that a snapshot lists.
+pub const CLUSTER_ROLE: &str = include_str!("../../../deploy/cluster-role.yaml");
 
 pub struct Snapshot {
     /// The context's.

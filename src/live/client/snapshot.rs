@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::connect::Server;
 use super::lists;
-use super::resources::{RESOURCES, Resource};
+use super::resources::Resource;
 use crate::live::snapshot::{FORMAT, KIND};
+use crate::model::Kind;
 use crate::source::Failure;
 
 struct Item {
@@ -24,7 +25,8 @@ pub async fn take(server: &Server) -> Result<(Vec<u8>, Vec<String>), Failure> {
     let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     progress.enable_steady_tick(Duration::from_millis(150));
     let (mut items, mut forbidden, mut owners) = (Vec::new(), Vec::new(), HashSet::new());
-    for resource in &RESOURCES {
+    let resources = super::resources::all();
+    for resource in &resources {
         match lists::all(server, resource, &progress, |version, text| item(resource, version, text, &owners)).await? {
             Some(list) => list.into_iter().for_each(|item| {
                 owners.extend(item.owners);
@@ -33,7 +35,7 @@ pub async fn take(server: &Server) -> Result<(Vec<u8>, Vec<String>), Failure> {
             None => forbidden.push(resource.name()),
         }
     }
-    if forbidden.len() == RESOURCES.len() {
+    if forbidden.len() == resources.len() {
         let context = &server.context;
         return Err(Failure::new(format!(
             "the context {context} has no permission to list nodes, pods or anything else that is needed; \
@@ -56,14 +58,16 @@ fn item(
     text: &str,
     owners: &HashSet<[String; 3]>,
 ) -> serde_json::Result<Option<Item>> {
-    let mut object = json!({"apiVersion": version, "kind": resource.kind});
+    let mut object = json!({"apiVersion": version, "kind": resource.kind.as_ref()});
     if let (Value::Object(object), Value::Object(kept)) = (&mut object, resource.keep.of(text)?) {
         object.extend(kept);
     }
     let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let namespace = word(&object["metadata"]["namespace"]);
-    let identity = [namespace.clone(), resource.kind.to_owned(), word(&object["metadata"]["name"])];
-    if (resource.is_owner && !owners.contains(&identity)) || (resource.kind == "Pod" && !trim_pod(&mut object)) {
+    let identity = [namespace.clone(), resource.kind.to_string(), word(&object["metadata"]["name"])];
+    if (resource.only_as_owner && !owners.contains(&identity))
+        || (*resource.kind == Kind::Pod && !trim_pod(&mut object))
+    {
         return Ok(None);
     }
     tidy(&mut object);

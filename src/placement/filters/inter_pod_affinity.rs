@@ -3,13 +3,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Filter, Subject, View};
+use super::{Filter, Template, View};
 use crate::model::{Labels, Named, PodTerm, Truth};
 use crate::placement::column::Column;
 use crate::placement::directory::{Directory, scope};
 use crate::placement::index::{Index, NodeSet};
-use crate::placement::obstacle::Obstacle;
-use crate::placement::state::State;
+use crate::placement::obstacle::{Holder, Obstacle};
+use crate::placement::state::{Family, State};
 use crate::placement::survey::Survey;
 use crate::source::{Text, Unknown};
 
@@ -69,13 +69,13 @@ struct InterPodAffinity {
     may_start_anywhere: bool,
     repelling: Vec<Domains>,
     /// Other pods' anti-affinity to this one: the pod, its term, and where it is.
-    repelled_by: Vec<(Named, Named, Domains)>,
+    repelled_by: Vec<(Holder, Named, Domains)>,
     /// The nodes that have one of its pods, where each needs a node of its own.
     own_nodes: Option<NodeSet>,
 }
 
-pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
-    let Subject { index, pod, namespace, workload, .. } = subject;
+pub fn prepare(template: &Template, state: &State) -> Option<Box<dyn Filter>> {
+    let Template { index, pod, namespace, workload, .. } = template;
     let selects = |terms: &[PodTerm], other: &Text, labels: &Labels| {
         terms.iter().all(|term| index.cluster.term_selects(term, namespace, other, labels))
     };
@@ -95,9 +95,11 @@ pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
     // One pod must match every term of affinity, whereas each term of anti-affinity stands alone.
     let mut attracting: Vec<_> = pod.affinity.iter().map(|term| domains(&pod.affinity, term)).collect();
     let repelling: Vec<_> = pod.anti_affinity.iter().map(|term| domains(std::slice::from_ref(term), term)).collect();
+    // Its own pods' terms are those of `repelling`, unless they are of the revision before.
+    let is_own = |family: &Family| Some(family.holder) == template.own_pods;
     let mut repelled_by = Vec::new();
     let rivals = state.repelling.terms(namespace, &pod.labels).into_iter().map(|family| &state.families[family]);
-    for family in rivals.filter(|family| !family.nodes.is_empty() && !Arc::ptr_eq(&family.pod, pod)) {
+    for family in rivals.filter(|family| !family.nodes.is_empty() && !is_own(family)) {
         for term in family
             .pod
             .anti_affinity
@@ -105,7 +107,7 @@ pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
             .filter(|term| index.cluster.term_selects(term, &family.namespace, namespace, &pod.labels))
         {
             repelled_by.push((
-                family.name.clone(),
+                family.holder,
                 term.topology.clone(),
                 Domains::new(index, &term.topology, family.nodes.iter().copied(), false),
             ));
@@ -125,7 +127,7 @@ pub fn prepare(subject: &Subject, state: &State) -> Option<Box<dyn Filter>> {
             attracting.iter_mut().for_each(|domains| domains.matches_itself = false);
         }
     }
-    let own_nodes = workload.one_per_node.then(|| index.none());
+    let own_nodes = workload.policy.one_per_node.then(|| index.none());
     let is_idle = attracting.is_empty() && repelling.is_empty() && repelled_by.is_empty() && own_nodes.is_none();
     (!is_idle)
         .then(|| Box::new(InterPodAffinity { attracting, may_start_anywhere, repelling, repelled_by, own_nodes }) as _)
@@ -146,7 +148,7 @@ impl Filter for InterPodAffinity {
             self.own_nodes.as_ref().filter(|own| own.contains(node)).map(|_| Obstacle::AntiAffinity { term: None }),
         );
         let repelled = self.repelled_by.iter().filter(|(.., domains)| domains.repels(node));
-        found.extend(repelled.map(|(by, term, _)| Obstacle::Repelled { by: by.clone(), term: term.clone() }));
+        found.extend(repelled.map(|(by, term, _)| Obstacle::Repelled { by: *by, term: term.clone() }));
     }
 
     fn survey(&self, _: View, survey: &mut Survey) {
@@ -160,7 +162,7 @@ impl Filter for InterPodAffinity {
         }
         self.own_nodes.iter().for_each(|own| survey.object(own.clone(), || Obstacle::AntiAffinity { term: None }));
         for (by, term, domains) in &self.repelled_by {
-            survey.object(domains.repelled(), || Obstacle::Repelled { by: by.clone(), term: term.clone() });
+            survey.object(domains.repelled(), || Obstacle::Repelled { by: *by, term: term.clone() });
         }
     }
 

@@ -16,20 +16,22 @@ mod volume_zone;
 use std::sync::Arc;
 
 use super::index::{Index, NodeSet};
-use super::obstacle::Obstacle;
-use super::standing::Outage;
+use super::obstacle::{Holder, Obstacle};
+use super::placed_cluster::Outage;
 use super::state::State;
 use super::survey::Survey;
 use crate::model::{Pod, Workload};
 use crate::source::Text;
 
 /// What a filter is prepared from.
-pub struct Subject<'a> {
+pub struct Template<'a> {
     pub index: &'a Index<'a>,
     pub workload: &'a Workload,
     pub namespace: Text,
     /// The workload's, or that of its next revision.
-    pub pod: &'a Arc<Pod>,
+    pub pod: &'a Pod,
+    /// Who holds the pods of this very template. None for a next revision, which has no pods yet.
+    pub own_pods: Option<Holder>,
     pub needs: &'a [(usize, i64)],
     pub outage: Option<&'a Outage>,
 }
@@ -81,14 +83,14 @@ impl Filter for Fixed {
 
 /// The nodes that each of the fixed filters lets a workload's pods onto.
 #[derive(Clone)]
-pub struct Fences {
+pub struct StaticFilters {
     named: Arc<NodeSet>,
     uncordoned: Arc<NodeSet>,
     tolerated: Arc<NodeSet>,
     selected: Arc<NodeSet>,
 }
 
-impl Fences {
+impl StaticFilters {
     pub fn new(index: &Index, workload: &Workload) -> Self {
         Self {
             selected: index.shared(node_affinity::allowed(index, workload)),
@@ -100,13 +102,13 @@ impl Fences {
 }
 
 /// Those that have anything to say of the pod.
-pub fn prepare(subject: &Subject, fences: &Fences, state: &State) -> Vec<Box<dyn Filter>> {
-    let Fences { named, uncordoned, tolerated, selected } = fences.clone();
-    let (usable, tolerated) = match subject.outage {
-        Some(outage) => taint_toleration::during(outage, subject.pod, tolerated),
+pub fn prepare(template: &Template, static_filters: &StaticFilters, state: &State) -> Vec<Box<dyn Filter>> {
+    let StaticFilters { named, uncordoned, tolerated, selected } = static_filters.clone();
+    let (usable, tolerated) = match template.outage {
+        Some(outage) => taint_toleration::during(outage, template.pod, tolerated),
         None => (tolerated.clone(), tolerated),
     };
-    let spread = pod_topology_spread::prepare(subject, state, &selected, &tolerated);
+    let spread = pod_topology_spread::prepare(template, state, &selected, &tolerated);
     let fixed = [
         (named, Obstacle::NotNamed),
         (uncordoned, Obstacle::Unschedulable),
@@ -116,15 +118,15 @@ pub fn prepare(subject: &Subject, fences: &Fences, state: &State) -> Vec<Box<dyn
     let fixed = fixed.into_iter().filter(|(allowed, _)| !allowed.is_full());
     let mut filters: Vec<_> =
         fixed.map(|(allowed, obstacle)| Box::new(Fixed { allowed, obstacle }) as Box<dyn Filter>).collect();
-    filters.extend(node_ports::prepare(subject));
-    filters.push(node_resources::prepare(subject));
-    filters.extend(volume_restrictions::prepare(subject));
-    if !subject.pod.mounts.is_empty() {
+    filters.extend(node_ports::prepare(template));
+    filters.push(node_resources::prepare(template));
+    filters.extend(volume_restrictions::prepare(template));
+    if !template.pod.mounts.is_empty() {
         filters.push(Box::new(node_volume_limits::NodeVolumeLimits));
         filters.push(Box::new(volume_binding::VolumeBinding));
         filters.push(Box::new(volume_zone::VolumeZone));
     }
     filters.extend(spread);
-    filters.extend(inter_pod_affinity::prepare(subject, state));
+    filters.extend(inter_pod_affinity::prepare(template, state));
     filters
 }

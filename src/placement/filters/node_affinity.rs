@@ -6,7 +6,7 @@ use crate::placement::index::{Index, NodeSet};
 pub fn allowed(index: &Index, workload: &Workload) -> NodeSet {
     let mut allowed = index.matching_any(&workload.pod.node_affinity, &workload.steps);
     allowed &= index.selected_by(&workload.selector, &workload.steps);
-    allowed &= index.selected_by(&workload.project, &workload.steps);
+    allowed &= index.selected_by(&workload.admitted.selector, &workload.steps);
     allowed
 }
 

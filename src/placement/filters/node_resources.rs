@@ -1,11 +1,11 @@
-use super::{Filter, Subject, View};
+use super::{Filter, Template, View};
 use crate::placement::obstacle::Obstacle;
 use crate::placement::survey::Survey;
 
 struct NodeResourcesFit(Vec<(usize, i64)>);
 
-pub fn prepare(subject: &Subject) -> Box<dyn Filter> {
-    Box::new(NodeResourcesFit(subject.needs.to_vec()))
+pub fn prepare(template: &Template) -> Box<dyn Filter> {
+    Box::new(NodeResourcesFit(template.needs.to_vec()))
 }
 
 impl Filter for NodeResourcesFit {

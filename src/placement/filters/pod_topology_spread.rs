@@ -2,7 +2,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::{Filter, Subject, View};
+use super::{Filter, Template, View};
 use crate::model::{Labels, Replicas, Requirement, Spread};
 use crate::placement::column::Column;
 use crate::placement::index::NodeSet;
@@ -32,8 +32,8 @@ struct Constraint {
 
 struct PodTopologySpread(Vec<Constraint>);
 
-pub fn prepare(subject: &Subject, state: &State, selected: &NodeSet, tolerated: &NodeSet) -> Option<Box<dyn Filter>> {
-    let Subject { index, pod, .. } = subject;
+pub fn prepare(template: &Template, state: &State, selected: &NodeSet, tolerated: &NodeSet) -> Option<Box<dyn Filter>> {
+    let Template { index, pod, .. } = template;
     if pod.spread.is_empty() {
         return None;
     }
@@ -48,22 +48,22 @@ pub fn prepare(subject: &Subject, state: &State, selected: &NodeSet, tolerated: 
         {
             counted &= *nodes;
         }
-        Constraint::new(subject, state, spread, column.clone(), counted)
+        Constraint::new(template, state, spread, column.clone(), counted)
     };
     Some(Box::new(PodTopologySpread(pod.spread.iter().zip(&columns).map(constraint).collect())))
 }
 
 impl Constraint {
-    fn new(subject: &Subject, state: &State, spread: &Spread, column: Rc<Column>, counted: NodeSet) -> Self {
+    fn new(template: &Template, state: &State, spread: &Spread, column: Rc<Column>, counted: NodeSet) -> Self {
         let matches = |labels: &Labels| {
             spread.selector.as_ref().is_some_and(|selector| Requirement::all_accept(selector, labels))
         };
         // An empty selector matches the new pod, and counts no other.
         let counts =
             |labels: &Labels| matches(labels) && spread.selector.as_ref().is_some_and(|selector| !selector.is_empty());
-        let is_pinned = spread.honours_affinity && matches!(subject.workload.replicas, Replicas::EveryNode);
+        let is_pinned = spread.honours_affinity && matches!(template.workload.replicas, Replicas::EveryNode);
         let mut constraint = Self {
-            unknown: subject.index.unknown_domains(&spread.topology.name),
+            unknown: template.index.unknown_domains(&spread.topology.name),
             pods_if_pinned: is_pinned.then(|| vec![0; counted.len()]),
             pods: vec![0; column.domain_count()],
             occupied: Vec::new(),
@@ -72,15 +72,15 @@ impl Constraint {
             at_fewest: 0,
             max_skew: spread.max_skew,
             min_domains: spread.min_domains,
-            matches_itself: matches(&subject.pod.labels),
-            counts_itself: counts(&subject.pod.labels),
+            matches_itself: matches(&template.pod.labels),
+            counts_itself: counts(&template.pod.labels),
             column,
             counted,
         };
-        let candidates = state.labelled.pods(&[Some(&subject.namespace)], spread.selector.as_deref());
+        let candidates = state.labelled.pods(&[Some(&template.namespace)], spread.selector.as_deref());
         for family in candidates.into_iter().map(|family| &state.families[family]) {
-            if !family.is_terminating && family.namespace == subject.namespace && counts(&family.pod.labels) {
-                let outage = subject.outage.filter(|outage| (outage.evicts)(&family.pod));
+            if !family.is_terminating && family.namespace == template.namespace && counts(&family.pod.labels) {
+                let outage = template.outage.filter(|outage| (outage.evicts)(&family.pod));
                 let nodes = family.nodes.iter().map(|&node| node as usize);
                 nodes
                     .filter(|&node| !outage.is_some_and(|outage| outage.nodes.contains(node)))

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use crate::model::Pod;
 use crate::placement::index::{Index, NodeSet};
-use crate::placement::standing::Outage;
+use crate::placement::placed_cluster::Outage;
 
 pub fn allowed(index: &Index, pod: &Pod) -> NodeSet {
     index.tolerated(pod, &pod.tolerations)

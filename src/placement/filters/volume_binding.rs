@@ -26,7 +26,7 @@ impl Filter for VolumeBinding {
         let (index, claims) = (view.index, &view.state.claims);
         let held = || view.claims.iter().map(|&claim| &claims.states[claim]);
         let waiting = Vec::from_iter(held().filter(|held| held.binding == Binding::Waiting));
-        let served = Vec::from_iter(waiting.iter().map(|held| claims.shelves.serving(&held.claim)));
+        let served = Vec::from_iter(waiting.iter().map(|held| claims.free_volumes.serving(&held.claim)));
         // Where claims choose among a node's volumes, it takes a look at that node.
         let mut contested = index.none();
         if waiting.len() > 1 || waiting.iter().any(|held| !held.claim.selector.is_empty()) {
@@ -76,7 +76,7 @@ pub fn bindings(view: View, node: usize) -> Vec<(usize, Result<Binding, Obstacle
     let mut chosen = Vec::new();
     let bind = |id: usize| {
         let claim = &claims.states[id].claim;
-        let smallest = claims.shelves.smallest_at(node, claim, &chosen);
+        let smallest = claims.free_volumes.smallest_at(node, claim, &chosen);
         chosen.extend(smallest);
         let has_capacity = |class| with_capacity(view.index, class, claim).is_none_or(|nodes| nodes.contains(node));
         let binding = match (smallest, maker(&claims.states[id]).filter(|class| is_allowed(view, class, node))) {

@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
-use super::{Filter, Subject, View};
+use super::{Filter, Template, View};
 use crate::model::{Claim, Disk};
 use crate::placement::obstacle::Obstacle;
 use crate::placement::survey::Survey;
 
 struct VolumeRestrictions(Vec<Disk>);
 
-pub fn prepare(Subject { pod, .. }: &Subject) -> Option<Box<dyn Filter>> {
+pub fn prepare(Template { pod, .. }: &Template) -> Option<Box<dyn Filter>> {
     (!pod.disks.is_empty() || !pod.mounts.is_empty()).then(|| Box::new(VolumeRestrictions(pod.disks.clone())) as _)
 }
 

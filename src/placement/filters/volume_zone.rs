@@ -41,7 +41,7 @@ fn is_within(node: &Node, volume: &Labels) -> Truth {
     let label = |key: &str| node.final_labels().find(|label| *label.key == *key);
     let agrees = |(key, current): (&str, &str)| {
         let Some(values) = value_of(volume, key) else { return Truth::Yes };
-        match (label(key).or_else(|| label(current)), &node.open) {
+        match (label(key).or_else(|| label(current)), &node.more_labels) {
             (Some(label), _) => label.value.judged(|value| values.split("__").any(|listed| listed.trim() == value)),
             (None, Some(why)) => Truth::Maybe(why.clone()),
             // A node with no such label at all is taken to be in a cluster of one zone.

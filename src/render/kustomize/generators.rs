@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::{beside, list};
-use crate::kube::Object;
-use crate::operator::mapping;
-use crate::source::{Failure, Sources, Span, Value};
+use crate::kube::Document;
+use crate::model::Kind;
+use crate::source::{Failure, Sources, Span, Value, mapping};
 
 fn literals(generator: &Value) -> impl Iterator<Item = (&str, Option<Value>)> {
     list(generator, "literals").iter().filter_map(|literal| {
@@ -14,26 +14,28 @@ fn literals(generator: &Value) -> impl Iterator<Item = (&str, Option<Value>)> {
     })
 }
 
-fn object(generator: &Value, kind: &str, section: &str, data: Value) -> Option<Object> {
-    Object::read(&mapping([("metadata", Some(generator.clone())), (section, Some(data))]), "v1", kind)
-}
-
-/// None if some of its keys are in files, which are opened only where they may be a chart's values.
-pub fn secret(
+pub fn add(
     sources: &mut Sources,
     folder: &Path,
-    generator: &Value,
-    holds_values: bool,
-) -> Result<Option<Object>, Failure> {
-    let is_whole = ["files", "envs", "env"].iter().all(|key| generator.get(key).is_none());
-    if !is_whole && !holds_values {
-        return Ok(None);
+    kustomization: &Value,
+    documents: &mut Vec<Document>,
+) -> Result<(), Failure> {
+    // A Secret's files are opened only where they may be a chart's values.
+    let may_hold_values = documents.iter().any(Document::is_helm_release);
+    for generator in list(kustomization, "secretGenerator") {
+        let has_files = ["files", "envs", "env"].iter().any(|key| generator.get(key).is_some());
+        if may_hold_values || !has_files {
+            documents.push(document(generator, Kind::Secret, "stringData", data(sources, folder, generator)?));
+        }
     }
-    Ok(object(generator, "Secret", "stringData", data(sources, folder, generator)?))
+    for generator in list(kustomization, "configMapGenerator") {
+        documents.push(document(generator, Kind::ConfigMap, "data", data(sources, folder, generator)?));
+    }
+    Ok(())
 }
 
-pub fn config_map(sources: &mut Sources, folder: &Path, generator: &Value) -> Result<Option<Object>, Failure> {
-    Ok(object(generator, "ConfigMap", "data", data(sources, folder, generator)?))
+fn document(generator: &Value, kind: Kind, section: &str, data: Value) -> Document {
+    Document::new(mapping([("metadata", Some(generator.clone())), (section, Some(data))]), "v1", kind.as_ref())
 }
 
 /// Of its files, only those that it keeps as YAML are read.

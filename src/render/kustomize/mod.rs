@@ -1,60 +1,59 @@
-//! Kustomizations: their local resources, with names, namespaces and counts. What a patch may change is unknown.
+//! A kustomization into documents: its local resources, with their names, namespaces and counts.
 
-pub mod generators;
-pub mod patches;
+mod generators;
+mod outline;
+mod patches;
+mod transformers;
 
-use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
 
-use crate::installer::starlingx;
-use crate::kube::{Batch, Body, Object};
-use crate::model::{Finding, Mount, Replicas, Rule, Severity};
-use crate::operator::Pin;
-use crate::source::{Data, Disk, Failure, Problem, Refusal, Sources, Span, Text, Value, limits, yaml};
+pub use outline::Outlines;
+
+use super::{Pin, Rendered, template};
+use crate::kube;
+use crate::model::{Finding, Rule, Severity};
+use crate::source::{Data, Disk, Failure, FileId, Problem, Refusal, Sources, Span, Value, limits, yaml};
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-pub const BUILD_FIRST: &str = "pipe in what it builds: kustomize build FOLDER | nodefit check - nodes.yaml";
+/// The keys that list files and other kustomizations.
+const INCLUDING_KEYS: [&str; 3] = ["bases", "resources", "components"];
+const BUILD_FIRST: &str = "pipe in what it builds: kustomize build FOLDER | nodefit check - nodes.yaml";
 
 pub fn is_kustomization(path: &Path) -> bool {
     path.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))
 }
 
-#[derive(Default)]
-pub struct Built {
-    pub batch: Batch,
-    /// The real paths of every file that it refers to, which are never read alone.
-    pub used: HashSet<PathBuf>,
-    /// A component means nothing until a kustomization includes it.
-    pub is_component: bool,
-    /// Then it is a target even though another includes it.
-    pub has_loop: bool,
+pub fn build(sources: &mut Sources, path: &Path) -> Result<Rendered, Failure> {
+    let mut rendered = Rendered::default();
+    Builder { sources, open: Vec::new(), read: 0 }.add(path, &mut rendered)?;
+    Ok(rendered)
 }
 
-pub fn build(sources: &mut Sources, path: &Path) -> Result<Built, Failure> {
-    let mut builder = Builder { sources, used: HashSet::new(), open: Vec::new(), read: 0, has_loop: false };
-    let mut batch = Batch::default();
-    let is_component = builder.add(path, &mut batch)?;
-    batch.has_own_files = true;
-    batch.files.extend(builder.used.iter().cloned().chain([path.to_owned()]));
-    Ok(Built { batch, used: builder.used, is_component, has_loop: builder.has_loop })
+fn kustomization_in(disk: &Disk, folder: &Path) -> Option<PathBuf> {
+    NAMES.iter().map(|name| folder.join(name)).find(|path| disk.is_file(path))
 }
 
-struct Builder<'a> {
-    sources: &'a mut Sources,
-    used: HashSet<PathBuf>,
-    /// The kustomizations being built, outermost first.
-    open: Vec<PathBuf>,
-    read: usize,
-    has_loop: bool,
+/// The last document of the file that is not empty, as far as the file is YAML.
+fn parse(sources: &Sources, file: FileId) -> Result<(Value, Option<Refusal>), Failure> {
+    let mut kustomization = Value::new(Data::Null, None);
+    let outcome = yaml::each_object(sources, file, &mut |value| {
+        if !value.is_null() {
+            kustomization = value.clone();
+        }
+    });
+    match outcome {
+        Ok(()) => Ok((kustomization, None)),
+        Err(Problem::Refused(refusal)) => Ok((kustomization, Some(refusal))),
+        Err(Problem::Failed(failure)) => Err(failure),
+    }
 }
 
-pub fn list<'a>(kustomization: &'a Value, key: &str) -> &'a [Value] {
+fn list<'a>(kustomization: &'a Value, key: &str) -> &'a [Value] {
     kustomization.get(key).and_then(Value::as_list).unwrap_or_default()
 }
 
 /// `overlay/../base` as `base`, for people to read, unless a link makes the two differ.
-pub fn beside(disk: &Disk, folder: &Path, relative: &str) -> PathBuf {
+fn beside(disk: &Disk, folder: &Path, relative: &str) -> PathBuf {
     let (path, mut short) = (folder.join(relative), PathBuf::new());
     for part in path.components().filter(|part| *part != Component::CurDir) {
         if part == Component::ParentDir && short.file_name().is_some() { _ = short.pop() } else { short.push(part) }
@@ -62,9 +61,16 @@ pub fn beside(disk: &Disk, folder: &Path, relative: &str) -> PathBuf {
     if disk.real_path(&short) == disk.real_path(&path) { short } else { path }
 }
 
+struct Builder<'a> {
+    sources: &'a mut Sources,
+    /// The kustomizations being built, outermost first.
+    open: Vec<PathBuf>,
+    read: usize,
+}
+
 impl Builder<'_> {
-    /// Adds a kustomization's resources to the batch, then changes the whole of it. True if it is a component.
-    fn add(&mut self, path: &Path, batch: &mut Batch) -> Result<bool, Failure> {
+    /// Adds a kustomization's resources to what is rendered, and then changes the whole of that.
+    fn add(&mut self, path: &Path, rendered: &mut Rendered) -> Result<(), Failure> {
         let file = self.sources.read(path)?;
         self.read += 1;
         if self.read > limits::KUSTOMIZATIONS || self.open.len() > limits::NESTING {
@@ -75,138 +81,87 @@ impl Builder<'_> {
             );
             return Err(Failure::at(Span::point(file, 0), message));
         }
-        let mut kustomization = Value::new(Data::Null, None);
-        match yaml::each_object(self.sources, file, &mut |value| {
-            if !value.is_null() {
-                kustomization = value.clone()
-            }
-        }) {
-            Err(Problem::Failed(failure)) => return Err(failure),
-            Err(Problem::Refused(refusal)) => batch.refuse(&refusal),
-            Ok(()) => {}
+        let (kustomization, refusal) = parse(self.sources, file)?;
+        if let Some(refusal) = refusal {
+            rendered.omissions.refuse(&refusal);
         }
         let folder = path.parent().unwrap_or(Path::new(""));
-        kustomization.any(&mut |part| {
-            let name = part.as_str().and_then(|text| text.rsplit('=').next());
-            self.used.extend(name.and_then(|name| self.sources.disk.real_path(&folder.join(name))));
-            false
-        });
+
         self.open.push(self.sources.disk.resolve(path));
-        for key in ["bases", "resources", "components"] {
+        for key in INCLUDING_KEYS {
             for entry in list(&kustomization, key) {
-                self.include(folder, entry, batch, key == "components")?;
+                self.include(folder, entry, rendered, key == "components")?;
             }
         }
         self.open.pop();
+
         for entry in ["helmCharts", "generators"].iter().flat_map(|key| list(&kustomization, key)) {
-            pass_over(batch, entry.span, "what a kustomization generates was not read");
+            pass_over(rendered, entry.span, "what a kustomization generates was not read");
         }
-        let pin = |image: &Value| Pin::new(image.get("name")?.as_str()?, image.get("newTag")?.as_str()?);
-        batch.pins.extend(list(&kustomization, "images").iter().filter_map(pin));
-        for generator in list(&kustomization, "secretGenerator") {
-            let holds_values = batch.objects.iter().any(starlingx::is_helm_release);
-            batch.objects.extend(generators::secret(self.sources, folder, generator, holds_values)?);
+        for image in list(&kustomization, "images") {
+            let text = |key| image.get(key).and_then(Value::as_str).map(str::to_owned);
+            if let (Some(address), Some(tag)) = (text("name"), text("newTag")) {
+                rendered.pins.push(Pin { address, tag: Some(tag) });
+            }
         }
-        for generator in list(&kustomization, "configMapGenerator") {
-            batch.objects.extend(generators::config_map(self.sources, folder, generator)?);
-        }
-        patches::mark(self.sources, folder, &kustomization, &mut batch.objects)?;
-        transform(&kustomization, &mut batch.objects);
-        Ok(kustomization.get("kind").and_then(Value::as_str) == Some("Component"))
+        generators::add(self.sources, folder, &kustomization, &mut rendered.documents)?;
+        patches::mark(self.sources, folder, &kustomization, &mut rendered.documents)?;
+        transformers::apply(&kustomization, &mut rendered.documents);
+        Ok(())
     }
 
-    fn include(&mut self, folder: &Path, entry: &Value, batch: &mut Batch, is_component: bool) -> Result<(), Failure> {
+    fn include(
+        &mut self,
+        folder: &Path,
+        entry: &Value,
+        rendered: &mut Rendered,
+        is_component: bool,
+    ) -> Result<(), Failure> {
         let (Some(name), Some(span)) = (entry.as_str(), entry.span) else { return Ok(()) };
         let disk = &self.sources.disk;
         let path = beside(disk, folder, name);
-        let inner = NAMES.iter().map(|name| path.join(name)).find(|inner| disk.is_file(inner));
-        let real = inner.as_ref().and_then(|inner| disk.real_path(inner));
-        let is_remote = ["://", "git@", "?ref="].iter().any(|mark| name.contains(mark))
-            || name.split('/').next().is_some_and(|host| host.ends_with(".com") || host.ends_with(".org"));
-        match (inner, real) {
-            (_, Some(real)) if self.open.contains(&real) => {
-                self.has_loop |= self.open[0] == real;
-                batch.refuse(&Refusal::new(span, "this kustomization includes itself"))
-            }
-            (Some(inner), real) => {
-                self.used.extend(real);
-                let mut own = if is_component { std::mem::take(batch) } else { Batch::default() };
+        if let Some(inner) = kustomization_in(disk, &path) {
+            if self.open.contains(&disk.resolve(&inner)) {
+                rendered.omissions.refuse(&Refusal::new(span, "this kustomization includes itself"));
+            } else if is_component {
+                // A component changes what was included before it, too.
+                self.add(&inner, rendered)?;
+            } else {
+                let mut own = Rendered::default();
                 self.add(&inner, &mut own)?;
-                batch.append(own);
+                rendered.append(own);
             }
-            _ if disk.is_file(&path) => {
-                let file = disk.read(&path)?;
-                batch.append(Batch::read(self.sources, file, None)?)
-            }
-            _ if is_remote => {
-                batch.pins.extend(name.split(['=', '&', '/']).rev().find_map(|step| Pin::new(name, step)));
-                pass_over(batch, Some(span), "a remote resource was not fetched");
-            }
-            _ => batch.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization")),
+        } else if disk.is_file(&path) {
+            self.add_file(&path, rendered)?;
+        } else if is_remote(name) {
+            rendered.pins.push(Pin { address: name.to_owned(), tag: None });
+            pass_over(rendered, Some(span), "a remote resource was not fetched");
+        } else {
+            rendered.omissions.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization"));
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: &Path, Rendered { documents, omissions, .. }: &mut Rendered) -> Result<(), Failure> {
+        let file = self.sources.read(path)?;
+        let outcome = yaml::each_object(self.sources, file, &mut |value| {
+            kube::each_document(value, None, omissions, &mut |document| documents.push(document));
+        });
+        match outcome {
+            Ok(()) => {}
+            Err(Problem::Refused(refusal)) => omissions.refuse(&template::with_help(self.sources, refusal)),
+            Err(Problem::Failed(failure)) => return Err(failure),
         }
         Ok(())
     }
 }
 
-fn pass_over(batch: &mut Batch, span: Option<Span>, message: &str) {
-    batch.findings.push(
-        Finding::new(Rule::NotRead, Severity::Note, message).at(span, "its objects are left out").help(BUILD_FIRST),
-    );
-    batch.has_gap = true;
+fn is_remote(name: &str) -> bool {
+    ["://", "git@", "?ref="].iter().any(|mark| name.contains(mark))
+        || name.split('/').next().is_some_and(|host| host.ends_with(".com") || host.ends_with(".org"))
 }
 
-fn transform(kustomization: &Value, objects: &mut [Object]) {
-    let text = |key: &str| kustomization.get(key).and_then(Value::as_str).unwrap_or("");
-    for entry in list(kustomization, "replicas") {
-        let count = entry.get("count").and_then(|count| Some((count.python_str().parse::<usize>().ok()?, count.span)));
-        let named = objects.iter_mut().filter(|object| {
-            entry.get("name").and_then(Value::as_str).is_some_and(|name| object.was_named(|own| own == name))
-        });
-        for object in named.filter(|object| !matches!(&*object.kind, "Pod" | "DaemonSet" | "Job" | "CronJob")) {
-            if let (Body::Controller(controller), Some((count, span))) = (&mut object.body, count) {
-                let controller = Arc::make_mut(controller);
-                (controller.replicas, controller.replicas_at) = (Replicas::Exactly(count.min(limits::REPLICAS)), span);
-            }
-        }
-    }
-    if !text("namespace").is_empty() {
-        for object in objects.iter_mut() {
-            object.namespace = Some(text("namespace").into());
-            if matches!(object.body, Body::Namespace { .. }) {
-                object.name.name = text("namespace").into();
-            }
-        }
-    }
-    if !text("namePrefix").is_empty() || !text("nameSuffix").is_empty() {
-        rename(objects, |name| format!("{}{name}{}", text("namePrefix"), text("nameSuffix")).into());
-    }
-}
-
-/// Renames workloads and claims, whose names tie them to what is running. Other kinds only have to agree among themselves.
-fn rename(objects: &mut [Object], renamed: impl Fn(&str) -> Text) {
-    let claims: HashSet<_> = objects
-        .iter()
-        .filter(|object| matches!(object.body, Body::Claim(_)))
-        .map(|object| object.name.name.clone())
-        .collect();
-    for object in
-        objects.iter_mut().filter(|object| matches!(object.body, Body::Controller(_) | Body::Claim(_) | Body::Custom))
-    {
-        let name = renamed(&object.name.name);
-        object.former_names.push(std::mem::replace(&mut object.name.name, name));
-        let Body::Controller(controller) = &mut object.body else { continue };
-        for mount in &mut Arc::make_mut(controller).template.pod.mounts {
-            if let Mount::Claim(claim) = mount
-                && claims.contains(&claim.name)
-            {
-                claim.name = renamed(&claim.name);
-            }
-        }
-    }
-}
-
-impl Object {
-    pub fn was_named(&self, test: impl Fn(&str) -> bool) -> bool {
-        self.former_names.iter().chain([&self.name.name]).any(|name| test(name))
-    }
+fn pass_over(rendered: &mut Rendered, span: Option<Span>, message: &str) {
+    let note = Finding::new(Rule::NotRead, Severity::Note, message);
+    rendered.omissions.add_gap(note.at(span, "its objects are left out").help(BUILD_FIRST));
 }

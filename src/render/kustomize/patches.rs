@@ -6,7 +6,7 @@ use std::sync::Arc;
 use regex_lite::Regex;
 
 use super::{BUILD_FIRST, beside, list};
-use crate::kube::Object;
+use crate::kube::{Document, Object};
 use crate::source::{Failure, FileKind, Problem, SourceFile, Sources, Unknown, Value, yaml};
 
 /// Fields that no filter reads, whatever is beneath them.
@@ -36,55 +36,68 @@ pub fn mark(
     sources: &mut Sources,
     folder: &Path,
     kustomization: &Value,
-    objects: &mut [Object],
+    documents: &mut [Document],
 ) -> Result<(), Failure> {
-    let mut doubt = |entry: &Value, what: &str, applies: &dyn Fn(&Object) -> bool| {
-        let why = Arc::new(Unknown::new(format!("{what} may change it"), entry.span).remedy(BUILD_FIRST));
-        objects
-            .iter_mut()
-            .filter(|object| applies(object))
-            .for_each(|object| _ = object.doubt.get_or_insert(why.clone()));
-    };
     for entry in ["patches", "patchesStrategicMerge", "patchesJson6902"].iter().flat_map(|key| list(kustomization, key))
     {
         let target = entry.get("target");
-        match documents(sources, folder, entry)? {
-            Some(patches) => patches.iter().for_each(|patch| {
-                // The annotations of other kinds can hold a selector or a class.
-                doubt(entry, "a patch", &|object| {
-                    is_target(target.unwrap_or(patch), object) && (object.controller().is_none() || !is_idle(patch))
-                });
-            }),
-            None => doubt(entry, "a patch", &|object| target.is_none_or(|target| is_target(target, object))),
+        let Some(patches) = read(sources, folder, entry)? else {
+            mark_each(documents, entry, "a patch", |document| target.is_none_or(|target| is_target(target, document)));
+            continue;
+        };
+        for patch in &patches {
+            // The annotations of other kinds than workloads can hold a selector or a class.
+            let matters = |document: &Document| !makes_pods(document) || !is_idle(patch);
+            mark_each(documents, entry, "a patch", |document| {
+                is_target(target.unwrap_or(patch), document) && matters(document)
+            });
         }
     }
     for entry in list(kustomization, "replacements") {
-        let targets = list(entry, "targets");
-        let is_busy = |target: &&Value| list(target, "fieldPaths").iter().any(|path| !is_idle_path(&path.python_str()));
-        let selects = |object: &Object| {
-            targets
-                .iter()
-                .filter(is_busy)
-                .any(|target| target.get("select").is_none_or(|select| is_target(select, object)))
-        };
-        doubt(entry, "a replacement", &|object| targets.is_empty() || selects(object));
+        mark_each(documents, entry, "a replacement", |document| may_replace_in(entry, document));
     }
-    list(kustomization, "transformers").iter().for_each(|entry| doubt(entry, "a transformer", &|_| true));
+    for entry in list(kustomization, "transformers") {
+        mark_each(documents, entry, "a transformer", |_| true);
+    }
     let reaches_pods = |entry: &&Value| {
         ["includeSelectors", "includeTemplates"].iter().any(|key| entry.get(key).is_some_and(Value::is_truthy))
     };
-    for entry in
-        kustomization.get("commonLabels").into_iter().chain(list(kustomization, "labels").iter().filter(reaches_pods))
-    {
-        doubt(entry, "a label that is added to its pods and their selectors", &|object| {
-            object.controller().is_some_and(|own| own.template.pod.selects_pods())
-        });
+    let labels = list(kustomization, "labels").iter().filter(reaches_pods);
+    for entry in kustomization.get("commonLabels").into_iter().chain(labels) {
+        mark_each(documents, entry, "a label that is added to its pods and their selectors", selects_pods);
     }
     Ok(())
 }
 
+/// Says of each document that the entry `reaches` that `what` may change it.
+fn mark_each(documents: &mut [Document], entry: &Value, what: &str, reaches: impl Fn(&Document) -> bool) {
+    let why = Arc::new(Unknown::new(format!("{what} may change it"), entry.span).remedy(BUILD_FIRST));
+    for document in documents {
+        if document.unverified.is_none() && reaches(document) {
+            document.unverified = Some(why.clone());
+        }
+    }
+}
+
+fn makes_pods(document: &Document) -> bool {
+    crate::kube::kinds::find(document.group(), &document.kind).is_some_and(|known| known.makes_pods)
+}
+
+fn selects_pods(document: &Document) -> bool {
+    makes_pods(document)
+        && Object::read(document)
+            .is_some_and(|object| object.controller().is_some_and(|own| own.template.pod.selects_pods()))
+}
+
+fn may_replace_in(replacement: &Value, document: &Document) -> bool {
+    let targets = list(replacement, "targets");
+    let matters = |target: &Value| list(target, "fieldPaths").iter().any(|path| !is_idle_path(&path.python_str()));
+    let selects = |target: &Value| target.get("select").is_none_or(|select| is_target(select, document));
+    targets.is_empty() || targets.iter().any(|target| matters(target) && selects(target))
+}
+
 /// None if the patch cannot be read.
-fn documents(sources: &mut Sources, folder: &Path, entry: &Value) -> Result<Option<Vec<Value>>, Failure> {
+fn read(sources: &mut Sources, folder: &Path, entry: &Value) -> Result<Option<Vec<Value>>, Failure> {
     let Some(text) = entry.get("patch").or(entry.get("path")).unwrap_or(entry).as_str() else { return Ok(None) };
     let path = beside(&sources.disk, folder, text);
     let source = if sources.disk.is_file(&path) {
@@ -104,13 +117,13 @@ fn documents(sources: &mut Sources, folder: &Path, entry: &Value) -> Result<Opti
 }
 
 /// `target` is a selector with `kind` and `name` as patterns, or a patch that names its object.
-fn is_target(target: &Value, object: &Object) -> bool {
+fn is_target(target: &Value, document: &Document) -> bool {
     let matches = |pattern: Option<&Value>, text: &str| {
         let pattern = pattern.and_then(Value::as_str).and_then(|pattern| Regex::new(&format!("^(?:{pattern})$")).ok());
         pattern.is_none_or(|pattern| pattern.is_match(text))
     };
-    matches(target.get("kind"), &object.kind)
-        && object.was_named(|name| matches(target.get("metadata").unwrap_or(target).get("name"), name))
+    matches(target.get("kind"), &document.kind)
+        && document.was_named(|name| matches(target.get("metadata").unwrap_or(target).get("name"), name))
 }
 
 fn is_idle_path(path: &str) -> bool {

@@ -2,45 +2,66 @@
 
 use std::sync::Arc;
 
-use crate::installer::playbook::settings::Settings;
-use crate::model::{Cluster, Replicas, Workload};
+use crate::ansible::is_true;
+use crate::installer::playbook::components::Draft;
+use crate::installer::playbook::settings::{Setting, Settings};
+use crate::model::Replicas;
 use crate::source::{Span, Unknown, limits};
 
-/// A count of pods, and the variable that asks for it.
-type Wish = (usize, &'static str, Option<Span>);
+const LEAST: &str = "dns_min_replicas";
 
-/// Also says in the workload where the count comes from.
-pub fn dns_replicas(settings: Settings, cluster: &Cluster, workload: &mut Workload) -> Replicas {
-    let nodes = cluster.nodes.len();
-    match largest_wish(settings, nodes) {
-        Ok((count, variable, span)) => {
-            workload.replicas_at = span;
-            workload.replicas_variable = (variable == "dns_min_replicas").then(|| variable.to_owned());
-            workload.replicas_origin = Some(format!("the DNS autoscaler asks for {count} because of `{variable}`"));
-            Replicas::Exactly(count)
+/// A count of pods, and the variable that asks for it.
+struct Count {
+    pods: usize,
+    variable: &'static str,
+    span: Option<Span>,
+}
+
+/// Also says in the draft where the count comes from.
+pub fn dns_replicas(settings: Settings, nodes: usize, draft: &mut Draft) -> Replicas {
+    match largest_count(settings, nodes) {
+        Ok(Count { pods, variable, span }) => {
+            draft.workload.origin.replicas_at = span;
+            draft.origin.replicas_variable = (variable == LEAST).then(|| variable.to_owned());
+            draft.origin.replicas_reason = Some(format!("the DNS autoscaler asks for {pods} because of `{variable}`"));
+            Replicas::Exactly(pods)
         }
         Err(why) => {
-            Replicas::Between { least: 1, most: if workload.pod.anti_affinity.is_empty() { 1 } else { nodes + 1 }, why }
+            let most = if draft.workload.pod.anti_affinity.is_empty() { 1 } else { nodes + 1 };
+            Replicas::Between { least: 1, most, why }
         }
     }
 }
 
-fn largest_wish(settings: Settings, nodes: usize) -> Result<Wish, Arc<Unknown>> {
-    let number = |name: &'static str, default: f64| -> Result<_, Arc<Unknown>> {
-        let Some(setting) = settings.get(name) else { return Ok((default, name, None)) };
-        let number = setting.value.known()?.python_str().trim().parse().ok();
-        let number = number.filter(|number| (0.0..=limits::REPLICAS as f64).contains(number));
-        let why = || Unknown::new(format!("`{name}` is not a number up to {}", limits::REPLICAS), setting.value.span);
-        Ok((number.ok_or_else(why)?, name, setting.value.span))
-    };
+fn largest_count(settings: Settings, nodes: usize) -> Result<Count, Arc<Unknown>> {
     let usual = if settings.behaves("dns-fits-one-node") { nodes.clamp(1, 2) } else { 2 };
-    let (least, name, span) = number("dns_min_replicas", usual as f64)?;
-    let mut wishes = vec![((least as usize).max(1), name, span)];
-    let (share, name, span) = number("dns_nodes_per_replica", 16.0)?;
-    wishes.extend((share > 0.0).then(|| (((nodes as f64 / share).ceil() as usize).min(limits::REPLICAS), name, span)));
-    let spare = settings.get("dns_prevent_single_point_failure");
-    let span = spare.as_ref().and_then(|setting| setting.value.span);
-    let is_spared = nodes > 1 && spare.is_some_and(|setting| crate::ansible::is_true(&setting.value));
-    wishes.extend(is_spared.then_some((2, "dns_prevent_single_point_failure", span)));
-    Ok(wishes.into_iter().reduce(|most, wish| if wish.0 > most.0 { wish } else { most }).unwrap_or_default())
+    let (least, span) = number(settings, LEAST, usual as f64)?;
+    let mut largest = Count { pods: (least as usize).max(1), variable: LEAST, span };
+
+    let variable = "dns_nodes_per_replica";
+    let (nodes_per_pod, span) = number(settings, variable, 16.0)?;
+    if nodes_per_pod > 0.0 {
+        let pods = ((nodes as f64 / nodes_per_pod).ceil() as usize).min(limits::REPLICAS);
+        if pods > largest.pods {
+            largest = Count { pods, variable, span };
+        }
+    }
+
+    let variable = "dns_prevent_single_point_failure";
+    if let Some(setting) = settings.get(variable)
+        && is_true(&setting.value)
+        && nodes > 1
+        && largest.pods < 2
+    {
+        largest = Count { pods: 2, variable, span: setting.value.span };
+    }
+    Ok(largest)
+}
+
+fn number(settings: Settings, name: &str, default: f64) -> Result<(f64, Option<Span>), Arc<Unknown>> {
+    let Some(Setting { value, .. }) = settings.get(name) else { return Ok((default, None)) };
+    match value.known()?.python_str().trim().parse() {
+        Ok(number) if (0.0..=limits::REPLICAS as f64).contains(&number) => Ok((number, value.span)),
+        _ => Err(Arc::new(Unknown::new(format!("`{name}` is not a number up to {}", limits::REPLICAS), value.span))),
+    }
 }

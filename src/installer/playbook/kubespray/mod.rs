@@ -6,7 +6,7 @@ mod taints;
 mod version;
 
 pub use dns::dns_replicas;
-pub use nodes::cluster;
+pub use nodes::nodes;
 pub use version::guessed_release;
 
 const MASTER: &str = "node-role.kubernetes.io/master";

@@ -8,10 +8,11 @@ use crate::installer::playbook::Release;
 use crate::installer::playbook::hosts::Hosts;
 use crate::installer::playbook::labels::Parsed;
 use crate::installer::playbook::settings::{Setting, Settings};
-use crate::model::{Change, Cluster, Finding, Label, LabelValue, LostLabel, Node, Rule, Syntax, Taint, Truth};
+use crate::installer::wording::Wording;
+use crate::model::{Change, Finding, Label, LabelValue, LostLabel, Node, NodeOrigin, Rule, Syntax, Taint, Truth};
 use crate::source::{Data, Span, Unknown, Value};
 
-pub fn cluster(settings: Settings, hosts: &Hosts) -> Cluster {
+pub fn nodes(settings: Settings, hosts: &Hosts, wording: &mut Wording) -> Vec<Node> {
     let inventory = settings.inventory();
     let (workers, reflectors) = (inventory.hosts_in("kube_node"), inventory.hosts_in("calico_rr"));
     let roles = control_plane_roles(settings);
@@ -26,9 +27,9 @@ pub fn cluster(settings: Settings, hosts: &Hosts) -> Cluster {
             node.labels.extend(roles.iter().cloned());
         }
         if is_master && !workers.contains(&host) {
-            node.taints.extend(repellers.iter().map(|(_, key)| Taint::no_schedule(key, node.listed_at)));
+            node.taints.extend(repellers.iter().map(|(_, key)| Taint::no_schedule(key, node.origin.listed_at)));
         } else if reflectors.contains(&host) && !workers.contains(&host) {
-            node.taints.push(Taint::no_schedule("node-role.kubernetes.io/calico-rr", node.listed_at));
+            node.taints.push(Taint::no_schedule("node-role.kubernetes.io/calico-rr", node.origin.listed_at));
         }
         mark_gpu(settings, &mut node);
         add_labels(settings, &mut node);
@@ -36,11 +37,8 @@ pub fn cluster(settings: Settings, hosts: &Hosts) -> Cluster {
         heed_kubelet_flags(settings, &mut node);
         node
     };
-    Cluster {
-        nodes: hosts.nodes.iter().map(node).collect(),
-        label_home: "the `node_labels` of a host or a group".to_owned(),
-        ..Cluster::default()
-    }
+    wording.label_home = "the `node_labels` of a host or a group".to_owned();
+    hosts.nodes.iter().map(node).collect()
 }
 
 fn kubelet_labels() -> Vec<Label> {
@@ -77,12 +75,9 @@ fn bare_node(settings: Settings, listing: Option<Span>, kubelet: &[Label]) -> No
     let hostname = Label { span, secret, ..Label::new("kubernetes.io/hostname", value) };
     Node {
         name: hostname.value.text().filter(|_| !secret).unwrap_or(host).to_owned(),
-        host: Some(host.to_owned()),
-        // scale.yml adds any host that the cluster lacks.
-        is_new: true,
         labels: [&[hostname], kubelet].concat(),
-        listed_at: listing,
-        labelled_at: listing,
+        // scale.yml adds any host that the cluster lacks.
+        origin: NodeOrigin { host: Some(host.to_owned()), is_new: true, ..NodeOrigin::at(listing) },
         ..Node::default()
     }
 }
@@ -104,7 +99,7 @@ fn mark_gpu(settings: Settings, node: &mut Node) {
         }
         Truth::Maybe(why) => {
             node.add(Label::new(KEY, LabelValue::Unknown(why.clone())));
-            node.open_taints = Some(why);
+            node.more_taints = Some(why);
         }
         Truth::No => {}
     }
@@ -113,24 +108,25 @@ fn mark_gpu(settings: Settings, node: &mut Node) {
 fn add_labels(settings: Settings, node: &mut Node) {
     let Some(setting) = settings.get("node_labels") else { return };
     match &setting.value.data {
-        Data::Unknown(why) => node.open = Some(why.clone()),
+        Data::Unknown(why) => node.more_labels = Some(why.clone()),
         Data::Map(_) => {
             let parsed = as_applied(&setting.value);
             if let Some(fault) = parsed.faults.first() {
                 let finding = Finding::error(Rule::MalformedLabel, "`node_labels` is malformed")
                     .at(fault.span.or(setting.span()), fault.why)
                     .anchored(setting.name_span())
+                    .concerning(setting.subject())
                     .note("the playbook would stop when it labels the node");
                 settings.report(finding);
             }
-            node.open = parsed.open;
+            node.more_labels = parsed.more_labels;
             parsed.labels.into_iter().for_each(|label| node.add(label));
         }
         _ if setting.value.is_truthy() => skip(settings, node, &setting),
         _ => {}
     }
-    node.labelled_at = setting.span().filter(|_| setting.value.is_truthy()).or(node.labelled_at);
-    node.lost_labels.extend(replaced_labels(settings.inventory(), settings.host, node));
+    node.origin.labelled_at = setting.span().filter(|_| setting.value.is_truthy()).or(node.origin.labelled_at);
+    node.origin.lost_labels.extend(replaced_labels(settings.inventory(), settings.host, node));
 }
 
 /// The labels go on a command line, which takes a pair of quotes off a value.
@@ -147,12 +143,14 @@ fn skip(settings: Settings, node: &mut Node, setting: &Setting) {
     let written = if meant.is_empty() { r#"{"key": "value"}"#.to_owned() } else { Syntax::Mapping.write(&meant) };
     let finding = Finding::warning(Rule::IgnoredVariable, "`node_labels` is not a mapping, so it labels no node")
         .at(setting.span(), format!("this is {}", setting.value.type_name()))
+        .concerning(setting.subject())
         .note("the playbook passes over it without a word")
         .help(format!("write it as {written}; on a host line, put single quotes around that"))
         .suggest(Change::whole(&written).at(setting.own_value_span()).filter(|_| !meant.is_empty()));
     settings.report(finding);
     let why = "this is not a mapping, so the playbook passes over it";
-    node.lost_labels
+    node.origin
+        .lost_labels
         .extend(meant.into_iter().map(|label| LostLabel { label: Label { span: setting.span(), ..label }, why }));
 }
 
@@ -179,10 +177,10 @@ fn heed_kubelet_flags(settings: Settings, node: &mut Node) {
             Arc::new(why.remedy(format!("use `{home}` instead")))
         };
         if text.contains("node-labels") {
-            node.open = Some(why("label", "node_labels"));
+            node.more_labels = Some(why("label", "node_labels"));
         }
         if text.contains("with-taints") || text.contains("WithTaints") {
-            node.open_taints = Some(why("taint", "node_taints"));
+            node.more_taints = Some(why("taint", "node_taints"));
         }
     }
 }

@@ -12,11 +12,12 @@ pub fn add(settings: Settings, node: &mut Node) {
     let by_kubelet = settings.behaves("kubelet-taints");
     let Some(items) = setting.value.as_list() else {
         match setting.value.known() {
-            Err(why) => node.open_taints = Some(why),
+            Err(why) => node.more_taints = Some(why),
             Ok(value) if by_kubelet => refuse(settings, node, &setting, value.span, "this must be a list"),
             Ok(value) => settings.report(
                 Finding::warning(Rule::IgnoredVariable, "`node_taints` is not a list, so it taints no node")
                     .at(setting.span(), format!("this is {}", value.type_name()))
+                    .concerning(setting.subject())
                     .note("the playbook passes over it without a word")
                     .help(FORM)
                     .suggest(
@@ -30,7 +31,7 @@ pub fn add(settings: Settings, node: &mut Node) {
     };
     for item in items {
         if let Some(why) = unknown_part(item) {
-            node.open_taints = Some(why);
+            node.more_taints = Some(why);
             continue;
         }
         // The items are joined into one argument of the kubelet, or into the arguments of `kubectl taint`.
@@ -58,12 +59,12 @@ fn apply(node: &mut Node, word: &str, item: &Value, can_remove: bool) -> Result<
 }
 
 fn refuse(settings: Settings, node: &mut Node, setting: &Setting, span: Option<Span>, fault: &str) {
-    node.open_taints = Some(Unknown::reported());
+    node.more_taints = Some(Unknown::reported());
     let outcome = if settings.behaves("kubelet-taints") {
         "the kubelet would not start"
     } else {
         "the playbook would stop when it taints the node"
     };
     let finding = Finding::error(Rule::MalformedLabel, "`node_taints` is malformed").at(span.or(setting.span()), fault);
-    settings.report(finding.anchored(setting.name_span()).note(outcome).help(FORM));
+    settings.report(finding.anchored(setting.name_span()).concerning(setting.subject()).note(outcome).help(FORM));
 }

@@ -7,13 +7,14 @@ use crate::installer::playbook::labels::Parsed;
 use crate::installer::playbook::schema::Form;
 use crate::installer::playbook::selectors;
 use crate::installer::playbook::settings::{Setting, Settings};
-use crate::model::{ALWAYS, Change, Cluster, Finding, Label, LabelValue, Node, Rule, Syntax, Truth};
+use crate::installer::wording::Wording;
+use crate::model::{ALWAYS, Change, Finding, Label, LabelValue, Node, Rule, Syntax, Truth};
 use crate::source::Data;
 
-pub fn label(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) {
-    cluster.label_home = "a host's `openshift_node_labels`".to_owned();
+pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mut Wording) {
+    wording.label_home = "a host's `openshift_node_labels`".to_owned();
     let labels_masters = settings.behaves("masters-labelled");
-    for (node, &host) in cluster.nodes.iter_mut().zip(&hosts.nodes) {
+    for (node, &host) in nodes.iter_mut().zip(&hosts.nodes) {
         let settings = settings.of(host);
         if let Some((setting, parsed)) = kubelet_labels(settings) {
             give(settings, node, &setting, parsed);
@@ -24,7 +25,7 @@ pub fn label(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) {
         }
     }
     if settings.behaves("compute-labelled") {
-        give_compute_role(settings, hosts, cluster);
+        give_compute_role(settings, hosts, nodes);
     }
 }
 
@@ -43,7 +44,7 @@ pub fn mapping(settings: Settings, setting: &Setting) -> Parsed {
     let mut parsed = Parsed::default();
     match &value.data {
         Data::Map(map) if !is_strict || is_python() => parsed = Parsed::mapping(map),
-        Data::Unknown(why) => parsed.open = Some(why.clone()),
+        Data::Unknown(why) => parsed.more_labels = Some(why.clone()),
         _ if !is_strict && !value.is_truthy() => {}
         _ => parsed.fault(value.span, "this must be a mapping, with quotes on each key and value"),
     }
@@ -62,6 +63,7 @@ fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) 
         let finding = Finding::error(Rule::MalformedLabel, format!("`{}` is malformed", setting.name))
             .at(fault.span.or(setting.span()), fault.why)
             .anchored(setting.name_span())
+            .concerning(setting.subject())
             .note("the playbook would stop when it labels the node")
             .suggest(change.and_then(|change| change.at(setting.own_value_span())))
             .help(if is_of_kubelet {
@@ -74,13 +76,13 @@ fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) 
             });
         settings.report(finding);
     }
-    node.labelled_at = setting.span().or(node.labelled_at);
-    node.open = node.open.take().or(parsed.open);
+    node.origin.labelled_at = setting.span().or(node.origin.labelled_at);
+    node.more_labels = node.more_labels.take().or(parsed.more_labels);
     parsed.labels.into_iter().for_each(|label| node.add(label));
 }
 
 /// The installer turns each `=` of the infra selector into `!=`, so one matching term withholds the role.
-fn give_compute_role(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) {
+fn give_compute_role(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) {
     let mut findings = Vec::new();
     let infra = settings
         .get("openshift_hosted_infra_selector")
@@ -89,9 +91,10 @@ fn give_compute_role(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) {
     let (infra, master) = (infra.unwrap_or_default(), Label::known(super::MASTER, "true"));
     let is_alone = hosts.nodes.union(&hosts.masters).count() == 1 && settings.behaves("lone-host-is-compute");
     let role = Label::known(COMPUTE, "true");
-    for node in &mut cluster.nodes {
+    for node in nodes {
         let excluded = infra.labels().chain([&master]).map(|label| node.has(label, &ALWAYS));
-        match if is_alone { Truth::No } else { Truth::any(excluded.chain(infra.open.clone().map(Truth::Maybe))) } {
+        match if is_alone { Truth::No } else { Truth::any(excluded.chain(infra.more_terms.clone().map(Truth::Maybe))) }
+        {
             Truth::No => node.add(role.clone()),
             Truth::Maybe(why) if !node.has(&role, &ALWAYS).is_certain() => {
                 node.add(Label::new(COMPUTE, LabelValue::Unknown(why)))

@@ -6,25 +6,22 @@ mod nodes;
 mod projects;
 mod version;
 
-pub use projects::project_selector;
+pub use nodes::nodes;
+pub use projects::{all_projects, project_selector};
 pub use version::{guessed_release, stated_release};
 
-use super::hosts::Hosts;
 use super::settings::Settings;
-use crate::model::{Cluster, Finding, Rule, Workload};
+use crate::model::{Finding, Rule, Workload};
 
 const MASTER: &str = "node-role.kubernetes.io/master";
 const INFRA: &str = "node-role.kubernetes.io/infra";
 const COMPUTE: &str = "node-role.kubernetes.io/compute";
 
-pub fn cluster(settings: Settings, hosts: &Hosts, with_projects: bool) -> Cluster {
-    let cluster = nodes::nodes(settings, hosts);
-    if with_projects { Cluster { projects: projects::all_projects(settings), ..cluster } } else { cluster }
-}
-
 /// Early builds with node groups could look for a label before the `sync` DaemonSet had applied it.
-pub fn label_race(settings: Settings, workload: &Workload) -> Option<Finding> {
-    let assertion = workload.assertion.as_ref().filter(|_| settings.behaves("label-race"))?;
+pub fn label_race(settings: Settings, workload: &Workload, assertion: &str) -> Option<Finding> {
+    if !settings.behaves("label-race") {
+        return None;
+    }
     let term = workload.selector.terms.iter().find(|term| !term.label.is_built_in())?;
     let finding =
         Finding::warning(Rule::InstallerBug, "this build may look for a node's labels before they have arrived")

@@ -10,8 +10,9 @@ use crate::installer::playbook::hosts::Hosts;
 use crate::installer::playbook::labels::Parsed;
 use crate::installer::playbook::selectors;
 use crate::installer::playbook::settings::{Setting, Settings};
+use crate::installer::{SpareGroup, Wording};
 use crate::model::wording::{agree, listed};
-use crate::model::{Change, Cluster, Finding, Label, LostLabel, Node, Place, Rule, SpareGroup, Syntax};
+use crate::model::{Change, Finding, Label, LostLabel, Node, Place, Rule, Subject, Syntax};
 use crate::source::{Data, Unknown, Value, spelling};
 
 const GROUPS: &str = "openshift_node_groups";
@@ -33,11 +34,11 @@ struct Groups {
     open: Option<Arc<Unknown>>,
 }
 
-pub fn label(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) {
+pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mut Wording) {
     let Some(setting) = settings.get(GROUPS) else { return };
     let mut groups = Groups::read(settings, setting);
     let mut nameless = Vec::new();
-    for (node, &host) in cluster.nodes.iter_mut().zip(&hosts.nodes) {
+    for (node, &host) in nodes.iter_mut().zip(&hosts.nodes) {
         let own = settings.of(host);
         note_ignored_labels(own, node);
         // A scale-up checks only the nodes that it adds.
@@ -46,15 +47,18 @@ pub fn label(settings: Settings, hosts: &Hosts, cluster: &mut Cluster) {
             Some(name) => groups.join(settings, node, &name, is_checked),
             None if !settings.behaves("node-group-name-required") => groups.give(node, "node-config-compute"),
             None if is_checked => {
-                node.open = Some(Unknown::reported());
+                node.more_labels = Some(Unknown::reported());
                 nameless.push(host);
             }
-            None => node.open = Some(Arc::new(Unknown::new("an existing node names no node group", node.labelled_at))),
+            None => {
+                node.more_labels =
+                    Some(Arc::new(Unknown::new("an existing node names no node group", node.origin.labelled_at)))
+            }
         }
     }
     groups.report_nameless(settings, &nameless);
     groups.by_name.values().filter(|group| group.is_used).for_each(|group| group.report(settings, &groups.setting));
-    groups.describe(cluster);
+    groups.describe(wording);
 }
 
 /// Keeps the labels of the old variables, to explain a selector that counts on them.
@@ -62,7 +66,7 @@ fn note_ignored_labels(settings: Settings, node: &mut Node) {
     let of_host = settings.get("openshift_node_labels").map(|setting| host_labels::mapping(settings, &setting));
     let of_kubelet = host_labels::kubelet_labels(settings).map(|(_, parsed)| parsed);
     let lost = |label| LostLabel { label, why: "this would match, but from 3.10 only a node group gives labels" };
-    node.lost_labels.extend(of_host.into_iter().chain(of_kubelet).flat_map(|parsed| parsed.labels).map(lost));
+    node.origin.lost_labels.extend(of_host.into_iter().chain(of_kubelet).flat_map(|parsed| parsed.labels).map(lost));
 }
 
 impl Groups {
@@ -88,7 +92,7 @@ impl Groups {
     }
 
     fn refuse(&mut self, settings: Settings, finding: Finding) {
-        settings.report(finding.anchored(self.setting.name_span()));
+        settings.report(finding.anchored(self.setting.name_span()).concerning(self.setting.subject()));
         self.open = Some(Unknown::reported());
     }
 
@@ -122,7 +126,7 @@ impl Groups {
             let finding =
                 refusal("a node group's `labels` must be a list of key=value strings", written, "this is not", &stops);
             self.refuse(settings, finding.help(rewritten(written)));
-            parsed = Parsed { open: Some(Unknown::reported()), ..Parsed::default() };
+            parsed = Parsed { more_labels: Some(Unknown::reported()), ..Parsed::default() };
         }
         let edits = entry.get("edits").and_then(Value::as_list).unwrap_or_default().iter();
         let of_labels =
@@ -153,6 +157,7 @@ impl Groups {
             }
             let joined = elements().find(|element| element.as_str().is_some_and(|text| text.contains(&label)));
             let finding = Finding::error(Rule::InstallerCheck, format!("no node group has the label {label}"))
+                .concerning(Subject::Label(label.as_str().into()))
                 .at(self.setting.name_span(), "setting this replaces the default groups")
                 .at(joined.and_then(|element| element.span), "joined to other labels, it does not count")
                 .stops_at(&format!("At least one group in {GROUPS} requires the {label} label"))
@@ -168,7 +173,7 @@ impl Groups {
             selectors::parse(&setting, crate::installer::playbook::schema::Form::Templated, &mut Vec::new())
         });
         let runtime = runtime.unwrap_or_default();
-        let open = runtime.open.as_ref().map(|why| {
+        let open = runtime.more_terms.as_ref().map(|why| {
             if why.reported {
                 Arc::new(Unknown::new(format!("`{variable}` is not a mapping"), None))
             } else {
@@ -177,7 +182,8 @@ impl Groups {
         });
         let variant = |(name, group): (&String, &Group)| {
             let labels = group.parsed.labels.iter().chain(runtime.labels()).cloned().collect();
-            let (name, parsed) = (format!("{name}-crio"), Parsed { labels, open: open.clone(), faults: Vec::new() });
+            let (name, parsed) =
+                (format!("{name}-crio"), Parsed { labels, more_labels: open.clone(), faults: Vec::new() });
             (
                 name.clone(),
                 Group {
@@ -194,31 +200,31 @@ impl Groups {
     }
 
     fn join(&mut self, settings: Settings, node: &mut Node, name: &Setting, is_checked: bool) {
-        node.labelled_at = name.span();
+        node.origin.labelled_at = name.span();
         let text = name.value.python_str();
         match (name.value.known(), &self.open) {
-            (Err(why), _) => node.open = Some(why),
+            (Err(why), _) => node.more_labels = Some(why),
             _ if self.by_name.contains_key(&text) => self.give(node, &text),
-            (_, Some(why)) => node.open = Some(why.clone()),
+            (_, Some(why)) => node.more_labels = Some(why.clone()),
             _ if !is_checked => {
-                node.open =
+                node.more_labels =
                     Some(Arc::new(Unknown::new("an existing node names a group that is not defined", name.span())))
             }
             _ => {
-                node.open = Some(Unknown::reported());
+                node.more_labels = Some(Unknown::reported());
                 settings.report(self.not_found(name));
             }
         }
-        node.group = name.value.known().ok().map(Value::shown);
+        node.origin.group = name.value.known().ok().map(Value::shown);
     }
 
     fn give(&mut self, node: &mut Node, name: &str) {
         let Some(group) = self.by_name.get_mut(name) else { return };
         group.is_used = true;
-        node.open = group.parsed.open.clone();
+        node.more_labels = group.parsed.more_labels.clone();
         group.parsed.labels.iter().for_each(|label| node.add(label.clone()));
         let why = "this would match, but the installer overwrites the edit with the group's `labels`";
-        node.lost_labels.extend(group.edited.iter().map(|label| LostLabel { label: label.clone(), why }));
+        node.origin.lost_labels.extend(group.edited.iter().map(|label| LostLabel { label: label.clone(), why }));
     }
 
     fn names(&self) -> String {
@@ -244,6 +250,7 @@ impl Groups {
         let meant = spelling::only(&shown, names.iter().map(String::as_str));
         Finding::error(Rule::UnknownNodeGroup, format!("there is no node group `{shown}`"))
             .suggest(meant.and_then(|meant| Change::value(&shown, meant).at(name.value.span)))
+            .concerning(Subject::Group(shown.as_str().into()))
             .at(name.span(), "named here")
             .at(self.setting.name_span(), "this replaces all the default groups, and does not define it")
             .stops_at(&format!("Group: {shown} not found in {GROUPS}"))
@@ -262,23 +269,25 @@ impl Groups {
             Rule::UnknownNodeGroup,
             format!("{names} {} no `{GROUP_NAME}`", agree(hosts.len(), "has", "have")),
         )
+        .concerning(Subject::Variable(GROUP_NAME.into()))
         .places(hosts.iter().filter_map(place))
         .stops_at(&format!("{GROUP_NAME} must be defined for all nodes"))
         .help(format!("set `{GROUP_NAME}` on each; the groups are {}", self.names()));
         settings.report(finding);
     }
 
-    /// Tells the cluster how its labels can be changed.
-    fn describe(self, cluster: &mut Cluster) {
-        cluster.groups_at =
+    /// Says how the nodes' labels can be changed.
+    fn describe(self, wording: &mut Wording) {
+        wording.groups_at =
             self.setting.name_span().map(|span| Place::new(span, "these groups give the nodes their labels"));
-        let caveat = if cluster.groups_at.is_some() { "" } else { " (setting it replaces all the default groups)" };
-        cluster.label_home = format!("a group in `{GROUPS}`{caveat}");
+        let side_effect =
+            if wording.groups_at.is_some() { "" } else { " (setting it replaces all the default groups)" };
+        wording.label_home = format!("a group in `{GROUPS}`{side_effect}");
         let spare = |group: Group| SpareGroup {
             cure: format!("give a host {GROUP_NAME}={}", group.name.shown()),
             labels: group.parsed.labels,
         };
-        cluster.spare_groups = self.by_name.into_values().filter(|group| !group.is_used).map(spare).collect();
+        wording.spare_groups = self.by_name.into_values().filter(|group| !group.is_used).map(spare).collect();
     }
 }
 
@@ -291,6 +300,7 @@ impl Group {
                 format!("the node group `{}` has a malformed label", self.name.shown()),
             )
             .at(fault.span, fault.why)
+            .concerning(Subject::Group(self.name.as_key()))
             .note("the group's nodes would get none of its labels")
             .help(rewritten(&self.written));
             settings.report(finding.anchored(groups.name_span()));

@@ -6,24 +6,26 @@ use super::{host_labels, node_groups};
 use crate::ansible::HostId;
 use crate::installer::playbook::hosts::Hosts;
 use crate::installer::playbook::settings::Settings;
-use crate::model::{Cluster, Label, LabelValue, Node, Place, Truth};
+use crate::installer::wording::Wording;
+use crate::model::{Label, LabelValue, Node, NodeOrigin, Place, Truth};
 use crate::source::Unknown;
 
-/// The cluster's nodes are in the order of `hosts.nodes`.
-pub fn nodes(settings: Settings, hosts: &Hosts) -> Cluster {
+/// In the order of `hosts.nodes`.
+pub fn nodes(settings: Settings, hosts: &Hosts, wording: &mut Wording) -> Vec<Node> {
     let by_groups = settings.behaves("node-groups");
     let name_variable = if by_groups { "openshift_kubelet_name_override" } else { "openshift_hostname" };
-    let node = |&host: &HostId| Node {
-        is_new: hosts.new_nodes.contains(&host),
-        ..bare_node(settings.of(host), hosts.masters.contains(&host), name_variable)
+    let node = |&host: &HostId| {
+        let mut node = bare_node(settings.of(host), hosts.masters.contains(&host), name_variable);
+        node.origin.is_new = hosts.new_nodes.contains(&host);
+        node
     };
-    let mut cluster = Cluster { nodes: hosts.nodes.iter().map(node).collect(), ..Cluster::default() };
+    let mut nodes: Vec<_> = hosts.nodes.iter().map(node).collect();
     if by_groups {
-        node_groups::label(settings, hosts, &mut cluster);
+        node_groups::label(settings, hosts, &mut nodes, wording);
     } else {
-        host_labels::label(settings, hosts, &mut cluster);
+        host_labels::label(settings, hosts, &mut nodes, wording);
     }
-    cluster
+    nodes
 }
 
 fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
@@ -55,16 +57,8 @@ fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
     let mut labels = vec![hostname];
     labels.extend(OF_THE_KUBELET.iter().chain(cloud.iter().flat_map(|_| &*OF_THE_CLOUD)).cloned());
     let (schedulable, cordon) = schedulability(settings, is_master);
-    Node {
-        name,
-        host: Some(host.to_owned()),
-        labels,
-        schedulable,
-        cordon,
-        listed_at: listing,
-        labelled_at: listing,
-        ..Node::default()
-    }
+    let origin = NodeOrigin { host: Some(host.to_owned()), cordon, ..NodeOrigin::at(listing) };
+    Node { name, labels, schedulable, origin, ..Node::default() }
 }
 
 fn hostname_label(settings: Settings, name_variable: &str, is_gce: bool) -> Label {

@@ -53,9 +53,9 @@ fn listed(settings: Settings, namespace: Option<&str>, findings: &mut Vec<Findin
         }
         let mut selector = selectors::parse(&Setting { value, ..setting }, Form::Text, findings);
         selector
-            .knob
+            .own_variable
             .iter_mut()
-            .for_each(|knob| knob.variable = format!("{name}.{namespace}.default_node_selector").into());
+            .for_each(|setting| setting.name = format!("{name}.{namespace}.default_node_selector").into());
         Some(selector)
     })
 }

@@ -2,42 +2,47 @@
 
 use indexmap::IndexMap;
 
-use super::analysis::{Analyser, Analysis};
+use super::Variants;
+use crate::check::pipeline::Analysis;
 use crate::installer::playbook::Override;
 use crate::model::{Finding, Place, Rule};
+use crate::source::Failure;
 
 /// Each try is a whole analysis.
 const MOST_TRIED_ALONE: usize = 6;
 
-pub fn explain(analyser: Analyser, analysis: &mut Analysis) {
+pub fn explain(variants: Variants, analysis: &mut Analysis) -> Result<(), Failure> {
     if analysis.errors().next().is_none() {
-        return;
+        return Ok(());
     }
-    let overrides = std::mem::take(&mut analysis.trail.overrides);
+    let trail = variants.playbook.trail();
     let mut by_variable = IndexMap::<_, Vec<&Override>>::new();
-    for pair in overrides.values() {
+    for pair in trail.overrides.values() {
         by_variable.entry((&pair.winner.name, pair.above.len())).or_default().push(pair);
     }
     for mut pairs in by_variable.into_values() {
         pairs.sort_by_key(|pair| pair.is_refinement);
         let mut explained = false;
         for pair in pairs.iter().take(MOST_TRIED_ALONE) {
-            explained |= try_without(analyser, analysis, std::slice::from_ref(pair));
+            explained |= try_without(variants, analysis, std::slice::from_ref(pair))?;
         }
         if !explained && pairs.len() > 1 {
-            try_without(analyser, analysis, &pairs);
+            try_without(variants, analysis, &pairs)?;
         }
     }
+    Ok(())
 }
 
-fn try_without(analyser: Analyser, analysis: &mut Analysis, pairs: &[&Override]) -> bool {
-    let resolver = analyser.resolver.without(pairs.iter().flat_map(|pair| pair.above.iter().copied()).collect());
-    let other = Analyser { resolver: &resolver, ..analyser }.run();
-    let doubts = |analysis: &Analysis| analysis.placements.iter().filter(|placement| placement.doubt.is_some()).count();
+/// Whether some error goes with these overrides. Each that does gets a warning.
+fn try_without(variants: Variants, analysis: &mut Analysis, pairs: &[&Override]) -> Result<bool, Failure> {
+    let winners = pairs.iter().flat_map(|pair| pair.above.iter().copied()).collect();
+    let other = variants.with_resolver(variants.playbook.resolver.without(winners))?;
+    let unverified =
+        |analysis: &Analysis| analysis.placements.iter().filter(|placement| placement.unverified.is_some()).count();
     // What was done on purpose is not to blame if undoing it breaks something else.
     let is_needed = pairs.iter().any(|pair| pair.is_refinement) && other.has_error_beyond(analysis);
-    if is_needed || doubts(&other) > doubts(analysis) {
-        return false;
+    if is_needed || unverified(&other) > unverified(analysis) {
+        return Ok(false);
     }
     let loser = |pair: &&Override| Place::new(pair.loser.span(), "this would work, but is overridden");
     let mut warnings = Vec::new();
@@ -53,5 +58,5 @@ fn try_without(analyser: Analyser, analysis: &mut Analysis, pairs: &[&Override])
     }
     let explained = !warnings.is_empty();
     analysis.findings.extend(warnings);
-    explained
+    Ok(explained)
 }

@@ -1,21 +1,20 @@
-//! A target that has an inventory, from its files to its findings.
+//! A target's inventory into the playbook that it is for.
 
 use std::sync::Arc;
 
-use super::analysis::Analyser;
+use super::Request;
 use super::discover::Candidate;
-use super::{Request, Target, overrides, vaults, versions};
 use crate::ansible::{
     Inventory, Quirk, Resolver, {self},
 };
 use crate::installer::playbook::{
-    Build, INSTALLERS, Installer, Release, {self},
+    Build, INSTALLERS, Installer, Playbook, Release, Version, {self},
 };
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};
-use crate::source::{Failure, Problem, Sources};
+use crate::source::{Failure, Problem, Sources, Unknown};
 
-pub fn vet_versions(request: &Request) -> Result<(), Failure> {
+pub fn validate_versions(request: &Request) -> Result<(), Failure> {
     match named_release(request) {
         Some(release) if !INSTALLERS.iter().any(|installer| installer.releases.contains(&release)) => {
             let is_alike = |installer: &&Installer| installer.releases[0].0 == release.0;
@@ -75,67 +74,60 @@ fn load(
     Ok((installer, inventory))
 }
 
-/// False if the inventory is no known installer's. One that was only found is then passed over in silence.
-pub fn check(
+/// What a target's inventory turns out to be.
+pub enum Reading {
+    Playbook(Box<Playbook>, Version),
+    /// No known installer's, or the target has none. It may say why there are nodes that are not known.
+    NoInstaller {
+        more_nodes: Option<Arc<Unknown>>,
+    },
+    /// Nothing can be checked: Ansible refuses it, or the release is not known. `basis` is as in `Target`.
+    Unusable {
+        basis: Option<String>,
+    },
+}
+
+/// An inventory that was only found, and is no known installer's, is passed over in silence.
+pub fn read(
     sources: &mut Sources,
     request: &Request,
     candidate: &Candidate,
-    target: &mut Target,
     findings: &mut Vec<Finding>,
-) -> Result<bool, Failure> {
+) -> Result<Reading, Failure> {
+    let passed_over = Reading::NoInstaller { more_nodes: None };
+    if !candidate.has_inventory() {
+        return Ok(passed_over);
+    }
     let (installer, inventory) = match load(sources, request, candidate) {
-        Ok((Some(installer), inventory)) => (installer, Arc::new(inventory)),
-        Ok((None, inventory)) => {
-            if candidate.is_certain {
-                findings.extend(quirks(&inventory, None));
-                findings.push(no_installer(&inventory, request, candidate));
-                target.cluster.gap = inventory.gap().cloned().map(Arc::new);
-            }
-            return Ok(false);
-        }
+        Ok((Some(installer), inventory)) => (installer, inventory),
         Err(Problem::Failed(failure)) => return Err(failure),
+        _ if !candidate.is_certain => return Ok(passed_over),
+        Ok((None, inventory)) => {
+            findings.extend(quirks(&inventory, None));
+            findings.push(no_installer(&inventory, request, candidate));
+            return Ok(Reading::NoInstaller { more_nodes: inventory.gap().cloned().map(Arc::new) });
+        }
         Err(Problem::Refused(refusal)) => {
-            let finding = Finding::refusal(Rule::InvalidInventory, Severity::Error, &refusal)
-                .note("Ansible would refuse the file");
-            findings.extend(candidate.is_certain.then_some(finding));
-            return Ok(candidate.is_certain);
+            let finding = Finding::refusal(Rule::InvalidInventory, Severity::Error, &refusal);
+            findings.push(finding.note("Ansible would refuse the file"));
+            return Ok(Reading::Unusable { basis: None });
         }
     };
     findings.extend(quirks(&inventory, Some(installer)));
-    let resolver = Resolver::new(inventory.clone(), request.vault.clone(), installer.facts.clone());
-    let host = playbook::first_master(installer, &inventory).expect("the inventory was loaded with a stand-in");
+
+    let host = playbook::first_master(installer, &inventory);
+    let resolver = Resolver::new(Arc::new(inventory), request.vault.clone(), installer.facts.clone());
     let version =
         playbook::choose_version(installer, &resolver, host, (request.release, request.build.as_ref()), findings);
-    if installer.releases.contains(&version.build.release()) {
-        let analyser = Analyser {
-            installer,
-            resolver: &resolver,
-            host,
-            build: &version.build,
-            objects: &candidate.objects,
-            context: request.context(),
-        };
-        let mut analysis = analyser.run();
-        analysis.explain_shortfalls();
-        versions::blame_defaults(&version, &mut analysis);
-        versions::remark(analyser, &version, &mut analysis);
-        overrides::explain(analyser, &mut analysis);
-        let mut own = analyser.all_findings(&mut analysis);
-        if !request.vaults_hold_only_secrets {
-            vaults::weaken(analyser, &request.vault, &mut analysis, &mut own);
-        }
-        findings.extend(own);
-        (target.cluster, target.workloads, target.placements) =
-            (analysis.cluster, analysis.workloads, analysis.placements);
-    } else {
-        let message =
-            format!("nothing is verified, because {}", unknown_release(&[installer], version.build.release()));
+    let release = version.build.release();
+    if !installer.releases.contains(&release) {
+        let message = format!("nothing is verified, because {}", unknown_release(&[installer], release));
         let note = Finding::new(Rule::Unverified, Severity::Note, message)
             .at(version.basis.span(), "the release is read from this");
         findings.push(note.help("if the inventory is for one of those, pass --release"));
+        return Ok(Reading::Unusable { basis: Some(version.describe(installer)) });
     }
-    target.basis = Some(versions::describe(installer, &version));
-    Ok(true)
+    Ok(Reading::Playbook(Box::new(Playbook::new(installer, resolver, version.build.clone())), version))
 }
 
 fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate) -> Finding {
@@ -149,7 +141,7 @@ fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate)
         .helps(why.remedy.clone());
     }
     // A play always has an inventory, which says nothing of a cluster whose nodes are given.
-    let (rule, state) = match inventory.is_of_a_play && (candidate.objects.has_nodes() || request.cluster.is_some()) {
+    let (rule, state) = match inventory.is_of_a_play && (candidate.contents.has_nodes() || request.cluster.is_some()) {
         true => (Rule::NotRead, "is left aside"),
         false => (Rule::Unverified, "is unverified"),
     };

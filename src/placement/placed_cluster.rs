@@ -5,12 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::claims::Binding;
-use super::filters::Fences;
-use super::index::{Doubt, Index, NodeSet, Outlook};
+use super::filters::StaticFilters;
+use super::index::{Assumption, Index, NodeSet, Outlook};
 use super::obstacle::Obstacle;
 use super::pass::{Detail, Outcome, Pass};
 use super::{Placement, Status, stays};
-use crate::model::{Claim, Cluster, Mount, Pod, Taint, Workload};
+use crate::model::{Claim, Cluster, Mount, Pod, Taint, Workload, WorkloadId};
 use crate::source::Unknown;
 
 /// Nodes that have gone silent.
@@ -22,49 +22,53 @@ pub struct Outage {
     pub evicts: fn(&Pod) -> bool,
 }
 
-/// New pods for a workload.
-pub struct Order {
+/// The pods that a workload has lost, and wants again.
+pub struct Evictions {
     /// Its position.
     pub workload: usize,
     /// No pod has had these, so each gets ephemeral claims of its own.
     pub ordinals: std::ops::Range<usize>,
 }
 
-pub struct Delivery {
+/// What became of one workload's new pods.
+pub struct Replacements {
     pub placed: usize,
     /// An unknown that the first of them rests on.
-    pub doubt: Option<Arc<Unknown>>,
+    pub unverified: Option<Arc<Unknown>>,
     /// If one is left over: the node with the least against it, and all of that.
     pub nearest: Option<(usize, Vec<Obstacle>)>,
 }
 
-pub struct Standing<'a> {
+pub struct PlacedCluster<'a> {
     pass: Pass<'a>,
     /// By workload, once it is asked for.
-    fences: Vec<Option<(Fences, Vec<Doubt>)>>,
+    static_filters: Vec<Option<(StaticFilters, Vec<Assumption>)>>,
 }
 
-impl<'a> Standing<'a> {
+impl<'a> PlacedCluster<'a> {
     pub fn with<T>(
         cluster: &Cluster,
         workloads: &[Workload],
         placements: &[Placement],
-        work: impl FnOnce(&mut Standing) -> T,
+        work: impl FnOnce(&mut PlacedCluster) -> T,
     ) -> T {
         let index = Index::new(cluster, workloads, Outlook::Best);
         // What is sure to fit starts on nodes that are sure to suit it.
         let cautious = placements.iter().map(|placement| placement.status == Status::Fits).collect();
         let mut pass = Pass { cautious, ..Pass::new(&index, stays) };
         pass.run_in_order();
-        work(&mut Standing { pass: Pass { detail: Detail::Nearest, ..pass }, fences: vec![None; workloads.len()] })
+        work(&mut PlacedCluster {
+            pass: Pass { detail: Detail::Nearest, ..pass },
+            static_filters: vec![None; workloads.len()],
+        })
     }
 
     /// By workload's id: the node of each of its pods.
-    pub fn pods(&self) -> HashMap<&str, Vec<usize>> {
+    pub fn pods(&self) -> HashMap<&WorkloadId, Vec<usize>> {
         let mut pods = HashMap::<_, Vec<_>>::default();
         for family in self.pass.state.families.iter().filter(|family| !family.is_terminating) {
             if let Some(id) = &family.workload {
-                pods.entry(&**id).or_default().extend(family.nodes.iter().map(|&node| node as usize));
+                pods.entry(id).or_default().extend(family.nodes.iter().map(|&node| node as usize));
             }
         }
         pods
@@ -87,35 +91,44 @@ impl<'a> Standing<'a> {
     }
 
     /// Places the new pods on the nodes that are left, and then puts everything back as it was.
-    pub fn replace(&mut self, outage: Outage, orders: &[Order]) -> Vec<Delivery> {
+    pub fn replace(&mut self, outage: Outage, evictions: &[Evictions]) -> Vec<Replacements> {
         let index = self.pass.index;
-        for order in orders {
-            self.fences[order.workload].get_or_insert_with(|| {
-                index.take_doubts();
-                (Fences::new(index, &index.workloads[order.workload]), index.take_doubts())
+        for evicted in evictions {
+            self.static_filters[evicted.workload].get_or_insert_with(|| {
+                index.take_assumptions();
+                (StaticFilters::new(index, &index.workloads[evicted.workload]), index.take_assumptions())
             });
         }
-        let prepared = Vec::from_iter(orders.iter().filter_map(|order| self.fences[order.workload].as_ref()));
+        let prepared =
+            Vec::from_iter(evictions.iter().filter_map(|evicted| self.static_filters[evicted.workload].as_ref()));
         self.pass.outage = Some(outage);
         self.pass.state.begin_trial();
-        let mut outcomes = Vec::from_iter(orders.iter().map(|order| Outcome::awaiting(order.ordinals.clone())));
-        let mut doubts = vec![Vec::new(); orders.len()];
-        let mut try_order = |pass: &mut Pass<'a>, position: usize, outcome: &mut Outcome| {
-            pass.try_pending(&index.workloads[orders[position].workload], &prepared[position].0, outcome);
-            doubts[position] = index.take_doubts();
+        let mut outcomes = Vec::from_iter(evictions.iter().map(|evicted| Outcome::awaiting(evicted.ordinals.clone())));
+        let mut assumptions = vec![Vec::new(); evictions.len()];
+        let mut try_replacing = |pass: &mut Pass<'a>, position: usize, outcome: &mut Outcome| {
+            pass.try_pending(evictions[position].workload, &prepared[position].0, outcome);
+            assumptions[position] = index.take_assumptions();
         };
-        outcomes.iter_mut().enumerate().for_each(|(position, outcome)| try_order(&mut self.pass, position, outcome));
-        let waiting = orders.iter().map(|order| &index.workloads[order.workload]).enumerate();
-        self.pass.retry_pending(waiting, &mut outcomes, try_order);
+        outcomes
+            .iter_mut()
+            .enumerate()
+            .for_each(|(position, outcome)| try_replacing(&mut self.pass, position, outcome));
+        let waiting = evictions.iter().map(|evicted| &index.workloads[evicted.workload]).enumerate();
+        self.pass.retry_pending(waiting, &mut outcomes, try_replacing);
         self.pass.state.end_trial();
-        let delivery = |(position, outcome): (usize, Outcome)| {
-            let bears = |(node, _): &&Doubt| node.is_none_or(|node| outcome.pods.contains_key(&node));
-            Delivery {
+        let replacements = |(position, outcome): (usize, Outcome)| {
+            let bears = |(node, _): &&Assumption| node.is_none_or(|node| outcome.pods.contains_key(&node));
+            Replacements {
                 placed: outcome.placed,
-                doubt: prepared[position].1.iter().chain(&doubts[position]).find(bears).map(|(_, why)| why.clone()),
+                unverified: prepared[position]
+                    .1
+                    .iter()
+                    .chain(&assumptions[position])
+                    .find(bears)
+                    .map(|(_, why)| why.clone()),
                 nearest: outcome.diagnosis.and_then(|mut diagnosis| diagnosis.nearest.pop()),
             }
         };
-        outcomes.into_iter().enumerate().map(delivery).collect()
+        outcomes.into_iter().enumerate().map(replacements).collect()
     }
 }

@@ -1,0 +1,55 @@
+//! A run of the pipeline into all its findings.
+
+use std::sync::Arc;
+
+use super::blame::{
+    Variants, {self},
+};
+use super::inventory::Reading;
+use super::pipeline::{Analysis, Pipeline};
+use crate::installer::{Context, NodeSource, Plan};
+use crate::rules;
+use crate::source::{Failure, Unknown};
+
+/// Runs the pipeline, and explains its result. Also gives what that rests on, as `Target::basis` has it.
+pub fn analyse(pipeline: &Pipeline, reading: Reading) -> Result<(Analysis, Option<String>), Failure> {
+    match reading {
+        Reading::Unusable { basis } => {
+            let of_objects = pipeline.run(None)?.of_objects;
+            Ok((Analysis { of_objects, ..Analysis::default() }, basis))
+        }
+        Reading::NoInstaller { more_nodes } => {
+            let mut analysis = match more_nodes {
+                Some(why) => pipeline.run(Some(&UnknownHosts(why)))?,
+                None => pipeline.run(None)?,
+            };
+            analysis.explain();
+            analysis.findings.extend(rules::advice(analysis.scene()));
+            let is_complete = analysis.cluster.is_complete && pipeline.contents.coverage.forbidden.is_empty();
+            Ok((analysis, Some(if is_complete { "a complete view" } else { "a partial view" }.to_owned())))
+        }
+        Reading::Playbook(playbook, version) => {
+            let variants = Variants { pipeline, playbook: &playbook };
+            let mut analysis = pipeline.run(Some(&*playbook))?;
+            analysis.explain();
+            blame::versions::point_at_the_release(&version, &mut analysis);
+            blame::versions::name_other_versions(variants, &version, &mut analysis)?;
+            blame::overrides::explain(variants, &mut analysis)?;
+            analysis.findings.extend(playbook.ineffective_settings());
+            analysis.findings.extend(rules::advice(analysis.scene()));
+            if !pipeline.request.vaults_hold_only_secrets {
+                blame::vaults::weaken(variants, &pipeline.request.vault, &mut analysis)?;
+            }
+            Ok((analysis, Some(version.describe(playbook.installer))))
+        }
+    }
+}
+
+/// The hosts of an inventory that a script or a plugin gives.
+struct UnknownHosts(Arc<Unknown>);
+
+impl NodeSource for UnknownHosts {
+    fn plan(&self, _: &Context) -> Result<Plan, Failure> {
+        Ok(Plan { more_nodes: Some(self.0.clone()), ..Plan::default() })
+    }
+}

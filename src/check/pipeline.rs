@@ -1,0 +1,182 @@
+//! The one way from a target's objects and sources of nodes to its placements.
+//!
+//! It changes none of its inputs, so that a cause can be proved by running it again with one thing changed.
+
+use std::sync::Arc;
+
+use super::contents::Contents;
+use super::{Request, component_claims};
+use crate::admission::Admission;
+use crate::installer::starlingx::StarlingX;
+use crate::installer::{Context, NodeSource, Plan, Pools, Wording, merge_nodes};
+use crate::kube::{Object, ObjectIndex};
+use crate::model::{Cluster, Finding, Kind, Replicas, Workload, WorkloadId};
+use crate::operator::Operators;
+use crate::placement::{Placement, Scene};
+use crate::rules::waiting_on_node;
+use crate::source::{Failure, Sources, Unknown, limits};
+use crate::{explain, kube, placement, rules};
+
+pub struct Pipeline<'a> {
+    pub sources: &'a Sources,
+    pub request: &'a Request,
+    pub operators: &'a Operators,
+    pub contents: &'a Contents,
+    pub pools: Pools<'a>,
+}
+
+/// The result of one run.
+#[derive(Default)]
+pub struct Analysis {
+    pub cluster: Cluster,
+    pub workloads: Vec<Workload>,
+    pub placements: Vec<Placement>,
+    /// What is wrong with the objects, whatever the nodes.
+    pub of_objects: Vec<Finding>,
+    /// At first only those of the sources of nodes, since explaining is costly and a trial needs only the statuses.
+    pub findings: Vec<Finding>,
+    pub wording: Wording,
+}
+
+impl Pipeline<'_> {
+    /// `installer` is the source of nodes that the target's inventory is for, if it has one.
+    pub fn run(&self, installer: Option<&dyn NodeSource>) -> Result<Analysis, Failure> {
+        let Self { sources, request, contents, .. } = self;
+        let starlingx = StarlingX { rows: &contents.host_rows };
+        let mut node_sources: Vec<&dyn NodeSource> = vec![&starlingx];
+        node_sources.extend(installer);
+        node_sources.push(&self.pools);
+
+        let is_applied = |object: &&Object| !node_sources.iter().any(|source| source.reads(object));
+        let applied: Vec<_> = contents.objects.list.iter().filter(is_applied).collect();
+        let mut objects = ObjectIndex::new(&applied, request.default_namespace());
+
+        // Merge the nodes.
+        let mut is_complete =
+            (request.is_complete || contents.coverage.has_snapshot) && !contents.objects.omissions.has_gaps;
+        let mut cluster = kube::cluster_of(&objects);
+        cluster.is_complete = is_complete && contents.coverage.forbids(&[Kind::Node]).is_none();
+        let mut plan = Plan::default();
+        for source in node_sources {
+            self.add_plan(source, &mut plan, &mut cluster)?;
+        }
+        is_complete &= !plan.omissions.has_gaps;
+
+        // Let the operators make their objects.
+        for object in &plan.objects {
+            objects.add(object);
+        }
+        let expanded = self.operators.expand(sources, &objects, &cluster.nodes, &contents.pins)?;
+        let objects = objects.with_made(&expanded.made);
+        let all = || applied.iter().copied().chain(&plan.objects).chain(expanded.made.values().flatten());
+        limit_pods(all())?;
+
+        let mut of_objects =
+            [&contents.objects.omissions.findings[..], &plan.omissions.findings, &expanded.findings].concat();
+        of_objects.extend(kube::repeats(&applied));
+        of_objects.extend(contents.coverage.note());
+        of_objects.extend(all().filter(|object| object.unverified.is_none()).flat_map(|object| object.errors.clone()));
+        of_objects.extend(self.on_pending_pods(&objects, installer.is_some()));
+
+        // Admit the pods, and bind the components' claims.
+        let admission = Admission {
+            objects,
+            coverage: &contents.coverage,
+            is_complete,
+            has_own_files: contents.has_own_files,
+            focus: request.namespace.as_deref(),
+            purpose: request.purpose,
+            projects: &plan.projects,
+            class_prefixes: &plan.class_prefixes,
+        };
+        let mut workloads = admission.admit(&mut cluster, plan.components);
+        if cluster.nodes.is_empty() && !cluster.is_complete && !plan.lists_every_node {
+            let why = Unknown::new("no nodes are given", None).remedy("add the output of `kubectl get nodes -o yaml`");
+            cluster.more_nodes.get_or_insert(Arc::new(why));
+        }
+        let mut findings = plan.findings;
+        if let Some(storage) = &plan.storage {
+            findings.extend(component_claims::bind(storage, &mut cluster, &mut workloads));
+        }
+        plan.late_labels.apply(&mut cluster, &workloads);
+
+        let placements = placement::place(&cluster, &workloads);
+        Ok(Analysis { cluster, workloads, placements, of_objects, findings, wording: plan.wording.unwrap_or_default() })
+    }
+
+    /// Puts the source's nodes into the cluster, and the rest of its plan into `whole`.
+    fn add_plan(&self, source: &dyn NodeSource, whole: &mut Plan, cluster: &mut Cluster) -> Result<(), Failure> {
+        let mut plan = source.plan(&Context {
+            sources: self.sources,
+            objects: &self.contents.objects.list,
+            has_manifests: !self.contents.is_empty(),
+            cluster,
+            is_complete: self.request.is_complete,
+        })?;
+        cluster.is_complete &= !plan.omissions.has_gaps;
+        cluster.more_nodes = plan.more_nodes.take().or(cluster.more_nodes.take());
+        if plan.describes_autoscaler {
+            cluster.autoscaler = None;
+        }
+        merge_nodes(cluster, std::mem::take(&mut plan.nodes));
+        whole.append(plan);
+        Ok(())
+    }
+
+    fn on_pending_pods(&self, objects: &ObjectIndex, has_installer: bool) -> Vec<Finding> {
+        if !self.contents.coverage.has_snapshot {
+            waiting_on_node::findings(objects, None)
+        } else if has_installer || self.contents.has_own_files {
+            Vec::from_iter(waiting_on_node::count(objects))
+        } else {
+            waiting_on_node::findings(objects, self.request.namespace.as_deref())
+        }
+    }
+}
+
+fn limit_pods<'a>(objects: impl Iterator<Item = &'a Object>) -> Result<(), Failure> {
+    let mut total = 0;
+    for controller in objects.filter(|object| !object.is_live).filter_map(Object::controller) {
+        if let Replicas::Exactly(count) = controller.replicas {
+            total += count;
+        }
+        if total > limits::PODS {
+            let message = format!("this is over the limit of {} pods a target", limits::PODS);
+            return Err(Failure::at(controller.replicas_at, message));
+        }
+    }
+    Ok(())
+}
+
+impl Analysis {
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { cluster: &self.cluster, workloads: &self.workloads, placements: &self.placements }
+    }
+
+    /// Adds all the findings that can be errors.
+    pub fn explain(&mut self) {
+        let findings = [explain::findings(self.scene(), &self.wording), rules::errors(self.scene())].concat();
+        self.findings.extend(findings);
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_error())
+    }
+
+    fn failed_workloads(&self) -> impl Iterator<Item = &WorkloadId> {
+        let stranded =
+            self.scene().deployed().filter(|(_, placement)| placement.is_short() && placement.rescue.is_none());
+        stranded.map(|(workload, _)| &workload.id).chain(self.errors().flat_map(|error| &error.workloads))
+    }
+
+    /// Whether an error from another analysis is in this one too, or its workload fails here in another way.
+    pub fn has_error(&self, error: &Finding) -> bool {
+        self.errors().any(|own| own.shares_a_key_with(error))
+            || self.failed_workloads().any(|id| error.workloads.contains(id))
+    }
+
+    pub fn has_error_beyond(&self, other: &Self) -> bool {
+        self.errors().any(|error| !other.has_error(error))
+            || self.failed_workloads().any(|id| other.failed_workloads().all(|known| known != id))
+    }
+}

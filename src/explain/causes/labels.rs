@@ -1,0 +1,132 @@
+//! Labels that a pod's selector or node affinity asks for, and that a node lacks.
+
+use super::Cause;
+use crate::explain::{Explainer, slips};
+use crate::model::{Change, Cluster, Label, Node, NodeTerm, Operator, Requirement, Steps, Workload};
+use crate::source::spelling;
+
+/// How near a requirement that no node meets comes to being met.
+#[derive(Clone)]
+pub struct Miss {
+    /// The label that it just misses.
+    near: Option<Label>,
+    /// The change to the requirement that mends that.
+    pub change: Option<Change>,
+}
+
+impl Explainer<'_> {
+    /// Those of the selector, and those of the affinity term that the node comes nearest to.
+    pub(super) fn unmet_labels(&self, workload: &Workload, node: &Node) -> Vec<Cause> {
+        let steps = &workload.steps;
+        let mut causes = Vec::new();
+        for (position, term) in workload.terms().enumerate() {
+            let label = &term.label;
+            if node.has(label, steps).is_possible() {
+                continue;
+            }
+            let values = label.shown_value().map(Into::into).into_iter().collect();
+            let wanted =
+                Requirement { key: label.shown_key().into(), operator: Operator::In, values, span: label.span };
+            let mut cause = self.unmet(node, &wanted, steps);
+            if let Some(variable) = &term.variable {
+                let is_own = position < workload.selector.terms.len();
+                cause.text +=
+                    &format!(", {} `{variable}`", if is_own { "from" } else { "which its project adds from" });
+            }
+            causes.push(cause);
+        }
+        let of_terms = workload.pod.node_affinity.iter().map(|term| self.unmet_in_term(node, term, steps));
+        causes.extend(of_terms.min_by_key(Vec::len).unwrap_or_default());
+        causes
+    }
+
+    fn unmet_in_term(&self, node: &Node, term: &NodeTerm, steps: &Steps) -> Vec<Cause> {
+        if term.is_empty() {
+            return vec![Cause::new("matches no term").asked(term.span, "an empty term matches no node")];
+        }
+        let mut causes = Vec::new();
+        for wanted in term.labels.iter().filter(|wanted| !node.meets(wanted, steps).is_possible()) {
+            causes.push(self.unmet(node, wanted, steps));
+        }
+        for field in term.fields.iter().filter(|field| !field.accepts(Some(&node.name))) {
+            let cause = Cause::new(format!("fails {field}")).asked(field.span, "this picks nodes by name");
+            causes.push(cause.cure("name one node in each term; the fields of a term must all hold".to_owned()));
+        }
+        causes
+    }
+
+    fn unmet(&self, node: &Node, wanted: &Requirement, steps: &Steps) -> Cause {
+        let mut cause = Cause::new(format!("fails {wanted}"));
+        let Some(Miss { near, change }) = self.miss(wanted, steps) else {
+            return cause.asked(wanted.span, format!("only some nodes meet {wanted}"));
+        };
+        cause.suggestion = change.and_then(|change| change.at(wanted.span));
+        cause = cause.asked(wanted.span, format!("no node meets {wanted}"));
+        if let Some(near) = near {
+            let why = if renamed(&wanted.key) == Some(&near.key) { ": Kubernetes has renamed the key" } else { "" };
+            cause = cause.given(near.span, format!("{near} is a near miss{why}")).cure(format!("did you mean {near}?"));
+        } else if let Some(own) = node.labels_during(steps).find(|label| label.key == wanted.key) {
+            cause = cause.given(own.span.or(node.origin.labelled_at), format!("{} has {own}", node.title()));
+        } else {
+            cause = cause.given(node.origin.labelled_at, format!("{} has no label `{}`", node.title(), wanted.key));
+        }
+        cause.cure(format!("label a node so that it meets {wanted}, or ask for a label that the nodes have"))
+    }
+
+    /// None if some node meets it.
+    pub(super) fn miss(&self, wanted: &Requirement, steps: &Steps) -> Option<Miss> {
+        let mut misses = self.misses.borrow_mut();
+        let miss = misses.entry((wanted.to_string(), steps.clone())).or_insert_with(|| {
+            if self.cluster.nodes.iter().any(|node| node.meets(wanted, steps).is_possible()) {
+                return None;
+            }
+            Some(Miss {
+                near: near_label(self.cluster, wanted).cloned(),
+                change: slips::of_requirement(self.cluster, wanted),
+            })
+        });
+        miss.clone()
+    }
+}
+
+/// A label of some node that the requirement just misses: in its value if a node has the key, and else in its key.
+pub(super) fn near_label<'a>(cluster: &'a Cluster, wanted: &Requirement) -> Option<&'a Label> {
+    let labels =
+        || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret && !label.is_left_empty());
+    let same_key = || labels().filter(|label| label.key == wanted.key);
+    if same_key().next().is_none() {
+        return labels().find(|label| {
+            let with_wanted_key = Label { key: wanted.key.clone(), ..Label::clone(label) };
+            renamed(&wanted.key) == Some(&label.key) || slips::is_near(label, &with_wanted_key)
+        });
+    }
+    if wanted.operator != Operator::In {
+        return None;
+    }
+    let near = wanted
+        .values
+        .iter()
+        .find_map(|value| spelling::closest(value, same_key().filter_map(|label| label.value.text())))?;
+    same_key().find(|label| label.value.text() == Some(near))
+}
+
+/// The other name of a label or taint that Kubernetes has renamed.
+pub(super) fn renamed(key: &str) -> Option<&'static str> {
+    const NAMES: [[&str; 2]; 6] = [
+        ["node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"],
+        ["beta.kubernetes.io/os", "kubernetes.io/os"],
+        ["beta.kubernetes.io/arch", "kubernetes.io/arch"],
+        ["beta.kubernetes.io/instance-type", "node.kubernetes.io/instance-type"],
+        ["failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"],
+        ["failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"],
+    ];
+    for [old, new] in NAMES {
+        if key == old {
+            return Some(new);
+        }
+        if key == new {
+            return Some(old);
+        }
+    }
+    None
+}

@@ -1,0 +1,78 @@
+//! Causes that lie in other pods: topology spread, affinity and anti-affinity.
+
+use super::Cause;
+use crate::explain::{Explainer, slips};
+use crate::model::wording::{counted, joined};
+use crate::model::{Named, Node, PodTerm, Spread};
+use crate::placement::Holder;
+use crate::source::spelling;
+
+pub fn no_topology(spread: &Spread, node: &Node) -> Cause {
+    let key = &spread.topology;
+    let keys = || node.labels.iter().filter(|label| !label.secret).map(|label| &*label.key);
+    Cause { suggestion: slips::of_name(key, keys()), ..Cause::new(format!("has no label `{}` to spread by", key.name)) }
+        .asked(key.span, "a node without this label is refused")
+        .cure(spelling::closest(&key.name, keys()).map(|key| format!("did you mean `{key}`?")))
+        .cure(format!("label the nodes with `{}`, or set `whenUnsatisfiable` to ScheduleAnyway", key.name))
+}
+
+pub fn no_partner(term: &PodTerm, node: &Node) -> Cause {
+    let key = &term.topology.name;
+    let text = if node.final_labels().any(|label| label.key == *key) {
+        format!("has no pod with {} in its `{key}`", selected(term))
+    } else {
+        format!("has no label `{key}`")
+    };
+    Cause::new(text)
+        .asked(term.topology.span, format!("it must share this with a pod that has {}", selected(term)))
+        .cure("run such a pod where this one can go, or make the affinity preferred".to_owned())
+}
+
+/// With no term, the rule is that of one pod a node.
+pub fn has_a_rival(term: Option<&PodTerm>) -> Cause {
+    let Some(term) = term else { return Cause::new("already has one of its pods, and each needs a node of its own") };
+    let pods = selected(term);
+    let text = match &*term.topology.name {
+        "kubernetes.io/hostname" => {
+            format!("already runs a pod with {pods}, and this pod may not share a node with one")
+        }
+        key => format!("is in a `{key}` that already has a pod with {pods}, and this pod may not share that with one"),
+    };
+    let cause = Cause::new(text).asked(term.topology.span, format!("it cannot share this with a pod that has {pods}"));
+    // A term that an operator adds is not written anywhere, and so cannot be changed.
+    let is_written = term.selector.iter().flatten().all(|wanted| wanted.span.is_some());
+    if is_written { cause.cure("make the anti-affinity preferred".to_owned()) } else { cause }
+}
+
+fn selected(term: &PodTerm) -> String {
+    match &term.selector {
+        None => "a selector that is missing".to_owned(),
+        Some(selector) if selector.is_empty() => "any labels".to_owned(),
+        Some(selector) => joined(selector, ", "),
+    }
+}
+
+impl Explainer<'_> {
+    /// The node's domain has `here` matching pods, and the emptiest of `domains` has `fewest`.
+    pub(super) fn skew(&self, spread: &Spread, here: usize, fewest: usize, domains: usize) -> Cause {
+        let floor = if domains < spread.min_domains {
+            format!("there are fewer than {} domains", spread.min_domains)
+        } else {
+            format!("another has {fewest}")
+        };
+        let Named { name: key, span } = &spread.topology;
+        let mut cause = Cause::new(format!("is in a `{key}` that has {} while {floor}", counted(here, "matching pod")))
+            .asked(*span, format!("domains may differ by {} at most, even those where no pod can go", spread.max_skew));
+        if !spread.honours_taints && self.cluster.nodes.iter().any(|node| !node.taints.is_empty()) {
+            cause = cause.cure("set `nodeTaintsPolicy` to Honor, so that tainted nodes form no domain".to_owned());
+        }
+        cause.cure("raise `maxSkew`, or set `whenUnsatisfiable` to ScheduleAnyway".to_owned())
+    }
+
+    pub(super) fn repelled(&self, by: Holder, term: &Named) -> Cause {
+        let name = self.named(by).name;
+        Cause::new("is near a pod whose anti-affinity keeps this one away")
+            .given(term.span, format!("{name} keeps this pod out of its domain"))
+            .cure(format!("narrow the anti-affinity of {name}, or add a node outside its domain"))
+    }
+}

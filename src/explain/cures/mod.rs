@@ -1,0 +1,40 @@
+//! The cures of a shortfall. A cause's own is a change to a manifest, so other sources word theirs here.
+
+mod inventory;
+mod selectors;
+mod starlingx;
+
+use super::shortfall::{Shortfall, has_an_affinity};
+use crate::installer::Wording;
+use crate::model::{Finding, Source};
+
+pub fn add(finding: Finding, shortfall: &Shortfall, wording: &Wording) -> Finding {
+    let workload = shortfall.first();
+    let cures = match &workload.origin.source {
+        // An affinity is written in an inventory as it is in a manifest.
+        Source::Component(_) if !has_an_affinity(workload) => alternatives(inventory::cures(shortfall, wording)),
+        _ if workload.is_of_a_chart() => starlingx::cures(shortfall),
+        _ => Vec::new(),
+    };
+    if !cures.is_empty() {
+        return Finding { help: cures, ..finding };
+    }
+    let first = shortfall.members[0];
+    if !first.is_partly_placed() {
+        return finding;
+    }
+    match first.count_at() {
+        Some(_) => {
+            finding.help(format!("add a node that suits it, or lower the count to {}", first.placement.outcome.placed))
+        }
+        None => finding.help("add a node that suits it"),
+    }
+}
+
+/// Puts "or" before each cure but the first.
+pub fn alternatives(mut cures: Vec<String>) -> Vec<String> {
+    for cure in cures.iter_mut().skip(1) {
+        cure.insert_str(0, "or ");
+    }
+    cures
+}

@@ -1,0 +1,45 @@
+//! The cluster that some objects describe, before any pod is in it.
+
+use std::cmp::Reverse;
+
+use super::index::ObjectIndex;
+use super::object::Body;
+use crate::model::{Cluster, Kind, Listing, Node, ObjectId, StorageClass};
+
+pub fn cluster_of(objects: &ObjectIndex) -> Cluster {
+    let mut cluster = Cluster::default();
+    // Of several default classes the newest wins, and then the first by name.
+    let mut default_class = None;
+    let body = |kind, name| objects.global(kind, name).map(|object| &object.body);
+    for (ObjectId { name, .. }, object) in objects.iter() {
+        match &object.body {
+            Body::Node { node, status } => {
+                let mut node = Node::clone(node);
+                if object.is_live {
+                    node.origin.listing = Some(Listing::Live);
+                }
+                if let Some(Body::CsiNode(limits)) = body(Kind::CsiNode, name) {
+                    node.volume_limits = limits.clone();
+                }
+                // A label that is in error may be the one that a pod needs.
+                node.more_labels = node.more_labels.or(object.uncertainty());
+                cluster.autoscaler = cluster.autoscaler.or(status.autoscaler.clone());
+                cluster.nodes.push(node);
+            }
+            Body::Namespace { labels, .. } => _ = cluster.namespace_labels.insert(name.clone(), labels.clone()),
+            Body::Volume(volume) => cluster.storage.volumes.push(*volume.clone()),
+            Body::Capacity(capacity) => cluster.storage.capacities.push(capacity.clone()),
+            Body::Class { class, default_since } => {
+                let driver = body(Kind::CsiDriver, &class.provisioner.name);
+                let publishes_capacity = matches!(driver, Some(Body::CsiDriver { publishes_capacity: true }));
+                cluster.storage.classes.push(StorageClass { publishes_capacity, ..class.clone() });
+                if let Some(since) = default_since {
+                    default_class = default_class.max(Some((since, Reverse(name))));
+                }
+            }
+            _ => {}
+        }
+    }
+    cluster.storage.default_class = default_class.map(|(_, Reverse(name))| name.clone());
+    cluster
+}

@@ -1,0 +1,142 @@
+//! A document: an object as it is written, which a renderer can still edit.
+
+use std::sync::Arc;
+
+use super::kinds;
+use crate::model::{Finding, Kind, Rule, Severity};
+use crate::source::{Refusal, Text, Unknown, Value};
+
+/// The `apiVersion` that is given to Armada's documents, which have a `schema` in the place of that and of a kind.
+pub const ARMADA: &str = "armada/v1";
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub value: Value,
+    pub api_version: Text,
+    pub kind: Text,
+    /// The names that it had before a renderer changed its name.
+    pub former_names: Vec<Text>,
+    /// Why it may not be applied as written.
+    pub unverified: Option<Arc<Unknown>>,
+}
+
+/// What could not be read of some files.
+#[derive(Clone, Debug, Default)]
+pub struct Omissions {
+    pub findings: Vec<Finding>,
+    /// Whether objects are missing because of it.
+    pub has_gaps: bool,
+}
+
+impl Omissions {
+    pub fn add_gap(&mut self, finding: Finding) {
+        self.findings.push(finding);
+        self.has_gaps = true;
+    }
+
+    pub fn refuse(&mut self, refusal: &Refusal) {
+        self.add_gap(Finding::refusal(Rule::InvalidObject, Severity::Error, refusal));
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.has_gaps |= other.has_gaps;
+    }
+}
+
+impl Document {
+    pub fn new(value: Value, api_version: &str, kind: &str) -> Self {
+        Self { value, api_version: api_version.into(), kind: kind.into(), former_names: Vec::new(), unverified: None }
+    }
+
+    /// Empty for the core group.
+    pub fn group(&self) -> &str {
+        self.api_version.rsplit_once('/').map_or("", |(group, _)| group)
+    }
+
+    /// None for a custom resource, and for a kind that has no bearing on placement.
+    pub fn built_in_kind(&self) -> Option<&'static Kind> {
+        kinds::find(self.group(), &self.kind).map(|known| &known.kind)
+    }
+
+    /// Whether it is of a kind that an operator or an installer may turn into pods.
+    pub fn is_custom(&self) -> bool {
+        kinds::is_custom_group(self.group()) || *self.api_version == *ARMADA
+    }
+
+    pub fn is_helm_release(&self) -> bool {
+        &*self.kind == "HelmRelease" && self.group() == "helm.toolkit.fluxcd.io"
+    }
+
+    /// The key under `metadata` that names it.
+    pub fn name_key(&self) -> &'static str {
+        if self.value.at(&["metadata", "name"]).is_some_and(|name| !name.is_null()) { "name" } else { "generateName" }
+    }
+
+    pub fn name(&self) -> &str {
+        self.value.at(&["metadata", self.name_key()]).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// Whether its name, or one that it had, passes the test.
+    pub fn was_named(&self, test: impl Fn(&str) -> bool) -> bool {
+        test(self.name()) || self.former_names.iter().any(|name| test(name))
+    }
+}
+
+/// Whether the text has an object at its top level.
+pub fn has_documents(text: &str) -> bool {
+    let is_json = text.trim_start().starts_with('{')
+        && text.contains("apiVersion")
+        && text.contains("kind")
+        && !text.contains("\"_meta\"");
+    let has_key = |key: &str| text.lines().any(|line| line.starts_with(key));
+    let mut schemas = text.lines().filter_map(|line| line.strip_prefix("schema:"));
+    is_json
+        || (has_key("apiVersion:") && has_key("kind:"))
+        || schemas.any(|schema| schema.trim_start_matches([' ', '"', '\'']).starts_with("armada/"))
+}
+
+/// Gives the document that a value is, or each one of a list of them.
+///
+/// `inherited` is the `apiVersion` and kind that the items of a `PodList` and its like take from their list.
+pub fn each_document(
+    value: &Value,
+    inherited: Option<(&str, &str)>,
+    omissions: &mut Omissions,
+    sink: &mut dyn FnMut(Document),
+) {
+    let mut replaced = value.as_map().into_iter().flat_map(|map| &map.shadowed);
+    if let Some(kind) = replaced.find(|entry| entry.key.as_str() == Some("kind")) {
+        let finding = Finding::warning(Rule::NotRead, "two objects are in one document, and the first is lost");
+        omissions.findings.push(finding.at(kind.span(), "a later `kind` replaces this").help("put `---` between them"));
+    }
+    let text = |key: &str| value.get(key).and_then(Value::as_str);
+    let Some((api_version, kind)) = text("apiVersion").zip(text("kind")).or(inherited) else {
+        if let Some(schema) = text("schema").and_then(|schema| schema.strip_prefix("armada/")) {
+            sink(Document::new(value.clone(), ARMADA, schema.split('/').next().unwrap_or(schema)));
+        } else if let Some(span) = value.span
+            && is_meant_as_an_object(value)
+        {
+            omissions
+                .refuse(&Refusal::new(span.start(), "this is not an object: it needs an `apiVersion` and a `kind`"));
+        }
+        return;
+    };
+    if let Some(item_kind) = kind.strip_suffix("List")
+        && let Some(items) = value.get("items").and_then(Value::as_list)
+    {
+        for item in items {
+            each_document(item, Some((api_version, item_kind)), omissions, sink);
+        }
+        return;
+    }
+    let document = Document::new(value.clone(), api_version, kind);
+    match kinds::misnamed(&document) {
+        Some(finding) => omissions.add_gap(finding),
+        None => sink(document),
+    }
+}
+
+fn is_meant_as_an_object(value: &Value) -> bool {
+    value.get("schema").is_none() && (value.at(&["metadata", "name"]).is_some() || value.as_list().is_some())
+}

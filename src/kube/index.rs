@@ -1,0 +1,191 @@
+//! One object for each identity, where some are given more than once.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::object::{Body, Object};
+use crate::model::{Finding, Kind, Listing, Named, ObjectId, Rule};
+use crate::source::Text;
+
+/// In the order given.
+pub struct ObjectIndex<'a> {
+    by_id: IndexMap<ObjectId, &'a Object, foldhash::fast::RandomState>,
+    /// For the objects that name none.
+    namespace: Text,
+    no_namespace: Text,
+    /// How many have been added, which numbers the names that the server is to complete.
+    added: usize,
+}
+
+impl<'a> ObjectIndex<'a> {
+    pub fn new(objects: &[&'a Object], namespace: &str) -> Self {
+        let by_id = IndexMap::with_capacity_and_hasher(objects.len(), Default::default());
+        let mut index = Self { by_id, namespace: namespace.into(), no_namespace: Text::default(), added: 0 };
+        for object in objects {
+            index.add(object);
+        }
+        index
+    }
+
+    /// A manifest replaces a running workload, but a bound claim or volume stays as it is.
+    pub fn add(&mut self, object: &'a Object) {
+        let id = self.id_of(object);
+        self.added += 1;
+        let known = self.by_id.entry(id).or_insert(object);
+        if !matches!(object.body, Body::Owner) && (has_precedence(object) || !has_precedence(known)) {
+            *known = object;
+        }
+    }
+
+    /// The same objects, each followed by those that `made` has for its position.
+    pub fn with_made(self, made: &'a BTreeMap<usize, Vec<Object>>) -> Self {
+        if made.is_empty() {
+            return self;
+        }
+        let mut index = Self { by_id: IndexMap::default(), ..self };
+        for (position, (id, object)) in self.by_id.into_iter().enumerate() {
+            let known = index.by_id.entry(id).or_insert(object);
+            if has_precedence(object) {
+                *known = object;
+            }
+            for object in made.get(&position).into_iter().flatten() {
+                index.add(object);
+            }
+        }
+        index
+    }
+
+    fn id_of(&self, object: &Object) -> ObjectId {
+        let namespace = if object.is_namespaced() {
+            object.namespace.as_ref().unwrap_or(&self.namespace)
+        } else {
+            &self.no_namespace
+        };
+        let name = &object.name.name;
+        let name = if object.is_generated {
+            format!("{name}{}", self.added).into()
+        } else if let Some(part) = object.maker.as_ref().and_then(|maker| maker.part.as_ref()) {
+            format!("{name} ({part})").into()
+        } else {
+            name.clone()
+        };
+        ObjectId { kind: kind_with_group(object), namespace: namespace.clone(), name }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&ObjectId, &'a Object)> {
+        self.by_id.iter().map(|(id, &object)| (id, object))
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &'a Object> {
+        self.by_id.values().copied()
+    }
+
+    pub fn get(&self, id: &ObjectId) -> Option<&'a Object> {
+        self.by_id.get(id).copied()
+    }
+
+    /// An object of a kind that has no namespace.
+    pub fn global(&self, kind: Kind, name: &Text) -> Option<&'a Object> {
+        self.get(&ObjectId::new(kind, &self.no_namespace, name))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Object) -> bool) {
+        self.by_id.retain(|_, object| keep(object));
+    }
+}
+
+/// Whether it stands against a later object of the same identity that has no precedence.
+fn has_precedence(object: &Object) -> bool {
+    match &object.body {
+        Body::Claim(_) | Body::Volume(_) => object.is_live,
+        Body::Node { node, .. } => node.origin.listing != Some(Listing::Table),
+        _ => !object.is_live && object.owner.is_none(),
+    }
+}
+
+/// Unrelated operators use the same kinds, so a custom resource's is `Kind.group`, as kubectl takes it.
+fn kind_with_group(object: &Object) -> Kind {
+    match (&object.kind, &object.document) {
+        (Kind::Other(kind), Some(document)) => Kind::Other(format!("{kind}.{}", document.group()).into()),
+        _ => object.kind.clone(),
+    }
+}
+
+/// Applying the manifest of a node or a namespace that exists only adds to it.
+pub fn with_additions_applied(mut objects: Vec<Object>) -> Vec<Object> {
+    let key = |object: &Object| (object.kind.clone(), object.name.name.clone());
+    let mut bases = HashMap::default();
+    for (position, object) in objects.iter().enumerate() {
+        if matches!(object.body, Body::Node { .. } | Body::Namespace { .. }) && !is_addition(object) {
+            bases.insert(key(object), position);
+        }
+    }
+    let has_base =
+        |object: &Object| is_addition(object) && object.errors.is_empty() && bases.contains_key(&key(object));
+    let additions: Vec<_> = objects.iter().filter(|object| has_base(object)).cloned().collect();
+    for addition in additions {
+        add_to(&mut objects[bases[&key(&addition)]].body, addition.body);
+    }
+    objects.retain(|object| !has_base(object));
+    objects
+}
+
+fn is_addition(object: &Object) -> bool {
+    match &object.body {
+        Body::Node { node, .. } => {
+            !object.is_live && node.allocatable.is_none() && node.origin.listing != Some(Listing::Table)
+        }
+        Body::Namespace { .. } => !object.is_live,
+        _ => false,
+    }
+}
+
+fn add_to(base: &mut Body, addition: Body) {
+    match (base, addition) {
+        (Body::Node { node, .. }, Body::Node { node: more, .. }) => {
+            node.labels.retain(|label| more.labels.iter().all(|new| new.key != label.key));
+            node.labels.extend(more.labels);
+            if !more.taints.is_empty() {
+                node.taints = more.taints;
+            }
+            if more.origin.cordon.is_some() {
+                node.schedulable = more.schedulable;
+                node.origin.cordon = more.origin.cordon;
+            }
+        }
+        (
+            Body::Namespace { labels, selector, is_openshift },
+            Body::Namespace { labels: more, selector: new, is_openshift: is_new_openshift },
+        ) => {
+            labels.retain(|(key, _)| more.iter().all(|(new, _)| new != key));
+            labels.extend(more);
+            labels.sort();
+            if new.is_some() {
+                *selector = new;
+                *is_openshift = is_new_openshift;
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A warning for each manifest of a workload that a later one replaces.
+pub fn repeats(objects: &[&Object]) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut seen = HashMap::default();
+    for object in objects {
+        if !object.may_make_pods() || object.is_live || object.is_generated || object.owner.is_some() {
+            continue;
+        }
+        let Named { name, span } = &object.name;
+        if let Some(earlier) = seen.insert((kind_with_group(object), &object.namespace, name), *span) {
+            let message = format!("{} {name} is given twice, and only the last is checked", object.kind);
+            let finding =
+                Finding::warning(Rule::NotRead, message).at(earlier, "this one is replaced").at(*span, "by this one");
+            findings.push(finding.help("if they are for two clusters, check each alone"));
+        }
+    }
+    findings
+}

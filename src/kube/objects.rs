@@ -1,0 +1,35 @@
+//! The objects of some files, in the order given.
+
+use super::controller;
+use super::controller::Controller;
+use super::document::{Document, Omissions};
+use super::object::Object;
+use crate::model::Replicas;
+use crate::source::Failure;
+
+#[derive(Clone, Debug, Default)]
+pub struct Objects {
+    pub list: Vec<Object>,
+    pub omissions: Omissions,
+}
+
+impl Objects {
+    pub fn add(&mut self, document: &Document) -> Result<(), Failure> {
+        let Some(object) = Object::read(document) else { return Ok(()) };
+        if let Some(&Controller { replicas: Replicas::Exactly(count), replicas_at, .. }) = object.controller() {
+            controller::limit_replicas(count, replicas_at)?;
+        }
+        self.list.push(object);
+        Ok(())
+    }
+
+    pub fn append(&mut self, other: Self) {
+        // A dump is not worth copying.
+        if self.list.is_empty() {
+            self.list = other.list;
+        } else {
+            self.list.extend(other.list);
+        }
+        self.omissions.append(other.omissions);
+    }
+}

@@ -1,0 +1,126 @@
+//! A node: what the scheduler sees of it, and where that comes from.
+
+use std::sync::Arc;
+
+use super::{Amount, Label, LabelValue, Place, Requirement, Steps, Taint, Truth};
+use crate::source::{Span, Text, Unknown};
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub name: String,
+    pub labels: Vec<Label>,
+    /// Why it may have further labels.
+    pub more_labels: Option<Arc<Unknown>>,
+    pub taints: Vec<Taint>,
+    /// Why it may have further taints.
+    pub more_taints: Option<Arc<Unknown>>,
+    pub schedulable: Truth,
+    /// None if its size is not known, and so not judged.
+    pub allocatable: Option<Vec<Amount>>,
+    /// By CSI driver: how many volumes it can attach.
+    pub volume_limits: Vec<(Text, usize)>,
+    /// For the explanation. The engine never reads it.
+    pub origin: NodeOrigin,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NodeOrigin {
+    /// None for a node that is only planned.
+    pub listing: Option<Listing>,
+    pub listed_at: Option<Span>,
+    /// The setting that gives it its labels, or else the line that lists it.
+    pub labelled_at: Option<Span>,
+    /// What makes it unschedulable.
+    pub cordon: Option<Place>,
+    /// Its addresses and host names, by any of which an inventory may list it.
+    pub aliases: Vec<Text>,
+    /// The inventory's name for it.
+    pub host: Option<String>,
+    /// The installer's name for nodes like it.
+    pub group: Option<String>,
+    /// The installer adds it if the cluster lacks it.
+    pub is_new: bool,
+    /// The labels that the inventory gives it, and that it does not have.
+    pub drifted: Vec<Label>,
+    pub lost_labels: Vec<LostLabel>,
+}
+
+/// How a node that exists is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listing {
+    /// An object that was read from a cluster.
+    Live,
+    /// An object that someone wrote, which may only add to the node.
+    Manifest,
+    /// A row of what a command printed.
+    Table,
+}
+
+impl NodeOrigin {
+    /// For a node whose labels are given where it is listed.
+    pub fn at(span: Option<Span>) -> Self {
+        Self { listed_at: span, labelled_at: span, ..Self::default() }
+    }
+}
+
+/// A label that the user wrote for a node, and that the node will not get.
+#[derive(Clone, Debug)]
+pub struct LostLabel {
+    pub label: Label,
+    pub why: &'static str,
+}
+
+impl Node {
+    /// Whether it is read from a cluster, or from a file about one.
+    pub fn exists(&self) -> bool {
+        self.origin.listing.is_some()
+    }
+
+    /// By its name in the cluster, or in the inventory.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name) || self.title() == name
+    }
+
+    /// The name that the user knows it by.
+    pub fn title(&self) -> &str {
+        self.origin.host.as_ref().unwrap_or(&self.name)
+    }
+
+    /// Whether it has the label at any of the steps.
+    pub fn has(&self, wanted: &Label, steps: &Steps) -> Truth {
+        self.judge(&wanted.key, steps, false, |value| value.equals(&wanted.value))
+    }
+
+    pub fn meets(&self, requirement: &Requirement, steps: &Steps) -> Truth {
+        self.judge(&requirement.key, steps, requirement.accepts(None), |value| {
+            value.judged(|text| requirement.accepts(Some(text)))
+        })
+    }
+
+    fn judge(&self, key: &str, steps: &Steps, if_absent: bool, test: impl Fn(&LabelValue) -> Truth) -> Truth {
+        let mut same_key = self.labels_during(steps).filter(|label| *label.key == *key).peekable();
+        match (same_key.peek(), &self.more_labels) {
+            (None, Some(why)) => Truth::Maybe(why.clone()),
+            (None, None) => if_absent.into(),
+            _ => Truth::any(same_key.map(|label| test(&label.value))),
+        }
+    }
+
+    pub fn labels_during(&self, steps: &Steps) -> impl Iterator<Item = &Label> {
+        self.labels.iter().filter(move |label| label.lasts_into(steps))
+    }
+
+    /// What it has once the install is over.
+    pub fn final_labels(&self) -> impl Iterator<Item = &Label> {
+        self.labels.iter().filter(|label| label.steps.end == usize::MAX)
+    }
+
+    /// Adds a label, which from its first step replaces one with the same key.
+    pub fn add(&mut self, label: Label) {
+        for old in self.labels.iter_mut().filter(|old| old.key == label.key) {
+            old.steps.end = old.steps.end.min(label.steps.start);
+        }
+        self.labels.retain(|old| !old.steps.is_empty());
+        self.labels.push(label);
+    }
+}
