@@ -1,6 +1,18 @@
-//! Where a value stands: the keys above it, told from indentation so that a broken file has them too.
+//! Finds the keys above a value. It goes by indentation, so that it works in a broken file too.
 
-use super::tokens;
+use super::tokens::{self, Key};
+use crate::source::secrets::is_secret_name;
+
+/// The nearest key that a value is under.
+#[derive(Clone, Copy, Default)]
+pub struct Parent<'a> {
+    /// Empty if there is none, or it is not known.
+    pub key: &'a str,
+    /// The key's offset in the value's line; 0 if the key is on a line above.
+    pub start: usize,
+    /// The section that the value is in.
+    pub section: Section,
+}
 
 /// What the keys above a value say of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,9 +28,9 @@ pub enum Section {
 impl Section {
     /// The section of the value of `key`, where that key is in this one.
     pub fn under(self, key: &str) -> Self {
-        const SECRET: [&str; 10] =
+        const SECRET_KEYS: [&str; 10] =
             ["data", "stringData", "binaryData", "env", "args", "command", "literals", "annotations", "edits", "user"];
-        const PLACEMENT: [&str; 14] = [
+        const PLACEMENT_ENDINGS: [&str; 14] = [
             "selector",
             "selectors",
             "labels",
@@ -38,13 +50,11 @@ impl Section {
         let is_secret = match self {
             Self::Secret => true,
             Self::Placement => matches!(key, "env" | "edits"),
-            Self::Other => {
-                SECRET.contains(&key) || lower.ends_with("env") || crate::source::secrets::is_secret_name(key)
-            }
+            Self::Other => SECRET_KEYS.contains(&key) || lower.ends_with("env") || is_secret_name(key),
         };
         if is_secret {
             Self::Secret
-        } else if PLACEMENT.iter().any(|ending| lower.ends_with(ending)) {
+        } else if PLACEMENT_ENDINGS.iter().any(|ending| lower.ends_with(ending)) {
             Self::Placement
         } else {
             self
@@ -97,45 +107,90 @@ pub fn is_harmless(key: &str) -> bool {
     NAMES.contains(&key) || ENDINGS.iter().any(|ending| key.ends_with(ending))
 }
 
-/// Twice the indentation, and one more for a list's item, which may be indented no further than its key.
-fn level(line: &str) -> usize {
+/// How deeply a line is nested. A list's item is deeper than a key with the same indentation, since YAML lets the two
+/// line up.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Depth {
+    indent: usize,
+    is_list_item: bool,
+}
+
+impl Depth {
+    const TOP: Self = Self { indent: 0, is_list_item: false };
+
+    fn of(line: &str) -> Self {
+        let text = line.trim_start();
+        Self { indent: line.len() - text.len(), is_list_item: text.starts_with("- ") }
+    }
+}
+
+/// Where a line's key would start: after the indentation and any dashes.
+fn key_offset(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t', '-']).len()
+}
+
+fn is_significant(line: &str) -> bool {
     let text = line.trim_start();
-    2 * (line.len() - text.len()) + usize::from(text.starts_with("- "))
+    !text.is_empty() && !text.starts_with('#')
 }
 
-fn significant<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
-    lines.filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
+/// The lines that are neither blank nor comments, the last one first.
+fn lines_upwards(text: &str) -> impl Iterator<Item = &str> {
+    text.rsplit(['\n', '\r']).filter(|line| is_significant(line))
 }
 
-/// The section that a line is in, and the nearest key above it. `before` is the text up to the line.
-pub fn above<'a>(before: &'a str, line: &str) -> (Section, &'a str) {
-    let (mut keys, mut inner) = (Vec::new(), level(line));
-    for earlier in significant(before.rsplit(['\n', '\r'])) {
-        if inner == 0 {
+/// The nearest key above a line. `before` is the text up to the line.
+pub fn parent_above<'a>(before: &'a str, line: &str) -> Parent<'a> {
+    let mut parent = Parent::default();
+    for key in enclosing_keys(before, line).into_iter().rev() {
+        parent.key = key;
+        parent.section = parent.section.under(key);
+    }
+    parent
+}
+
+/// The keys that a line is nested under, the nearest first. One that is not known is empty.
+fn enclosing_keys<'a>(before: &'a str, line: &str) -> Vec<&'a str> {
+    let mut keys = Vec::new();
+    // A key encloses the line only if every line from there down to it is deeper than the key.
+    let mut shallowest = Depth::of(line);
+    for earlier in lines_upwards(before) {
+        if shallowest == Depth::TOP {
             break;
         }
-        let key_at = earlier.len() - earlier.trim_start_matches([' ', '\t', '-']).len();
-        if 2 * key_at < inner
-            && let Some((key, value_at)) = tokens::yaml_key(earlier, key_at)
+        let key_depth = Depth { indent: key_offset(earlier), is_list_item: false };
+        if key_depth < shallowest
+            && let Some(key) = tokens::yaml_key(earlier, key_depth.indent)
         {
-            let is_whole_value = earlier[value_at..].split('#').next().is_some_and(|rest| rest.trim().len() <= 2);
-            // A flow collection that goes on from there has keys of its own, which are not looked for.
-            keys.push(if is_whole_value || Section::Other.under(key) == Section::Secret { key } else { "" });
+            // A flow collection that starts on the key's line has keys of its own, which are not looked for.
+            let is_known = has_value_below(earlier, key) || Section::Other.under(key.name) == Section::Secret;
+            keys.push(if is_known { key.name } else { "" });
         }
-        inner = inner.min(level(earlier));
+        shallowest = shallowest.min(Depth::of(earlier));
     }
-    (keys.iter().rev().fold(Section::Other, |section, key| section.under(key)), keys.first().copied().unwrap_or(""))
+    keys
+}
+
+/// Whether no more than an opener such as `|-` or `[` follows the key on its own line.
+fn has_value_below(line: &str, key: Key) -> bool {
+    let rest = &line[key.end..];
+    let (before_comment, _) = rest.split_once('#').unwrap_or((rest, ""));
+    before_comment.trim().len() <= "|-".len()
 }
 
 /// Whether the next line is beneath this one, which makes a lone word a key that has lost its colon.
 pub fn has_children(line: &str, after: &str) -> bool {
-    significant(after.split(['\n', '\r'])).next().is_some_and(|next| level(next) > level(line))
+    let next = after.split(['\n', '\r']).find(|next| is_significant(next));
+    next.is_some_and(|next| Depth::of(next) > Depth::of(line))
 }
 
 /// Whether the last line of the text is a part of a secret, or the key above one.
 pub fn ends_in_a_secret(text: &str) -> bool {
-    let Some(last) = significant(text.rsplit(['\n', '\r'])).next() else { return false };
-    let (section, _) = above(&text[..last.as_ptr().addr() - text.as_ptr().addr()], last);
-    let key = tokens::yaml_key(last, last.len() - last.trim_start_matches([' ', '\t', '-']).len());
-    key.map_or(section, |(key, _)| section.under(key)) == Section::Secret
+    let Some(last) = lines_upwards(text).next() else { return false };
+    let before_last = &text[..tokens::offset_in(text, last)];
+    let mut section = parent_above(before_last, last).section;
+    if let Some(key) = tokens::yaml_key(last, key_offset(last)) {
+        section = section.under(key.name);
+    }
+    section == Section::Secret
 }

@@ -1,3 +1,5 @@
+//! Tests of what is shown of a line.
+
 use crate::source::FileKind;
 
 /// The last line as it is shown, when a finding points at `marked`. An empty one says that the line does not parse.
