@@ -1,9 +1,8 @@
-//! `--diff`. Any line may hold a secret, so it has as few as `patch` and `git apply` need, and masks those.
+//! Writes `--diff`. Any line may hold a secret, so the diff has only the lines that `patch` and `git apply` need, and
+//! masks them.
 
 use std::fmt::Write as _;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 
@@ -19,10 +18,10 @@ pub fn write(out: &mut dyn Write, disk: &Disk, rewrites: &[Rewrite]) -> io::Resu
     for rewrite in rewrites {
         diff.file(&header_name(disk, &rewrite.path), rewrite)?;
     }
+    let is_outside = |rewrite: &Rewrite| !header_name(disk, &rewrite.path).trim_start_matches('"').starts_with("./");
     Ok(if diff.is_masked {
         Some("note: values and comments that may be secret are masked, so apply this with --fix")
-    } else if rewrites.iter().any(|rewrite| !header_name(disk, &rewrite.path).trim_start_matches('"').starts_with("./"))
-    {
+    } else if rewrites.iter().any(is_outside) {
         Some("note: a file is outside the current folder, where `patch` and `git apply` do not reach; use --fix")
     } else if diff.lacks_context {
         Some("note: a line of context may hold a secret and is left out, so `git apply` needs --unidiff-zero")
@@ -39,22 +38,22 @@ struct Diff<'a> {
 
 /// A text, and its lines with their ends.
 struct Lines<'a> {
-    mark: &'a str,
+    byte_order_mark: &'a str,
     text: &'a str,
     lines: Vec<&'a str>,
 }
 
 impl<'a> Lines<'a> {
-    fn of(mark: &'a str, text: &'a str) -> Self {
-        Self { mark, text, lines: text.split_inclusive('\n').collect() }
+    fn of(byte_order_mark: &'a str, text: &'a str) -> Self {
+        Self { byte_order_mark, text, lines: text.split_inclusive('\n').collect() }
     }
 
-    fn bare(&self, index: usize) -> &'a str {
+    fn without_end(&self, index: usize) -> &'a str {
         self.lines[index].trim_end_matches(['\r', '\n'])
     }
 
     fn masked(&self, index: usize, marks: &[Range<usize>]) -> String {
-        let line = self.bare(index);
+        let line = self.without_end(index);
         let start = line.as_ptr().addr() - self.text.as_ptr().addr();
         let masking = mask::masking(self.text, start..start + line.len(), marks, FileKind::Plain);
         let mut shown = line[..masking.end].to_owned();
@@ -65,67 +64,94 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// The old or the new lines of a change.
+struct Side<'a> {
+    file: &'a Lines<'a>,
+    changed: Range<usize>,
+}
+
+impl Side<'_> {
+    /// The `start,count` of a hunk's header. An empty hunk names the line before it.
+    fn header(&self, has_context: bool) -> String {
+        let count = self.changed.len() + usize::from(has_context);
+        let start = if count == 0 { self.changed.start } else { self.changed.start + 1 };
+        format!("{start},{count}")
+    }
+}
+
 impl Diff<'_> {
     fn file(&mut self, name: &str, rewrite: &Rewrite) -> io::Result<()> {
         writeln!(self.out, "--- {name}\n+++ {name}")?;
-        let (old, new) = (Lines::of(rewrite.mark, &rewrite.old), Lines::of(rewrite.mark, &rewrite.new));
+        let old = Lines::of(rewrite.mark, &rewrite.old);
+        let new = Lines::of(rewrite.mark, &rewrite.new);
         let diff = TextDiff::from_slices(&old.lines, &new.lines);
         for change in diff.ops().iter().filter(|change| !matches!(change, DiffOp::Equal { .. })) {
-            let (removed, added) = (change.old_range(), change.new_range());
-            // To git, a hunk with no line after it belongs at the end of the file.
-            let next = removed.end;
-            let has_context = next < old.lines.len() && old.masked(next, &[]) == old.bare(next);
-            self.lacks_context |= next < old.lines.len() && !has_context;
-            let header = |lines: &Range<usize>| {
-                let count = lines.len() + usize::from(has_context);
-                format!("{},{count}", lines.start + usize::from(count > 0))
-            };
-            writeln!(self.out, "@@ -{} +{} @@", header(&removed), header(&added))?;
-            self.changed_lines('-', RED, (&old, removed.clone()), (&new, added.clone()))?;
-            self.changed_lines('+', GREEN, (&new, added), (&old, removed))?;
-            if has_context {
-                self.line(' ', Style::new(), old.bare(next), old.lines[next])?;
-            }
+            let removed = Side { file: &old, changed: change.old_range() };
+            let added = Side { file: &new, changed: change.new_range() };
+            self.hunk(&removed, &added)?;
         }
         Ok(())
     }
 
-    fn changed_lines(
-        &mut self,
-        sign: char,
-        style: Style,
-        (own, indexes): (&Lines, Range<usize>),
-        (other, mut counterparts): (&Lines, Range<usize>),
-    ) -> io::Result<()> {
-        for index in indexes {
-            let counterpart = counterparts.next().map_or("", |index| other.bare(index));
-            let shown = own.masked(index, &[difference(own.bare(index), counterpart)]);
-            self.is_masked |= shown != own.bare(index);
-            let mark = if index == 0 { own.mark } else { "" };
-            self.line(sign, style, &[mark, &shown].concat(), own.lines[index])?;
+    fn hunk(&mut self, removed: &Side, added: &Side) -> io::Result<()> {
+        // To git, a hunk with no line after it belongs at the end of the file.
+        let old = removed.file;
+        let next = removed.changed.end;
+        let has_next = next < old.lines.len();
+        let has_context = has_next && old.masked(next, &[]) == old.without_end(next);
+        if has_next && !has_context {
+            self.lacks_context = true;
+        }
+        writeln!(self.out, "@@ -{} +{} @@", removed.header(has_context), added.header(has_context))?;
+        self.changed_lines('-', RED, removed, added)?;
+        self.changed_lines('+', GREEN, added, removed)?;
+        if has_context {
+            self.line(' ', Style::new(), old.without_end(next), old.lines[next])?;
         }
         Ok(())
     }
 
-    fn line(&mut self, sign: char, style: Style, shown: &str, whole: &str) -> io::Result<()> {
-        let end = match whole.ends_with('\n') {
-            true => &whole[whole.trim_end_matches(['\r', '\n']).len()..],
-            false => "\n\\ No newline at end of file\n",
+    fn changed_lines(&mut self, sign: char, style: Style, side: &Side, other: &Side) -> io::Result<()> {
+        let mut counterparts = other.changed.clone().map(|index| other.file.without_end(index));
+        for index in side.changed.clone() {
+            let line = side.file.without_end(index);
+            let counterpart = counterparts.next().unwrap_or("");
+            let shown = side.file.masked(index, &[difference(line, counterpart)]);
+            self.is_masked |= shown != line;
+            let mark = if index == 0 { side.file.byte_order_mark } else { "" };
+            self.line(sign, style, &[mark, &shown].concat(), side.file.lines[index])?;
+        }
+        Ok(())
+    }
+
+    /// Writes `shown` with the line end of `original`.
+    fn line(&mut self, sign: char, style: Style, shown: &str, original: &str) -> io::Result<()> {
+        let end = if original.ends_with('\n') {
+            &original[original.trim_end_matches(['\r', '\n']).len()..]
+        } else {
+            "\n\\ No newline at end of file\n"
         };
         write!(self.out, "{style}{sign}{shown}{style:#}{end}")
     }
 }
 
-/// What differs from the other line is what a finding would point at. With a key, that takes in its value.
+/// The part of a line that differs from the other line, as a mark for the mask. A changed key takes in its value.
 fn difference(line: &str, other: &str) -> Range<usize> {
-    let same = |pair: &(u8, u8)| pair.0 == pair.1;
-    let head = line.bytes().zip(other.bytes()).take_while(same).count();
-    let tail = line.bytes().skip(head).rev().zip(other.bytes().skip(head).rev()).take_while(same).count();
-    let start = line[..line.floor_char_boundary(head)].rfind([' ', '\t']).map_or(0, |blank| blank + 1);
-    let after = line[line.ceil_char_boundary(line.len() - tail)..]
-        .trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
-    let value = after.strip_prefix([':', '=']).map_or(after, str::trim_start);
-    start.min(line.len().saturating_sub(1))..(line.len() - value.len() + 1).min(line.len())
+    let same_head = line.bytes().zip(other.bytes()).take_while(|(one, other)| one == other).count();
+    let from_the_end = line.bytes().skip(same_head).rev().zip(other.bytes().skip(same_head).rev());
+    let same_tail = from_the_end.take_while(|(one, other)| one == other).count();
+    let before = &line[..line.floor_char_boundary(same_head)];
+    let after = &line[line.ceil_char_boundary(line.len() - same_tail)..];
+
+    let word_start = before.rfind([' ', '\t']).map_or(0, |blank| blank + 1);
+    let after_word = after.trim_start_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+    let value = after_word.strip_prefix([':', '=']).map_or(after_word, str::trim_start);
+    let value_start = line.len() - value.len();
+
+    // The mark has to overlap the value, and an empty mark would say that the line does not parse.
+    let start = word_start.min(line.len().saturating_sub(1));
+    let end = (value_start + 1).min(line.len());
+    start..end
 }
 
 /// `./name` suits both `-p0` and `-p1`. Neither tool follows a link, and both read C's quotes.

@@ -1,38 +1,42 @@
-//! `--format github`: workflow commands, which GitHub Actions shows on the lines of a pull request.
+//! Writes `--format github`: workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::{printable, summary, whole_text};
 use crate::check::Target;
 use crate::model::{Finding, Severity};
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
-/// A step shows only its first ten of each level, and a job fifty, so the gravest go first.
+/// A step shows only its first ten annotations of each level, and a job fifty, so the gravest go first.
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
     let mut findings: Vec<_> = targets.iter().flat_map(|target| &target.findings).collect();
     findings.sort_by_key(|finding| finding.severity);
-    findings.into_iter().try_for_each(|finding| writeln!(out, "{}", command(sources, finding)))?;
-    // The runner obeys the old form of a command anywhere in a line.
-    let plain =
-        |target: &Target| format!("nodefit: {}: {}", printable(&target.name), summary(target)).replace("##[", "## [");
-    targets.iter().try_for_each(|target| writeln!(out, "{}", plain(target)))
+    for finding in findings {
+        writeln!(out, "{}", command(sources, finding))?;
+    }
+    for target in targets {
+        let line = format!("nodefit: {}: {}", printable(&target.name), summary(target));
+        // The runner obeys the old form of a command anywhere in a line.
+        writeln!(out, "{}", line.replace("##[", "## ["))?;
+    }
+    Ok(())
 }
 
 fn command(sources: &Sources, finding: &Finding) -> String {
     let level = if finding.severity == Severity::Note { "notice" } else { finding.severity.name() };
-    let place = finding.span().filter(|span| sources[span.file].kind.is_file()).map(|span| {
-        let (name, (line, column)) = (&sources[span.file].name, sources.location(span));
-        let name = escaped(&printable(name.trim_start_matches("./"))).replace(':', "%3A").replace(',', "%2C");
-        format!("file={name},line={line},col={column},")
-    });
-    format!(
-        "::{level} {}title={}::{}",
-        place.unwrap_or_default(),
-        finding.rule.name(),
-        escaped(&whole_text(sources, finding))
-    )
+    let place = match finding.span() {
+        Some(span) if sources[span.file].kind.is_file() => place_properties(sources, span),
+        _ => String::new(),
+    };
+    let message = escaped(&whole_text(sources, finding));
+    format!("::{level} {place}title={}::{message}", finding.rule.name())
+}
+
+fn place_properties(sources: &Sources, span: Span) -> String {
+    let name = printable(sources[span.file].name.trim_start_matches("./"));
+    let name = escaped(&name).replace(':', "%3A").replace(',', "%2C");
+    let (line, column) = sources.location(span);
+    format!("file={name},line={line},col={column},")
 }
 
 fn escaped(text: &str) -> String {

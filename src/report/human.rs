@@ -1,8 +1,6 @@
-//! Diagnostics with the lines that they point at.
+//! Writes findings with the lines that they point at.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary_line};
 use crate::check::Target;
@@ -24,7 +22,8 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: 
 }
 
 fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, width: Option<usize>) -> io::Result<()> {
-    let (style, title) = (colour(finding.severity), format!("{}[{}]", finding.severity.name(), finding.rule.name()));
+    let style = colour(finding.severity);
+    let title = format!("{}[{}]", finding.severity.name(), finding.rule.name());
     let message = wrapped(&finding.message, title.len() + 2, 2, width);
     writeln!(out, "{style}{title}{style:#}{BOLD}: {message}{BOLD:#}")?;
     let places: Vec<_> = finding.places.iter().filter(|place| !place.is_minor).collect();
@@ -51,10 +50,11 @@ pub(super) fn wrapped(text: &str, start: usize, indent: usize, width: Option<usi
     filled(&printable(text), start, indent, width)
 }
 
-/// The same for text that is printable already, and may have colours.
+/// Like `wrapped`, for text that is printable already, and may have colours.
 pub(super) fn filled(text: &str, start: usize, indent: usize, width: Option<usize>) -> String {
     let Some(width) = width else { return text.to_owned() };
-    let (first, others) = (" ".repeat(start), " ".repeat(indent));
+    let first = " ".repeat(start);
+    let others = " ".repeat(indent);
     let options = textwrap::Options::new(width)
         .initial_indent(&first)
         .subsequent_indent(&others)

@@ -1,8 +1,6 @@
-//! `--format sarif`: SARIF 2.1.0, for code scanning.
+//! Writes `--format sarif`: SARIF 2.1.0, for code scanning.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::Path;
 
 use indexmap::IndexSet;
@@ -17,13 +15,17 @@ use crate::source::{Sources, Span};
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
-    let findings = || targets.iter().flat_map(|target| target.findings.iter().map(move |finding| (target, finding)));
-    let rules: IndexSet<_> = findings().map(|(_, finding)| finding.rule).collect();
-    let results =
-        findings().map(|(target, finding)| result(sources, target, finding, rules.get_index_of(&finding.rule)));
-    let driver = json!({"name": "nodefit", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules.iter().map(rule))});
-    let run =
-        json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": Vec::from_iter(results)});
+    let mut rules = IndexSet::new();
+    let mut results = Vec::new();
+    for target in targets {
+        for finding in &target.findings {
+            let (rule_index, _) = rules.insert_full(finding.rule);
+            results.push(result(sources, target, finding, rule_index));
+        }
+    }
+    let rules: Vec<_> = rules.iter().map(rule).collect();
+    let driver = json!({"name": "nodefit", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules});
+    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
     super::write_json(out, &json!({"version": "2.1.0", "runs": [run]}))
 }
 
@@ -34,8 +36,11 @@ fn rule(rule: &Rule) -> Value {
 
 /// In a message, braces mark a placeholder, and `[a](b)` is a link.
 fn message(text: &str) -> Value {
-    let text = text.replace('{', "{{").replace('}', "}}");
-    json!({"text": if text.contains("](") { text.replace('[', "\\[").replace(']', "\\]") } else { text }})
+    let mut text = text.replace('{', "{{").replace('}', "}}");
+    if text.contains("](") {
+        text = text.replace('[', "\\[").replace(']', "\\]");
+    }
+    json!({"text": text})
 }
 
 fn artifact(name: &str) -> Value {
@@ -45,45 +50,56 @@ fn artifact(name: &str) -> Value {
 }
 
 fn region(sources: &Sources, span: Span) -> Value {
-    let (start, end) = (sources.location(span), sources.location(Span::point(span.file, span.range().end)));
-    json!({"startLine": start.0, "startColumn": start.1, "endLine": end.0, "endColumn": end.1})
+    let (start_line, start_column) = sources.location(span);
+    let (end_line, end_column) = sources.location(Span::point(span.file, span.range().end));
+    json!({"startLine": start_line, "startColumn": start_column, "endLine": end_line, "endColumn": end_column})
 }
 
-fn result(sources: &Sources, target: &Target, finding: &Finding, rule_index: Option<usize>) -> Value {
-    let location = |place: &Place| {
-        let physical = json!({"artifactLocation": artifact(&sources[place.span.file].name), "region": region(sources, place.span)});
-        json!({"physicalLocation": physical, "message": message(&printable(&place.message))})
-    };
-    let mut places = finding.places.iter().filter(|place| sources[place.span.file].kind.is_file()).map(location);
-    // Code scanning drops a result that is in no file.
-    let nowhere = || match target.name.split(", ").find(|name| sources.disk.is_file(Path::new(name))) {
-        Some(name) => json!({"physicalLocation": {"artifactLocation": artifact(name), "region": {"startLine": 1}}}),
-        None => json!({"logicalLocations": [{"name": target.name}]}),
+fn result(sources: &Sources, target: &Target, finding: &Finding, rule_index: usize) -> Value {
+    let mut places = finding.places.iter().filter(|place| sources[place.span.file].kind.is_file());
+    let primary = match places.next() {
+        Some(place) => location(sources, place),
+        None => location_of_target(sources, target),
     };
     let mut result = json!({
         "ruleId": finding.rule.name(),
         "ruleIndex": rule_index,
         "level": finding.severity.name(),
         "message": message(&whole_text(sources, finding)),
-        "locations": [places.next().unwrap_or_else(nowhere)],
+        "locations": [primary],
     });
-    let numbered = |(mut place, id): (Value, usize)| {
-        place["id"] = id.into();
-        place
-    };
-    let change = |edit: &Edit| {
-        let replacement = json!({"deletedRegion": region(sources, edit.span), "insertedContent": {"text": edit.text}});
-        json!({"artifactLocation": artifact(&sources[edit.span.file].name), "replacements": [replacement]})
-    };
-    // The last goes first, so that each edit's place is still right when its turn comes.
-    let fix = (!finding.fix.is_empty())
-        .then(|| json!({"artifactChanges": Vec::from_iter(finding.fix.iter().rev().map(change))}));
-    for (key, items) in
-        [("relatedLocations", Vec::from_iter(places.zip(1..).map(numbered))), ("fixes", Vec::from_iter(fix))]
-    {
-        if !items.is_empty() {
-            result[key] = items.into();
-        }
+    let mut related = Vec::new();
+    for (index, place) in places.enumerate() {
+        let mut numbered = location(sources, place);
+        numbered["id"] = json!(index + 1);
+        related.push(numbered);
+    }
+    if !related.is_empty() {
+        result["relatedLocations"] = related.into();
+    }
+    if !finding.fix.is_empty() {
+        // The last edit goes first, so that each edit's place is still right when its turn comes.
+        let changes: Vec<_> = finding.fix.iter().rev().map(|edit| change(sources, edit)).collect();
+        result["fixes"] = json!([{"artifactChanges": changes}]);
     }
     result
+}
+
+fn location(sources: &Sources, place: &Place) -> Value {
+    let file = artifact(&sources[place.span.file].name);
+    let physical = json!({"artifactLocation": file, "region": region(sources, place.span)});
+    json!({"physicalLocation": physical, "message": message(&printable(&place.message))})
+}
+
+/// Code scanning drops a result that is in no file, so a finding without a place goes in the target's first file.
+fn location_of_target(sources: &Sources, target: &Target) -> Value {
+    match target.name.split(", ").find(|name| sources.disk.is_file(Path::new(name))) {
+        Some(name) => json!({"physicalLocation": {"artifactLocation": artifact(name), "region": {"startLine": 1}}}),
+        None => json!({"logicalLocations": [{"name": target.name}]}),
+    }
+}
+
+fn change(sources: &Sources, edit: &Edit) -> Value {
+    let replacement = json!({"deletedRegion": region(sources, edit.span), "insertedContent": {"text": edit.text}});
+    json!({"artifactLocation": artifact(&sources[edit.span.file].name), "replacements": [replacement]})
 }

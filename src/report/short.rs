@@ -1,8 +1,6 @@
-//! A line for each finding, as compilers print them.
+//! Writes a line for each finding, as compilers print them.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::human::filled;
 use super::{colour, printable, summary_line};
@@ -10,7 +8,10 @@ use crate::check::Target;
 use crate::source::Sources;
 
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
-    targets.iter().try_for_each(|target| write_target(out, sources, target, None))
+    for target in targets {
+        write_target(out, sources, target, None)?;
+    }
+    Ok(())
 }
 
 pub(super) fn write_target(
@@ -20,8 +21,13 @@ pub(super) fn write_target(
     width: Option<usize>,
 ) -> io::Result<()> {
     for finding in &target.findings {
-        let address = finding.span().map_or_else(|| target.name.clone(), |span| sources.address(span));
-        let (style, severity, rule) = (colour(finding.severity), finding.severity.name(), finding.rule.name());
+        let address = match finding.span() {
+            Some(span) => sources.address(span),
+            None => target.name.clone(),
+        };
+        let style = colour(finding.severity);
+        let severity = finding.severity.name();
+        let rule = finding.rule.name();
         let line =
             format!("{}: {style}{severity}[{rule}]{style:#}: {}", printable(&address), printable(&finding.message));
         writeln!(out, "{}", filled(&line, 0, 2, width))?;

@@ -1,4 +1,4 @@
-//! Lines of the user's files, masked and cut to size, drawn by miette.
+//! Draws lines of the user's files with miette, masked and cut to size.
 
 use std::fmt;
 use std::ops::Range;
@@ -11,42 +11,50 @@ use miette::{
 };
 
 use super::human::wrapped;
-use super::mask::{
-    Masking, {self},
-};
+use super::mask::{self, Masking};
 use super::{is_unprintable, printable};
 use crate::model::Place;
-use crate::source::{FileKind, HIDDEN, Sources};
+use crate::source::{FileKind, HIDDEN, SourceFile, Sources};
 
-/// Room for a line's number, and the width to cut lines to where there is no terminal.
+/// Room for a line's number.
 const GUTTER: usize = 8;
+/// The width to cut lines to where there is no terminal.
 const USUAL_WIDTH: usize = 140;
 
 pub fn render(sources: &Sources, places: &[&Place], style: Style, width: Option<usize>) -> String {
-    let mut by_line = IndexMap::<_, Vec<&Place>>::new();
-    for &place in places {
-        by_line.entry((place.span.file, sources.position(place.span).0)).or_default().push(place);
-    }
-    let digits = places.iter().map(|place| sources.location(place.span).0.to_string().len()).max().unwrap_or(1);
+    let excerpts = excerpts(sources, places, width);
+    let most_digits = excerpts.iter().map(Excerpt::digits).max().unwrap_or(1);
     let mut lines = Vec::new();
-    for together in by_line.values() {
-        let excerpt = Excerpt::new(sources, together, width);
-        // Places that are far apart on a long line each get their own part of it.
-        let apart = || together.iter().map(|&place| Excerpt::new(sources, &[place], width)).collect();
-        for excerpt in if excerpt.shows_all { vec![excerpt] } else { apart() } {
-            lines.pop();
-            let margin = " ".repeat(digits - excerpt.line.to_string().len());
-            let style = if lines.is_empty() { style } else { super::CYAN };
-            lines.extend(
-                excerpt
-                    .draw(style)
-                    .lines()
-                    .skip_while(|line| !line.contains('╭'))
-                    .map(|line| format!("{margin}{}\n", line.trim_end())),
-            );
+    for excerpt in excerpts {
+        // Only the last excerpt keeps the line that closes its frame.
+        lines.pop();
+        let margin = " ".repeat(most_digits - excerpt.digits());
+        let drawing = excerpt.draw(if lines.is_empty() { style } else { super::CYAN });
+        for line in drawing.lines().skip_while(|line| !line.contains('╭')) {
+            lines.push(format!("{margin}{}\n", line.trim_end()));
         }
     }
     lines.concat()
+}
+
+/// An excerpt for each line that has places on it.
+fn excerpts(sources: &Sources, places: &[&Place], width: Option<usize>) -> Vec<Excerpt> {
+    let mut by_line = IndexMap::<_, Vec<&Place>>::new();
+    for &place in places {
+        let (line, _) = sources.position(place.span);
+        by_line.entry((place.span.file, line)).or_default().push(place);
+    }
+    let mut excerpts = Vec::new();
+    for on_one_line in by_line.values() {
+        let excerpt = Excerpt::new(sources, on_one_line, width);
+        if excerpt.shows_all_places {
+            excerpts.push(excerpt);
+        } else {
+            // Places that are far apart on a long line each get their own part of it.
+            excerpts.extend(on_one_line.iter().map(|&place| Excerpt::new(sources, &[place], width)));
+        }
+    }
+    excerpts
 }
 
 /// One line, as a source file of its own.
@@ -57,65 +65,62 @@ struct Excerpt {
     column: usize,
     text: String,
     labels: Vec<LabeledSpan>,
-    shows_all: bool,
+    shows_all_places: bool,
     /// An object of the live cluster has no file for a line number to be in.
     is_object: bool,
 }
 
-/// A character to show, with the offset in the line that it stands for.
-type Cell = (usize, char);
+/// A character to show.
+#[derive(Clone, Copy)]
+struct Cell {
+    /// The offset in the line that it stands for.
+    at: usize,
+    letter: char,
+}
 
 impl Excerpt {
+    /// The places all start on one line.
     fn new(sources: &Sources, places: &[&Place], width: Option<usize>) -> Self {
-        let file = &sources[places[0].span.file];
-        let (line, column) = sources.location(places[0].span);
-        let bounds = file.line_range(sources.position(places[0].span).0);
-        let within = |offset: usize| offset.clamp(bounds.start, bounds.end) - bounds.start;
-        let mut marks: Vec<_> =
-            places.iter().map(|place| within(place.span.range().start)..within(place.span.range().end)).collect();
-        let cells = if file.kind == FileKind::Decrypted {
-            marks.fill(0..1);
-            HIDDEN.chars().map(|letter| (0, letter)).collect()
-        } else {
-            let whole =
-                |place: &&Place| within(place.span.range().start)..place.span.range().end.saturating_sub(bounds.start);
-            let whole_marks: Vec<_> = places.iter().map(whole).collect();
-            cells(&file.text[bounds.clone()], mask::masking(&file.text, bounds.clone(), &whole_marks, file.kind))
-        };
+        let first = places[0].span;
+        let file = &sources[first.file];
+        let (held_line, _) = sources.position(first);
+        let (cells, marks) = cells_and_marks(file, file.line_range(held_line), places);
+
         let room = width.unwrap_or(USUAL_WIDTH).saturating_sub(GUTTER).max(40);
-        let cells = cut(cells, marks.iter().map(|mark| mark.start).min().unwrap_or(0), room);
-        let shows_all =
-            places.len() == 1 || marks.iter().all(|mark| cells.last().is_some_and(|&(last, _)| mark.end <= last + 1));
-        let before = |offset: usize| cells.iter().take_while(move |&&(at, _)| at < offset);
-        let label = |(place, mark): (&&Place, &Range<usize>)| {
-            let [start, end] =
-                [mark.start, mark.end].map(|offset| before(offset).map(|(_, letter)| letter.len_utf8()).sum::<usize>());
-            let middle = (before(mark.start).count() + before(mark.end).count()) / 2;
-            let message = wrapped(&place.message, 0, 0, width.map(|_| room.saturating_sub(middle + 4).max(24)));
-            LabeledSpan::new(Some(message), start, end - start)
-        };
-        let labels = places.iter().zip(&marks).map(label).collect();
+        let first_mark = marks.iter().map(|mark| mark.start).min().unwrap_or(0);
+        let cells = cut(cells, first_mark, room);
+        let is_shown = |mark: &Range<usize>| cells.last().is_some_and(|last| mark.end <= last.at + 1);
+
+        let wrap_at = if width.is_some() { Some(room) } else { None };
+        let labels = places.iter().zip(&marks).map(|(place, mark)| label(&place.message, mark, &cells, wrap_at));
+        let mut text: String = cells.iter().map(|cell| cell.letter).collect();
         // The blank gives a place at the very end of the line something to point at.
-        let text = cells.iter().map(|&(_, letter)| letter).chain([' ']).collect();
+        text.push(' ');
+        let (line, column) = sources.location(first);
         Self {
             file: printable(&file.name).into_owned(),
             line,
             column,
             text,
-            labels,
-            shows_all,
+            labels: labels.collect(),
+            shows_all_places: places.len() == 1 || marks.iter().all(is_shown),
             is_object: file.kind == FileKind::Cluster,
         }
     }
 
+    /// The width of the line's number.
+    fn digits(&self) -> usize {
+        self.line.to_string().len()
+    }
+
     fn draw(&self, style: Style) -> String {
         let mut theme = GraphicalTheme::unicode_nocolor();
-        let plain = miette::ThemeStyles::ansi();
-        theme.styles.linum = plain.linum;
+        let ansi = miette::ThemeStyles::ansi();
+        theme.styles.linum = ansi.linum;
         theme.styles.highlights = vec![match style {
-            super::RED => plain.error,
-            super::YELLOW => plain.warning,
-            _ => plain.advice,
+            super::RED => ansi.error,
+            super::YELLOW => ansi.warning,
+            _ => ansi.advice,
         }];
         let mut drawing = String::new();
         let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
@@ -124,16 +129,43 @@ impl Excerpt {
     }
 }
 
-fn cells(line: &str, Masking { hidden, end }: Masking) -> Vec<Cell> {
-    let mut hidden = hidden.into_iter().peekable();
+/// The masked line at `bounds`, and the part of it that each place covers.
+fn cells_and_marks(file: &SourceFile, bounds: Range<usize>, places: &[&Place]) -> (Vec<Cell>, Vec<Range<usize>>) {
+    if file.kind == FileKind::Decrypted {
+        return (hidden_cells(0).collect(), vec![0..1; places.len()]);
+    }
+    let line = &file.text[bounds.clone()];
+    let mut marks = Vec::new();
+    for place in places {
+        let range = place.span.range();
+        let start = range.start.saturating_sub(bounds.start).min(line.len());
+        marks.push(start..range.end.saturating_sub(bounds.start));
+    }
+    // The mask needs to see which marks run past the line, so they are cut only after it.
+    let masking = mask::masking(&file.text, bounds, &marks, file.kind);
+    for mark in &mut marks {
+        mark.end = mark.end.min(line.len());
+    }
+    (masked_cells(line, masking), marks)
+}
+
+fn hidden_cells(at: usize) -> impl Iterator<Item = Cell> {
+    HIDDEN.chars().map(move |letter| Cell { at, letter })
+}
+
+fn masked_cells(line: &str, masking: Masking) -> Vec<Cell> {
+    let mut hidden = masking.hidden.into_iter().peekable();
     let mut cells = Vec::new();
-    for (at, letter) in line[..end].char_indices() {
-        while hidden.next_if(|range| range.end <= at).is_some() {}
-        match hidden.peek().filter(|range| range.start <= at) {
-            Some(range) if range.start == at => cells.extend(HIDDEN.chars().map(|star| (at, star))),
-            Some(_) => {}
-            None if letter == '\t' => cells.push((at, ' ')),
-            None => cells.push((at, if is_unprintable(letter) { char::REPLACEMENT_CHARACTER } else { letter })),
+    for (at, letter) in line[..masking.end].char_indices() {
+        while hidden.peek().is_some_and(|range| range.end <= at) {
+            hidden.next();
+        }
+        match hidden.peek() {
+            Some(range) if range.start == at => cells.extend(hidden_cells(at)),
+            Some(range) if range.start < at => {}
+            _ if letter == '\t' => cells.push(Cell { at, letter: ' ' }),
+            _ if is_unprintable(letter) => cells.push(Cell { at, letter: char::REPLACEMENT_CHARACTER }),
+            _ => cells.push(Cell { at, letter }),
         }
     }
     cells
@@ -141,19 +173,42 @@ fn cells(line: &str, Masking { hidden, end }: Masking) -> Vec<Cell> {
 
 /// At most `room` cells: the start of the line, which names the host or the variable, and the part from `focus` on.
 fn cut(mut cells: Vec<Cell>, focus: usize, room: usize) -> Vec<Cell> {
-    let focus = cells.partition_point(|&(at, _)| at < focus);
-    let name = cells.iter().position(|&(_, letter)| matches!(letter, ' ' | '=')).map_or(0, |end| end + 1).min(room / 3);
-    let surplus = cells.len().saturating_sub(room);
-    let resume = focus.saturating_sub(room / 8).min(name + surplus + 1);
-    if surplus > 0 && resume > name + 1 {
-        let ellipsis = (cells[name].0, '…');
-        cells.splice(name..resume, [ellipsis]);
+    if cells.len() <= room {
+        return cells;
+    }
+    let surplus = cells.len() - room;
+    let first_word = cells.iter().position(|cell| matches!(cell.letter, ' ' | '=')).map_or(0, |end| end + 1);
+    let gap_start = first_word.min(room / 3);
+    // The gap ends a little before the focus, or sooner if the rest of the line then fits.
+    let before_focus = cells_before(&cells, focus).len().saturating_sub(room / 8);
+    let gap_end = before_focus.min(gap_start + surplus + 1);
+    if gap_end > gap_start + 1 {
+        let ellipsis = Cell { at: cells[gap_start].at, letter: '…' };
+        cells.splice(gap_start..gap_end, [ellipsis]);
     }
     if cells.len() > room {
         cells.truncate(room);
-        cells[room - 1].1 = '…';
+        cells[room - 1].letter = '…';
     }
     cells
+}
+
+fn cells_before(cells: &[Cell], offset: usize) -> &[Cell] {
+    &cells[..cells.partition_point(|cell| cell.at < offset)]
+}
+
+/// The message hangs from the middle of its mark, and is wrapped to end by the column `wrap_at`.
+fn label(message: &str, mark: &Range<usize>, cells: &[Cell], wrap_at: Option<usize>) -> LabeledSpan {
+    let up_to_start = cells_before(cells, mark.start);
+    let up_to_end = cells_before(cells, mark.end);
+    let middle = (up_to_start.len() + up_to_end.len()) / 2;
+    let width = wrap_at.map(|column| column.saturating_sub(middle + 4).max(24));
+    let start = byte_length(up_to_start);
+    LabeledSpan::new(Some(wrapped(message, 0, 0, width)), start, byte_length(up_to_end) - start)
+}
+
+fn byte_length(cells: &[Cell]) -> usize {
+    cells.iter().map(|cell| cell.letter.len_utf8()).sum()
 }
 
 impl fmt::Display for Excerpt {
@@ -174,7 +229,7 @@ impl Diagnostic for Excerpt {
     }
 }
 
-/// Whatever is asked for, the whole line and no neighbour of it.
+/// Gives miette the whole line and no neighbour of it, whichever span it asks for.
 impl SourceCode for Excerpt {
     fn read_span<'a>(
         &'a self,
