@@ -1,7 +1,7 @@
-//! From a kubeconfig, by kubectl's rules, to a server that answers.
+//! Reads the kubeconfig by kubectl's rules, and connects to its server.
 
 use std::error::Error as _;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, iter};
 
@@ -13,7 +13,7 @@ use super::pinned;
 use crate::model::wording::listed;
 use crate::source::{Disk, Failure};
 
-const FIRST_ANSWER: Duration = Duration::from_secs(5);
+const FIRST_ANSWER_TIME: Duration = Duration::from_secs(5);
 
 pub struct Connection {
     pub kubeconfig: Option<PathBuf>,
@@ -24,7 +24,7 @@ pub struct Server {
     pub client: Client,
     pub context: String,
     pub namespace: String,
-    /// Its host and port.
+    /// The server's host and port.
     pub address: String,
     is_encrypted: bool,
 }
@@ -41,19 +41,19 @@ pub async fn open(connection: &Connection) -> Result<Server, Failure> {
     let client = Client::try_from(config.clone()).map_err(unusable)?;
     let namespace = config.default_namespace.clone();
     let mut server = Server { client, context: context.clone(), namespace, address, is_encrypted };
-    let mut greeting = server.greet().await?;
-    if greeting.as_ref().is_err_and(pinned::is_called_for) {
+    let mut answer = server.ask_version().await?;
+    if answer.as_ref().is_err_and(pinned::is_needed) {
         server.client = pinned::client(&config).map_err(unusable)?;
-        greeting = server.greet().await?;
+        answer = server.ask_version().await?;
     }
-    match greeting {
-        // Any answer will do, and the lists say what is wrong with it.
+    match answer {
+        // Any answer shows that the server is there. The requests for lists report a refusal.
         Ok(()) | Err(Error::Api(_) | Error::SerdeError(_)) => Ok(server),
         Err(error) => Err(server.failure(&error)),
     }
 }
 
-/// What kubectl tells an `http://` server of the user: anyone on the way could read a credential.
+/// Keeps what kubectl tells an `http://` server of the user. Anyone on the way could read a credential.
 fn without_credentials(user: AuthInfo) -> AuthInfo {
     AuthInfo {
         impersonate: user.impersonate,
@@ -65,18 +65,19 @@ fn without_credentials(user: AuthInfo) -> AuthInfo {
 }
 
 impl Server {
-    async fn greet(&self) -> Result<Result<(), Error>, Failure> {
-        Ok(self.within(FIRST_ANSWER, self.client.apiserver_version()).await?.map(drop))
+    /// The outer error is a timeout, and the inner one is the request's own.
+    async fn ask_version(&self) -> Result<Result<(), Error>, Failure> {
+        Ok(self.within(FIRST_ANSWER_TIME, self.client.apiserver_version()).await?.map(drop))
     }
 
     pub async fn within<T>(&self, limit: Duration, request: impl Future<Output = T>) -> Result<T, Failure> {
-        let late =
-            |_| Failure::new(format!("the cluster at {} did not answer in {} seconds", self.address, limit.as_secs()));
-        tokio::time::timeout(limit, request).await.map_err(late)
+        tokio::time::timeout(limit, request).await.map_err(|_| {
+            Failure::new(format!("the cluster at {} did not answer in {} seconds", self.address, limit.as_secs()))
+        })
     }
 
     pub fn failure(&self, error: &Error) -> Failure {
-        let (address, context) = (&self.address, &self.context);
+        let Self { address, context, .. } = self;
         Failure::new(match error {
             Error::Api(status) if status.code == 401 && !self.is_encrypted => {
                 format!("the cluster at {address} wants credentials, and none are sent over http://; use https://")
@@ -103,46 +104,75 @@ fn cause(error: &Error) -> String {
     }
 }
 
+/// The settings of the chosen context, and its name.
 async fn config(connection: &Connection) -> Result<(Config, String), Failure> {
-    let Some(kubeconfig) = kubeconfig(connection)? else {
-        let config = Config::incluster().ok().filter(|_| connection.context.is_none());
-        let missing = || Failure::new("there is no kubeconfig: name one with --kubeconfig, or in KUBECONFIG");
-        return config.map(|config| (config, "in-cluster".to_owned())).ok_or_else(missing);
+    let Some(kubeconfig) = merged_kubeconfig(connection)? else {
+        if connection.context.is_none()
+            && let Ok(config) = Config::incluster()
+        {
+            return Ok((config, "in-cluster".to_owned()));
+        }
+        return Err(Failure::new("there is no kubeconfig: name one with --kubeconfig, or in KUBECONFIG"));
     };
-    let contexts = || kubeconfig.contexts.iter().map(|context| &context.name);
-    let chosen = connection.context.clone().or(kubeconfig.current_context.clone()).filter(|name| !name.is_empty());
-    let Some(context) = chosen.clone().filter(|name| contexts().any(|known| known == name)) else {
-        let fault = chosen.map_or("no current context".to_owned(), |name| format!("no context {name}"));
-        let choices = contexts().next().map(|_| format!("; --context takes {}", listed(contexts(), 8)));
-        return Err(Failure::new(format!("the kubeconfig has {fault}{}", choices.unwrap_or_default())));
-    };
+    let context = chosen_context(connection, &kubeconfig)?;
     let options = KubeConfigOptions { context: Some(context.clone()), ..KubeConfigOptions::default() };
-    let config = Config::from_custom_kubeconfig(kubeconfig, &options).await;
-    config
-        .map_err(|error| Failure::new(format!("cannot use the context {context}: {error}")))
-        .map(|config| (config, context))
+    match Config::from_custom_kubeconfig(kubeconfig, &options).await {
+        Ok(config) => Ok((config, context)),
+        Err(error) => Err(Failure::new(format!("cannot use the context {context}: {error}"))),
+    }
 }
 
-/// Unlike `kube`, kubectl passes over a file in `KUBECONFIG` that does not exist.
-fn kubeconfig(connection: &Connection) -> Result<Option<Kubeconfig>, Failure> {
-    let mut paths: Vec<_> = match env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty()) {
-        Some(paths) => env::split_paths(&paths).collect(),
-        None => env::home_dir().map(|home| home.join(".kube/config")).into_iter().collect(),
+fn chosen_context(connection: &Connection, kubeconfig: &Kubeconfig) -> Result<String, Failure> {
+    let known: Vec<_> = kubeconfig.contexts.iter().map(|context| &context.name).collect();
+    let chosen = connection.context.as_ref().or(kubeconfig.current_context.as_ref());
+    let mut message = match chosen.filter(|name| !name.is_empty()) {
+        Some(name) if known.contains(&name) => return Ok(name.clone()),
+        Some(name) => format!("the kubeconfig has no context {name}"),
+        None => "the kubeconfig has no current context".to_owned(),
     };
-    paths.retain(|path| Disk::default().exists(path));
-    let mut merged = None::<Kubeconfig>;
-    for path in connection.kubeconfig.clone().map_or(paths, |path| vec![path]) {
-        let failure = |error| match error {
-            KubeconfigError::ReadConfig(error, _) => Failure::io(&path, &error),
-            // The parser quotes the lines around the fault, tokens and all.
-            KubeconfigError::Parse(error) => {
-                let line = error.location().map(|place| format!(":{}", place.line())).unwrap_or_default();
-                Failure::new(format!("{}{line}: this is not a valid kubeconfig", path.display()))
-            }
-            other => Failure::new(format!("{}: {other}", path.display())),
-        };
-        let next = Kubeconfig::read_from(&path).map_err(failure)?;
-        merged = Some(merged.unwrap_or_default().merge(next).map_err(failure)?);
+    if !known.is_empty() {
+        message += &format!("; --context takes {}", listed(known, 8));
     }
-    Ok(merged)
+    Err(Failure::new(message))
+}
+
+/// None if there is no file to read.
+fn merged_kubeconfig(connection: &Connection) -> Result<Option<Kubeconfig>, Failure> {
+    let paths = kubeconfig_paths(connection);
+    if paths.is_empty() {
+        return Ok(None);
+    }
+    let mut merged = Kubeconfig::default();
+    for path in paths {
+        let next = Kubeconfig::read_from(&path).map_err(|error| kubeconfig_failure(&path, error))?;
+        merged = merged.merge(next).map_err(|error| kubeconfig_failure(&path, error))?;
+    }
+    Ok(Some(merged))
+}
+
+fn kubeconfig_paths(connection: &Connection) -> Vec<PathBuf> {
+    if let Some(path) = &connection.kubeconfig {
+        return vec![path.clone()];
+    }
+    let mut paths = Vec::new();
+    if let Some(list) = env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+        paths.extend(env::split_paths(&list));
+    } else if let Some(home) = env::home_dir() {
+        paths.push(home.join(".kube/config"));
+    }
+    // Unlike `kube`, kubectl passes over a file in `KUBECONFIG` that does not exist.
+    paths.retain(|path| Disk::default().exists(path));
+    paths
+}
+
+fn kubeconfig_failure(path: &Path, error: KubeconfigError) -> Failure {
+    match error {
+        KubeconfigError::ReadConfig(error, _) => Failure::io(path, &error),
+        // The parser's own message quotes the lines around the fault, tokens and all.
+        KubeconfigError::Parse(error) => {
+            let line = error.location().map(|place| format!(":{}", place.line())).unwrap_or_default();
+            Failure::new(format!("{}{line}: this is not a valid kubeconfig", path.display()))
+        }
+        other => Failure::new(format!("{}: {other}", path.display())),
+    }
 }

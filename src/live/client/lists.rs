@@ -1,4 +1,4 @@
-//! All the objects of one resource, a page at a time.
+//! Lists all the objects of one resource, a page at a time.
 
 use std::time::Duration;
 
@@ -13,24 +13,24 @@ use super::connect::Server;
 use super::resources::Resource;
 use crate::source::Failure;
 
-const PAGE: u32 = 500;
+const PAGE_SIZE: u32 = 500;
 const PAGE_TIME: Duration = Duration::from_secs(60);
 const MOST_RESTARTS: usize = 3;
 
 #[derive(Deserialize)]
 struct Page<'a> {
-    metadata: Rest,
+    metadata: ListMeta,
     #[serde(borrow)]
     items: Option<Vec<&'a RawValue>>,
 }
 
 #[derive(Deserialize)]
-struct Rest {
+struct ListMeta {
     #[serde(rename = "continue")]
-    token: Option<String>,
+    continue_token: Option<String>,
 }
 
-/// None if it is forbidden. `cut` gets each object's `apiVersion` and text.
+/// None if listing the resource is forbidden. `cut` gets each object's `apiVersion` and text.
 pub async fn all<T>(
     server: &Server,
     resource: &Resource,
@@ -39,28 +39,36 @@ pub async fn all<T>(
 ) -> Result<Option<Vec<T>>, Failure> {
     let garbled = |_| Failure::new(format!("the server at {} sent no list of {}", server.address, resource.name()));
     let mut versions = resource.versions.iter().map(|version| resource.api_version(version)).peekable();
-    let (mut objects, mut restarts, mut params) = (Vec::new(), 0, ListParams::default().limit(PAGE));
+    let mut objects = Vec::new();
+    let mut restarts = 0;
+    let mut params = ListParams::default().limit(PAGE_SIZE);
+    let root = if resource.group.is_empty() { "api" } else { "apis" };
     while let Some(version) = versions.peek() {
         progress.set_message(format!("{} {}", objects.len(), resource.plural));
-        let path = format!("/{}/{version}/{}", if resource.group.is_empty() { "api" } else { "apis" }, resource.plural);
+        let path = format!("/{root}/{version}/{}", resource.plural);
         let request = Request::new(path).list(&params).map_err(|error| server.failure(&Error::BuildRequest(error)))?;
         match server.within(PAGE_TIME, server.client.request_text(request)).await? {
             Ok(text) => {
                 let page: Page = serde_json::from_str(&text).map_err(garbled)?;
-                for item in page.items.into_iter().flatten() {
+                for item in page.items.unwrap_or_default() {
                     objects.extend(cut(version, item.get()).map_err(garbled)?);
                 }
-                let Some(token) = page.metadata.token.filter(|token| !token.is_empty()) else { break };
-                if params.continue_token.replace(token.clone()) == Some(token) {
+                let Some(token) = page.metadata.continue_token.filter(|token| !token.is_empty()) else { break };
+                if params.continue_token.as_ref() == Some(&token) {
                     return Err(Failure::new(format!("the server at {} keeps sending one page", server.address)));
                 }
+                params.continue_token = Some(token);
             }
             Err(Error::Api(status)) if status.code == 403 => return Ok(None),
             // A cluster that does not serve a kind has none of it. Every cluster serves the core group.
-            Err(Error::Api(status)) if status.code == 404 && !resource.group.is_empty() => _ = versions.next(),
+            Err(Error::Api(status)) if status.code == 404 && !resource.group.is_empty() => {
+                versions.next();
+            }
             // The token has expired, and pages from two moments would not add up.
             Err(Error::Api(status)) if status.code == 410 && restarts < MOST_RESTARTS => {
-                (objects, restarts, params.continue_token) = (Vec::new(), restarts + 1, None);
+                objects.clear();
+                params.continue_token = None;
+                restarts += 1;
             }
             Err(error) => return Err(server.failure(&error)),
         }

@@ -1,4 +1,5 @@
-//! A server whose certificate is itself the kubeconfig's authority. kubectl accepts that, and rustls does not.
+//! Connects to a server whose certificate is itself the kubeconfig's authority. kubectl accepts that, and rustls
+//! does not.
 
 use std::sync::Arc;
 
@@ -8,15 +9,13 @@ use hyper_util::rt::TokioExecutor;
 use kube::client::ConfigExt;
 use kube::{Client, Config, Error};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{
-    WebPkiSupportedAlgorithms, {self},
-};
+use rustls::crypto::{self, WebPkiSupportedAlgorithms};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, DigitallySignedStruct, SignatureScheme};
 use tower::{BoxError, ServiceBuilder};
 
-/// rustls gives this reason only for a certificate that is in date.
-pub fn is_called_for(error: &Error) -> bool {
+/// Whether rustls refused such a server. It gives this reason only for a certificate that is in date.
+pub fn is_needed(error: &Error) -> bool {
     format!("{error:?}").contains("CaUsedAsEndEntity")
 }
 
@@ -38,7 +37,7 @@ pub fn client(config: &Config) -> Result<Client, Error> {
     Ok(Client::new(service, &config.default_namespace))
 }
 
-/// Accepts those very certificates, for the names in them, from a server that proves that it has the key.
+/// Accepts only the kubeconfig's own certificates, for the names in them, from a server that has the key.
 #[derive(Debug)]
 struct Pinned {
     certificates: Vec<Vec<u8>>,
@@ -57,7 +56,8 @@ impl ServerCertVerifier for Pinned {
         if !self.certificates.iter().any(|known| **known == **certificate) {
             return Err(CertificateError::UnknownIssuer.into());
         }
-        rustls::client::verify_server_name(&certificate.try_into()?, name).map(|()| ServerCertVerified::assertion())
+        rustls::client::verify_server_name(&certificate.try_into()?, name)?;
+        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(
