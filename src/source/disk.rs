@@ -1,15 +1,15 @@
-//! The one way to read the disk. An overlay can change, add and remove files, to try a fix or to check another revision.
+//! The one way to read the disk. An overlay can change, add and remove files, to try a fix or to check another
+//! revision.
+
+mod walk;
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fs::File;
-use std::io::{
-    Cursor, ErrorKind, Read, {self},
-};
+use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::WalkBuilder;
+pub use walk::Walk;
 
 use super::{Failure, Opened, SourceFile};
 
@@ -33,19 +33,18 @@ pub enum PathKind {
     Other,
 }
 
-/// Which entries a walk through a folder takes.
-#[derive(Clone, Copy, Default)]
-pub struct Walk {
-    pub heeds_ignore_files: bool,
-    pub skips_hidden: bool,
-    pub follows_links: bool,
+/// What the overlay does at a path.
+#[derive(Clone, Debug)]
+enum Overlaid {
+    Added(Arc<[u8]>),
+    Removed,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Disk {
     changed: BTreeMap<DiskId, Arc<[u8]>>,
-    /// By resolved path: the content of a file that is added, or None for one that is removed.
-    placed: BTreeMap<PathBuf, Option<Arc<[u8]>>>,
+    /// By resolved path.
+    overlaid: BTreeMap<PathBuf, Overlaid>,
 }
 
 impl Disk {
@@ -55,11 +54,11 @@ impl Disk {
     }
 
     pub fn add(&mut self, path: &Path, content: &[u8]) {
-        self.placed.insert(self.resolve(path), Some(content.into()));
+        self.overlaid.insert(self.resolve(path), Overlaid::Added(content.into()));
     }
 
     pub fn remove(&mut self, path: &Path) {
-        self.placed.insert(self.resolve(path), None);
+        self.overlaid.insert(self.resolve(path), Overlaid::Removed);
     }
 
     /// `-` is standard input.
@@ -79,8 +78,8 @@ impl Disk {
     /// For a file that need not be text, such as a password.
     pub fn read_bytes(&self, path: &Path) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::new();
-        let outcome = self.content(path, self.id(path)).and_then(|mut content| content.read_to_end(&mut bytes));
-        outcome.map_err(|error| Failure::io(path, &error))?;
+        let mut content = self.content(path, self.id(path)).map_err(|error| Failure::io(path, &error))?;
+        content.read_to_end(&mut bytes).map_err(|error| Failure::io(path, &error))?;
         Ok(bytes)
     }
 
@@ -88,31 +87,33 @@ impl Disk {
         if let Some(content) = id.and_then(|id| self.changed.get(&id)) {
             return Ok(Box::new(Cursor::new(content.clone())));
         }
-        match self.placed_at(path) {
-            Some(Some(content)) => Ok(Box::new(Cursor::new(content.clone()))),
-            Some(None) => Err(ErrorKind::NotFound.into()),
+        match self.overlaid_at(path) {
+            Some(Overlaid::Added(content)) => Ok(Box::new(Cursor::new(content.clone()))),
+            Some(Overlaid::Removed) => Err(ErrorKind::NotFound.into()),
             None => Ok(Box::new(File::open(path)?)),
         }
     }
 
-    fn placed_at(&self, path: &Path) -> Option<&Option<Arc<[u8]>>> {
-        if self.placed.is_empty() { None } else { self.placed.get(&self.resolve(path)) }
+    fn overlaid_at(&self, path: &Path) -> Option<&Overlaid> {
+        if self.overlaid.is_empty() { None } else { self.overlaid.get(&self.resolve(path)) }
     }
 
     /// The added files in a folder and beneath it, by their paths from there.
     fn added_in(&self, folder: &Path) -> Vec<&Path> {
-        if self.placed.is_empty() {
+        if self.overlaid.is_empty() {
             return Vec::new();
         }
         let folder = self.resolve(folder);
-        let added = self.placed.iter().filter(|(_, content)| content.is_some());
+        let added = self.overlaid.iter().filter(|(_, overlaid)| matches!(overlaid, Overlaid::Added(_)));
         added.filter_map(|(path, _)| path.strip_prefix(&folder).ok()).collect()
     }
 
     pub fn kind(&self, path: &Path) -> io::Result<PathKind> {
-        match self.placed_at(path) {
-            Some(Some(content)) => return Ok(PathKind::File { bytes: content.len() as u64, is_executable: false }),
-            Some(None) => return Err(ErrorKind::NotFound.into()),
+        match self.overlaid_at(path) {
+            Some(Overlaid::Added(content)) => {
+                return Ok(PathKind::File { bytes: content.len() as u64, is_executable: false });
+            }
+            Some(Overlaid::Removed) => return Err(ErrorKind::NotFound.into()),
             None if !self.added_in(path).is_empty() => return Ok(PathKind::Folder),
             None => {}
         }
@@ -142,7 +143,7 @@ impl Disk {
         matches!(self.kind(path), Ok(PathKind::File { is_executable: true, .. }))
     }
 
-    /// In bytes. None unless it is a file.
+    /// A file's length in bytes. None for anything else.
     pub fn size(&self, path: &Path) -> Option<u64> {
         match self.kind(path) {
             Ok(PathKind::File { bytes, .. }) => Some(bytes),
@@ -151,16 +152,19 @@ impl Disk {
     }
 
     pub fn id(&self, path: &Path) -> Option<DiskId> {
-        match self.placed_at(path) {
-            Some(Some(_)) => Some(DiskId::Added(self.placed.range(..self.resolve(path)).count())),
-            Some(None) => None,
+        match self.overlaid_at(path) {
+            Some(Overlaid::Added(_)) => Some(DiskId::Added(self.overlaid.range(..self.resolve(path)).count())),
+            Some(Overlaid::Removed) => None,
             None => file_id::get_file_id(path).ok().map(DiskId::Stored),
         }
     }
 
     /// The absolute path without links. None if nothing is there.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        if self.placed.is_empty() { path.canonicalize().ok() } else { self.exists(path).then(|| self.resolve(path)) }
+        if self.overlaid.is_empty() {
+            return path.canonicalize().ok();
+        }
+        if self.exists(path) { Some(self.resolve(path)) } else { None }
     }
 
     /// The absolute path, with links resolved as far as the path exists.
@@ -182,60 +186,6 @@ impl Disk {
     pub fn repository_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
         path.ancestors().find(|folder| self.exists(&folder.join(".git")))
     }
-
-    /// The folder itself and all that is beneath it, in the order of names. `wanted` gets each entry's name, and
-    /// whether it is a folder.
-    pub fn walk(
-        &self,
-        folder: &Path,
-        walk: Walk,
-        wanted: impl Fn(&str, bool) -> bool + Clone + Send + Sync + 'static,
-    ) -> Box<dyn Iterator<Item = io::Result<PathBuf>> + '_> {
-        let stored = stored_in(folder, walk, wanted.clone());
-        if self.placed.is_empty() {
-            return Box::new(stored);
-        }
-        let is_taken = |below: &&Path| {
-            let takes = |path: &Path| {
-                let name = path.file_name().map(OsStr::to_string_lossy);
-                name.is_none_or(|name| !(walk.skips_hidden && name.starts_with('.')) && wanted(&name, path != *below))
-            };
-            below.ancestors().all(takes)
-        };
-        let mut entries =
-            Vec::from_iter(self.added_in(folder).into_iter().filter(is_taken).map(|it| Ok(folder.join(it))));
-        if folder.exists() || entries.is_empty() {
-            entries.extend(stored.filter(|entry| !entry.as_ref().is_ok_and(|path| self.placed_at(path).is_some())));
-        }
-        entries.sort_by_cached_key(|entry| entry.as_ref().ok().cloned());
-        Box::new(entries.into_iter())
-    }
-}
-
-fn stored_in<F: Fn(&str, bool) -> bool + Send + Sync + 'static>(
-    folder: &Path,
-    walk: Walk,
-    wanted: F,
-) -> impl Iterator<Item = io::Result<PathBuf>> + use<F> {
-    let entries = WalkBuilder::new(folder)
-        .standard_filters(walk.heeds_ignore_files)
-        .require_git(false)
-        .git_global(false)
-        .hidden(walk.skips_hidden)
-        .follow_links(walk.follows_links)
-        .sort_by_file_name(OsStr::cmp)
-        .filter_entry(move |entry| {
-            wanted(&entry.file_name().to_string_lossy(), entry.file_type().is_some_and(|kind| kind.is_dir()))
-        })
-        .build();
-    entries.map(|entry| match entry {
-        Ok(entry) => Ok(entry.into_path()),
-        // The walker's error names the path again around the cause, which has it already.
-        Err(error) => Err(match error.io_error() {
-            Some(cause) => io::Error::new(cause.kind(), cause.to_string()),
-            None => io::Error::other(error),
-        }),
-    })
 }
 
 #[cfg(unix)]

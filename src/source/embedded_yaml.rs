@@ -1,45 +1,72 @@
-//! YAML that is held in a string, with its values placed in the file that holds the string.
+//! Reads YAML that is held in a string, and places its values in the file that holds the string.
 
 use crate::source::{Data, Failure, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, yaml};
 
 pub fn parse(sources: &Sources, string: &Value) -> Result<Value, Problem> {
+    let Some(whole) = string.span else { return Ok(string.clone()) };
     let text = string.as_str().unwrap_or_default();
+    let written = &sources[whole.file].text[whole.range()];
+    let map = SpanMap { whole, written, lines: line_starts(text, written).unwrap_or_default() };
+
     let mut inner = Sources::default();
     let file = inner.add(SourceFile::new("", text.as_bytes(), FileKind::Plain));
-    let Some(whole) = string.span else { return Ok(string.clone()) };
-    let lines = line_offsets(text, &sources[whole.file].text[whole.range()]);
-    let moved = |span: Span| {
-        let offset = |at: usize| {
-            let (inside, outside) =
-                lines.as_ref()?[..lines.as_ref()?.partition_point(|&(inside, _)| inside <= at)].last()?;
-            Some(whole.range().start + outside + at - inside)
-                .filter(|&at| at <= whole.range().end && sources[whole.file].text.is_char_boundary(at))
-        };
-        offset(span.range().start)
-            .zip(offset(span.range().end))
-            .map_or(whole, |(start, end)| Span::new(whole.file, start..end.max(start)))
-    };
     let mut value = string.with(Data::Null);
-    match yaml::each_object(&inner, file, &mut |document| value = relocated(document, &moved)) {
+    match yaml::each_object(&inner, file, &mut |document| value = map.value(document)) {
         Ok(()) => Ok(value),
-        Err(Problem::Refused(refusal)) => Err(Refusal { span: moved(refusal.span).start(), ..refusal }.into()),
+        Err(Problem::Refused(refusal)) => Err(Refusal { span: map.span(refusal.span).start(), ..refusal }.into()),
         Err(Problem::Failed(failure)) => Err(Failure::at(whole.start(), failure.to_string()).into()),
     }
 }
 
-fn relocated(value: &Value, moved: &impl Fn(Span) -> Span) -> Value {
-    Value { span: value.span.map(moved), ..value.map_parts(&mut |part| relocated(part, moved)) }
+/// Turns places in the string's text into places in the file that holds it.
+struct SpanMap<'a> {
+    /// The string's place in the file.
+    whole: Span,
+    /// The string as the file has it, with its quotes or indentation.
+    written: &'a str,
+    /// Empty if the lines could not be found.
+    lines: Vec<LineStart>,
 }
 
-/// Where each line's text starts in the string, and in the string as written. None if escapes or folding hide that.
-fn line_offsets(text: &str, written: &str) -> Option<Vec<(usize, usize)>> {
-    let mut cursor = 0;
-    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines
-        .map(|line| {
-            let at = cursor + written[cursor..].find(line)?;
-            cursor = at + line.len();
-            Some((line.as_ptr().addr() - text.as_ptr().addr(), at))
-        })
-        .collect()
+/// Where a line starts, after its indentation.
+struct LineStart {
+    in_text: usize,
+    in_written: usize,
+}
+
+impl SpanMap<'_> {
+    fn value(&self, value: &Value) -> Value {
+        let span = value.span.map(|span| self.span(span));
+        Value { span, ..value.map_parts(&mut |part| self.value(part)) }
+    }
+
+    /// Falls back on the whole string.
+    fn span(&self, span: Span) -> Span {
+        match (self.offset(span.range().start), self.offset(span.range().end)) {
+            (Some(start), Some(end)) => Span::new(self.whole.file, start..end.max(start)),
+            _ => self.whole,
+        }
+    }
+
+    fn offset(&self, in_text: usize) -> Option<usize> {
+        let lines_begun = self.lines.partition_point(|line| line.in_text <= in_text);
+        let line = self.lines[..lines_begun].last()?;
+        let in_written = line.in_written + (in_text - line.in_text);
+        if !self.written.is_char_boundary(in_written) {
+            return None;
+        }
+        Some(self.whole.range().start + in_written)
+    }
+}
+
+/// Finds each line of the text in the string as written. None if escapes or folding hide a line.
+fn line_starts(text: &str, written: &str) -> Option<Vec<LineStart>> {
+    let mut starts = Vec::new();
+    let mut searched_to = 0;
+    for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
+        let in_written = searched_to + written[searched_to..].find(line)?;
+        searched_to = in_written + line.len();
+        starts.push(LineStart { in_text: line.as_ptr().addr() - text.as_ptr().addr(), in_written });
+    }
+    Some(starts)
 }

@@ -97,7 +97,7 @@ impl SourceFile {
             path: None,
             id: None,
             text: text.into_owned(),
-            mark: mark_of(bytes),
+            mark: byte_order_mark(bytes),
             kind,
             encoding,
             has_undecodable_bytes,
@@ -114,9 +114,13 @@ impl SourceFile {
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
             let bytes = self.text.as_bytes();
-            let ends_line =
-                |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect()
+            let mut starts = vec![0];
+            for (at, &byte) in bytes.iter().enumerate() {
+                if byte == b'\n' || (byte == b'\r' && bytes.get(at + 1) != Some(&b'\n')) {
+                    starts.push(at + 1);
+                }
+            }
+            starts
         })
     }
 
@@ -137,7 +141,7 @@ impl SourceFile {
     }
 }
 
-pub(super) fn mark_of(bytes: &[u8]) -> &'static str {
+pub(super) fn byte_order_mark(bytes: &[u8]) -> &'static str {
     const MARK: &str = "\u{feff}";
     if bytes.starts_with(MARK.as_bytes()) { MARK } else { "" }
 }
@@ -171,7 +175,9 @@ impl Sources {
 
     pub fn retitle(&mut self, file: FileId, name: String, kind: FileKind) {
         let file = &mut self.files[file.0 as usize];
-        (file.name, file.kind, file.skipped) = (name, kind, (0, 0));
+        file.name = name;
+        file.kind = kind;
+        file.skipped = (0, 0);
     }
 
     /// Line and column within the text that is held.
@@ -181,13 +187,16 @@ impl Sources {
 
     /// Line and column in the user's file.
     pub fn location(&self, span: Span) -> (usize, usize) {
-        let ((line, column), (lines, characters)) = (self.position(span), self[span.file].skipped);
-        (lines + line, if line == 1 { characters + column } else { column })
+        let (line, column) = self.position(span);
+        let (lines_before, columns_before) = self[span.file].skipped;
+        let column = if line == 1 { columns_before + column } else { column };
+        (lines_before + line, column)
     }
 
     /// `file:line:column`, or the name of the flag or the object.
     pub fn address(&self, span: Span) -> String {
-        let (file, (line, column)) = (&self[span.file], self.location(span));
+        let file = &self[span.file];
+        let (line, column) = self.location(span);
         if file.kind.is_file() { format!("{}:{line}:{column}", file.name) } else { file.name.clone() }
     }
 }

@@ -1,4 +1,4 @@
-//! JSON into values with spans, for files too large to be worth the YAML parser's time.
+//! Reads JSON into values with spans, for files too large to be worth the YAML parser's time.
 
 use std::fmt;
 use std::sync::Arc;
@@ -30,7 +30,8 @@ impl Reader<'_> {
         let data = match written.as_bytes().first() {
             Some(b'{') => {
                 let mut map = Map::default();
-                for (key, value) in serde_json::from_str::<Members>(written).map_err(invalid)?.0 {
+                let Members(members) = serde_json::from_str(written).map_err(invalid)?;
+                for (key, value) in members {
                     map.insert(part(key)?, part(value)?);
                 }
                 Data::Map(Arc::new(map))
@@ -46,6 +47,7 @@ impl Reader<'_> {
     }
 }
 
+/// An object's keys and values as they are written, repeated keys included.
 struct Members<'a>(Vec<(&'a RawValue, &'a RawValue)>);
 
 impl<'a> Deserialize<'a> for Members<'a> {

@@ -1,4 +1,4 @@
-//! A long JSON file a value at a time, so that it is never in memory whole.
+//! Reads a long JSON file a value at a time, so that it is never in memory whole.
 
 use std::io::Read;
 
@@ -14,40 +14,46 @@ pub struct LongJson<'a> {
     rest: Box<dyn Read + 'a>,
     is_exhausted: bool,
     buffer: Vec<u8>,
+    /// The offset in `buffer` of the next byte to read.
     at: usize,
-    /// Lines, and characters of the last one, before `counted_to`.
-    skipped: (usize, usize),
+    /// The offset in `buffer` up to which lines and columns have been counted.
     counted_to: usize,
+    lines_before: usize,
+    columns_before: usize,
 }
 
 impl<'a> LongJson<'a> {
     pub fn new(name: String, head: Vec<u8>, rest: Box<dyn Read + 'a>) -> Self {
-        Self { name, rest, is_exhausted: false, buffer: head, at: 0, skipped: (0, 0), counted_to: 0 }
+        Self { name, rest, is_exhausted: false, buffer: head, at: 0, counted_to: 0, lines_before: 0, columns_before: 0 }
     }
 
     fn count_lines(&mut self) {
         let passed = &self.buffer[self.counted_to..self.at];
-        let last_line = passed.rsplit(|&byte| byte == b'\n').next().unwrap_or(passed);
-        let before = if last_line.len() == passed.len() { self.skipped.1 } else { 0 };
-        self.skipped = (self.skipped.0 + bytecount::count(passed, b'\n'), before + bytecount::num_chars(last_line));
+        match passed.iter().rposition(|&byte| byte == b'\n') {
+            Some(last_line_end) => {
+                self.lines_before += bytecount::count(passed, b'\n');
+                self.columns_before = bytecount::num_chars(&passed[last_line_end + 1..]);
+            }
+            None => self.columns_before += bytecount::num_chars(passed),
+        }
         self.counted_to = self.at;
     }
 
+    /// Drops what has been read from the buffer, and reads more.
     fn refill(&mut self) -> Result<(), Failure> {
         self.count_lines();
         self.buffer.drain(..self.at);
-        (self.at, self.counted_to) = (0, 0);
+        self.at = 0;
+        self.counted_to = 0;
         if self.buffer.len() as u64 > limits::FILE_BYTES {
             let limit = limits::FILE_BYTES >> 20;
-            return Err(Failure::new(format!(
-                "{}:{}: this is over the limit of {limit} MiB an object",
-                self.name,
-                self.skipped.0 + 1
-            )));
+            let line = self.lines_before + 1;
+            return Err(Failure::new(format!("{}:{line}: this is over the limit of {limit} MiB an object", self.name)));
         }
         let wanted = CHUNK.max(self.buffer.len());
         let read = self.rest.by_ref().take(wanted as u64).read_to_end(&mut self.buffer);
-        self.is_exhausted = read.map_err(|error| Failure::io(self.name.as_ref(), &error))? < wanted;
+        let length = read.map_err(|error| Failure::io(self.name.as_ref(), &error))?;
+        self.is_exhausted = length < wanted;
         Ok(())
     }
 
@@ -62,18 +68,21 @@ impl<'a> LongJson<'a> {
         }
     }
 
+    /// Moves past the next byte if it is `mark`.
     pub fn take(&mut self, mark: u8) -> Result<bool, Failure> {
         let is_next = self.peek()? == Some(mark);
-        self.at += usize::from(is_next);
+        if is_next {
+            self.at += 1;
+        }
         Ok(is_next)
     }
 
-    /// What is at hand from here on.
+    /// The unread bytes that are in the buffer.
     pub fn ahead(&self) -> &[u8] {
         &self.buffer[self.at..]
     }
 
-    /// The next value with its length, if it is at hand whole and has that shape.
+    /// The next value with its length, if all of it is in the buffer and it reads as a `T`. Does not move past it.
     pub fn glance<'b, T: Deserialize<'b>>(&'b self) -> Option<(T, usize)> {
         let mut values = serde_json::Deserializer::from_slice(self.ahead()).into_iter();
         Some((values.next()?.ok()?, values.byte_offset()))
@@ -83,7 +92,7 @@ impl<'a> LongJson<'a> {
         self.at += length;
     }
 
-    /// The next value as a file of its own, which knows where it stood. None if it is not JSON, and then the fault is next.
+    /// Takes the next value as a file of its own. If it is not JSON, moves to the fault and gives None.
     pub fn excerpt(&mut self) -> Result<Option<SourceFile>, Failure> {
         self.peek()?;
         loop {
@@ -92,10 +101,7 @@ impl<'a> LongJson<'a> {
                 Some(Ok(_)) => return Ok(Some(self.cut(values.byte_offset()))),
                 Some(Err(error)) if error.is_eof() && !self.is_exhausted => self.refill()?,
                 Some(Err(error)) => {
-                    let lines =
-                        self.ahead().split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
-                    let before = lines.map(<[u8]>::len).sum::<usize>() + error.column().saturating_sub(1);
-                    self.at = (self.at + before).min(self.buffer.len());
+                    self.skip_to_fault(&error);
                     return Ok(None);
                 }
                 None => return Ok(None),
@@ -103,10 +109,17 @@ impl<'a> LongJson<'a> {
         }
     }
 
+    fn skip_to_fault(&mut self, error: &serde_json::Error) {
+        let lines_above = self.ahead().split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
+        let offset = lines_above.map(<[u8]>::len).sum::<usize>() + error.column().saturating_sub(1);
+        self.at = (self.at + offset).min(self.buffer.len());
+    }
+
+    /// Takes the next bytes as a file of their own, which knows where they stood.
     pub fn cut(&mut self, length: usize) -> SourceFile {
         self.count_lines();
         let mut file = SourceFile::new(&self.name, &self.ahead()[..length], FileKind::Plain);
-        file.skipped = self.skipped;
+        file.skipped = (self.lines_before, self.columns_before);
         self.at += length;
         file
     }

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::PathBuf;
 
+use super::files::byte_order_mark;
 use super::{DiskId, Failure, FileKind, LongJson, SourceFile, limits};
 
 const HEAD_BYTES: usize = 256 << 10;
@@ -22,8 +23,10 @@ impl Opened {
         mut rest: Box<dyn Read>,
     ) -> Result<Self, Failure> {
         let mut head = Vec::with_capacity(16 << 10);
-        let outcome = rest.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head);
-        outcome.map_err(|error| Failure::io(name.as_ref(), &error))?;
+        rest.by_ref()
+            .take(HEAD_BYTES as u64)
+            .read_to_end(&mut head)
+            .map_err(|error| Failure::io(name.as_ref(), &error))?;
         Ok(Self { name, stored_at, head, rest })
     }
 
@@ -33,23 +36,29 @@ impl Opened {
 
     /// The first bytes, after any byte-order mark of UTF-8.
     pub fn head(&self) -> &[u8] {
-        &self.head[super::files::mark_of(&self.head).len()..]
+        &self.head[byte_order_mark(&self.head).len()..]
     }
 
     pub fn whole(mut self) -> Result<SourceFile, Failure> {
         if self.is_long() {
             let most = limits::FILE_BYTES + 1 - HEAD_BYTES as u64;
-            let outcome = self.rest.take(most).read_to_end(&mut self.head);
-            outcome.map_err(|error| Failure::io(self.name.as_ref(), &error))?;
+            self.rest
+                .take(most)
+                .read_to_end(&mut self.head)
+                .map_err(|error| Failure::io(self.name.as_ref(), &error))?;
         }
         if self.head.len() as u64 > limits::FILE_BYTES {
-            let (name, limit) = (self.name, limits::FILE_BYTES >> 20);
+            let name = self.name;
+            let limit = limits::FILE_BYTES >> 20;
             return Err(Failure::new(format!(
                 "{name} is over the limit of {limit} MiB a file; only a list in JSON may be larger"
             )));
         }
         let mut file = SourceFile::new(self.name, &self.head, FileKind::Plain);
-        (file.path, file.id) = self.stored_at.unzip();
+        if let Some((path, id)) = self.stored_at {
+            file.path = Some(path);
+            file.id = Some(id);
+        }
         Ok(file)
     }
 

@@ -1,3 +1,5 @@
+//! The two ways in which reading can stop: the input is refused, or nodefit itself fails.
+
 use std::io;
 use std::path::Path;
 

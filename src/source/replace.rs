@@ -1,11 +1,7 @@
-//! Writing files so that each is either as it was or whole, and keeps its owner, mode and links.
+//! Writes files so that each is either as it was or whole, and keeps its owner, mode and links.
 
-use std::fs::{
-    File, OpenOptions, {self},
-};
-use std::io::{
-    ErrorKind, Read, Seek, Write, {self},
-};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
@@ -14,7 +10,7 @@ use super::Failure;
 
 /// New text for a file that has been read.
 pub struct Rewrite {
-    /// As the user knows it.
+    /// The file's name as the user knows it.
     pub name: String,
     pub path: PathBuf,
     /// The byte-order mark that stands before both texts.
@@ -25,31 +21,33 @@ pub struct Rewrite {
 
 /// Writes nothing if any of the files is read-only, or has changed since it was read.
 pub fn rewrite_files(rewrites: &[Rewrite]) -> Result<(), Failure> {
-    if let Some(fault) = rewrites.iter().find_map(|rewrite| rewrite.validate().err()) {
-        return Err(Failure::new(format!("{fault}; no file was changed")));
+    for rewrite in rewrites {
+        rewrite.validate().map_err(|fault| stopped(&fault, &[]))?;
     }
     let _signals = HeldSignals::new();
     let mut changed = Vec::new();
     for rewrite in rewrites {
         // An editor may save a file while those before it are written.
-        if let Err(fault) = rewrite.validate().and_then(|()| rewrite.write()) {
-            let state = match changed.is_empty() {
-                true => "no file was changed".to_owned(),
-                false => format!("changed so far: {}", changed.join(", ")),
-            };
-            return Err(Failure::new(format!("{fault}; {state}")));
-        }
+        rewrite.validate().map_err(|fault| stopped(&fault, &changed))?;
+        rewrite.write().map_err(|fault| stopped(&fault, &changed))?;
         changed.push(rewrite.name.as_str());
     }
     Ok(())
 }
 
+fn stopped(fault: &str, changed: &[&str]) -> Failure {
+    if changed.is_empty() {
+        Failure::new(format!("{fault}; no file was changed"))
+    } else {
+        Failure::new(format!("{fault}; changed so far: {}", changed.join(", ")))
+    }
+}
+
 impl Rewrite {
     fn validate(&self) -> Result<(), String> {
         let mut now = Vec::new();
-        open_to_write(&self.path)
-            .and_then(|mut file| file.read_to_end(&mut now))
-            .map_err(|error| self.fault(&error))?;
+        let mut file = open_to_write(&self.path).map_err(|error| self.fault(&error))?;
+        file.read_to_end(&mut now).map_err(|error| self.fault(&error))?;
         if now != [self.mark, &self.old].concat().as_bytes() {
             return Err(format!("{} has changed since it was read", self.name));
         }
@@ -76,7 +74,7 @@ pub fn write_file(path: &Path, content: &[u8]) -> Result<(), Failure> {
     outcome.map_err(|error| Failure::new(format!("cannot write {}: {error}", path.display())))
 }
 
-/// Root may write to any file, so the mode is asked too.
+/// Root may write to any file, so the mode is checked too.
 fn open_to_write(path: &Path) -> io::Result<File> {
     if path.metadata()?.permissions().readonly() {
         return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
@@ -121,7 +119,8 @@ fn swap(path: &Path, content: &[u8]) -> io::Result<()> {
 #[cfg(unix)]
 fn can_be_swapped(path: &Path) -> io::Result<bool> {
     use std::os::unix::fs::MetadataExt;
-    let (file, folder) = (path.metadata()?, path.with_file_name(".").metadata()?);
+    let file = path.metadata()?;
+    let folder = path.with_file_name(".").metadata()?;
     let has_attributes = xattr::list(path).is_ok_and(|mut names| names.any(|name| name != "security.selinux"));
     // Giving a file to its owner clears these.
     let has_set_id_bits = file.mode() & 0o6000 != 0;
@@ -137,16 +136,21 @@ fn can_be_swapped(_: &Path) -> io::Result<bool> {
 fn overwrite(file: &mut File, content: &[u8]) -> io::Result<()> {
     let mut old = Vec::new();
     file.read_to_end(&mut old)?;
-    let mut put = |bytes: &[u8]| {
-        file.rewind()?;
-        file.write_all(bytes)?;
-        file.set_len(bytes.len() as u64)?;
-        file.sync_all()
-    };
-    put(content).inspect_err(|_| _ = put(&old))
+    let outcome = set_content(file, content);
+    if outcome.is_err() {
+        _ = set_content(file, &old);
+    }
+    outcome
 }
 
-/// While it lives, Ctrl-C and its like wait, so that they cannot end the program in the middle of a write.
+fn set_content(file: &mut File, content: &[u8]) -> io::Result<()> {
+    file.rewind()?;
+    file.write_all(content)?;
+    file.set_len(content.len() as u64)?;
+    file.sync_all()
+}
+
+/// Blocks Ctrl-C and other signals until it is dropped, so that they cannot end the program in the middle of a write.
 #[cfg(unix)]
 struct HeldSignals(Option<nix::sys::signal::SigSet>);
 

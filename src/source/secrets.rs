@@ -1,4 +1,4 @@
-//! Telling what may be a secret.
+//! Tells from a name whether its value may be a secret.
 
 use std::borrow::Cow;
 
@@ -6,13 +6,14 @@ use super::HIDDEN;
 
 /// Whether a variable or key of this name is likely to hold a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    const MARKS: [&str; 9] =
+    const WORDS: [&str; 9] =
         ["pass", "pwd", "secret", "token", "credential", "accesskey", "apikey", "privatekey", "_key"];
     let name = name.to_ascii_lowercase();
-    MARKS.iter().any(|mark| name.contains(mark)) && !name.contains("label_key") && !name.contains("selector_key")
+    WORDS.iter().any(|word| name.contains(word)) && !name.contains("label_key") && !name.contains("selector_key")
 }
 
-/// Whether a label is really a password that has slipped in among the labels. `passthrough=on` and `secret=true` are not.
+/// Whether a label is really a password that has slipped in among the labels. `passthrough=on` and `secret=true`
+/// are not.
 pub fn is_secret_label(key: &str, value: &str) -> bool {
     const ENDINGS: [&str; 11] = [
         "password",
@@ -27,9 +28,9 @@ pub fn is_secret_label(key: &str, value: &str) -> bool {
         "apikey",
         "_key",
     ];
-    let is_flag = ["", "true", "false"].iter().any(|flag| value.eq_ignore_ascii_case(flag));
+    let is_boolean = ["", "true", "false"].iter().any(|word| value.eq_ignore_ascii_case(word));
     is_secret_name(key)
-        && !is_flag
+        && !is_boolean
         && !key.contains('/')
         && !key.ends_with("-secret")
         && ENDINGS.iter().any(|ending| key.to_ascii_lowercase().ends_with(ending))

@@ -1,4 +1,4 @@
-//! Telling a slip of the hand from a different word.
+//! Tells a typo from a different word.
 
 fn digits(text: &str) -> String {
     text.chars().filter(char::is_ascii_digit).collect()
@@ -27,17 +27,24 @@ pub fn is_near(one: &str, other: &str) -> bool {
 /// The candidate that a name which matches nothing was most likely meant to be.
 pub fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let edits = (name.len() / 4).min(2);
-    let candidates = candidates.filter(|candidate| *candidate != name && candidate.len().abs_diff(name.len()) <= edits);
-    let scored =
-        candidates.map(|candidate| (strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase()), candidate));
-    scored.filter(|&(distance, _)| distance <= edits).min().map(|(_, candidate)| candidate)
+    let mut scored = Vec::new();
+    for candidate in candidates {
+        if candidate == name || candidate.len().abs_diff(name.len()) > edits {
+            continue;
+        }
+        let distance = strsim::osa_distance(&name.to_lowercase(), &candidate.to_lowercase());
+        if distance <= edits {
+            scored.push((distance, candidate));
+        }
+    }
+    scored.into_iter().min().map(|(_, candidate)| candidate)
 }
 
-/// The same, if no other candidate is within reach and it `is_mistyped`.
+/// Like `closest`, but only if no other candidate is within reach, and the name `is_mistyped` for that one.
 pub fn only<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let mut near = candidates.filter(|candidate| closest(name, std::iter::once(*candidate)).is_some());
-    let first = near.next().filter(|first| is_mistyped(name, first))?;
-    near.all(|other| other == first).then_some(first)
+    let first = near.next()?;
+    if is_mistyped(name, first) && near.all(|other| other == first) { Some(first) } else { None }
 }
 
 /// Words that people put in labels and names, and that no other name is one letter from.
@@ -91,63 +98,76 @@ fn words(text: &str) -> Vec<String> {
 
 /// Whether `name` can only be `meant` mistyped, and not a name like it: `rack2`, `tenantb`, `gpu-pool`, `m6id.large`.
 pub fn is_mistyped(name: &str, meant: &str) -> bool {
-    let (own, others) = (words(name), words(meant));
-    let numbers = |words: &[String]| words.iter().filter(|word| word.starts_with(char::is_numeric)).count();
-    if !name.contains(char::is_alphabetic) || numbers(&own) != numbers(&others) {
+    let typed_words = words(name);
+    let meant_words = words(meant);
+    if !name.contains(char::is_alphabetic) || numbers(&typed_words).count() != numbers(&meant_words).count() {
         return false;
     }
-    if own.len() != others.len() {
+    if typed_words.len() != meant_words.len() {
         // A separator has been left out, or put in.
-        return own.concat() == others.concat()
-            && own.len().abs_diff(others.len()) <= 2
-            && !moves_digits(&own, &others);
+        return typed_words.concat() == meant_words.concat()
+            && typed_words.len().abs_diff(meant_words.len()) <= 2
+            && numbers(&typed_words).eq(numbers(&meant_words));
     }
-    let mut pairs = own.iter().zip(&others).filter(|(word, other)| word != other);
-    match (pairs.next(), pairs.next()) {
-        (None, _) => true,
-        // No series counts 0, 01.
-        (Some((word, other)), None) if word == "0" => other.len() == 2 && meant.starts_with(name),
-        (Some((word, other)), None) => !word.starts_with(char::is_numeric) && is_mistyped_word(word, other),
-        _ => false,
-    }
-}
-
-fn moves_digits(own: &[String], others: &[String]) -> bool {
-    let is_number = |word: &&String| word.starts_with(char::is_numeric);
-    own.iter().filter(is_number).ne(others.iter().filter(is_number))
-}
-
-/// One changed letter often makes another name, so only the slips that seldom do count.
-fn is_mistyped_word(word: &str, meant: &str) -> bool {
-    if strsim::osa_distance(word, meant) != 1 || USUAL_WORDS.contains(&word) {
+    let mut differences = typed_words.iter().zip(&meant_words).filter(|(one, other)| one != other);
+    let Some((typed_word, meant_word)) = differences.next() else { return true };
+    if differences.next().is_some() {
         return false;
     }
-    let (own, other): (Vec<_>, Vec<_>) = (word.chars().collect(), meant.chars().collect());
-    let (keeps_start, keeps_end) = (own.first() == other.first(), own.last() == other.last());
-    let undoubled = |mut letters: Vec<char>| {
-        letters.dedup();
-        letters
-    };
+    if typed_word == "0" {
+        // `node-0` is `node-01` cut short, since no series counts 0, 01.
+        return meant_word.len() == 2 && meant.starts_with(name);
+    }
+    !is_number(typed_word) && is_mistyped_word(typed_word, meant_word)
+}
+
+fn is_number(word: &str) -> bool {
+    word.starts_with(char::is_numeric)
+}
+
+fn numbers(words: &[String]) -> impl Iterator<Item = &String> {
+    words.iter().filter(|word| is_number(word))
+}
+
+/// One changed letter often makes another name, so this counts only the kinds of typo that seldom do.
+fn is_mistyped_word(typed: &str, meant: &str) -> bool {
+    if strsim::osa_distance(typed, meant) != 1 || USUAL_WORDS.contains(&typed) {
+        return false;
+    }
+    let typed_length = typed.chars().count();
+    let meant_length = meant.chars().count();
+    let keeps_start = typed.chars().next() == meant.chars().next();
+    let keeps_end = typed.chars().next_back() == meant.chars().next_back();
     let is_usual = USUAL_WORDS.contains(&meant);
-    // anlaytics, but not tenantba: names of a series differ at their ends.
-    let is_swap = strsim::levenshtein(word, meant) == 2 && other.len() >= 4 && (keeps_end || is_usual);
-    // sdd, but not abb
-    let doubles_the_wrong_letter = own.len() == other.len()
-        && undoubled(own.clone()) == undoubled(other.clone())
-        && (other.len() >= 5 || is_usual);
-    // disc, but not workerb
-    let is_of_a_usual_word = is_usual && other.len() >= 4 && keeps_start && (keeps_end || own.len() <= other.len());
+
+    // `anlaytics`, but not `tenantba`: names of a series differ at their ends.
+    let is_swap = strsim::levenshtein(typed, meant) == 2 && meant_length >= 4 && (keeps_end || is_usual);
+    // `sdd`, but not `abb`.
+    let doubles_the_wrong_letter =
+        typed_length == meant_length && undoubled(typed) == undoubled(meant) && (meant_length >= 5 || is_usual);
+    // `disc`, but not `workerb`.
+    let is_of_a_usual_word =
+        is_usual && meant_length >= 4 && keeps_start && (keeps_end || typed_length <= meant_length);
     is_swap || doubles_the_wrong_letter || is_of_a_usual_word
 }
 
-/// Which letters occur an odd number of times: a test that spares nearly every pair of names the edit distance.
+fn undoubled(word: &str) -> Vec<char> {
+    let mut letters: Vec<char> = word.chars().collect();
+    letters.dedup();
+    letters
+}
+
+/// A bit for each letter that occurs an odd number of times. Comparing these rules out nearly every pair of names
+/// without the cost of an edit distance.
 pub struct Letters(u32);
 
 impl Letters {
     pub fn of(text: &str) -> Self {
-        Self(
-            text.bytes().filter(|&byte| byte != b'-' && byte != b'_').fold(0, |odd, letter| odd ^ (1 << (letter % 32))),
-        )
+        let mut odd = 0;
+        for letter in text.bytes().filter(|&byte| byte != b'-' && byte != b'_') {
+            odd ^= 1 << (letter % 32);
+        }
+        Self(odd)
     }
 
     /// False only if the texts are more than `edits` apart.

@@ -1,4 +1,7 @@
-use std::fmt::Write;
+//! The values of YAML, JSON and INI files, each with the place where it is written.
+
+mod python;
+
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -63,6 +66,7 @@ impl Unknown {
         Self { remedy: Some(remedy.into()), ..self }
     }
 
+    /// Stands for a setting that an error already covers.
     pub fn reported() -> Arc<Self> {
         Arc::new(Self { reported: true, ..Self::new("its setting is in error", None) })
     }
@@ -93,7 +97,9 @@ pub struct Map {
 
 impl Map {
     pub fn insert(&mut self, key: Value, value: Value) {
-        self.shadowed.extend(self.entries.insert(key.as_key(), Entry { key, value }));
+        if let Some(replaced) = self.entries.insert(key.as_key(), Entry { key, value }) {
+            self.shadowed.push(replaced);
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -129,7 +135,7 @@ impl Value {
         Self::new(Data::Text(text.into()), span)
     }
 
-    /// Other data from the same place, as secret as this.
+    /// A value with other data, but the same place and secrecy.
     pub fn with(&self, data: Data) -> Self {
         Self { data, span: self.span, secret: self.secret }
     }
@@ -186,20 +192,6 @@ impl Value {
         }
     }
 
-    /// Python's truth.
-    pub fn is_truthy(&self) -> bool {
-        match &self.data {
-            Data::Null => false,
-            Data::Bool(flag) => *flag,
-            Data::Int(number) => *number != 0,
-            Data::Float(number) => *number != 0.0,
-            Data::Text(text) | Data::Unsafe(text) | Data::Vault(text) => !text.is_empty(),
-            Data::List(items) | Data::Set(items) => !items.is_empty(),
-            Data::Map(map) => !map.is_empty(),
-            Data::Unknown(_) => true,
-        }
-    }
-
     pub fn type_name(&self) -> &'static str {
         match self.data {
             Data::Null => "null",
@@ -213,46 +205,25 @@ impl Value {
         }
     }
 
-    /// What Python's `str` makes of it: `True`, `None`, `{'a': 1}`.
-    pub fn python_str(&self) -> String {
-        self.as_str().map_or_else(|| self.python_repr(), str::to_owned)
-    }
-
     pub fn has_a_secret(&self) -> bool {
         self.any(&mut |part| part.secret)
     }
 
-    /// A name, for a message.
+    /// The value as a name in a message, with anything secret hidden.
     pub fn shown(&self) -> String {
         if self.has_a_secret() { HIDDEN.to_owned() } else { without_run_on(&self.python_str()).into_owned() }
     }
 
-    fn python_repr(&self) -> String {
-        let joined = |items: &[Value]| items.iter().map(Self::python_repr).collect::<Vec<_>>().join(", ");
-        match &self.data {
-            Data::Null => "None".to_owned(),
-            Data::Bool(flag) => if *flag { "True" } else { "False" }.to_owned(),
-            Data::Int(number) => number.to_string(),
-            Data::Float(number) => python_float(*number),
-            Data::Text(text) | Data::Unsafe(text) | Data::Vault(text) => python_quoted(text),
-            Data::List(items) => format!("[{}]", joined(items)),
-            Data::Set(items) => format!("{{{}}}", joined(items)),
-            Data::Map(map) => {
-                let pair = |entry: &Entry| format!("{}: {}", entry.key.python_repr(), entry.value.python_repr());
-                format!("{{{}}}", map.entries().map(pair).collect::<Vec<_>>().join(", "))
-            }
-            Data::Unknown(_) => "?".to_owned(),
-        }
-    }
-
     /// Whether the value or any part of it passes the test.
     pub fn any(&self, test: &mut impl FnMut(&Value) -> bool) -> bool {
-        test(self)
-            || match &self.data {
-                Data::List(items) | Data::Set(items) => items.iter().any(|item| item.any(test)),
-                Data::Map(map) => map.entries().any(|entry| entry.key.any(test) || entry.value.any(test)),
-                _ => false,
-            }
+        if test(self) {
+            return true;
+        }
+        match &self.data {
+            Data::List(items) | Data::Set(items) => items.iter().any(|item| item.any(test)),
+            Data::Map(map) => map.entries().any(|entry| entry.key.any(test) || entry.value.any(test)),
+            _ => false,
+        }
     }
 
     /// A copy with `change` applied to each item, or to each key and value.
@@ -271,29 +242,6 @@ impl Value {
     pub fn attributed_to(&self, source: &Value) -> Self {
         source.with(self.map_parts(&mut |part| part.attributed_to(source)).data)
     }
-}
-
-fn python_float(number: f64) -> String {
-    let text = format!("{number:?}").to_lowercase();
-    match text.split_once('e').map(|(digits, power)| (digits, power.parse::<i32>())) {
-        Some((digits, Ok(power))) => format!("{digits}e{power:+03}"),
-        _ => text,
-    }
-}
-
-fn python_quoted(text: &str) -> String {
-    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
-    let mut quoted = String::from(quote);
-    for letter in text.chars() {
-        match letter {
-            '\n' | '\r' | '\t' | '\\' => quoted.extend(letter.escape_default()),
-            _ if letter == quote => quoted.extend(['\\', quote]),
-            _ if letter.is_control() => _ = write!(quoted, "\\x{:02x}", letter as u32),
-            _ => quoted.push(letter),
-        }
-    }
-    quoted.push(quote);
-    quoted
 }
 
 /// The JSON that `ansible-inventory` prints.
@@ -319,9 +267,10 @@ impl From<&serde_json::Value> for Value {
         let data = match json {
             Json::Null => Data::Null,
             Json::Bool(flag) => Data::Bool(*flag),
-            Json::Number(number) => {
-                number.as_i128().map_or_else(|| Data::Float(number.as_f64().unwrap_or(f64::NAN)), Data::Int)
-            }
+            Json::Number(number) => match number.as_i128() {
+                Some(integer) => Data::Int(integer),
+                None => Data::Float(number.as_f64().unwrap_or(f64::NAN)),
+            },
             Json::String(text) => Data::Text(text.as_str().into()),
             Json::Array(items) => Data::List(items.iter().map(Self::from).collect()),
             Json::Object(map) => {

@@ -18,20 +18,22 @@ pub fn resolve(text: &str) -> Data {
 
 /// go-yaml has two more booleans, no base sixty and no dates, and takes `1e3` and `089` for numbers.
 pub fn resolve_as_go(text: &str) -> Data {
-    let is_numeric = || {
-        text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) && !text.contains(['n', 'N'])
-    };
     match text {
         "y" | "Y" => Data::Bool(true),
         "n" | "N" => Data::Bool(false),
         _ if text.contains(':') => Data::Text(text.into()),
         _ => match resolve(text) {
-            Data::Text(text) if is_numeric() => {
-                text.parse().ok().filter(|number: &f64| number.is_finite()).map_or(Data::Text(text), Data::Float)
-            }
+            Data::Text(resolved) => go_float(text).map_or(Data::Text(resolved), Data::Float),
             data => data,
         },
     }
+}
+
+fn go_float(text: &str) -> Option<f64> {
+    if !text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
+        return None;
+    }
+    text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 fn number(text: &str) -> Option<Data> {
@@ -52,7 +54,11 @@ fn number(text: &str) -> Option<Data> {
 }
 
 fn in_radix(digits: &str, radix: u32) -> Option<i128> {
-    digits.chars().all(|digit| digit.is_digit(radix)).then(|| i128::from_str_radix(digits, radix).ok())?
+    // `from_str_radix` would take a sign.
+    if !digits.chars().all(|digit| digit.is_digit(radix)) {
+        return None;
+    }
+    i128::from_str_radix(digits, radix).ok()
 }
 
 fn integer(digits: &str) -> Option<i128> {
@@ -64,45 +70,60 @@ fn integer(digits: &str) -> Option<i128> {
     }
 }
 
+/// A decimal number, or one such as `1:30:00`.
 fn base_sixty(digits: &str) -> Option<i128> {
     let mut parts = digits.split(':');
-    let first = in_radix(parts.next()?, 10)?;
-    parts.try_fold(first, |total, part| {
-        let part = in_radix(part, 10).filter(|&number| number < 60 && part.len() <= 2)?;
-        total.checked_mul(60)?.checked_add(part)
-    })
+    let mut total = in_radix(parts.next()?, 10)?;
+    for part in parts {
+        let number = in_radix(part, 10)?;
+        if number >= 60 || part.len() > 2 {
+            return None;
+        }
+        total = total.checked_mul(60)?.checked_add(number)?;
+    }
+    Some(total)
 }
 
 fn float(whole: &str, fraction: &str) -> Option<f64> {
-    let power = fraction.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let exponent = fraction.trim_start_matches(|letter: char| letter.is_ascii_digit());
     if whole.contains(':') {
-        return power.is_empty().then(|| format!("{}.{fraction}", base_sixty(whole)?).parse().ok())?;
+        if !exponent.is_empty() {
+            return None;
+        }
+        return format!("{}.{fraction}", base_sixty(whole)?).parse().ok();
     }
     // The exponent needs a sign: `1.0e3` is text.
-    let well_formed = matches!(power.as_bytes(), [] | [b'e' | b'E', b'+' | b'-', ..]);
-    well_formed.then(|| format!("{whole}.{fraction}").parse().ok())?
+    if !matches!(exponent.as_bytes(), [] | [b'e' | b'E', b'+' | b'-', ..]) {
+        return None;
+    }
+    format!("{whole}.{fraction}").parse().ok()
 }
 
 /// A date with a time, in the ISO form that Ansible prints. A date alone already has it.
 fn timestamp(text: &str) -> Option<Data> {
     static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"^(\d{4})-(\d\d?)-(\d\d?)(?:[Tt]|[ \t]+)(\d\d?):(\d\d:\d\d)(?:\.(\d*))?(?:[ \t]*(?:(Z)|([-+])(\d\d?)(?::(\d\d))?))?$";
+        let pattern = concat!(
+            r"^(?<year>\d{4})-(?<month>\d\d?)-(?<day>\d\d?)(?:[Tt]|[ \t]+)",
+            r"(?<hour>\d\d?):(?<minute_and_second>\d\d:\d\d)(?:\.(?<fraction>\d*))?",
+            r"(?:[ \t]*(?:(?<utc>Z)|(?<sign>[-+])(?<zone_hour>\d\d?)(?::(?<zone_minute>\d\d))?))?$",
+        );
         Regex::new(pattern).expect("the pattern is valid")
     });
     if text.as_bytes().get(4) != Some(&b'-') || !text.contains(':') {
         return None;
     }
     let found = TIMESTAMP.captures(text)?;
-    let part = |index: usize| found.get(index).map_or("", |part| part.as_str());
-    let mut iso = format!("{}-{:0>2}-{:0>2}T{:0>2}:{}", part(1), part(2), part(3), part(4), part(5));
-    let microseconds = format!("{:0<6.6}", part(6));
+    let part = |name: &str| found.name(name).map_or("", |part| part.as_str());
+    let mut iso = format!("{}-{:0>2}-{:0>2}", part("year"), part("month"), part("day"));
+    iso += &format!("T{:0>2}:{}", part("hour"), part("minute_and_second"));
+    let microseconds = format!("{:0<6.6}", part("fraction"));
     if microseconds != "000000" {
-        iso = format!("{iso}.{microseconds}");
+        iso += &format!(".{microseconds}");
     }
-    match (part(7), part(8)) {
-        ("", "") => {}
-        (_, "") => iso += "+00:00",
-        (_, sign) => iso = format!("{iso}{sign}{:0>2}:{:0>2}", part(9), part(10)),
+    if !part("sign").is_empty() {
+        iso += &format!("{}{:0>2}:{:0>2}", part("sign"), part("zone_hour"), part("zone_minute"));
+    } else if !part("utc").is_empty() {
+        iso += "+00:00";
     }
     Some(Data::Text(iso.into()))
 }
