@@ -21,39 +21,68 @@ pub struct AnsibleConfig {
 
 impl AnsibleConfig {
     pub fn find(disk: &Disk) -> Result<Self, Failure> {
-        let named = env::var_os("ANSIBLE_CONFIG").map(PathBuf::from);
-        let named = named.map(|path| if disk.is_folder(&path) { path.join("ansible.cfg") } else { path });
-        let usual =
-            ["ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg"].map(|path| resolved(path, Path::new("")));
-        let path = named.into_iter().chain(usual).find(|path| disk.is_file(path));
-        let file = path.as_deref().map(|path| parse(disk, path)).transpose()?.unwrap_or_default();
-        let folder = path.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let file = ConfigFile::find(disk)?;
+        let inventory = match file.setting("ANSIBLE_INVENTORY", "inventory") {
+            Some(setting) => setting.items().map(|path| resolved(path, setting.folder)).collect(),
+            None => Vec::new(),
+        };
+        let vault_password_file = file
+            .setting("ANSIBLE_VAULT_PASSWORD_FILE", "vault_password_file")
+            .map(|setting| resolved(&setting.text, setting.folder));
+        let ignored_endings = match file.setting("ANSIBLE_INVENTORY_IGNORE", "inventory_ignore_extensions") {
+            Some(setting) => setting.items().map(String::from).collect(),
+            None => IGNORED_ENDINGS.map(String::from).into(),
+        };
+        let merges_mappings =
+            file.setting("ANSIBLE_HASH_BEHAVIOUR", "hash_behaviour").is_some_and(|setting| setting.text == "merge");
+        Ok(Self { inventory, vault_password_file, ignored_endings, merges_mappings })
+    }
+}
 
-        // A setting, and the folder that its paths are relative to.
-        let setting = |variable: &str, key: &str| {
-            let in_file = || {
-                file.get_from(Some("defaults"), key)?.split(" ;").next().map(|text| (text.trim().to_owned(), folder))
-            };
-            env::var(variable)
-                .ok()
-                .map(|text| (text, Path::new("")))
-                .or_else(in_file)
-                .filter(|(text, _)| !text.is_empty())
+/// `ansible.cfg`; empty if there is none.
+#[derive(Default)]
+struct ConfigFile {
+    ini: Ini,
+    folder: PathBuf,
+}
+
+struct Setting<'a> {
+    text: String,
+    /// The folder that its paths are relative to.
+    folder: &'a Path,
+}
+
+impl ConfigFile {
+    fn find(disk: &Disk) -> Result<Self, Failure> {
+        let mut paths = Vec::new();
+        if let Some(named) = env::var_os("ANSIBLE_CONFIG").map(PathBuf::from) {
+            paths.push(if disk.is_folder(&named) { named.join("ansible.cfg") } else { named });
+        }
+        for usual in ["ansible.cfg", "~/.ansible.cfg", "/etc/ansible/ansible.cfg"] {
+            paths.push(resolved(usual, Path::new("")));
+        }
+        let Some(path) = paths.iter().find(|path| disk.is_file(path)) else { return Ok(Self::default()) };
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Ok(Self { ini: parse(disk, path)?, folder: folder.to_owned() })
+    }
+
+    /// The environment's `variable`, or else the file's `key`. None if the one in force is empty.
+    fn setting(&self, variable: &str, key: &str) -> Option<Setting<'_>> {
+        let setting = match env::var(variable) {
+            Ok(text) => Setting { text, folder: Path::new("") },
+            Err(_) => {
+                let written = self.ini.get_from(Some("defaults"), key)?;
+                let (before_comment, _) = written.split_once(" ;").unwrap_or((written, ""));
+                Setting { text: before_comment.trim().to_owned(), folder: &self.folder }
+            }
         };
-        let list = |text: &str| {
-            text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from).collect::<Vec<_>>()
-        };
-        Ok(Self {
-            inventory: setting("ANSIBLE_INVENTORY", "inventory")
-                .map(|(text, folder)| list(&text).iter().map(|path| resolved(path, folder)).collect())
-                .unwrap_or_default(),
-            vault_password_file: setting("ANSIBLE_VAULT_PASSWORD_FILE", "vault_password_file")
-                .map(|(path, folder)| resolved(&path, folder)),
-            ignored_endings: setting("ANSIBLE_INVENTORY_IGNORE", "inventory_ignore_extensions")
-                .map_or_else(|| IGNORED_ENDINGS.map(String::from).into(), |(text, _)| list(&text)),
-            merges_mappings: setting("ANSIBLE_HASH_BEHAVIOUR", "hash_behaviour")
-                .is_some_and(|(text, _)| text == "merge"),
-        })
+        if setting.text.is_empty() { None } else { Some(setting) }
+    }
+}
+
+impl Setting<'_> {
+    fn items(&self) -> impl Iterator<Item = &str> {
+        self.text.split(',').map(str::trim).filter(|item| !item.is_empty())
     }
 }
 
@@ -65,6 +94,10 @@ fn parse(disk: &Disk, path: &Path) -> Result<Ini, Failure> {
 }
 
 fn resolved(path: &str, folder: &Path) -> PathBuf {
-    let in_home = ["~/", "$HOME/"].iter().find_map(|prefix| path.strip_prefix(prefix));
-    in_home.zip(env::home_dir()).map_or_else(|| folder.join(path), |(rest, home)| home.join(rest))
+    if let Some(in_home) = path.strip_prefix("~/").or(path.strip_prefix("$HOME/"))
+        && let Some(home) = env::home_dir()
+    {
+        return home.join(in_home);
+    }
+    folder.join(path)
 }

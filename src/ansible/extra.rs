@@ -1,4 +1,4 @@
-//! The `name=value` form of `-e`.
+//! Reads the `name=value` form of `-e`.
 
 use std::ops::Range;
 
@@ -7,38 +7,45 @@ use crate::source::{Failure, FileId, Span, Value};
 
 /// Every value is text. As in Ansible, a word without `=` after the first is dropped.
 pub fn assignments(text: &str, file: FileId) -> Result<Vec<Definition>, Failure> {
-    let definition = |word: Range<usize>| {
-        let (name, value) = text[word.clone()].split_once('=')?;
-        let unquoted = ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
-        let value =
-            Value::text(&unescaped(unquoted.unwrap_or(value)), Span::new(file, word.end - value.len()..word.end));
-        Some(Definition::new(name.into(), Span::new(file, word.start..word.start + name.len()), value))
-    };
     let words = words(text).ok_or_else(|| Failure::new("a quote or a template in -e is never closed"))?;
-    let definitions: Vec<_> = words.into_iter().filter_map(definition).collect();
+    let definitions: Vec<_> = words.into_iter().filter_map(|word| assignment(text, word, file)).collect();
     if definitions.is_empty() && !text.trim().is_empty() {
         return Err(Failure::new("-e takes name=value, JSON, or @FILE"));
     }
     Ok(definitions)
 }
 
-fn unescaped(text: &str) -> String {
-    let single = |part: &str| part.replace("\\\"", "\"").replace("\\'", "'").replace("\\n", "\n");
-    text.split("\\\\").map(single).collect::<Vec<_>>().join("\\")
+fn assignment(text: &str, word: Range<usize>, file: FileId) -> Option<Definition> {
+    let (name, value) = text[word].split_once('=')?;
+    let unquoted = ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
+    let value = Value::text(&unescaped(unquoted.unwrap_or(value)), Span::of(file, text, value));
+    Some(Definition::new(name.into(), Span::of(file, text, name), value))
 }
 
-/// Splits at blanks that are outside quotes and templates.
+fn unescaped(text: &str) -> String {
+    let unescape = |part: &str| part.replace("\\\"", "\"").replace("\\'", "'").replace("\\n", "\n");
+    text.split("\\\\").map(unescape).collect::<Vec<_>>().join("\\")
+}
+
+/// Splits at blanks that are outside quotes and templates. None if one of those is left open.
 fn words(text: &str) -> Option<Vec<Range<usize>>> {
     let bytes = text.as_bytes();
-    let (mut words, mut start, mut quote, mut templates) = (Vec::new(), 0, None, 0usize);
+    let mut words = Vec::new();
+    let mut start = 0;
+    let mut quote = None;
+    let mut open_templates = 0usize;
     for at in 0..bytes.len() {
         match bytes[at..] {
-            [b'{', b'{' | b'%', ..] => templates += 1,
-            [b'}' | b'%', b'}', ..] => templates = templates.saturating_sub(1),
+            [b'{', b'{' | b'%', ..] => open_templates += 1,
+            [b'}' | b'%', b'}', ..] => open_templates = open_templates.saturating_sub(1),
             [mark @ (b'"' | b'\''), ..] if !bytes[..at].ends_with(b"\\") => {
-                quote = if quote == Some(mark) { None } else { quote.or(Some(mark)) };
+                if quote.is_none() {
+                    quote = Some(mark);
+                } else if quote == Some(mark) {
+                    quote = None;
+                }
             }
-            [b' ' | b'\n', ..] if quote.is_none() && templates == 0 => {
+            [b' ' | b'\n', ..] if quote.is_none() && open_templates == 0 => {
                 words.push(start..at);
                 start = at + 1;
             }
@@ -46,5 +53,5 @@ fn words(text: &str) -> Option<Vec<Range<usize>>> {
         }
     }
     words.push(start..bytes.len());
-    (quote.is_none() && templates == 0).then_some(words)
+    if quote.is_none() && open_templates == 0 { Some(words) } else { None }
 }

@@ -14,6 +14,8 @@ pub fn may_be_yaml(path: &Path) -> bool {
     path.extension().is_none_or(|ending| ["yml", "yaml", "json"].map(OsStr::new).contains(&ending))
 }
 
+/// The sources in an inventory folder.
+///
 /// Ansible skips `.ini` files. One that is the folder's only inventory is read all the same, since it must be meant.
 pub fn inventory_files(disk: &Disk, folder: &Path, ignored_endings: &[String]) -> Result<Vec<PathBuf>, Failure> {
     let skips_ini = ignored_endings.iter().any(|ending| ending == ".ini");
@@ -23,12 +25,15 @@ pub fn inventory_files(disk: &Disk, folder: &Path, ignored_endings: &[String]) -
             && !endings.iter().any(|ending| name.ends_with(ending))
     })?;
     let skipped: Vec<_> = found.extract_if(.., |path| skips_ini && sniff::is_ini(path)).collect();
-    let gives_hosts = |path: &PathBuf| {
-        disk.read(path).is_ok_and(|file| {
-            file.text.starts_with("#!") || file.text.contains("plugin:") || sniff::may_be_inventory(path, &file.text)
-        })
-    };
-    Ok(if skipped.len() == 1 && !found.iter().any(gives_hosts) { skipped } else { found })
+    if skipped.len() == 1 && !found.iter().any(|path| may_give_hosts(disk, path)) {
+        return Ok(skipped);
+    }
+    Ok(found)
+}
+
+fn may_give_hosts(disk: &Disk, path: &Path) -> bool {
+    let Ok(file) = disk.read(path) else { return false };
+    file.text.starts_with("#!") || file.text.contains("plugin:") || sniff::may_be_inventory(path, &file.text)
 }
 
 /// The files in a `group_vars` or `host_vars` folder that apply to a group or host.
@@ -36,13 +41,10 @@ pub fn variable_files(disk: &Disk, folder: &Path, name: &str) -> Result<Vec<Path
     if name.is_empty() || name.starts_with('/') {
         return Ok(Vec::new());
     }
-    for path in ["", ".yml", ".yaml", ".json"].map(|ending| folder.join(format!("{name}{ending}"))) {
+    for ending in ["", ".yml", ".yaml", ".json"] {
+        let path = folder.join(format!("{name}{ending}"));
         match kind_of(disk, &path)? {
-            Some(PathKind::Folder) => {
-                return files(disk, &path, |name, is_folder| {
-                    !name.ends_with('~') && if is_folder { !name.contains('.') } else { may_be_yaml(Path::new(name)) }
-                });
-            }
+            Some(PathKind::Folder) => return files(disk, &path, may_hold_variables),
             Some(_) => return Ok(vec![path]),
             None => {}
         }
@@ -50,7 +52,14 @@ pub fn variable_files(disk: &Disk, folder: &Path, name: &str) -> Result<Vec<Path
     Ok(Vec::new())
 }
 
-/// None if there is no such file. One that a permission hides may be there, and Ansible may be run by someone who sees it.
+fn may_hold_variables(name: &str, is_folder: bool) -> bool {
+    if name.ends_with('~') {
+        return false;
+    }
+    if is_folder { !name.contains('.') } else { may_be_yaml(Path::new(name)) }
+}
+
+/// None if there is no such file. A denied permission is a failure: whoever runs Ansible may be able to see the file.
 pub fn kind_of(disk: &Disk, path: &Path) -> Result<Option<PathKind>, Failure> {
     match disk.kind(path) {
         Ok(kind) => Ok(Some(kind)),

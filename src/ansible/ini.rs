@@ -1,19 +1,15 @@
-//! INI inventories.
+//! Reads an INI inventory.
 
 use std::ops::Range;
 
 use indexmap::IndexMap;
 
 use super::graph::{GroupId, Inventory, UNGROUPED};
-use super::literal::{
-    NoLiteral, {self},
-};
+use super::literal::{self, NoLiteral};
 use super::variables::Definition;
-use super::words::{
-    Word, {self},
-};
+use super::words::{self, Word};
 use super::{Quirk, pattern};
-use crate::source::{Failure, FileId, FileKind, Problem, Refusal, Sources, Span, Value};
+use crate::source::{Failure, FileId, FileKind, Problem, Refusal, Sources, Span, Value, spelling};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
@@ -55,11 +51,20 @@ pub fn significant_lines(text: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty() && !line.starts_with(['#', ';']))
 }
 
-/// The group and the suffix of a section header.
-pub fn header(line: &str) -> Option<(&str, Option<&str>)> {
+/// `[group]` or `[group:suffix]`.
+pub struct Header<'a> {
+    pub group: &'a str,
+    suffix: Option<&'a str>,
+}
+
+pub fn header(line: &str) -> Option<Header<'_>> {
     let (title, after) = line.strip_prefix('[')?.split_once(']')?;
-    let (group, suffix) = title.split_once(':').map_or((title, None), |(group, suffix)| (group, Some(suffix)));
-    (is_group_name(group) && suffix.is_none_or(is_identifier) && is_blank_or_comment(after)).then_some((group, suffix))
+    let header = match title.split_once(':') {
+        Some((group, suffix)) => Header { group, suffix: Some(suffix) },
+        None => Header { group: title, suffix: None },
+    };
+    let is_valid = is_group_name(header.group) && header.suffix.is_none_or(is_identifier) && is_blank_or_comment(after);
+    if is_valid { Some(header) } else { None }
 }
 
 fn is_identifier(text: &str) -> bool {
@@ -90,8 +95,8 @@ impl<'a> Reader<'a> {
     }
 
     fn line(&mut self, line: &'a str) -> Result<(), Problem> {
-        if let Some((group, suffix)) = header(line) {
-            return self.open_section(group, suffix);
+        if let Some(header) = header(line) {
+            return self.open_section(header);
         }
         if line.starts_with('[') && line.ends_with(']') {
             let refusal = Refusal::new(self.span(line).start(), "this is not a valid section header");
@@ -115,29 +120,27 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn open_section(&mut self, name: &'a str, suffix: Option<&'a str>) -> Result<(), Problem> {
-        self.section = match suffix {
+    fn open_section(&mut self, header: Header<'a>) -> Result<(), Problem> {
+        self.section = match header.suffix {
             None | Some("hosts") => Section::Hosts,
             Some("vars") => Section::Vars,
             Some("children") => Section::Children,
             Some(other) => {
-                return Err(Refusal::new(
-                    self.span(other),
-                    "a section's suffix must be `:vars`, `:children` or `:hosts`",
-                )
-                .into());
+                let message = "a section's suffix must be `:vars`, `:children` or `:hosts`";
+                return Err(Refusal::new(self.span(other), message).into());
             }
         };
+        let name = header.group;
         let span = self.span(name);
         if self.section == Section::Vars && self.inventory.group_id(name).is_none() {
             self.undeclared.entry(name).or_insert(Undeclared { used_at: span, parents: Vec::new() });
         }
         self.group = self.inventory.add_group(name, span);
         if self.section != Section::Vars
-            && let Some(waiting) = self.undeclared.shift_remove(name)
+            && let Some(undeclared) = self.undeclared.shift_remove(name)
         {
-            for parent in waiting.parents {
-                self.inventory.add_child(parent, self.group, waiting.used_at)?;
+            for parent in undeclared.parents {
+                self.inventory.add_child(parent, self.group, undeclared.used_at)?;
             }
         }
         Ok(())
@@ -149,16 +152,16 @@ impl<'a> Reader<'a> {
         let is_setting = name.contains('=') && !self.text.contains(&format!("[{name}"));
         if !is_group_name(name) || !is_blank_or_comment(after) || is_setting {
             let refusal = Refusal::new(self.span(line).start(), "a `:children` section takes one group name a line");
-            return Err(refusal
-                .help("hosts go in a section without a suffix, and variables in a `:vars` section")
-                .into());
+            let help = "hosts go in a section without a suffix, and variables in a `:vars` section";
+            return Err(refusal.help(help).into());
         }
         let span = self.span(name);
         match self.inventory.group_id(name) {
             Some(child) => self.inventory.add_child(self.group, child, span)?,
             None => {
-                let waiting = self.undeclared.entry(name).or_insert(Undeclared { used_at: span, parents: Vec::new() });
-                waiting.parents.push(self.group);
+                let undeclared =
+                    self.undeclared.entry(name).or_insert(Undeclared { used_at: span, parents: Vec::new() });
+                undeclared.parents.push(self.group);
             }
         }
         Ok(())
@@ -166,48 +169,42 @@ impl<'a> Reader<'a> {
 
     fn variable_line(&mut self, line: &'a str) -> Result<(), Problem> {
         let Some((name, text)) = line.split_once('=') else {
-            let help = match line.split_once([':', ' ', '\t']) {
-                Some((name, _)) if is_identifier(name) && line[name.len()..].starts_with(':') => {
-                    "this is YAML's form; in an INI inventory write name=value"
-                }
-                Some((name, _)) if is_identifier(name) => "put `=` between the name and the value",
-                _ => help_for(line, "a value cannot run over several lines: join them"),
-            };
-            return Err(Refusal::new(self.span(line).start(), "a line in a `:vars` section must be name=value")
-                .help(help)
-                .into());
+            let refusal = Refusal::new(self.span(line).start(), "a line in a `:vars` section must be name=value");
+            return Err(refusal.help(help_for_variable_line(line)).into());
         };
-        let (name, text) = (name.trim(), text.trim());
+        let name = name.trim();
+        let text = text.trim();
         let value = self.typed(text, self.span(text), &|part| self.span(&text[part]))?;
         let definition = Definition::new(name.into(), self.span(name), value);
         Ok(self.inventory.set_group_variable(self.group, definition)?)
     }
 
-    fn host_line(&mut self, line: &'a str) -> Result<(), Problem> {
+    /// The place of a range of a line.
+    fn span_in(&self, line: &str, range: Range<usize>) -> Span {
         let start = self.span(line).range().start;
-        let file = self.file;
-        let place = move |range: Range<usize>| Span::new(file, start + range.start..start + range.end);
+        Span::new(self.file, start + range.start..start + range.end)
+    }
+
+    fn host_line(&mut self, line: &'a str) -> Result<(), Problem> {
         let words = words::split(line).map_err(|at| {
-            Refusal::new(place(at..at), "this quote or backslash is never closed")
+            Refusal::new(self.span_in(line, at..at), "this quote or backslash is never closed")
                 .help("a host's settings must all be on one line")
         })?;
         let Some((first, settings)) = words.split_first() else { return Ok(()) };
-        let name_span = place(first.range.clone());
+        let name_span = self.span_in(line, first.range.clone());
         if first.text == "---" || first.text.ends_with(':') {
             let refusal = Refusal::new(name_span, "this is YAML, but Ansible reads the file as INI");
-            return Err(refusal
-                .help("a YAML inventory's name must end in .yml, .yaml or .json, or have no extension")
-                .into());
+            let help = "a YAML inventory's name must end in .yml, .yaml or .json, or have no extension";
+            return Err(refusal.help(help).into());
         }
-        // A stray `name=value` is a host to Ansible, and may hold a password.
-        let name_span = if first.text.contains('=') { name_span.start() } else { name_span };
+        // A stray `name=value` is a host to Ansible. It may hold a password, so its span covers no text.
+        let is_stray_setting = first.text.contains('=');
+        let name_span = if is_stray_setting { name_span.start() } else { name_span };
         let hosts = pattern::expand(&first.text, name_span)?;
-        let definitions: Vec<_> =
-            settings.iter().map(|word| self.setting(word, line, &place)).collect::<Result<_, _>>()?;
-        if first.text.contains('=') {
-            self.inventory
-                .quirks
-                .push(Quirk::StraySetting(name_span, self.inventory.group_name(self.group).to_owned()));
+        let definitions: Vec<_> = settings.iter().map(|word| self.setting(line, word)).collect::<Result<_, _>>()?;
+        if is_stray_setting {
+            let group = self.inventory.group_name(self.group).to_owned();
+            self.inventory.quirks.push(Quirk::StraySetting(name_span, group));
             if self.inventory.drops_stray_settings {
                 return Ok(());
             }
@@ -215,22 +212,23 @@ impl<'a> Reader<'a> {
         self.inventory.add_hosts(self.group, &hosts, name_span, &definitions)
     }
 
-    fn setting(&self, word: &Word, line: &str, place: &dyn Fn(Range<usize>) -> Span) -> Result<Definition, Problem> {
+    /// One `name=value` of a host's line.
+    fn setting(&self, line: &str, word: &Word) -> Result<Definition, Problem> {
         let Some((name, text)) = word.text.split_once('=') else {
-            let help = if word.text.starts_with(';') {
-                "`;` starts a comment only at the start of a line; use `#`"
-            } else {
-                help_for(line, "put double quotes around a value that holds blanks: name=\"{'key': 'value'}\"")
-            };
-            let span = place(word.range.clone()).start();
-            return Err(Refusal::new(span, "each word after a host's name must be name=value").help(help).into());
+            let span = self.span_in(line, word.range.clone()).start();
+            let refusal = Refusal::new(span, "each word after a host's name must be name=value");
+            return Err(refusal.help(help_for_setting(line, word)).into());
         };
-        let skip = name.len() + 1;
-        let whole = place(word.locate(0..skip).end..word.range.end);
-        let value = self.typed(text, whole, &|part| place(word.locate(skip + part.start..skip + part.end)))?;
-        Ok(Definition::new(name.into(), place(word.locate(0..name.len())), value))
+        let text_start = name.len() + "=".len();
+        let name_span = self.span_in(line, word.locate(0..name.len()));
+        let value_span = self.span_in(line, word.locate(0..text_start).end..word.range.end);
+        let locate =
+            |part: Range<usize>| self.span_in(line, word.locate(text_start + part.start..text_start + part.end));
+        let value = self.typed(text, value_span, &locate)?;
+        Ok(Definition::new(name.into(), name_span, value))
     }
 
+    /// The text as a Python literal, or else as a string. `locate` gives the place of a range of it.
     fn typed(&self, text: &str, whole: Span, locate: &dyn Fn(Range<usize>) -> Span) -> Result<Value, Problem> {
         let value = match literal::parse(text, &|part| Some(locate(part))) {
             Ok(value) => value,
@@ -241,28 +239,52 @@ impl<'a> Reader<'a> {
                 return Err(refusal.help("remove one pair of braces, or put quotes around a template").into());
             }
         };
-        Ok(if self.secret { value.attributed_to(&Value { secret: true, ..value.clone() }) } else { value })
+        if self.secret {
+            return Ok(value.attributed_to(&Value { secret: true, ..value.clone() }));
+        }
+        Ok(value)
     }
 
     fn finish(self) -> Result<(), Problem> {
         // A source that was not read may have declared the group.
-        let Some((name, waiting)) = self.undeclared.first().filter(|_| self.inventory.is_whole()) else {
+        if self.inventory.gap().is_some() {
             return Ok(());
-        };
-        let similar = self.inventory.group_names().find(|known| crate::source::spelling::is_near(known, name));
+        }
+        let Some((name, undeclared)) = self.undeclared.first() else { return Ok(()) };
+        let similar = self.inventory.group_names().find(|known| spelling::is_near(known, name));
         let help = match similar {
             Some(known) => format!("did you mean `{known}`?"),
             None => format!("add a [{name}] section, which may be empty"),
         };
-        Err(Refusal::new(waiting.used_at, format!("the group `{name}` is used, but never declared")).help(help).into())
+        Err(Refusal::new(undeclared.used_at, format!("the group `{name}` is used, but never declared"))
+            .help(help)
+            .into())
     }
 }
 
-fn help_for(line: &str, usual: &'static str) -> &'static str {
-    let is_template = line.contains("{%") || line.contains("${") || (line.contains("{{") && !line.contains("\"{{"));
-    if is_template {
-        "if this file is a template, check what it renders to; otherwise put quotes around `{{ }}`"
-    } else {
-        usual
+const TEMPLATE_HELP: &str = "if this file is a template, check what it renders to; otherwise put quotes around `{{ }}`";
+
+fn help_for_variable_line(line: &str) -> &'static str {
+    match line.split_once([':', ' ', '\t']) {
+        Some((name, _)) if is_identifier(name) && line[name.len()..].starts_with(':') => {
+            "this is YAML's form; in an INI inventory write name=value"
+        }
+        Some((name, _)) if is_identifier(name) => "put `=` between the name and the value",
+        _ if is_template(line) => TEMPLATE_HELP,
+        _ => "a value cannot run over several lines: join them",
     }
+}
+
+fn help_for_setting(line: &str, word: &Word) -> &'static str {
+    if word.text.starts_with(';') {
+        "`;` starts a comment only at the start of a line; use `#`"
+    } else if is_template(line) {
+        TEMPLATE_HELP
+    } else {
+        "put double quotes around a value that holds blanks: name=\"{'key': 'value'}\""
+    }
+}
+
+fn is_template(line: &str) -> bool {
+    line.contains("{%") || line.contains("${") || (line.contains("{{") && !line.contains("\"{{"))
 }

@@ -1,4 +1,4 @@
-//! Python literals, which is what gives an INI value its type.
+//! Reads Python literals, which give an INI value its type.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,10 +27,13 @@ pub fn revive(value: &Value) -> Value {
     let looks_like_data = text.starts_with('[')
         || (text.starts_with('{') && !text.starts_with("{{"))
         || matches!(&**text, "True" | "False");
+    if !looks_like_data {
+        return value.clone();
+    }
     let reader = Reader { text, at: 0, locate: &|_| None, json_words: true, unhashable: false };
-    match looks_like_data.then(|| reader.whole()) {
-        Some(Ok(data)) => data.attributed_to(value),
-        _ => value.clone(),
+    match reader.whole() {
+        Ok(data) => data.attributed_to(value),
+        Err(_) => value.clone(),
     }
 }
 
@@ -40,6 +43,7 @@ struct Reader<'a> {
     locate: &'a dyn Fn(Range<usize>) -> Option<Span>,
     /// Whether `true`, `false` and `null` are known.
     json_words: bool,
+    /// Whether a mapping or a set has been met as a key or in a set.
     unhashable: bool,
 }
 
@@ -57,26 +61,33 @@ impl<'a> Reader<'a> {
         &self.text[self.at..]
     }
 
-    /// The next character that is neither blank nor in a comment.
-    fn peek(&mut self) -> Option<char> {
+    fn skip_blanks_and_comments(&mut self) {
         loop {
             let rest = self.rest().trim_start_matches([' ', '\t', '\n', '\r', '\x0c']);
             self.at = self.text.len() - rest.len();
             if !rest.starts_with('#') {
-                return rest.chars().next();
+                return;
             }
             self.at += rest.find('\n').unwrap_or(rest.len());
         }
     }
 
-    /// Takes an ASCII character, or the end of the text for None.
+    /// The next character that is neither blank nor in a comment.
+    fn peek(&mut self) -> Option<char> {
+        self.skip_blanks_and_comments();
+        self.rest().chars().next()
+    }
+
+    /// Moves past an ASCII character if it is next. None stands for the end of the text.
     fn eat(&mut self, wanted: Option<char>) -> bool {
         let found = self.peek() == wanted;
-        self.at += usize::from(found && wanted.is_some());
+        if found && wanted.is_some() {
+            self.at += 1;
+        }
         found
     }
 
-    /// After an item: whether the collection closes here.
+    /// Moves past what follows an item, and says whether that closes the collection.
     fn closes(&mut self, closer: Option<char>) -> Parsed<bool> {
         let comma = self.eat(Some(','));
         let closed = self.eat(closer);
@@ -114,7 +125,7 @@ impl<'a> Reader<'a> {
             }
             '+' | '-' => {
                 self.at += 1;
-                self.peek();
+                self.skip_blanks_and_comments();
                 self.number(first == '-')?
             }
             '0'..='9' | '.' => self.number(false)?,
@@ -164,21 +175,19 @@ impl<'a> Reader<'a> {
     fn word(&mut self) -> Parsed<Data> {
         let word = self.rest().split(|letter: char| !letter.is_alphanumeric() && letter != '_').next().unwrap_or("");
         self.at += word.len();
-        match (word, self.json_words) {
-            ("True", _) | ("true", true) => Ok(Data::Bool(true)),
-            ("False", _) | ("false", true) => Ok(Data::Bool(false)),
-            ("None", _) | ("null", true) => Ok(Data::Null),
+        match word {
+            "True" => Ok(Data::Bool(true)),
+            "False" => Ok(Data::Bool(false)),
+            "None" => Ok(Data::Null),
+            "true" if self.json_words => Ok(Data::Bool(true)),
+            "false" if self.json_words => Ok(Data::Bool(false)),
+            "null" if self.json_words => Ok(Data::Null),
             _ => Err(NoLiteral::Text),
         }
     }
 
     fn number(&mut self, negative: bool) -> Parsed<Data> {
-        let bytes = self.rest().as_bytes();
-        let belongs = |at: usize| match bytes[at] {
-            b'+' | b'-' => at > 0 && matches!(bytes[at - 1], b'e' | b'E'),
-            other => other.is_ascii_alphanumeric() || matches!(other, b'_' | b'.'),
-        };
-        let length = (0..bytes.len()).take_while(|&at| belongs(at)).count();
+        let length = number_length(self.rest());
         let token = self.rest()[..length].to_ascii_lowercase();
         self.at += length;
         match unsigned_number(&token).ok_or(NoLiteral::Text)? {
@@ -192,24 +201,28 @@ impl<'a> Reader<'a> {
     fn string_prefix(&self) -> Option<&'a str> {
         let length = self.rest().bytes().take(3).position(|byte| matches!(byte, b'"' | b'\''))?;
         let prefix = &self.rest()[..length];
-        ["", "r", "u", "b", "br", "rb"].iter().any(|known| known.eq_ignore_ascii_case(prefix)).then_some(prefix)
+        let is_known = ["", "r", "u", "b", "br", "rb"].iter().any(|known| known.eq_ignore_ascii_case(prefix));
+        if is_known { Some(prefix) } else { None }
     }
 
     /// Strings side by side, which Python joins.
     fn strings(&mut self) -> Parsed<Data> {
-        let (mut joined, mut end) = (String::new(), self.at);
+        let mut joined = String::new();
+        let mut end = self.at;
         while let Some(prefix) = self.string_prefix() {
             self.at += prefix.len();
             self.string(prefix.contains(['r', 'R']), &mut joined).ok_or(NoLiteral::Text)?;
             end = self.at;
-            self.peek();
+            self.skip_blanks_and_comments();
         }
         self.at = end;
         Ok(Data::Text(joined.into()))
     }
 
     fn take(&mut self) -> Option<char> {
-        self.rest().chars().next().inspect(|letter| self.at += letter.len_utf8())
+        let letter = self.rest().chars().next()?;
+        self.at += letter.len_utf8();
+        Some(letter)
     }
 
     fn string(&mut self, raw: bool, out: &mut String) -> Option<()> {
@@ -229,27 +242,27 @@ impl<'a> Reader<'a> {
 
     fn escape(&mut self, out: &mut String) -> Option<()> {
         let octal = self.rest().bytes().take(3).take_while(|digit| matches!(digit, b'0'..=b'7')).count();
-        let letter = if octal > 0 {
-            self.code_point(octal, 8)?
-        } else {
-            match self.take()? {
-                'x' => self.code_point(2, 16)?,
-                'u' => self.code_point(4, 16)?,
-                'U' => self.code_point(8, 16)?,
-                'N' => return None,
-                '\n' => return Some(()),
-                'a' => '\x07',
-                'b' => '\x08',
-                'f' => '\x0c',
-                'n' => '\n',
-                'r' => '\r',
-                't' => '\t',
-                'v' => '\x0b',
-                same @ ('\\' | '\'' | '"') => same,
-                other => {
-                    out.push('\\');
-                    other
-                }
+        if octal > 0 {
+            out.push(self.code_point(octal, 8)?);
+            return Some(());
+        }
+        let letter = match self.take()? {
+            'x' => self.code_point(2, 16)?,
+            'u' => self.code_point(4, 16)?,
+            'U' => self.code_point(8, 16)?,
+            'N' => return None,
+            '\n' => return Some(()),
+            'a' => '\x07',
+            'b' => '\x08',
+            'f' => '\x0c',
+            'n' => '\n',
+            'r' => '\r',
+            't' => '\t',
+            'v' => '\x0b',
+            same @ ('\\' | '\'' | '"') => same,
+            other => {
+                out.push('\\');
+                other
             }
         };
         out.push(letter);
@@ -268,6 +281,19 @@ fn is_unhashable(value: &Value) -> bool {
     matches!(value.data, Data::Map(_) | Data::Set(_))
 }
 
+/// The length of the run of letters, digits, `_` and `.` that the text starts with, an exponent's sign included.
+fn number_length(text: &str) -> usize {
+    let mut is_after_e = false;
+    for (at, byte) in text.bytes().enumerate() {
+        let is_sign_of_exponent = is_after_e && matches!(byte, b'+' | b'-');
+        if !(byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.') || is_sign_of_exponent) {
+            return at;
+        }
+        is_after_e = matches!(byte, b'e' | b'E');
+    }
+    text.len()
+}
+
 fn unsigned_number(token: &str) -> Option<Data> {
     let (radix, body) = match token.as_bytes() {
         [b'0', b'x', ..] => (16, &token[2..]),
@@ -277,18 +303,19 @@ fn unsigned_number(token: &str) -> Option<Data> {
         _ => return None,
     };
     let is_digit = |letter: char| letter.is_digit(radix);
-    let between_digits =
-        |(at, _): (usize, &str)| (at == 0 || body[..at].ends_with(is_digit)) && body[at + 1..].starts_with(is_digit);
-    if !body.match_indices('_').all(between_digits) {
-        return None;
+    for (at, _) in body.match_indices('_') {
+        let follows_digit_or_prefix = at == 0 || body[..at].ends_with(is_digit);
+        if !follows_digit_or_prefix || !body[at + 1..].starts_with(is_digit) {
+            return None;
+        }
     }
     let digits = body.replace('_', "");
     if !digits.chars().all(is_digit) {
-        return (radix == 10).then(|| digits.parse().ok().map(Data::Float))?;
+        return if radix == 10 { digits.parse().ok().map(Data::Float) } else { None };
     }
     let number = i128::from_str_radix(&digits, radix).ok()?;
     let has_leading_zero = radix == 10 && digits.starts_with('0') && number != 0;
-    (!has_leading_zero).then_some(Data::Int(number))
+    if has_leading_zero { None } else { Some(Data::Int(number)) }
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! Telling an inventory from its text, even one that does not parse.
+//! Recognises an inventory by its name and text, even one that does not parse.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -9,22 +9,37 @@ fn key(line: &str) -> Option<&str> {
     line.split_once(':').map(|(key, _)| key.trim_matches(['"', '\'']))
 }
 
-fn opens_group(line: &str) -> bool {
+fn is_key_of_a_group(line: &str) -> bool {
     matches!(key(line), Some("hosts" | "children" | "vars"))
+}
+
+fn content_lines(text: &str) -> impl Iterator<Item = &str> {
+    ini::significant_lines(text).filter(|line| *line != "---")
 }
 
 /// Each piece that may start with a key, in block style, in flow style or in JSON.
 fn entries(text: &str) -> impl Iterator<Item = &str> {
-    let parts = ini::significant_lines(text).filter(|line| *line != "---").flat_map(|line| line.split(['{', ',']));
+    let parts = content_lines(text).flat_map(|line| line.split(['{', ',']));
     parts.map(str::trim).filter(|part| !part.is_empty())
 }
 
 /// The groups that the text appears to declare.
 pub fn declared_groups<'a>(path: &Path, text: &'a str) -> HashSet<&'a str> {
-    let sections = ini::significant_lines(text).filter_map(ini::header).map(|(group, _)| group);
-    let parts: Vec<_> = if folder::may_be_yaml(path) { entries(text).collect() } else { Vec::new() };
-    let keys = parts.windows(2).filter(|pair| opens_group(pair[1])).filter_map(|pair| key(pair[0]));
-    sections.chain(keys.filter(|key| !key.starts_with('-'))).collect()
+    let mut groups: HashSet<_> =
+        ini::significant_lines(text).filter_map(ini::header).map(|header| header.group).collect();
+    if !folder::may_be_yaml(path) {
+        return groups;
+    }
+    let entries: Vec<_> = entries(text).collect();
+    for [entry, next] in entries.array_windows() {
+        if is_key_of_a_group(next)
+            && let Some(name) = key(entry)
+            && !name.starts_with('-')
+        {
+            groups.insert(name);
+        }
+    }
+    groups
 }
 
 pub fn is_ini(path: &Path) -> bool {
@@ -55,15 +70,18 @@ pub fn stands_alone(path: &Path, text: &str) -> bool {
         "tf", "bak", "orig", "swp", "retry", "log",
     ];
     let is_other_kind = path.extension().is_some_and(|ending| OTHER_KINDS.iter().any(|other| ending == *other));
-    let lines = || ini::significant_lines(text).filter(|line| *line != "---");
-    let starts_as_one = lines().next().is_some_and(|first| ini::header(first).is_some() || first.starts_with('{'))
-        || entries(text).nth(1).is_some_and(opens_group);
-    let is_template =
-        || lines().any(|line| ["{%", "{{", "%{", "${", "<%"].iter().any(|opener| line.starts_with(opener)));
     let is_backup = path.as_os_str().as_encoded_bytes().ends_with(b"~");
-    !is_other_kind
-        && !is_backup
-        && !text.starts_with("#!")
-        && (starts_as_one || is_named_like_one(path))
-        && !is_template()
+    if is_other_kind || is_backup || text.starts_with("#!") {
+        return false;
+    }
+    (starts_like_one(text) || is_named_like_one(path)) && !is_template(text)
+}
+
+fn starts_like_one(text: &str) -> bool {
+    let Some(first) = content_lines(text).next() else { return false };
+    ini::header(first).is_some() || first.starts_with('{') || entries(text).nth(1).is_some_and(is_key_of_a_group)
+}
+
+fn is_template(text: &str) -> bool {
+    content_lines(text).any(|line| ["{%", "{{", "%{", "${", "<%"].iter().any(|opener| line.starts_with(opener)))
 }

@@ -1,4 +1,4 @@
-//! Definitions of variables, with those that they replace.
+//! Definitions of variables. A replaced definition is kept, so that a finding can point at it.
 
 use foldhash::HashMap;
 
@@ -22,7 +22,7 @@ impl Definition {
         map.shadowed.iter().chain(map.entries()).filter_map(definition)
     }
 
-    /// The name and the value.
+    /// From the name to the end of the value.
     pub fn span(&self) -> Span {
         self.value.span.map_or(self.name_span, |value| self.name_span.through(value))
     }
@@ -32,15 +32,26 @@ impl Definition {
 #[derive(Debug, Default)]
 pub struct Variables {
     by_name: HashMap<Text, Vec<Definition>>,
-    /// The last of their files that is vaulted and was not opened.
+    /// The last file of these variables that is vaulted and was not opened.
     pub locked: Option<Span>,
 }
 
 impl Variables {
     /// The locked file, unless a file that Ansible reads after it sets the name.
     pub fn locked_over(&self, name: &str) -> Option<Span> {
-        self.locked.filter(|locked| self.get(name).next().is_none_or(|definition| definition.name_span < *locked))
+        let locked = self.locked?;
+        let is_set_later = self.get(name).next().is_some_and(|definition| definition.name_span >= locked);
+        if is_set_later { None } else { Some(locked) }
     }
+
+    pub fn add(&mut self, definition: Definition) {
+        self.by_name.entry(definition.name.clone()).or_insert_with(|| Vec::with_capacity(1)).push(definition);
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
     /// The definitions of a name, the one in force first.
     pub fn get(&self, name: &str) -> impl Iterator<Item = &Definition> + use<'_> {
         self.by_name.get(name).into_iter().flatten().rev()
@@ -54,7 +65,7 @@ impl Variables {
 impl Extend<Definition> for Variables {
     fn extend<I: IntoIterator<Item = Definition>>(&mut self, definitions: I) {
         for definition in definitions {
-            self.by_name.entry(definition.name.clone()).or_insert_with(|| Vec::with_capacity(1)).push(definition);
+            self.add(definition);
         }
     }
 }

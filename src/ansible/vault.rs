@@ -21,12 +21,12 @@ pub enum Locked {
     Damaged,
 }
 
-/// Deliberately not `Debug`.
+/// The passwords that open vaults. It is not `Debug`, so that they cannot be printed.
 #[derive(Default)]
 pub struct Vault {
     passwords: Vec<Vec<u8>>,
-    /// Those of a running play, which arrive with its inventory.
-    lent: OnceLock<Vec<Vec<u8>>>,
+    /// A running play's passwords, which arrive with its inventory.
+    play_passwords: OnceLock<Vec<Vec<u8>>>,
     /// A password file that Ansible would have run.
     script: Option<PathBuf>,
 }
@@ -42,8 +42,8 @@ impl Vault {
         Ok(())
     }
 
-    pub(super) fn borrow(&self, passwords: Vec<Vec<u8>>) {
-        self.lent.get_or_init(|| passwords);
+    pub(super) fn set_play_passwords(&self, passwords: Vec<Vec<u8>>) {
+        self.play_passwords.get_or_init(|| passwords);
     }
 
     /// Stands for whatever a locked file of variables may set. One finding speaks for all that depends on it.
@@ -62,32 +62,43 @@ impl Vault {
     }
 
     pub fn open(&self, envelope: &str) -> Result<Vec<u8>, Locked> {
-        let mut passwords = self.lent.get().into_iter().flatten().chain(&self.passwords).peekable();
+        let mut passwords = self.play_passwords.get().into_iter().flatten().chain(&self.passwords).peekable();
         if passwords.peek().is_none() {
             return Err(Locked::NoPassword);
         }
-        let [salt, signature, ciphertext] = unpack(envelope).ok_or(Locked::Damaged)?;
-        let opened = passwords.find_map(|password| decrypt(password, &salt, &signature, &ciphertext));
-        opened.ok_or(Locked::WrongPassword)
+        let payload = unpack(envelope).ok_or(Locked::Damaged)?;
+        passwords.find_map(|password| decrypt(&payload, password)).ok_or(Locked::WrongPassword)
     }
 }
 
-fn unpack(envelope: &str) -> Option<[Vec<u8>; 3]> {
+struct Payload {
+    salt: Vec<u8>,
+    signature: Vec<u8>,
+    ciphertext: Vec<u8>,
+}
+
+fn unpack(envelope: &str) -> Option<Payload> {
     let (header, body) = envelope.trim_start().split_once(char::is_whitespace)?;
     if !is_vaulted(header) || header.split(';').nth(2) != Some("AES256") {
         return None;
     }
     let inner = hex::decode(body.split_whitespace().collect::<String>()).ok()?;
-    let parts: Option<Vec<_>> = inner.splitn(3, |&byte| byte == b'\n').map(|part| hex::decode(part).ok()).collect();
-    parts?.try_into().ok()
+    let mut lines = inner.splitn(3, |&byte| byte == b'\n');
+    let salt = hex::decode(lines.next()?).ok()?;
+    let signature = hex::decode(lines.next()?).ok()?;
+    let ciphertext = hex::decode(lines.next()?).ok()?;
+    Some(Payload { salt, signature, ciphertext })
 }
 
-fn decrypt(password: &[u8], salt: &[u8], signature: &[u8], ciphertext: &[u8]) -> Option<Vec<u8>> {
+fn decrypt(payload: &Payload, password: &[u8]) -> Option<Vec<u8>> {
     let mut keys = [0; 80];
-    pbkdf2::pbkdf2_hmac::<Sha256>(password, salt, 10_000, &mut keys);
-    let (cipher_key, signing_key, counter) = (&keys[..32], &keys[32..64], &keys[64..]);
-    Hmac::<Sha256>::new_from_slice(signing_key).ok()?.chain_update(ciphertext).verify_slice(signature).ok()?;
-    let mut plain = ciphertext.to_vec();
+    pbkdf2::pbkdf2_hmac::<Sha256>(password, &payload.salt, 10_000, &mut keys);
+    let cipher_key = &keys[..32];
+    let signing_key = &keys[32..64];
+    let counter = &keys[64..];
+    let mac = Hmac::<Sha256>::new_from_slice(signing_key).ok()?.chain_update(&payload.ciphertext);
+    mac.verify_slice(&payload.signature).ok()?;
+    let mut plain = payload.ciphertext.clone();
     ctr::Ctr128BE::<Aes256>::new_from_slices(cipher_key, counter).ok()?.apply_keystream(&mut plain);
     let padding = usize::from(*plain.last()?);
     plain.truncate(plain.len().checked_sub(padding)?);

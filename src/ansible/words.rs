@@ -1,6 +1,7 @@
-//! Splitting a host line as Python's POSIX `shlex` does, keeping where each byte came from.
+//! Splits a host line as Python's POSIX `shlex` does, keeping where each byte came from.
 
 use std::ops::Range;
+use std::str::CharIndices;
 
 #[derive(Debug, Default)]
 pub struct Word {
@@ -18,6 +19,28 @@ impl Word {
         self.offsets.extend(at..at + letter.len_utf8());
     }
 
+    /// Adds the letter after a backslash. None at the end of the line.
+    fn push_escaped(&mut self, letters: &mut CharIndices) -> Option<()> {
+        let (at, letter) = letters.next()?;
+        self.push(at, letter);
+        Some(())
+    }
+
+    /// Adds the letters up to the closing quote. None if there is none.
+    fn push_quoted(&mut self, quote: char, letters: &mut CharIndices) -> Option<()> {
+        loop {
+            let (at, letter) = letters.next()?;
+            if letter == quote {
+                return Some(());
+            }
+            if quote == '"' && letter == '\\' && letters.as_str().starts_with(['"', '\\']) {
+                self.push_escaped(letters)?;
+            } else {
+                self.push(at, letter);
+            }
+        }
+    }
+
     /// Where a part of `text` stands in the line.
     pub fn locate(&self, part: Range<usize>) -> Range<usize> {
         match self.offsets.get(part) {
@@ -33,23 +56,18 @@ pub fn split(line: &str) -> Result<Vec<Word>, usize> {
     let mut words = Vec::new();
     let mut current: Option<Word> = None;
     let mut letters = line.char_indices();
-    while let Some((at, letter)) = letters.next().filter(|&(_, letter)| letter != '#') {
+    while let Some((at, letter)) = letters.next() {
+        if letter == '#' {
+            break;
+        }
         if matches!(letter, ' ' | '\t') {
             words.extend(current.take());
             continue;
         }
         let word = current.get_or_insert_with(|| Word { range: at..at, ..Word::default() });
         match letter {
-            '\\' => letters.next().map(|(at, escaped)| word.push(at, escaped)).ok_or(at)?,
-            quote @ ('"' | '\'') => loop {
-                match letters.next().ok_or(at)? {
-                    (_, closer) if closer == quote => break,
-                    (_, '\\') if quote == '"' && letters.as_str().starts_with(['"', '\\']) => {
-                        letters.next().map(|(at, escaped)| word.push(at, escaped)).ok_or(at)?;
-                    }
-                    (at, quoted) => word.push(at, quoted),
-                }
-            },
+            '\\' => word.push_escaped(&mut letters).ok_or(at)?,
+            '"' | '\'' => word.push_quoted(letter, &mut letters).ok_or(at)?,
             _ => word.push(at, letter),
         }
         word.range.end = letters.offset();

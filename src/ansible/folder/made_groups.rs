@@ -9,7 +9,7 @@ use crate::ansible::{Inventory, Options};
 use crate::source::{Problem, Sources};
 
 impl Inventory {
-    /// Puts the hosts of some groups in another, for each pair in turn. The options are those of the load.
+    /// Makes each named group from the hosts of its parts, in turn. `options` are those that loaded the inventory.
     pub fn make_groups(
         &mut self,
         sources: &mut Sources,
@@ -18,17 +18,7 @@ impl Inventory {
     ) -> Result<(), Problem> {
         let mut has_changed = false;
         for (name, parts) in made {
-            let mut members = self.hosts_in(name);
-            let before = members.len();
-            for part in parts {
-                let Some(declared_at) = self.group_span(part) else { continue };
-                for host in self.hosts_in(part).into_iter().filter(|&host| members.insert(host)) {
-                    let (group, listing) = (self.add_group(name, declared_at), self.listing(host, part));
-                    let hosts = Hosts { names: vec![self.host_name(host).to_owned()], port: None };
-                    self.add_hosts(group, &hosts, listing.unwrap_or(declared_at), &[])?;
-                }
-            }
-            if members.len() > before {
+            if self.add_hosts_of(parts, name)? {
                 has_changed = true;
                 self.read_group_files(sources, options, name)?;
                 self.drop_outranked_corrections(name);
@@ -41,11 +31,29 @@ impl Inventory {
         Ok(())
     }
 
+    /// Puts the hosts of the `parts` in the group `name`. Returns whether any is new to it.
+    fn add_hosts_of(&mut self, parts: &[String], name: &str) -> Result<bool, Problem> {
+        let mut members = self.hosts_in(name);
+        let count_before = members.len();
+        for part in parts {
+            let Some(declared_at) = self.group_span(part) else { continue };
+            for host in self.hosts_in(part) {
+                if !members.insert(host) {
+                    continue;
+                }
+                let group = self.add_group(name, declared_at);
+                let listed_at = self.listing(host, part).unwrap_or(declared_at);
+                self.add_hosts(group, &Hosts::one(self.host_name(host).to_owned()), listed_at, &[])?;
+            }
+        }
+        Ok(members.len() > count_before)
+    }
+
     fn read_group_files(&mut self, sources: &mut Sources, options: &Options, name: &str) -> Result<(), Problem> {
         let Some(group) = self.group_id(name) else { return Ok(()) };
-        for known in &mut self.folders {
-            if let Entry::Vacant(variables) = known.groups.entry(group) {
-                let paths = variable_files(&sources.disk, &known.path.join("group_vars"), name)?;
+        for folder in &mut self.folders {
+            if let Entry::Vacant(variables) = folder.groups.entry(group) {
+                let paths = variable_files(&sources.disk, &folder.path.join("group_vars"), name)?;
                 let mut loader = Loader::new(sources, options);
                 variables.insert(loader.read_variable_files(&paths)?);
                 self.quirks.extend(loader.inventory.quirks);
@@ -54,9 +62,10 @@ impl Inventory {
         Ok(())
     }
 
-    /// Whether the inventory has the group itself. One that is made has the place of the first that it is made of.
+    /// Whether the inventory's own files have the group.
     pub fn declares(&self, name: &str) -> bool {
-        let is_first_there = |span| self.group_names().find(|other| self.group_span(other) == Some(span)) == Some(name);
-        self.group_span(name).is_some_and(is_first_there)
+        let Some(span) = self.group_span(name) else { return false };
+        // A made group borrows the span of its first part, which comes before it.
+        self.group_names().find(|other| self.group_span(other) == Some(span)) == Some(name)
     }
 }

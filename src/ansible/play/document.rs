@@ -25,7 +25,7 @@ pub struct Document {
     pub merges_mappings: bool,
     pub groups: Vec<Group>,
     pub hosts: Vec<Host>,
-    /// Each distinct one once, since most hosts share most of them.
+    /// Each distinct variable once, since most hosts share most of them.
     pub variables: Vec<Variable>,
 }
 
@@ -39,7 +39,7 @@ pub struct Group {
 #[derive(Deserialize)]
 pub struct Host {
     pub name: String,
-    /// Positions in `Document::variables` of those in force.
+    /// The host's variables, as positions in `Document::variables`.
     pub variables: Vec<usize>,
 }
 
@@ -72,7 +72,7 @@ impl Origin {
     }
 }
 
-/// The format of a text that opens as such a document does.
+/// The format's number, if the text opens as a play's document does.
 pub fn format_of(text: &str) -> Option<u32> {
     let rest = text.trim_start().strip_prefix('{')?.trim_start().strip_prefix("\"nodefit_play\":")?;
     rest.split([',', '}']).next()?.trim().parse().ok()

@@ -1,20 +1,21 @@
-//! Makes each host's variables those that Ansible has, and keeps the lines of those that the files agree on.
+//! Gives each host the variables that the running play has. A value that the files agree on keeps its line.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::document::{Origin, Variable};
+use super::document::{Host, Origin, Variable};
 use super::{PLAY, Play, unwritten};
 use crate::ansible::graph::Correction;
 use crate::ansible::{Definition, HostId, Inventory, Vault};
-use crate::source::{Data, Value};
+use crate::source::{Data, Map, Value};
 
 /// Shorter text turns up in other values by chance.
 const SHORTEST_TRACED_SECRET: usize = 4;
 
 /// What is worked out once, and only if a value differs.
 #[derive(Default)]
-struct Memory<'a> {
+struct Cache<'a> {
+    /// By position in `Document::variables`.
     definitions: HashMap<usize, Definition>,
     files: HashMap<&'a Path, Vec<Definition>>,
     secrets: Option<HashSet<String>>,
@@ -23,60 +24,77 @@ struct Memory<'a> {
 impl<'a> Play<'a> {
     pub(super) fn correct_variables(&mut self) {
         self.loader.inventory.index_definitions();
-        let (document, mut memory) = (self.document, Memory::default());
-        for listed in &document.hosts {
+        let mut cache = Cache::default();
+        for listed in &self.document.hosts {
             let Some(host) = self.loader.inventory.host_id(&listed.name) else { continue };
-            let names: HashSet<_> = listed.variables.iter().map(|&at| document.variables[at].name.as_str()).collect();
-            let written = self.loader.inventory.variable_names(host).into_iter();
-            for unset in written.filter(|name| !names.contains(name)).map(str::to_owned).collect::<Vec<_>>() {
-                self.loader.inventory.correct(host, &unset, Correction { definition: None, is_of_group: false });
+            self.unset_unlisted(host, listed);
+            for &at in &listed.variables {
+                self.correct_variable(host, at, &mut cache);
             }
-            listed.variables.iter().for_each(|&at| self.correct_variable(host, at, &mut memory));
         }
     }
 
-    fn correct_variable(&mut self, host: HostId, at: usize, memory: &mut Memory<'a>) {
-        let (variable, inventory) = (&self.document.variables[at], &self.loader.inventory);
-        let written = || inventory.definitions(host, &variable.name);
-        if inventory.combined(written()).is_some_and(|value| is_same(&value, &variable.value)) {
+    /// Unsets the variables that the files give the host, but the play does not.
+    fn unset_unlisted(&mut self, host: HostId, listed: &Host) {
+        let in_play: HashSet<_> = listed.variables.iter().map(|&at| &*self.document.variables[at].name).collect();
+        let in_files = self.loader.inventory.variable_names(host);
+        let unlisted: Vec<_> = in_files.into_iter().filter(|name| !in_play.contains(name)).map(String::from).collect();
+        for name in unlisted {
+            self.loader.inventory.correct(host, &name, Correction { definition: None, is_of_group: false });
+        }
+    }
+
+    /// `at` is the variable's position in the document.
+    fn correct_variable(&mut self, host: HostId, at: usize, cache: &mut Cache<'a>) {
+        let variable = &self.document.variables[at];
+        let inventory = &self.loader.inventory;
+        let in_files = inventory.combined(inventory.definitions(host, &variable.name));
+        if in_files.is_some_and(|value| is_same(&value, &variable.value)) {
             return;
         }
-        let lower = written().find(|definition| is_same(&definition.value, &variable.value)).cloned();
-        // Python 2 leaves a set as text, and newer releases of Ansible make a list of it. The line is the same.
-        let is_set = |definition: &&Definition| definition.value.any(&mut |part| matches!(part.data, Data::Set(_)));
-        let retyped = written().next().filter(|_| variable.origin.is_inventory()).filter(is_set);
-        let retyped = retyped.map(|set| Definition { value: variable.value.attributed_to(&set.value), ..set.clone() });
-        let definition = lower.or(retyped).or_else(|| memory.definitions.get(&at).cloned()).unwrap_or_else(|| {
-            let definition = self.found_in_file(variable, memory).unwrap_or_else(|| self.made_up(variable, memory));
-            if variable.origin == Origin::Extra {
-                self.loader.inventory.extra.extend([definition.clone()]);
-            }
-            memory.definitions.insert(at, definition.clone());
-            definition
-        });
+        let definition = match found_in_inventory(inventory, host, variable) {
+            Some(definition) => definition,
+            None => self.definition_from_play(at, cache),
+        };
         let correction = Correction { definition: Some(definition), is_of_group: variable.origin == Origin::Group };
         self.loader.inventory.correct(host, &variable.name, correction);
     }
 
-    /// In the file that `include_vars` read.
-    fn found_in_file(&mut self, variable: &'a Variable, memory: &mut Memory<'a>) -> Option<Definition> {
+    /// The definition of a value that the inventory's files do not have. Every host with that value shares it.
+    fn definition_from_play(&mut self, at: usize, cache: &mut Cache<'a>) -> Definition {
+        if let Some(definition) = cache.definitions.get(&at) {
+            return definition.clone();
+        }
+        let variable = &self.document.variables[at];
+        let definition = self.found_in_included_file(variable, cache).unwrap_or_else(|| self.made_up(variable, cache));
+        if variable.origin == Origin::Extra {
+            self.loader.inventory.extra.add(definition.clone());
+        }
+        cache.definitions.insert(at, definition.clone());
+        definition
+    }
+
+    /// The definition in the file that `include_vars` read.
+    fn found_in_included_file(&mut self, variable: &'a Variable, cache: &mut Cache<'a>) -> Option<Definition> {
         let path = variable.file.as_deref().filter(|path| self.loader.sources.disk.is_file(path))?;
-        let definitions = memory.files.entry(path).or_insert_with(|| {
-            let file = self.loader.sources.read(path);
-            file.ok().and_then(|file| self.loader.definitions_in(file).ok()?).unwrap_or_default()
-        });
+        let definitions = cache.files.entry(path).or_insert_with(|| self.definitions_at(path).unwrap_or_default());
         definitions.iter().rfind(|each| *each.name == variable.name && is_same(&each.value, &variable.value)).cloned()
     }
 
-    fn made_up(&mut self, variable: &Variable, memory: &mut Memory) -> Definition {
+    fn definitions_at(&mut self, path: &Path) -> Option<Vec<Definition>> {
+        let file = self.loader.sources.read(path).ok()?;
+        self.loader.definitions_in(file).ok().flatten()
+    }
+
+    fn made_up(&mut self, variable: &Variable, cache: &mut Cache) -> Definition {
         let origin = if variable.origin == Origin::Extra { "-e" } else { PLAY };
         let span = unwritten(self.loader.sources, origin, &variable.name);
-        let source = Value { secret: self.may_be_secret(variable, memory), ..Value::new(Data::Null, span) };
+        let source = Value { secret: self.may_be_secret(variable, cache), ..Value::new(Data::Null, span) };
         Definition::new(variable.name.as_str().into(), span, variable.value.attributed_to(&source))
     }
 
     /// Whether a value that no file holds may have come out of a vault. A task can make anything of one.
-    fn may_be_secret(&self, variable: &Variable, memory: &mut Memory) -> bool {
+    fn may_be_secret(&self, variable: &Variable, cache: &mut Cache) -> bool {
         if self.document.vault_passwords.is_empty() {
             return false;
         }
@@ -88,26 +106,48 @@ impl<'a> Play<'a> {
             return true;
         }
         // An inventory plugin can build a value from other variables.
-        let secrets = memory.secrets.get_or_insert_with(|| vaulted_texts(inventory, self.loader.options.vault));
+        let secrets = cache.secrets.get_or_insert_with(|| vaulted_texts(inventory, self.loader.options.vault));
         variable.value.any(&mut |part| part.as_str().is_some_and(|text| secrets.iter().any(|one| text.contains(one))))
     }
+}
+
+/// The line behind the play's value, when the value that wins in the files is another.
+fn found_in_inventory(inventory: &Inventory, host: HostId, variable: &Variable) -> Option<Definition> {
+    let outranked = inventory.definitions(host, &variable.name).find(|each| is_same(&each.value, &variable.value));
+    if outranked.is_some() {
+        return outranked.cloned();
+    }
+    // Python 2 leaves a set as text, and newer releases of Ansible make a list of it. The line is the same.
+    let winner = inventory.definitions(host, &variable.name).next()?;
+    if variable.origin.is_inventory() && winner.value.any(&mut |part| matches!(part.data, Data::Set(_))) {
+        return Some(Definition { value: variable.value.attributed_to(&winner.value), ..winner.clone() });
+    }
+    None
 }
 
 fn vaulted_texts(inventory: &Inventory, vault: &Vault) -> HashSet<String> {
     let mut texts = HashSet::new();
     for definition in inventory.every_definition().flatten() {
+        // No part passes the test, so that `any` visits them all.
         definition.value.any(&mut |part| {
-            texts.extend(match &part.data {
-                Data::Vault(envelope) => {
-                    vault.open(envelope).ok().map(|plain| String::from_utf8_lossy(&plain).trim().into())
-                }
-                _ => part.as_str().filter(|_| part.secret).map(str::to_owned),
-            });
+            texts.extend(vaulted_text(part, vault));
             false
         });
     }
-    texts.retain(|text: &String| text.len() >= SHORTEST_TRACED_SECRET);
+    texts.retain(|text| text.len() >= SHORTEST_TRACED_SECRET);
     texts
+}
+
+/// The plain text of a `!vault` value, or of a string from a vaulted file.
+fn vaulted_text(value: &Value, vault: &Vault) -> Option<String> {
+    match &value.data {
+        Data::Vault(envelope) => {
+            let plain = vault.open(envelope).ok()?;
+            Some(String::from_utf8_lossy(&plain).trim().to_owned())
+        }
+        _ if value.secret => value.as_str().map(str::to_owned),
+        _ => None,
+    }
 }
 
 /// Python's equality, but with types kept apart.
@@ -126,17 +166,17 @@ fn is_same(one: &Value, other: &Value) -> bool {
         (Data::List(one), Data::List(other)) => {
             one.len() == other.len() && one.iter().zip(other.iter()).all(|(one, other)| is_same(one, other))
         }
-        (Data::Set(one), Data::Set(other)) => {
-            let covers =
-                |all: &[Value], some: &[Value]| some.iter().all(|item| all.iter().any(|own| is_same(own, item)));
-            covers(one, other) && covers(other, one)
-        }
-        (Data::Map(one), Data::Map(other)) => {
-            one.entries().count() == other.entries().count()
-                && one
-                    .entries()
-                    .all(|entry| other.get(&entry.key.as_key()).is_some_and(|own| is_same(&entry.value, own)))
-        }
+        (Data::Set(one), Data::Set(other)) => is_subset(one, other) && is_subset(other, one),
+        (Data::Map(one), Data::Map(other)) => is_same_map(one, other),
         _ => false,
     }
+}
+
+fn is_subset(part: &[Value], whole: &[Value]) -> bool {
+    part.iter().all(|item| whole.iter().any(|other| is_same(other, item)))
+}
+
+fn is_same_map(one: &Map, other: &Map) -> bool {
+    one.entries().count() == other.entries().count()
+        && one.entries().all(|entry| other.get(&entry.key.as_key()).is_some_and(|value| is_same(&entry.value, value)))
 }

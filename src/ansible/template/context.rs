@@ -1,11 +1,11 @@
-//! The names that a template can use, and a record of which it did.
+//! The names that a template can use, and a record of those that it used.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use minijinja::value::{Enumerator, Object, Rest, ValueOrKwargs};
 use minijinja::{State, Value as Jinja};
 
-use super::{Resolver, convert};
+use super::{Resolved, Resolver, convert};
 use crate::ansible::{Definition, HostId};
 use crate::source::secrets::is_secret_name;
 use crate::source::{Data, Unknown};
@@ -13,7 +13,7 @@ use crate::source::{Data, Unknown};
 /// What one rendering read.
 #[derive(Default)]
 pub struct Trace {
-    /// While any remains, so is the result.
+    /// The result is unknown unless this is empty.
     pub unknowns: Vec<Arc<Unknown>>,
     pub undefined: Vec<String>,
     pub read: Vec<Definition>,
@@ -51,11 +51,47 @@ impl Scope {
         std::mem::take(&mut self.trace())
     }
 
+    /// Records that the template met an unknown value, and gives it a placeholder.
     fn unknown(&self, why: Arc<Unknown>) -> Jinja {
         self.trace().unknowns.push(why.clone());
         Jinja::from_object(Placeholder { why, scope: self.clone() })
     }
 
+    /// Records that the template read a variable, and gives it the value.
+    fn defined(&self, name: &str, resolved: Resolved) -> Jinja {
+        let mut secret = is_secret_name(name);
+        let mut unknown = None;
+        resolved.value.any(&mut |part| {
+            secret |= part.secret;
+            if let Data::Unknown(why) = &part.data {
+                unknown = Some(why.clone());
+            }
+            unknown.is_some()
+        });
+        let mut trace = self.trace();
+        trace.secret |= secret;
+        trace.read.push(resolved.definition);
+        trace.read.extend(resolved.via);
+        // `self.unknown` takes the lock again.
+        drop(trace);
+        match unknown {
+            Some(why) => self.unknown(why),
+            None => convert::to_jinja(&resolved.value),
+        }
+    }
+
+    /// Records that the template asked for a name that the inventory lacks. None unless a play may have it.
+    fn undefined(&self, name: &str) -> Option<Jinja> {
+        let is_jinja_function = matches!(name, "range" | "dict" | "namespace");
+        if is_jinja_function {
+            return None;
+        }
+        self.trace().undefined.push(name.to_owned());
+        let why = self.resolver.defined_elsewhere(name)?;
+        Some(self.unknown(Arc::new(why)))
+    }
+
+    /// Ansible's magic variables, and its lookup functions.
     fn magic(&self, name: &str) -> Option<Jinja> {
         let inventory = &self.resolver.inventory;
         let host = inventory.host_name(self.host);
@@ -68,8 +104,8 @@ impl Scope {
                 names.sort_unstable();
                 names.into_iter().collect()
             }
-            "groups" => Jinja::from_object(Groups(self.clone())),
-            "hostvars" => Jinja::from_object(HostVars(self.clone())),
+            "groups" => Jinja::from_object(Groups { scope: self.clone() }),
+            "hostvars" => Jinja::from_object(HostVars { scope: self.clone() }),
             "vars" => self.as_context(),
             "lookup" | "query" | "q" => {
                 let scope = self.clone();
@@ -88,27 +124,10 @@ impl Object for Scope {
         if let Some(value) = self.magic(name) {
             return Some(value);
         }
-        let Some(resolved) = self.resolver.get(self.host, name) else {
-            if matches!(name, "range" | "dict" | "namespace") {
-                return None;
-            }
-            self.trace().undefined.push(name.to_owned());
-            return self.resolver.defined_elsewhere(name).map(|why| self.unknown(Arc::new(why)));
-        };
-        let (mut unknown, mut secret) = (None, is_secret_name(name));
-        resolved.value.any(&mut |part| {
-            secret |= part.secret;
-            if let Data::Unknown(why) = &part.data {
-                unknown = Some(why.clone());
-            }
-            unknown.is_some()
-        });
-        let mut trace = self.trace();
-        trace.secret |= secret;
-        trace.read.push(resolved.definition);
-        trace.read.extend(resolved.via);
-        drop(trace);
-        Some(unknown.map_or_else(|| convert::to_jinja(&resolved.value), |why| self.unknown(why)))
+        match self.resolver.get(self.host, name) {
+            Some(resolved) => Some(self.defined(name, resolved)),
+            None => self.undefined(name),
+        }
     }
 
     fn is_true(self: &Arc<Self>) -> bool {
@@ -135,32 +154,39 @@ pub fn discard(argument: &Jinja) {
     }
 }
 
+/// The variable `groups`.
 #[derive(Debug)]
-struct Groups(Scope);
+struct Groups {
+    scope: Scope,
+}
 
 impl Object for Groups {
     fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        let (inventory, name) = (&self.0.resolver.inventory, key.as_str()?);
+        let inventory = &self.scope.resolver.inventory;
+        let name = key.as_str()?;
         inventory.group_id(name)?;
         Some(inventory.hosts_in(name).into_iter().map(|host| inventory.host_name(host)).collect())
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(self.0.resolver.inventory.group_names().map(Jinja::from).collect())
+        Enumerator::Values(self.scope.resolver.inventory.group_names().map(Jinja::from).collect())
     }
 }
 
+/// The variable `hostvars`.
 #[derive(Debug)]
-struct HostVars(Scope);
+struct HostVars {
+    scope: Scope,
+}
 
 impl Object for HostVars {
     fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        let host = self.0.resolver.inventory.host_id(key.as_str()?)?;
-        Some(Scope { host, ..self.0.clone() }.as_context())
+        let host = self.scope.resolver.inventory.host_id(key.as_str()?)?;
+        Some(Scope { host, ..self.scope.clone() }.as_context())
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {
-        let inventory = &self.0.resolver.inventory;
+        let inventory = &self.scope.resolver.inventory;
         Enumerator::Values(inventory.hosts().map(|host| inventory.host_name(host).into()).collect())
     }
 }

@@ -1,4 +1,4 @@
-//! Between nodefit's values and the template engine's.
+//! Converts between nodefit's values and the template engine's.
 
 use std::sync::Arc;
 
@@ -20,13 +20,17 @@ pub fn to_jinja(value: &Value) -> Jinja {
 }
 
 pub fn from_jinja(value: &Jinja) -> Result<Value, Error> {
-    nested(value, 0, &mut limits::TEMPLATE_BYTES.clone())
+    let mut bytes_left = limits::TEMPLATE_BYTES;
+    nested(value, 0, &mut bytes_left)
 }
 
-fn nested(value: &Jinja, depth: usize, budget: &mut usize) -> Result<Value, Error> {
-    let left = budget.checked_sub(1 + value.as_str().map_or(0, str::len)).filter(|_| depth <= limits::NESTING);
-    *budget = left.ok_or(ErrorKind::OutOfFuel)?;
-    let mut part = |part: &Jinja| nested(part, depth + 1, budget);
+fn nested(value: &Jinja, depth: usize, bytes_left: &mut usize) -> Result<Value, Error> {
+    let size = 1 + value.as_str().map_or(0, str::len);
+    if size > *bytes_left || depth > limits::NESTING {
+        return Err(ErrorKind::OutOfFuel.into());
+    }
+    *bytes_left -= size;
+    let mut part = |part: &Jinja| nested(part, depth + 1, bytes_left);
     let data = match value.kind() {
         ValueKind::Undefined => return Err(ErrorKind::UndefinedError.into()),
         ValueKind::None => Data::Null,

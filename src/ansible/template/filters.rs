@@ -42,6 +42,7 @@ pub fn environment() -> Environment<'static> {
     env
 }
 
+/// Drops the cause of an error: only the error's kind is ever reported.
 fn invalid(_: impl Sized) -> Error {
     ErrorKind::InvalidOperation.into()
 }
@@ -52,28 +53,43 @@ fn add_value_filters(env: &mut Environment) {
     env.add_filter("mandatory", |value: Jinja| from_jinja(&value).map(|_| value));
     env.add_filter("bool", |value: Jinja| Ok(super::is_true(&from_jinja(&value)?)));
     env.add_filter("string", |value: Jinja| Ok(from_jinja(&value)?.python_str()));
-    env.add_filter("int", |value: Jinja, otherwise: Option<i64>| {
-        let number = match from_jinja(&value)?.data {
-            Data::Bool(flag) => Some(f64::from(flag)),
-            _ => value.to_string().trim().parse::<f64>().ok(),
-        };
-        Ok(value.as_i64().or(number.map(|number| number as i64)).or(otherwise).unwrap_or(0))
-    });
-    env.add_filter("ternary", |test: Jinja, yes: Jinja, no: Jinja| {
-        let (taken, left) = if from_jinja(&test)?.is_truthy() { (yes, no) } else { (no, yes) };
-        discard(&left);
-        Ok(taken)
-    });
+    env.add_filter("int", int);
+    env.add_filter("ternary", ternary);
     for name in ["to_json", "tojson", "to_nice_json"] {
         env.add_filter(name, |value: Jinja, _: Kwargs| Ok(python_json(&from_jinja(&value)?)));
     }
     env.add_filter("from_json", |text: &str| Ok(to_jinja(&Value::from(&serde_json::from_str(text).map_err(invalid)?))));
-    env.add_filter("from_yaml", |value: Jinja| {
-        let Some(text) = value.as_str() else { return Ok(value) };
-        let mut sources = Sources::default();
-        let file = sources.add(SourceFile::new("", text.as_bytes(), FileKind::Flag));
-        Ok(to_jinja(&yaml::parse(&sources, file).map_err(invalid)?))
-    });
+    env.add_filter("from_yaml", from_yaml);
+}
+
+fn int(value: Jinja, otherwise: Option<i64>) -> Outcome<i64> {
+    if let Data::Bool(flag) = from_jinja(&value)?.data {
+        return Ok(i64::from(flag));
+    }
+    if let Some(integer) = value.as_i64() {
+        return Ok(integer);
+    }
+    match value.to_string().trim().parse::<f64>() {
+        Ok(number) => Ok(number as i64),
+        Err(_) => Ok(otherwise.unwrap_or(0)),
+    }
+}
+
+fn ternary(test: Jinja, yes: Jinja, no: Jinja) -> Outcome<Jinja> {
+    if from_jinja(&test)?.is_truthy() {
+        discard(&no);
+        Ok(yes)
+    } else {
+        discard(&yes);
+        Ok(no)
+    }
+}
+
+fn from_yaml(value: Jinja) -> Outcome<Jinja> {
+    let Some(text) = value.as_str() else { return Ok(value) };
+    let mut sources = Sources::default();
+    let file = sources.add(SourceFile::new("", text.as_bytes(), FileKind::Flag));
+    Ok(to_jinja(&yaml::parse(&sources, file).map_err(invalid)?))
 }
 
 fn default(value: Jinja, arguments: Rest<Jinja>) -> Jinja {
@@ -108,7 +124,11 @@ fn regex(pattern: &str, options: &Kwargs) -> Outcome<Regex> {
 
 /// Python's `\1` as the regex crate's `${1}`.
 fn replacement(python: &str) -> String {
-    (1..=9).fold(python.replace('$', "$$"), |text, group| text.replace(&format!(r"\{group}"), &format!("${{{group}}}")))
+    let mut text = python.replace('$', "$$");
+    for group in 1..=9 {
+        text = text.replace(&format!(r"\{group}"), &format!("${{{group}}}"));
+    }
+    text
 }
 
 fn add_text_filters(env: &mut Environment) {
@@ -131,8 +151,14 @@ fn distinct(items: impl Iterator<Item = Jinja>) -> Jinja {
 }
 
 fn flattened(items: &[Value]) -> Vec<Jinja> {
-    let each = |item: &Value| item.as_list().map_or_else(|| vec![to_jinja(item)], flattened);
-    items.iter().filter(|item| !item.is_null()).flat_map(each).collect()
+    let mut flat = Vec::new();
+    for item in items.iter().filter(|item| !item.is_null()) {
+        match item.as_list() {
+            Some(inner) => flat.extend(flattened(inner)),
+            None => flat.push(to_jinja(item)),
+        }
+    }
+    flat
 }
 
 fn add_collection_filters(env: &mut Environment) {
@@ -166,7 +192,7 @@ fn combine(arguments: Rest<minijinja::value::ValueOrKwargs>) -> Outcome<Jinja> {
     let mut result = Value::new(Data::Map(Default::default()), None);
     for map in maps {
         let upper = from_jinja(map)?;
-        let (below, above) = result.as_map().zip(upper.as_map()).ok_or_else(|| invalid(()))?;
+        let (Some(below), Some(above)) = (result.as_map(), upper.as_map()) else { return Err(invalid(())) };
         result = if recursive {
             merged(&result, &upper)
         } else {

@@ -1,3 +1,5 @@
+//! Tests of templates, with the answers that Ansible gives.
+
 use std::sync::Arc;
 
 use super::Resolver;

@@ -1,0 +1,122 @@
+//! Renders one template, and says why when its value cannot be known.
+
+use std::sync::{Arc, LazyLock};
+
+use minijinja::{Environment, ErrorKind};
+
+use super::context::Scope;
+use super::{Resolver, filters};
+use crate::ansible::{Definition, HostId, literal};
+use crate::source::{Data, Unknown, Value, limits, secrets};
+
+static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(filters::environment);
+
+impl Resolver {
+    /// Renders `template`, the text of `source` in the variable `name`. Adds the definitions that it reads to `via`.
+    pub(super) fn render(
+        self: &Arc<Self>,
+        host: HostId,
+        name: &str,
+        template: &str,
+        source: &Value,
+        via: &mut Vec<Definition>,
+    ) -> Value {
+        // Passing the value on whole keeps the places of its parts, and those parts that are known.
+        if let Some(other) = only_variable(template).and_then(|other| self.get(host, other)) {
+            via.push(other.definition);
+            via.extend(other.via);
+            let value = literal::revive(&other.value);
+            if secrets::is_secret_name(template) {
+                return value.attributed_to(&Value { secret: true, ..source.clone() });
+            }
+            return value;
+        }
+        let scope = Scope::new(self.clone(), host);
+        let outcome = ENVIRONMENT.render_str(&with_raw_strings(template), scope.as_context());
+        let trace = scope.take_trace();
+        via.extend(trace.read);
+        let source = Value { secret: source.secret || trace.secret, ..source.clone() };
+        if let Some(unknown) = trace.unknowns.first() {
+            return unknown_value(Unknown::clone(unknown), name, template, &source);
+        }
+        match outcome {
+            Ok(text) => {
+                let text = source.with(Data::Text(text.into()));
+                if ends_in_text_filter(template) { text } else { literal::revive(&text) }
+            }
+            Err(error) => unknown_value(why_it_failed(&error, name, trace.undefined.last()), name, template, &source),
+        }
+    }
+
+    /// Why a name that the inventory does not define may still have a value in a play.
+    pub(super) fn defined_elsewhere(&self, name: &str) -> Option<Unknown> {
+        if is_set_by_ansible(name) || self.facts.iter().any(|fact| fact == name) {
+            return Some(Unknown::new(format!("`{name}` has a value only while the playbook runs"), None));
+        }
+        if self.inventory.locked_files().next().is_some() {
+            let reason = format!("`{name}` may be set in a vaulted file");
+            return Some(Unknown::new(reason, None).remedy(self.vault.remedy()));
+        }
+        None
+    }
+}
+
+/// Whether the name is that of a fact, or of a variable that describes the run.
+fn is_set_by_ansible(name: &str) -> bool {
+    let is_connection_setting = matches!(name, "ansible_host" | "ansible_user" | "ansible_port" | "ansible_become")
+        || name.starts_with("ansible_ssh_");
+    let is_fact = name.starts_with("ansible_") && !is_connection_setting;
+    is_fact || matches!(name, "playbook_dir" | "inventory_dir" | "inventory_file" | "play_hosts" | "omit")
+}
+
+/// A template that fails here may still work in Ansible, whose Jinja and filters differ. So it is no error.
+fn why_it_failed(error: &minijinja::Error, name: &str, undefined: Option<&String>) -> Unknown {
+    let what = match (error.kind(), undefined) {
+        (ErrorKind::SyntaxError, _) => "has a template that does not parse".to_owned(),
+        (ErrorKind::OutOfFuel, _) => {
+            format!("has a template that runs past the limit of {} steps", limits::TEMPLATE_STEPS)
+        }
+        (ErrorKind::UnknownFilter | ErrorKind::UnknownTest | ErrorKind::UnknownFunction, _) => {
+            "uses a filter, test or function that nodefit does not have".to_owned()
+        }
+        (_, Some(missing)) => {
+            let unknown = Unknown::new(format!("`{missing}` is defined nowhere in the inventory"), None);
+            return unknown.remedy(format!("if the playbook gets it with -e, do the same here: -e {missing}=VALUE"));
+        }
+        (kind, None) => format!("has a template that nodefit cannot evaluate ({kind})"),
+    };
+    Unknown::new(format!("`{name}` {what}"), None)
+}
+
+/// The value of a template that cannot be known, with what its plain text still tells.
+fn unknown_value(mut unknown: Unknown, name: &str, template: &str, source: &Value) -> Value {
+    unknown.span = unknown.span.or(source.span);
+    if unknown.remedy.is_none() {
+        unknown.remedy = Some(format!("give its value with -e {name}=VALUE"));
+    }
+    unknown.prefix = template[..template.find('{').unwrap_or(0)].to_owned();
+    let mut between_expressions = template.split("}}").skip(1).filter_map(|part| part.split("{{").next());
+    unknown.is_last_value = !template.contains("{%") && !between_expressions.any(|text| text.contains([',', '=']));
+    source.with(Data::Unknown(Arc::new(unknown)))
+}
+
+/// The name in a template that is exactly `{{ name }}`.
+fn only_variable(template: &str) -> Option<&str> {
+    let name = template.strip_prefix("{{")?.strip_suffix("}}")?.trim();
+    if name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') { Some(name) } else { None }
+}
+
+/// Within `{{ }}`, Ansible makes a backslash stand for itself.
+fn with_raw_strings(template: &str) -> String {
+    let escaped = |part: &str| {
+        let (text, expression) = part.split_at(part.find("{{").unwrap_or(part.len()));
+        text.to_owned() + &expression.replace('\\', r"\\")
+    };
+    template.split_inclusive("}}").map(escaped).collect()
+}
+
+fn ends_in_text_filter(template: &str) -> bool {
+    let last = template.trim_end().strip_suffix("}}").and_then(|body| body.rsplit_once('|'));
+    let name = last.and_then(|(_, filter)| filter.split('(').next()).map(str::trim);
+    matches!(name, Some("string" | "to_json" | "to_nice_json" | "to_yaml" | "to_nice_yaml"))
+}
