@@ -1,13 +1,6 @@
 # What openshift-ansible 3.6 to 3.11 deploys in a fresh install, and what it refuses.
 # Read from the last tag of each release branch. The format is in docs/installer-profiles.md.
 
-name: openshift-ansible
-releases: ["3.6", "3.7", "3.9", "3.10", "3.11"]
-groups: [[OSEv3]]
-shared-groups: [masters, nodes, new_masters, new_nodes]
-mark: openshift_
-whole: [[masters, nodes]]
-code: openshift
 builds-differ: true
 roles:
   masters: [masters, new_masters]
@@ -672,7 +665,7 @@ components:
     kind: StatefulSet
     namespace: openshift-metrics
     when: *prometheus
-    dormant: {pick: [{if: *prometheus-gone, use: "builds from 3.11.24 no longer deploy it, but earlier ones do"}]}
+    left-out: {pick: [{if: *prometheus-gone, use: "builds from 3.11.24 no longer deploy it, but earlier ones do"}]}
     selector: [{variable: openshift_prometheus_node_selector}]
     asserted: Prometheus
     claims:
@@ -709,7 +702,7 @@ components:
       - any:
           - [{before: 3.11.0-0.5.0}, {set: openshift_grafana_node_selector}]
           - [{since: 3.11.0-0.5.0}, openshift_hosted_prometheus_deploy, openshift_hosted_grafana_deploy]
-    dormant: {pick: [{if: {before: 3.11.0-0.5.0}, use: only playbooks/openshift-grafana/config.yml deploys it}]}
+    left-out: {pick: [{if: {before: 3.11.0-0.5.0}, use: only playbooks/openshift-grafana/config.yml deploys it}]}
     selector: [{variable: openshift_grafana_node_selector}]
     asserted: Grafana
 
@@ -832,7 +825,7 @@ components:
     kind: DeploymentConfig
     namespace: openshift-infra
     when: openshift_provisioners_efs
-    dormant: only playbooks/openshift-provisioners/config.yml deploys it
+    left-out: only playbooks/openshift-provisioners/config.yml deploys it
     selector: [{variable: openshift_provisioners_efs_nodeselector}]
     project: listed
     asserted: Provisioners

@@ -38,22 +38,6 @@ fn unknown_release(installers: &[&Installer], release: Release) -> String {
     format!("nodefit knows {}, not {release}", joined(installers.iter().map(known), ", and "))
 }
 
-/// The installer that the inventory shows evidence of. Groups that other tools use too need a second sign.
-fn installer_of(inventory: &Inventory, named: Option<Release>) -> Option<&'static Installer> {
-    let has_one_of = |sets: &[Vec<String>]| sets.iter().any(|set| set.iter().all(|group| inventory.declares(group)));
-    let has_a_second_sign = |installer: &&Installer| {
-        let names = inventory.every_definition().map(|definitions| &*definitions[0].name);
-        let marked: Vec<_> = names.filter(|name| name.starts_with(&installer.mark)).collect();
-        let has_its_variable = marked.iter().any(|name| installer.known_variables.iter().any(|known| known == name));
-        let has_its_release = named.is_some_and(|release| installer.releases.contains(&release));
-        if has_one_of(&installer.whole) {
-            return has_its_variable || marked.len() > 1 || has_its_release;
-        }
-        has_its_variable && installer.all_groups().any(|group| inventory.declares(group))
-    };
-    INSTALLERS.iter().find(|it| has_one_of(&it.groups)).or_else(|| INSTALLERS.iter().find(has_a_second_sign))
-}
-
 /// The inventory as its installer's playbook sees it, if it has an installer.
 fn load(
     sources: &mut Sources,
@@ -67,9 +51,9 @@ fn load(
         stand_in_groups: &Vec::from_iter(INSTALLERS.iter().flat_map(Installer::all_groups).cloned()),
     };
     let mut inventory = ansible::load(sources, &candidate.inputs, &options)?;
-    let installer = installer_of(&inventory, named_release(request).filter(|_| candidate.is_certain));
+    let installer = Installer::of(&inventory, named_release(request).filter(|_| candidate.is_certain));
     if let Some(installer) = installer {
-        inventory.make_groups(sources, &options, &installer.made_groups)?;
+        inventory.make_groups(sources, &options, &installer.profile().made_groups)?;
     }
     Ok((installer, inventory))
 }
@@ -116,7 +100,7 @@ pub fn read(
     findings.extend(quirks(&inventory, Some(installer)));
 
     let host = playbook::first_master(installer, &inventory);
-    let resolver = Resolver::new(Arc::new(inventory), request.vault.clone(), installer.facts.clone());
+    let resolver = Resolver::new(Arc::new(inventory), request.vault.clone(), installer.profile().set_by_the_playbook());
     let version =
         playbook::choose_version(installer, &resolver, host, (request.release, request.build.as_ref()), findings);
     let release = version.build.release();
@@ -175,7 +159,7 @@ fn quirks(inventory: &Inventory, installer: Option<&Installer>) -> Vec<Finding> 
         Quirk::StraySetting(span, group) => {
             let mut installed = installer.into_iter().flat_map(Installer::all_groups);
             let is_installed = installed.any(|outer| inventory.is_within(group, outer));
-            let home = installer.map_or("a `:vars` section", |installer| &installer.words.variable_home);
+            let home = installer.map_or("a `:vars` section", |installer| &installer.profile().words.variable_home);
             let finding = Finding::error(Rule::MisreadValue, "Ansible takes a setting for a host")
                 .at(*span, format!("this is among the hosts of [{group}]"))
                 .note("the variable stays unset, and the playbook cannot reach such a host")

@@ -1,6 +1,8 @@
 //! Writes `--format github`: workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::{printable, summary, whole_text};
 use crate::check::Target;

@@ -1,6 +1,8 @@
 //! Writes findings with the lines that they point at.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary_line};
 use crate::check::Target;

@@ -1,6 +1,8 @@
 //! Writes a line for each finding, as compilers print them.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::human::filled;
 use super::{colour, printable, summary_line};

@@ -5,7 +5,9 @@ mod walk;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{
+    Cursor, ErrorKind, Read, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

@@ -147,6 +147,11 @@ impl Value {
         }
     }
 
+    /// A list's items, or any other value as the only one.
+    pub fn items_or_itself(&self) -> &[Self] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
     pub fn as_list(&self) -> Option<&[Value]> {
         match &self.data {
             Data::List(items) => Some(items),

@@ -16,6 +16,7 @@ mod installer_claims;
 mod inventory;
 mod kubespray;
 mod kustomize;
+mod layout;
 mod limits;
 mod live;
 mod manifests;

@@ -22,7 +22,7 @@ pub fn name_other_versions(variants: Variants, version: &Version, analysis: &mut
     if analysis.errors().next().is_none() {
         return Ok(());
     }
-    if version.build.is_assumed() && variants.playbook.installer.builds_differ {
+    if version.build.is_assumed() && variants.playbook.installer.profile().builds_differ {
         name_first_builds(variants, analysis)?;
     }
     let Basis::Guess(_, alternatives) = &version.basis else { return Ok(()) };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::hosts::{
     Hosts, {self},
 };
-use super::schema::Labelled;
+use super::profile::Labelled;
 use super::settings::Settings;
 use crate::ansible::literal;
 use crate::model::{ALWAYS, Label, LabelValue, Node, Truth, Workload};
@@ -20,41 +20,63 @@ pub fn apply(
     labelled: &Labelled,
     unverified: Option<&Arc<Unknown>>,
 ) {
-    let mut labels: Vec<_> = workload.selector.labels().cloned().collect();
-    let mut open = workload.selector.more_terms.clone().filter(|why| !why.reported);
-    let chosen: Vec<Truth> = match labelled {
-        Labelled::FirstMaster => {
-            if unverified.is_none() && !hosts.nodes.contains(&settings.host) && hosts.masters.contains(&settings.host) {
-                let why =
-                    format!("the playbook would stop when it labels the first master for {}", workload.origin.title);
-                hosts::report_strays(settings, &[settings.host], ("masters", "nodes"), &why);
-            }
-            hosts.nodes.iter().map(|&host| (host == settings.host).into()).collect()
+    let is_no_node = hosts.masters.contains(&settings.host) && !hosts.nodes.contains(&settings.host);
+    if matches!(labelled, Labelled::FirstMaster) && is_no_node && unverified.is_none() {
+        let why = format!("the playbook would stop when it labels the first master for {}", workload.origin.title);
+        hosts::report_strays(settings, &[settings.host], ("masters", "nodes"), &why);
+    }
+    let (labels, more_labels) = labels_to_add(workload, labelled);
+    let chosen = chosen_nodes(settings, hosts, nodes, workload, labelled);
+    for (node, is_chosen) in nodes.iter_mut().zip(chosen) {
+        if !is_chosen.is_possible() {
+            continue;
         }
-        Labelled::Group(group) => {
-            let members = settings.inventory().hosts_in(group);
-            hosts.nodes.iter().map(|host| members.contains(host).into()).collect()
-        }
-        Labelled::NamedIn(variable) => {
-            named_nodes(settings.get(variable).map(|names| literal::revive(&names.value)), nodes)
-        }
-        Labelled::SomeMatching(key) => {
-            let why =
-                Arc::new(Unknown::new(format!("the installer picks the nodes that get `{key}` as it runs"), None));
-            (labels, open) = (vec![Label::new(key, LabelValue::Unknown(why))], None);
-            nodes.iter().map(|node| workload.selector.matches(node, &workload.steps)).collect()
-        }
-    };
-    for (node, chosen) in nodes.iter_mut().zip(chosen).filter(|(_, chosen)| chosen.is_possible()) {
-        let unverified = unverified.cloned().or(chosen.unknown());
-        node.more_labels = node.more_labels.take().or(open.clone());
+        node.more_labels = node.more_labels.take().or(more_labels.clone());
+        let unverified = unverified.cloned().or(is_chosen.unknown());
         for label in &labels {
             if node.final_labels().any(|own| own.is_same_as(label) && matches!(own.value, LabelValue::Known(_))) {
                 continue;
             }
-            let value = unverified.clone().map_or_else(|| label.value.clone(), LabelValue::Unknown);
+            let value = match &unverified {
+                Some(why) => LabelValue::Unknown(why.clone()),
+                None => label.value.clone(),
+            };
             let steps = workload.steps.start..ALWAYS.end;
             node.add(Label { value, steps, added_by: Some(workload.origin.title.as_str().into()), ..label.clone() });
+        }
+    }
+}
+
+/// With the reason why there may be more.
+fn labels_to_add(workload: &Workload, labelled: &Labelled) -> (Vec<Label>, Option<Arc<Unknown>>) {
+    if let Labelled::SomeMatching(key) = labelled {
+        let why = Unknown::new(format!("the installer picks the nodes that get `{key}` as it runs"), None);
+        return (vec![Label::new(key, LabelValue::Unknown(Arc::new(why)))], None);
+    }
+    let selector = &workload.selector;
+    (selector.labels().cloned().collect(), selector.more_terms.clone().filter(|why| !why.reported))
+}
+
+/// For each node, whether it gets the labels.
+fn chosen_nodes(
+    settings: Settings,
+    hosts: &Hosts,
+    nodes: &[Node],
+    workload: &Workload,
+    labelled: &Labelled,
+) -> Vec<Truth> {
+    match labelled {
+        Labelled::FirstMaster => hosts.nodes.iter().map(|&host| (host == settings.host).into()).collect(),
+        Labelled::Group(group) => {
+            let members = settings.inventory().hosts_in(group);
+            hosts.nodes.iter().map(|host| members.contains(host).into()).collect()
+        }
+        Labelled::NamedIn(variable) => match settings.get(variable) {
+            Some(names) => named_nodes(literal::revive(&names.value).items_or_itself(), nodes),
+            None => vec![Truth::No; nodes.len()],
+        },
+        Labelled::SomeMatching(_) => {
+            nodes.iter().map(|node| workload.selector.matches(node, &workload.steps)).collect()
         }
     }
 }
@@ -68,19 +90,18 @@ pub fn describe(labelled: &Labelled) -> Option<String> {
     }
 }
 
-fn named_nodes(names: Option<Value>, nodes: &[Node]) -> Vec<Truth> {
-    let names = names.as_ref().map_or(&[][..], |names| names.as_list().unwrap_or(std::slice::from_ref(names)));
+fn named_nodes(names: &[Value], nodes: &[Node]) -> Vec<Truth> {
     let is_named =
         |node: &Node, name: &Value| matches!(name.as_str(), Some(name) if name == "--all" || name == node.name);
     // A name that fits no node may be the real one of a node whose name is only assumed.
-    let stray = names.iter().find(|name| !nodes.iter().any(|node| is_named(node, name))).map(|name| {
-        name.known()
-            .err()
-            .unwrap_or_else(|| Arc::new(Unknown::new("no host has this name, though its machine may", name.span)))
-    });
-    let otherwise = stray.map_or(Truth::No, Truth::Maybe);
-    nodes
-        .iter()
-        .map(|node| if names.iter().any(|name| is_named(node, name)) { Truth::Yes } else { otherwise.clone() })
-        .collect()
+    let stray = names.iter().find(|name| !nodes.iter().any(|node| is_named(node, name)));
+    let if_not_named = match stray.map(Value::known) {
+        None => Truth::No,
+        Some(Err(why)) => Truth::Maybe(why),
+        Some(Ok(name)) => {
+            Truth::Maybe(Arc::new(Unknown::new("no host has this name, though its machine may", name.span)))
+        }
+    };
+    let verdict = |node| if names.iter().any(|name| is_named(node, name)) { Truth::Yes } else { if_not_named.clone() };
+    nodes.iter().map(verdict).collect()
 }

@@ -1,10 +1,10 @@
 //! The volume claims that a component makes.
 
 use super::pods::equalities;
-use super::schema::{ClaimEntry, Component};
+use super::profile::{ClaimEntry, Component};
 use super::settings::Settings;
 use super::supply::{
-    Known, decided, known, named, {self},
+    Known, decided, known, known_if_set, named, {self},
 };
 use crate::model::{Claim, Named, Replicas, Terms, Workload, WorkloadId};
 use crate::source::Value;
@@ -29,31 +29,37 @@ pub struct Demand {
 }
 
 pub fn demands(settings: Settings, component: &Component, workload: &Workload) -> Vec<Demand> {
-    let demand = |entry: &ClaimEntry| {
-        let mut evidence = Vec::new();
-        let is_asked = settings.test(&entry.when, &mut evidence);
-        if !is_asked.is_possible() || workload.policy.is_hypothetical {
-            return None;
-        }
-        let size_at = || settings.first_given(&entry.size)?.span();
-        let name = Value::text(&entry.name, evidence.last().map(|setting| setting.span()).or_else(size_at));
-        let name = name.with(settings.filled_in(&name).data);
-        let holds = |condition: &Option<_>| condition.as_ref().is_some_and(|condition| settings.holds(condition));
-        let is_made = decided(settings, &entry.made);
-        Some(Demand {
-            workload: workload.id.clone(),
-            claims: is_asked
-                .unknown()
-                .or(is_made.clone().err())
-                .map_or_else(|| claims(settings, entry, workload, &name), Err),
-            is_made: is_made.unwrap_or(true),
-            volume: entry.volume.clone(),
-            expects_default_class: holds(&entry.dynamic) && settings.first_given(&entry.class).is_none(),
-            is_awaited: holds(&entry.awaited),
-            cures: entry.cures.clone(),
-        })
+    component.claims.iter().filter_map(|entry| demand(settings, entry, workload)).collect()
+}
+
+fn demand(settings: Settings, entry: &ClaimEntry, workload: &Workload) -> Option<Demand> {
+    let mut evidence = Vec::new();
+    let is_asked = settings.test(&entry.when, &mut evidence);
+    if !is_asked.is_possible() || workload.policy.is_hypothetical {
+        return None;
+    }
+    // No line has the claim's name, so it stands at the setting that asks for the claim.
+    let asked_at = match evidence.last() {
+        Some(setting) => Some(setting.span()),
+        None => settings.first_given(&entry.size).and_then(|size| size.span()),
     };
-    component.claims.iter().filter_map(demand).collect()
+    let name = Value::text(&entry.name, asked_at);
+    let name = name.with(settings.filled_in(&name).data);
+    let is_made = decided(settings, &entry.made);
+    let claims = match is_asked.unknown().or(is_made.clone().err()) {
+        Some(why) => Err(why),
+        None => claims(settings, entry, workload, &name),
+    };
+    let holds = |condition: &Option<_>| condition.as_ref().is_some_and(|condition| settings.holds(condition));
+    Some(Demand {
+        workload: workload.id.clone(),
+        claims,
+        is_made: is_made.unwrap_or(true),
+        volume: entry.volume.clone(),
+        expects_default_class: holds(&entry.dynamic) && settings.first_given(&entry.class).is_none(),
+        is_awaited: holds(&entry.awaited),
+        cures: entry.cures.clone(),
+    })
 }
 
 fn claims(settings: Settings, entry: &ClaimEntry, workload: &Workload, name: &Value) -> Known<Vec<Claim>> {
@@ -61,19 +67,21 @@ fn claims(settings: Settings, entry: &ClaimEntry, workload: &Workload, name: &Va
     let class = if decided(settings, &entry.keeps_class)? {
         settings.value_of(&entry.class)
     } else {
-        settings.stand_by(&entry.class)
+        settings.profile_value(&entry.class)
     };
-    let class = class.as_ref().map(known).transpose()?.as_ref().map(named);
-    let terms = Terms { class, ..supply::terms(size.as_ref(), modes.as_ref())? };
-    let selector = labels.as_ref().map(known).transpose()?.iter().flat_map(equalities).collect::<Vec<_>>();
+    let class = known_if_set(class.as_ref())?;
+    let terms = Terms { class: class.as_ref().map(named), ..supply::terms(size.as_ref(), modes.as_ref())? };
+    let selector = known_if_set(labels.as_ref())?.as_ref().map(equalities).unwrap_or_default();
     let name = named(&known(name)?);
     let count = match workload.replicas {
         Replicas::Exactly(replicas) if name.name.contains('#') => entry.count.unwrap_or(replicas),
         _ => 1,
     };
-    let numbered = |number: usize| {
+    let mut claims = Vec::new();
+    for number in entry.first..entry.first + count.min(MOST_CLAIMS) {
         let name = Named { name: name.name.replace('#', &number.to_string()).into(), span: name.span };
-        Claim { selector: selector.clone(), ..supply::claim(name, workload.namespace_or_default(), terms.clone()) }
-    };
-    Ok((entry.first..entry.first + count.min(MOST_CLAIMS)).map(numbered).collect())
+        let claim = supply::claim(name, workload.namespace_or_default(), terms.clone());
+        claims.push(Claim { selector: selector.clone(), ..claim });
+    }
+    Ok(claims)
 }

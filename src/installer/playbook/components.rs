@@ -6,7 +6,7 @@ use super::claims::{
     Demand, {self},
 };
 use super::hosts::Hosts;
-use super::schema::{Component, Form, Name, Port, SelectorPart};
+use super::profile::{Component, Form, Name, Port, SelectorPart};
 use super::settings::{Setting, Settings};
 use super::{added_labels, openshift, pods, replicas, selectors};
 use crate::ansible::{Definition, is_true, literal};
@@ -20,9 +20,9 @@ pub fn workloads(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) -> (Vec<
     let mut workloads = Vec::new();
     let mut demands = Vec::new();
     // Step 0 is the nodes' own.
-    for ((when, component), step) in settings.installer.components.iter().zip(1..) {
+    for (component, step) in settings.profile.components.iter().zip(1..) {
         let mut evidence = Vec::new();
-        let enabled = settings.test(when, &mut evidence);
+        let enabled = settings.test(&component.when, &mut evidence);
         if !enabled.is_possible() {
             continue;
         }
@@ -80,7 +80,7 @@ impl Builder<'_> {
         let kind = Kind::from(settings.pick(&component.kind).map_or("", String::as_str));
         let origin = ComponentOrigin {
             enabled_at: self.switches(evidence),
-            left_out_because: settings.pick(&component.dormant).cloned(),
+            left_out_because: settings.pick(&component.left_out).cloned(),
             replicas_variable: settings.pick(&component.replicas_variable).cloned(),
             tolerations_variable: pods::tolerations_variable(settings, component),
             assertion: if settings.behaves("assertions") { settings.pick(&component.asserted).cloned() } else { None },
@@ -125,7 +125,7 @@ impl Builder<'_> {
     fn switches(&self, evidence: &[Definition]) -> Vec<Place> {
         let mut places = Vec::new();
         for flag in evidence {
-            let is_switch = self.settings.installer.variables.get(&*flag.name).is_some_and(|known| known.is_switch);
+            let is_switch = self.settings.profile.variables.get(&*flag.name).is_some_and(|known| known.is_switch);
             if is_switch || is_true(&flag.value) {
                 places.push(Place::new(flag.span(), format!("this turns on {}", self.component.title)));
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::de::IgnoredAny;
 
 use super::build::Change;
-use super::schema::{Choice, Condition, Test};
+use super::profile::{Choice, Condition, Test};
 use super::settings::{Setting, Settings};
 use crate::ansible::{Definition, is_true};
 use crate::model::{Finding, Rule, Truth};
@@ -52,10 +52,14 @@ impl<'a> Settings<'a> {
             Choice::Always(value) => return Some(value),
             Choice::Pick { pick } => pick,
         };
-        let mut answers = arms.iter().map(|arm| (self.test(&arm.condition, &mut Vec::new()), &arm.value));
-        let (answer, value) = answers.find(|(answer, _)| answer.is_possible())?;
-        *unverified = unverified.take().or(answer.unknown());
-        Some(value)
+        for arm in arms {
+            let answer = self.test(&arm.condition, &mut Vec::new());
+            if answer.is_possible() {
+                *unverified = unverified.take().or(answer.unknown());
+                return Some(&arm.value);
+            }
+        }
+        None
     }
 
     /// The user's true flag, if that alone makes the choice.
@@ -74,29 +78,34 @@ impl<'a> Settings<'a> {
         change.is_in(self.build)
     }
 
+    /// Whether the setting is true to the playbook. Warns if its author is likely to have meant the opposite.
     pub fn flag(self, setting: Option<Setting>, evidence: &mut Vec<Definition>) -> Truth {
-        let is_word = |setting: &&Setting| setting.value.as_str().is_some_and(|text| !text.is_empty());
-        if let Some(setting) = setting.as_ref().filter(is_word).filter(|_| self.behaves("bare-flags")) {
+        let Some(setting) = setting else { return Truth::No };
+        let is_a_word = setting.value.as_str().is_some_and(|text| !text.is_empty());
+        if is_a_word && self.behaves("bare-flags") {
             if is_true(&setting.value) || is_meant_as_true(&setting.value) {
-                evidence.extend(setting.definition.clone());
+                evidence.extend(setting.definition);
                 return Truth::Yes;
             }
-            let finding = Finding::warning(
-                Rule::MisreadValue,
-                format!("`{}` is a string, not a boolean", setting.name),
-            )
-            .at(setting.span(), "taken here to mean false")
-            .note("the playbook mostly tests its flags without `bool`, and any string but the empty one is then true")
-            .help("write false without quotes in YAML, False in an INI file, or pass JSON to -e");
-            self.report(finding);
-        } else if let Some(setting) = setting.as_ref().filter(|setting| is_meant_as_true(&setting.value)) {
-            let finding = Finding::warning(Rule::MisreadValue, format!("Ansible reads `{}` as false", setting.name))
-                .at(setting.span(), "only true, yes, on and 1 are true")
-                .help("write true, with no comment after it on the line");
-            self.report(finding);
+            self.report(string_for_false(&setting));
+        } else if is_meant_as_true(&setting.value) {
+            self.report(read_as_false(&setting));
         }
-        judge(setting, evidence, is_true)
+        judge(Some(setting), evidence, is_true)
     }
+}
+
+fn string_for_false(setting: &Setting) -> Finding {
+    Finding::warning(Rule::MisreadValue, format!("`{}` is a string, not a boolean", setting.name))
+        .at(setting.span(), "taken here to mean false")
+        .note("the playbook mostly tests its flags without `bool`, and any string but the empty one is then true")
+        .help("write false without quotes in YAML, False in an INI file, or pass JSON to -e")
+}
+
+fn read_as_false(setting: &Setting) -> Finding {
+    Finding::warning(Rule::MisreadValue, format!("Ansible reads `{}` as false", setting.name))
+        .at(setting.span(), "only true, yes, on and 1 are true")
+        .help("write true, with no comment after it on the line")
 }
 
 fn judge(setting: Option<Setting>, evidence: &mut Vec<Definition>, test: impl Fn(&Value) -> bool) -> Truth {
@@ -105,12 +114,13 @@ fn judge(setting: Option<Setting>, evidence: &mut Vec<Definition>, test: impl Fn
     setting.value.known().map_or_else(Truth::Maybe, |value| test(value).into())
 }
 
+/// Whether it is false to Ansible, and starts with a word such as `enabled` or `ture`.
 fn is_meant_as_true(value: &Value) -> bool {
-    let first_word = value
-        .as_str()
-        .and_then(|text| text.split(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty()));
-    let looks_true = |word: String| {
-        ["y", "t", "yes", "true", "on", "enable", "enabled"].contains(&&*word) || spelling::is_near(&word, "true")
+    let text = value.as_str().unwrap_or_default();
+    let Some(word) = text.split(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty()) else {
+        return false;
     };
-    !is_true(value) && first_word.map(str::to_lowercase).is_some_and(looks_true)
+    let word = word.to_lowercase();
+    let looks_true = ["y", "t", "yes", "true", "on", "enable", "enabled"].contains(&&*word);
+    !is_true(value) && (looks_true || spelling::is_near(&word, "true"))
 }

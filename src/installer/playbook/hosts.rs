@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::schema::Roles;
+use super::profile::Roles;
 use super::settings::Settings;
 use crate::ansible::{HostId, Inventory};
 use crate::model::wording::{agree, listed};
@@ -32,7 +32,7 @@ impl Hosts {
 
     /// Reports hosts that must run pods, and will be no node.
     pub fn check_membership(&self, settings: Settings) {
-        for rule in settings.installer.node_hosts.iter().filter(|rule| settings.holds(&rule.when)) {
+        for rule in settings.profile.node_hosts.iter().filter(|rule| settings.holds(&rule.when)) {
             require(settings, &rule.group, (&self.nodes, "nodes"), &rule.why);
         }
         if settings.behaves("new-masters-must-be-new-nodes") {

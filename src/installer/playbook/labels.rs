@@ -46,7 +46,7 @@ impl Parsed {
     /// `key=value,key=value`, or a list of such.
     pub fn pairs(value: &Value, trims: bool) -> Self {
         let mut parsed = Self::default();
-        for item in value.as_list().unwrap_or(std::slice::from_ref(value)) {
+        for item in value.items_or_itself() {
             match (&item.data, item.as_str()) {
                 (Data::Unknown(why), _) => parsed.add_unknown(item, why, trims),
                 (_, Some(text)) => parsed.add_pairs(text, item, trims),
@@ -60,9 +60,11 @@ impl Parsed {
     fn add_unknown(&mut self, item: &Value, why: &Arc<Unknown>, trims: bool) {
         let (whole, last) = why.prefix.rsplit_once(',').unwrap_or(("", &why.prefix));
         self.add_pairs(whole, item, trims);
-        match last.split_once('=').filter(|_| why.is_last_value) {
-            Some((key, _)) => self.push(key.trim(), LabelValue::Unknown(why.clone()), item.span, item.secret),
-            None => self.more_labels = Some(why.clone()),
+        match last.split_once('=') {
+            Some((key, _)) if why.is_last_value => {
+                self.push(key.trim(), LabelValue::Unknown(why.clone()), item.span, item.secret)
+            }
+            _ => self.more_labels = Some(why.clone()),
         }
     }
 

@@ -14,7 +14,7 @@ pub struct LateLabels(Vec<(String, Arc<Unknown>)>);
 impl LateLabels {
     pub(super) fn of(settings: Settings) -> Self {
         let mut prefixes = Vec::new();
-        for late in &settings.installer.late_labels {
+        for late in &settings.profile.late_labels {
             if settings.test(&late.when, &mut Vec::new()).is_possible() {
                 let why = Arc::new(Unknown::new(&late.why, None).remedy("select a label that the inventory gives"));
                 prefixes.extend(late.prefixes.iter().map(|prefix| (prefix.clone(), why.clone())));
@@ -52,8 +52,8 @@ fn keys_in(terms: &[NodeTerm]) -> impl Iterator<Item = &Text> {
 
 fn keys_of(workload: &Workload) -> impl Iterator<Item = &Text> {
     let pod = &workload.pod;
-    (workload.terms().map(|term| &term.label.key))
-        .chain(keys_in(&pod.node_affinity))
-        .chain(pod.affinity.iter().chain(&pod.anti_affinity).map(|term| &term.topology.name))
-        .chain(pod.spread.iter().map(|spread| &spread.topology.name))
+    let of_selector = workload.terms().map(|term| &term.label.key);
+    let of_pod_affinity = pod.affinity.iter().chain(&pod.anti_affinity).map(|term| &term.topology.name);
+    let of_spread = pod.spread.iter().map(|spread| &spread.topology.name);
+    of_selector.chain(keys_in(&pod.node_affinity)).chain(of_pod_affinity).chain(of_spread)
 }

@@ -8,14 +8,15 @@ mod components;
 mod condition;
 mod hosts;
 mod ignored_variable;
+mod installers;
 mod kubespray;
 pub mod labels;
 mod late_labels;
 mod near_miss;
 mod openshift;
 mod pods;
+mod profile;
 mod replicas;
-mod schema;
 mod selectors;
 mod settings;
 mod supply;
@@ -28,9 +29,10 @@ use std::sync::Arc;
 pub use build::{Build, Release};
 pub use claims::Demand;
 use hosts::Hosts;
+use installers::Code;
+pub use installers::{INSTALLERS, Installer};
 pub use late_labels::LateLabels;
-use schema::Code;
-pub use schema::{INSTALLERS, Installer};
+use profile::Profile;
 use settings::Settings;
 pub use settings::{Override, Trail};
 pub use supply::{PlannedStorage, Supply};
@@ -52,7 +54,7 @@ pub struct Playbook {
 }
 
 pub fn first_master(installer: &Installer, inventory: &Inventory) -> HostId {
-    let roles = &installer.roles;
+    let roles = &installer.profile().roles;
     let first_of = |group: &String| inventory.hosts_in(group).first().copied();
     let first = roles.masters.iter().chain(roles.nodes.first()).find_map(first_of);
     first.or(inventory.stand_in()).expect("the inventory was loaded with a stand-in")
@@ -80,12 +82,13 @@ impl Playbook {
     /// Settings that cannot have the effect that they were written for. It must have been planned.
     pub fn ineffective_settings(&self) -> Vec<Finding> {
         let inventory = &*self.resolver.inventory;
+        let profile = self.installer.profile();
         let mut findings = Vec::new();
         for name in &self.trail().out_of_reach {
-            findings.push(ignored_variable::out_of_reach(self.installer, inventory, self.first_master, name));
+            findings.push(ignored_variable::out_of_reach(profile, inventory, self.first_master, name));
         }
-        findings.extend(near_miss::groups(inventory, self.installer));
-        findings.extend(near_miss::variables(inventory, self.installer));
+        findings.extend(near_miss::groups(inventory, profile));
+        findings.extend(near_miss::variables(inventory, profile));
         findings
     }
 }
@@ -93,20 +96,13 @@ impl Playbook {
 impl NodeSource for Playbook {
     fn plan(&self, context: &Context) -> Result<Plan, Failure> {
         let Self { installer, resolver, build, trail, .. } = self;
+        let profile = installer.profile();
         let findings = RefCell::default();
-        let settings = Settings {
-            installer,
-            resolver,
-            build,
-            host: self.first_master,
-            per_host: false,
-            trail,
-            findings: &findings,
-        };
-        let hosts = Hosts::of(&installer.roles, settings.inventory());
+        let settings =
+            Settings { profile, resolver, build, host: self.first_master, per_host: false, trail, findings: &findings };
+        let hosts = Hosts::of(&profile.roles, settings.inventory());
         let mut wording = wording(settings);
-        let mut plan =
-            Plan { lists_every_node: true, class_prefixes: installer.own_classes.clone(), ..Plan::default() };
+        let mut plan = Plan { lists_every_node: true, class_prefixes: profile.own_classes.clone(), ..Plan::default() };
         plan.nodes = match installer.code {
             Code::Openshift => openshift::nodes(settings, &hosts, &mut wording),
             Code::Kubespray => kubespray::nodes(settings, &hosts, &mut wording),
@@ -121,7 +117,7 @@ impl NodeSource for Playbook {
             plan.storage = Some(PlannedStorage { demands, supply: Supply::of(settings) });
         }
         plan.late_labels = LateLabels::of(settings);
-        plan.more_nodes = missing_hosts(installer, settings.inventory(), &hosts).map(Arc::new);
+        plan.more_nodes = missing_hosts(profile, settings.inventory(), &hosts).map(Arc::new);
         if plan.more_nodes.is_none() {
             hosts.check_membership(settings);
             checks::run(settings, &hosts);
@@ -139,21 +135,29 @@ impl NodeSource for Playbook {
 
 /// The profile's words. The code for the nodes adds the rest.
 fn wording(settings: Settings) -> Wording {
-    let words = &settings.installer.words;
+    let words = &settings.profile.words;
     let mut label_notes = Vec::new();
-    for note in settings.installer.label_notes.iter().filter(|note| settings.holds(&note.when)) {
+    for note in settings.profile.label_notes.iter().filter(|note| settings.holds(&note.when)) {
         let span = note.at.as_ref().and_then(|name| settings.written(name)?.span());
         label_notes.push(LabelNote { key: note.key.as_str().into(), note: note.note.clone(), span });
     }
     Wording { node_home: words.node_home.clone(), uncordon: words.uncordon.clone(), label_notes, ..Wording::default() }
 }
 
-fn missing_hosts(installer: &Installer, inventory: &Inventory, hosts: &Hosts) -> Option<Unknown> {
-    let empty = || {
-        let (masters, nodes) = (&installer.roles.masters[0], &installer.words.node_home);
-        let groups = if hosts.nodes.is_empty() { format!("[{masters}] or {nodes}") } else { format!("[{masters}]") };
-        let unknown = Unknown::new(format!("the inventory has no hosts in {groups}"), inventory.group_span(masters));
-        unknown.remedy(format!("if a dynamic inventory adds them, {CHECK_THE_LISTING}"))
+/// Why the inventory may have hosts that are not known.
+fn missing_hosts(profile: &Profile, inventory: &Inventory, hosts: &Hosts) -> Option<Unknown> {
+    if let Some(why) = inventory.gap() {
+        return Some(why.clone());
+    }
+    if !hosts.masters.is_empty() {
+        return None;
+    }
+    let masters = &profile.roles.masters[0];
+    let groups = if hosts.nodes.is_empty() {
+        format!("[{masters}] or {}", profile.words.node_home)
+    } else {
+        format!("[{masters}]")
     };
-    inventory.gap().cloned().or_else(|| hosts.masters.is_empty().then(empty))
+    let why = Unknown::new(format!("the inventory has no hosts in {groups}"), inventory.group_span(masters));
+    Some(why.remedy(format!("if a dynamic inventory adds them, {CHECK_THE_LISTING}")))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::schema::Component;
+use super::profile::Component;
 use super::settings::Settings;
 use crate::kube::{Faults, Field, selectors, template};
 use crate::model::{Finding, Kind, Named, Pod, PodTerm, Requirement, Rule, Subject, Toleration};
@@ -20,7 +20,9 @@ pub fn of(
     let mut pod = Pod { labels: labels.collect(), ..Pod::default() };
     for source in settings.choose(&component.tolerations, unverified).into_iter().flatten() {
         let name = settings.first_given(source).map(|setting| setting.name).unwrap_or_default();
-        settings.value_of(source).iter().for_each(|list| add_tolerations(&mut pod, &name, list, findings));
+        if let Some(list) = settings.value_of(source) {
+            add_tolerations(&mut pod, &name, &list, findings);
+        }
     }
     if *kind == Kind::DaemonSet {
         pod.tolerations.extend(Toleration::of_daemons(false));
@@ -38,14 +40,10 @@ pub fn of(
 
 /// The variable with which to add a toleration, if this release has one.
 pub fn tolerations_variable(settings: Settings, component: &Component) -> Option<String> {
-    let is_read = |name: &&String| settings.installer.variables.get(*name).is_none_or(|it| settings.holds(&it.read));
-    settings
-        .pick(&component.tolerations)?
-        .iter()
-        .filter_map(|source| settings.pick(&source.from))
-        .flatten()
-        .find(is_read)
-        .cloned()
+    let is_read = |name: &&String| settings.profile.variables.get(*name).is_none_or(|it| settings.holds(&it.read));
+    let sources = settings.pick(&component.tolerations)?;
+    let mut variables = sources.iter().filter_map(|source| settings.pick(&source.from)).flatten();
+    variables.find(is_read).cloned()
 }
 
 pub fn unknown_part(value: &Value) -> Option<Arc<Unknown>> {
@@ -64,7 +62,7 @@ pub fn unknown_or_secret_part(value: &Value) -> Option<Arc<Unknown>> {
 }
 
 fn add_tolerations(pod: &mut Pod, variable: &str, list: &Value, findings: &mut Vec<Finding>) {
-    for item in list.as_list().unwrap_or(std::slice::from_ref(list)) {
+    for item in list.items_or_itself() {
         if let Some(why) = unknown_part(item) {
             pod.more_tolerations = Some(why);
             continue;

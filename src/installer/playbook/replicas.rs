@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::components::Draft;
 use super::kubespray;
-use super::schema::{Component, Count};
+use super::profile::{Component, Count};
 use super::settings::{Setting, Settings};
 use crate::model::{Node, Replicas, Truth, Workload};
 use crate::source::{Unknown, limits};

@@ -1,7 +1,7 @@
 //! A variable into a selector, with an error where the installer would choke on it.
 
 use super::labels::{Fault, Parsed};
-use super::schema::Form;
+use super::profile::Form;
 use super::settings::{Setting, Settings};
 use crate::ansible::literal;
 use crate::model::{Change, Finding, Label, Rule, Selector, SelectorVariable, Suggestion, Syntax, Term, pair_fault};
@@ -25,20 +25,18 @@ impl Form {
 }
 
 pub fn from_variable(settings: Settings, name: &str, findings: &mut Vec<Finding>) -> Selector {
-    let variable = &settings.installer.variables[name];
+    let variable = &settings.profile.variables[name];
     let form = settings.pick(&variable.form).copied().unwrap_or(Form::Text);
     let own_variable = Some(SelectorVariable { name: name.into(), syntax: form.syntax(), side_effect: None });
     let Some(setting) = settings.get(name) else { return Selector { own_variable, ..Selector::default() } };
-    if !settings
-        .pick(&variable.fallbacks)
-        .is_some_and(|fallbacks| fallbacks.iter().any(|fallback| **fallback == *setting.name))
-    {
+    let mut fallbacks = settings.pick(&variable.fallbacks).into_iter().flatten();
+    if !fallbacks.any(|fallback| **fallback == *setting.name) {
         return parse(&setting, form, findings);
     }
     // A mapping that falls back on a string gets it split into pairs.
     let form = if form.syntax() == Syntax::Mapping { Form::Pairs } else { form };
     let side_effect =
-        settings.installer.variables.get(&*setting.name).and_then(|shared| settings.pick(&shared.side_effect)).cloned();
+        settings.profile.variables.get(&*setting.name).and_then(|shared| settings.pick(&shared.side_effect)).cloned();
     let shared_variable = Some(SelectorVariable { name: setting.name.clone(), syntax: Syntax::Pairs, side_effect });
     Selector { own_variable, shared_variable, ..parse(&setting, form, findings) }
 }
@@ -50,20 +48,11 @@ pub fn parse(setting: &Setting, form: Form, findings: &mut Vec<Finding>) -> Sele
         return Selector { own_variable, ..Selector::unknown(Unknown::reported()) };
     };
     if form == Form::OnePair && parsed.labels.len() != 1 && parsed.more_labels.is_none() {
-        let finding = Finding::error(Rule::InstallerCheck, format!("`{}` must have exactly one pair", setting.name))
-            .at(setting.span(), format!("this has {}", parsed.labels.len()))
-            .concerning(setting.subject())
-            .help("keep one pair; the installer puts that label on the nodes itself");
-        let is_many = parsed.labels.len() > 1;
-        findings.push(if is_many {
-            finding.stops_at("Only one Fluentd nodeselector key pair should be provided")
-        } else {
-            finding
-        });
+        findings.push(not_one_pair(setting, parsed.labels.len()));
         return Selector { own_variable, ..Selector::unknown(Unknown::reported()) };
     }
     findings.extend(parsed.faults.first().map(|fault| malformed(setting, form, fault)));
-    let term = |label: crate::model::Label| Term {
+    let term = |label: Label| Term {
         rejected: pair_fault(&label.key, label.value.text().unwrap_or("")).is_some()
             || (form.takes_only_strings() && !parsed.faults.is_empty()),
         variable: Some(setting.name.clone()),
@@ -118,7 +107,10 @@ fn as_rendered(value: &Value, is_line: bool) -> Value {
         let file = scratch.add(SourceFile::new("", text.as_bytes(), FileKind::Flag));
         yaml::parse(&scratch, file).ok().map(|parsed| parsed.attributed_to(value))
     };
-    let value = value.as_str().filter(|_| is_line).and_then(parsed).unwrap_or_else(|| value.clone());
+    let value = match value.as_str() {
+        Some(line) if is_line => parsed(line).unwrap_or_else(|| value.clone()),
+        _ => value.clone(),
+    };
     if !value.is_truthy() {
         return value.with(Data::Null);
     }
@@ -188,6 +180,14 @@ fn wrong_type(setting: &Setting, form: Form) -> Finding {
         } else {
             rewritten(setting, form) + advice
         })
+}
+
+fn not_one_pair(setting: &Setting, pairs: usize) -> Finding {
+    let finding = Finding::error(Rule::InstallerCheck, format!("`{}` must have exactly one pair", setting.name))
+        .at(setting.span(), format!("this has {pairs}"))
+        .concerning(setting.subject())
+        .help("keep one pair; the installer puts that label on the nodes itself");
+    if pairs > 1 { finding.stops_at("Only one Fluentd nodeselector key pair should be provided") } else { finding }
 }
 
 fn malformed(setting: &Setting, form: Form, fault: &Fault) -> Finding {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::build::Build;
-use super::schema::{Choice, Installer, Source};
+use super::profile::{Choice, Profile, Source};
 use crate::ansible::{Definition, HostId, Inventory, Resolved, Resolver, literal};
 use crate::model::{Finding, Subject};
 use crate::source::{Data, Span, Text, Value};
@@ -66,7 +66,7 @@ pub struct Trail {
 /// The variables of one host, for one build.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
-    pub installer: &'a Installer,
+    pub profile: &'a Profile,
     pub resolver: &'a Arc<Resolver>,
     pub build: &'a Build,
     pub host: HostId,
@@ -95,12 +95,14 @@ impl<'a> Settings<'a> {
             return None;
         }
         let Some(Resolved { value, definition, via }) = self.resolver.get(self.host, name) else {
-            if !self.per_host && !self.installer.variables.get(name).is_some_and(|variable| variable.per_host) {
+            if !self.per_host && !self.profile.is_per_host(name) {
                 self.trail.borrow_mut().out_of_reach.insert(name.to_owned());
             }
             return None;
         };
-        via.iter().chain([&definition]).for_each(|definition| self.note_override(&definition.name));
+        for read in via.iter().chain([&definition]) {
+            self.note_override(&read.name);
+        }
         Some(Setting {
             name: definition.name.clone(),
             value,
@@ -117,7 +119,8 @@ impl<'a> Settings<'a> {
         }
         let definitions: Vec<_> = self.resolver.definitions(self.host, name).take(DEEPEST).collect();
         for (depth, loser) in definitions.iter().enumerate().skip(1) {
-            let (winner, overrides) = (definitions[0], &mut self.trail.borrow_mut().overrides);
+            let winner = definitions[0];
+            let overrides = &mut self.trail.borrow_mut().overrides;
             let key = (depth, winner.name_span, loser.name_span);
             if !overrides.contains_key(&key) && winner.value.python_str() != loser.value.python_str() {
                 let is_refinement =
@@ -132,18 +135,20 @@ impl<'a> Settings<'a> {
     }
 
     pub fn get(self, name: &str) -> Option<Setting> {
-        let Some(variable) = self.installer.variables.get(name) else { return self.written(name) };
+        let Some(variable) = self.profile.variables.get(name) else { return self.written(name) };
         // The installer copies an old name as a fact, which only -e outranks.
-        let is_copied = || self.behaves("old-names-copied") && !self.inventory().is_extra_variable(name);
-        if let Some(old) = variable.old_name.as_ref().filter(|_| is_copied()).and_then(|old| self.written(old)) {
+        if let Some(old_name) = &variable.old_name
+            && self.behaves("old-names-copied")
+            && !self.inventory().is_extra_variable(name)
+            && let Some(old) = self.written(old_name)
+        {
             return Some(old);
         }
         if let Some((whole, path)) = variable.inside.split_first()
             && let Some(whole) = self.written(whole)
         {
             let root = literal::revive(&whole.value);
-            let part =
-                path.iter().try_fold(&root, |part, key| part.known().map_or(Some(part), |part| part.get(key)))?;
+            let part = path.iter().try_fold(&root, |part, key| part_or_unknown(part, key))?;
             return Some(Setting { name: variable.inside.join(".").into(), value: part.clone(), ..whole });
         }
         let fallbacks = || self.pick(&variable.fallbacks).into_iter().flatten().map(String::as_str);
@@ -153,7 +158,7 @@ impl<'a> Settings<'a> {
     }
 
     fn default(self, name: &str) -> Option<Setting> {
-        let default = Value::from(self.pick(&self.installer.variables.get(name)?.default)?);
+        let default = Value::from(self.pick(&self.profile.variables.get(name)?.default)?);
         let mut via = Vec::new();
         let value = self.resolver.expand(self.host, name, &default, &mut via);
         Some(Setting { name: name.into(), value, definition: None, via, is_extra: false })
@@ -172,11 +177,11 @@ impl<'a> Settings<'a> {
     }
 
     pub fn value_of(self, source: &'a Source) -> Option<Value> {
-        self.first_given(source).map(|setting| setting.value).or_else(|| self.stand_by(source))
+        self.first_given(source).map(|setting| setting.value).or_else(|| self.profile_value(source))
     }
 
     /// What a source gives if none of its variables does.
-    pub fn stand_by(self, source: &'a Source) -> Option<Value> {
+    pub fn profile_value(self, source: &'a Source) -> Option<Value> {
         Some(self.filled_in(&self.pick(&source.otherwise)?.into()))
     }
 
@@ -191,6 +196,11 @@ impl<'a> Settings<'a> {
     }
 
     pub fn behaves(self, behaviour: &str) -> bool {
-        self.installer.behaviours.get(behaviour).is_some_and(|when| self.holds(when))
+        self.profile.behaviours.get(behaviour).is_some_and(|when| self.holds(when))
     }
+}
+
+/// The value under a key. Of an unknown value, every part is that unknown.
+pub fn part_or_unknown<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
+    if value.known().is_ok() { value.get(key) } else { Some(value) }
 }

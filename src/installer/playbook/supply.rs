@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::claims::Demand;
 use super::pods::{equalities, unknown_or_secret_part};
-use super::schema::{ClassEntry, Condition, VolumeEntry};
+use super::profile::{ClassEntry, Condition, VolumeEntry};
 use super::settings::Settings;
 use crate::ansible::literal;
-use crate::model::{At, Claim, Named, Phase, StorageClass, Terms, Volume};
+use crate::model::{At, Claim, Named, Phase, StorageClass, Terms, Truth, Volume};
 use crate::source::{Text, Unknown, Value};
 
 pub type Known<T> = Result<T, Arc<Unknown>>;
@@ -33,26 +33,40 @@ pub struct Supply {
 
 impl Supply {
     pub(super) fn of(settings: Settings) -> Self {
-        let storage = &settings.installer.storage;
+        let storage = &settings.profile.storage;
         let mut supply = Self::default();
-        let mut outcomes: Vec<_> = storage.classes.iter().map(|entry| supply.add_class(settings, entry)).collect();
-        outcomes.extend(storage.volumes.iter().map(|entry| supply.add_volume(settings, entry)));
-        outcomes.push(extras(settings.value_of(&storage.extra_volumes)).map(|volumes| supply.extra_volumes = volumes));
-        outcomes.push(extras(settings.value_of(&storage.extra_claims)).map(|claims| {
-            supply.extra_claims =
-                claims.into_iter().map(|like| claim(like.name, "default".into(), like.terms)).collect()
-        }));
-        let unknown = settings.pick(&storage.unknown).map(|why| Arc::new(Unknown::new(why, None)));
-        Self { more_storage: outcomes.into_iter().find_map(Result::err).or(unknown), ..supply }
+        let mut unknowns = Vec::new();
+        for entry in &storage.classes {
+            unknowns.extend(supply.add_class(settings, entry).err());
+        }
+        for entry in &storage.volumes {
+            unknowns.extend(supply.add_volume(settings, entry).err());
+        }
+        match extras(settings.value_of(&storage.extra_volumes)) {
+            Ok(volumes) => supply.extra_volumes = volumes,
+            Err(why) => unknowns.push(why),
+        }
+        // The user lists claims in the same form as volumes.
+        match extras(settings.value_of(&storage.extra_claims)) {
+            Ok(listed) => {
+                supply.extra_claims =
+                    listed.into_iter().map(|one| claim(one.name, "default".into(), one.terms)).collect();
+            }
+            Err(why) => unknowns.push(why),
+        }
+        if let Some(reason) = settings.pick(&storage.unknown) {
+            unknowns.push(Arc::new(Unknown::new(reason, None)));
+        }
+        Self { more_storage: unknowns.into_iter().next(), ..supply }
     }
 
     fn add_class(&mut self, settings: Settings, entry: &ClassEntry) -> Known<()> {
         if !decided(settings, &entry.when)? {
             return Ok(());
         }
-        let Some(names) = settings.value_of(&entry.name).as_ref().map(known).transpose()? else { return Ok(()) };
+        let Some(names) = known_if_set(settings.value_of(&entry.name).as_ref())? else { return Ok(()) };
         let is_default = settings.flag(entry.default_if.as_ref().and_then(|name| settings.get(name)), &mut Vec::new());
-        for name in names.as_list().unwrap_or(std::slice::from_ref(&names)).iter().map(named) {
+        for name in names.items_or_itself().iter().map(named) {
             if is_default.is_certain() {
                 self.default_class = Some(name.name.clone());
             }
@@ -78,13 +92,23 @@ impl Supply {
 }
 
 pub(super) fn decided(settings: Settings, condition: &Condition) -> Known<bool> {
-    let answer = settings.test(condition, &mut Vec::new());
-    answer.clone().unknown().map_or(Ok(answer.is_certain()), Err)
+    match settings.test(condition, &mut Vec::new()) {
+        Truth::Yes => Ok(true),
+        Truth::No => Ok(false),
+        Truth::Maybe(why) => Err(why),
+    }
 }
 
 /// The data that a value spells, if all of it is known.
 pub(super) fn known(value: &Value) -> Known<Value> {
-    unknown_or_secret_part(value).map_or_else(|| Ok(literal::revive(value)), Err)
+    match unknown_or_secret_part(value) {
+        Some(why) => Err(why),
+        None => Ok(literal::revive(value)),
+    }
+}
+
+pub(super) fn known_if_set(value: Option<&Value>) -> Known<Option<Value>> {
+    value.map(known).transpose()
 }
 
 pub(super) fn named(value: &Value) -> Named {
@@ -94,8 +118,10 @@ pub(super) fn named(value: &Value) -> Named {
 /// With no modes, ReadWriteOnce.
 pub(super) fn terms(size: Option<&Value>, modes: Option<&Value>) -> Known<Terms> {
     const MODES: [&str; 3] = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany"];
-    let (size, modes) = (size.map(known).transpose()?, modes.map(known).transpose()?);
-    let (size_at, modes_at) = (size.as_ref().and_then(|size| size.span), modes.as_ref().and_then(|modes| modes.span));
+    let size = known_if_set(size)?;
+    let modes = known_if_set(modes)?;
+    let size_at = size.as_ref().and_then(|size| size.span);
+    let modes_at = modes.as_ref().and_then(|modes| modes.span);
     let size = size.and_then(|size| size.python_str().parse().ok());
     let size = size.ok_or_else(|| Unknown::new("the size of a volume or a claim is not a quantity", size_at))?;
     let written = modes.map_or_else(|| MODES[0].to_owned(), |modes| modes.python_str());
@@ -143,7 +169,7 @@ fn extras(list: Option<Value>) -> Known<Vec<Volume>> {
     let items = list.as_list().ok_or_else(|| Unknown::new("the extra volumes or claims are not a list", list.span))?;
     let read = |item: &Value| {
         let name = named(&known(item.get("name").unwrap_or(item))?);
-        let labels = item.get("labels").map(known).transpose()?;
+        let labels = known_if_set(item.get("labels"))?;
         Ok(volume(name, terms(item.get("capacity"), item.get("access_modes"))?, labels.as_ref()))
     };
     items.iter().map(read).collect()

@@ -1,3 +1,5 @@
+//! Variables that are defined in terms of themselves.
+
 use crate::ansible::Cycle;
 use crate::model::wording::{joined, quoted};
 use crate::model::{Finding, Place, Rule, Subject};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::schema::{Code, Installer};
+use super::installers::{Code, Installer};
 use super::{Build, Release, kubespray, openshift};
 use crate::ansible::{HostId, Resolver};
 use crate::model::{Finding, Rule};
@@ -41,7 +41,7 @@ impl Version {
             Basis::Variable(variable, _) => format!(" from {variable}"),
             Basis::Guess(how, _) => format!(" {how}"),
         };
-        let is_last = build.is_assumed() && installer.builds_differ;
+        let is_last = build.is_assumed() && installer.profile().builds_differ;
         format!("{name} {build}{basis}{}", if is_last { ", last build" } else { "" })
     }
 }

@@ -13,32 +13,47 @@ use crate::model::{Change, Finding, Label, LabelValue, LostLabel, Node, NodeOrig
 use crate::source::{Data, Span, Unknown, Value};
 
 pub fn nodes(settings: Settings, hosts: &Hosts, wording: &mut Wording) -> Vec<Node> {
+    wording.label_home = "the `node_labels` of a host or a group".to_owned();
     let inventory = settings.inventory();
-    let (workers, reflectors) = (inventory.hosts_in("kube_node"), inventory.hosts_in("calico_rr"));
+    let workers = inventory.hosts_in("kube_node");
+    let route_reflectors = inventory.hosts_in("calico_rr");
     let roles = control_plane_roles(settings);
-    let repellers = [("master-taint", MASTER), ("control-plane-taint", CONTROL_PLANE)];
-    let repellers: Vec<_> = repellers.into_iter().filter(|(behaviour, _)| settings.behaves(behaviour)).collect();
+    let taint_keys = control_plane_taints(settings);
     let kubelet = kubelet_labels();
-    let node = |&host: &HostId| {
-        let (settings, is_master) = (settings.of(host), hosts.masters.contains(&host));
-        let group = if is_master { "kube_control_plane" } else { "kube_node" };
-        let mut node = bare_node(settings, inventory.listing(host, group), &kubelet);
+
+    let mut nodes = Vec::new();
+    for &host in &hosts.nodes {
+        let settings = settings.of(host);
+        let is_master = hosts.masters.contains(&host);
+        let listing = inventory.listing(host, if is_master { "kube_control_plane" } else { "kube_node" });
+        let mut node = bare_node(settings, listing, &kubelet);
         if is_master {
             node.labels.extend(roles.iter().cloned());
         }
         if is_master && !workers.contains(&host) {
-            node.taints.extend(repellers.iter().map(|(_, key)| Taint::no_schedule(key, node.origin.listed_at)));
-        } else if reflectors.contains(&host) && !workers.contains(&host) {
-            node.taints.push(Taint::no_schedule("node-role.kubernetes.io/calico-rr", node.origin.listed_at));
+            node.taints.extend(taint_keys.iter().map(|key| Taint::no_schedule(key, listing)));
+        } else if route_reflectors.contains(&host) && !workers.contains(&host) {
+            node.taints.push(Taint::no_schedule("node-role.kubernetes.io/calico-rr", listing));
         }
         mark_gpu(settings, &mut node);
         add_labels(settings, &mut node);
         taints::add(settings, &mut node);
         heed_kubelet_flags(settings, &mut node);
-        node
-    };
-    wording.label_home = "the `node_labels` of a host or a group".to_owned();
-    hosts.nodes.iter().map(node).collect()
+        nodes.push(node);
+    }
+    nodes
+}
+
+/// The keys of the taints of a host that is in the control plane alone.
+fn control_plane_taints(settings: Settings) -> Vec<&'static str> {
+    let mut keys = Vec::new();
+    if settings.behaves("master-taint") {
+        keys.push(MASTER);
+    }
+    if settings.behaves("control-plane-taint") {
+        keys.push(CONTROL_PLANE);
+    }
+    keys
 }
 
 fn kubelet_labels() -> Vec<Label> {
@@ -54,8 +69,12 @@ fn kubelet_labels() -> Vec<Label> {
 fn control_plane_roles(settings: Settings) -> Vec<Label> {
     let stated = settings.text("kube_version").and_then(|version| Release::within(&version.python_str()));
     let minor = stated.map_or(settings.build.release().1 + KUBERNETES_LEAD, |version| version.1);
-    let roles = [(MASTER, minor <= 23), (CONTROL_PLANE, minor >= 20)];
-    roles.into_iter().filter(|&(_, is_given)| is_given).map(|(key, _)| Label::known(key, "")).collect()
+    let keys: &[&str] = match minor {
+        ..20 => &[MASTER],
+        20..24 => &[MASTER, CONTROL_PLANE],
+        24.. => &[CONTROL_PLANE],
+    };
+    keys.iter().map(|key| Label::known(key, "")).collect()
 }
 
 fn bare_node(settings: Settings, listing: Option<Span>, kubelet: &[Label]) -> Node {
@@ -90,7 +109,7 @@ fn mark_gpu(settings: Settings, node: &mut Node) {
     let is_listed = match hosts.as_str() {
         // In a string, Python's `in` looks for a part.
         Some(text) => text.contains(node.title()).into(),
-        None => Truth::any(hosts.as_list().unwrap_or(std::slice::from_ref(&hosts)).iter().map(is_this)),
+        None => Truth::any(hosts.items_or_itself().iter().map(is_this)),
     };
     match Truth::all([settings.flag(settings.get("nvidia_accelerator_enabled"), &mut Vec::new()), is_listed]) {
         Truth::Yes => {
@@ -120,12 +139,16 @@ fn add_labels(settings: Settings, node: &mut Node) {
                 settings.report(finding);
             }
             node.more_labels = parsed.more_labels;
-            parsed.labels.into_iter().for_each(|label| node.add(label));
+            for label in parsed.labels {
+                node.add(label);
+            }
         }
         _ if setting.value.is_truthy() => skip(settings, node, &setting),
         _ => {}
     }
-    node.origin.labelled_at = setting.span().filter(|_| setting.value.is_truthy()).or(node.origin.labelled_at);
+    if setting.value.is_truthy() {
+        node.origin.labelled_at = setting.span().or(node.origin.labelled_at);
+    }
     node.origin.lost_labels.extend(replaced_labels(settings.inventory(), settings.host, node));
 }
 
@@ -138,20 +161,23 @@ fn as_applied(mapping: &Value) -> Parsed {
     mapping.map_parts(&mut { unquoted }).as_map().map(Parsed::mapping).unwrap_or_default()
 }
 
+/// Reports `node_labels` that are no mapping, and keeps what they were meant to say.
 fn skip(settings: Settings, node: &mut Node, setting: &Setting) {
     let meant = Label::intended(&setting.value).unwrap_or_default();
     let written = if meant.is_empty() { r#"{"key": "value"}"#.to_owned() } else { Syntax::Mapping.write(&meant) };
-    let finding = Finding::warning(Rule::IgnoredVariable, "`node_labels` is not a mapping, so it labels no node")
+    let mut finding = Finding::warning(Rule::IgnoredVariable, "`node_labels` is not a mapping, so it labels no node")
         .at(setting.span(), format!("this is {}", setting.value.type_name()))
         .concerning(setting.subject())
         .note("the playbook passes over it without a word")
-        .help(format!("write it as {written}; on a host line, put single quotes around that"))
-        .suggest(Change::whole(&written).at(setting.own_value_span()).filter(|_| !meant.is_empty()));
+        .help(format!("write it as {written}; on a host line, put single quotes around that"));
+    if !meant.is_empty() {
+        finding = finding.suggest(Change::whole(&written).at(setting.own_value_span()));
+    }
     settings.report(finding);
     let why = "this is not a mapping, so the playbook passes over it";
-    node.origin
-        .lost_labels
-        .extend(meant.into_iter().map(|label| LostLabel { label: Label { span: setting.span(), ..label }, why }));
+    for label in meant {
+        node.origin.lost_labels.push(LostLabel { label: Label { span: setting.span(), ..label }, why });
+    }
 }
 
 /// Those of the definitions that lose: Ansible does not merge mappings.

@@ -14,18 +14,7 @@ pub fn add(settings: Settings, node: &mut Node) {
         match setting.value.known() {
             Err(why) => node.more_taints = Some(why),
             Ok(value) if by_kubelet => refuse(settings, node, &setting, value.span, "this must be a list"),
-            Ok(value) => settings.report(
-                Finding::warning(Rule::IgnoredVariable, "`node_taints` is not a list, so it taints no node")
-                    .at(setting.span(), format!("this is {}", value.type_name()))
-                    .concerning(setting.subject())
-                    .note("the playbook passes over it without a word")
-                    .help(FORM)
-                    .suggest(
-                        value
-                            .as_str()
-                            .and_then(|text| Change::whole(&format!("[\"{text}\"]")).at(setting.own_value_span())),
-                    ),
-            ),
+            Ok(_) => settings.report(passed_over(&setting)),
         }
         return;
     };
@@ -44,12 +33,27 @@ pub fn add(settings: Settings, node: &mut Node) {
     }
 }
 
+fn passed_over(setting: &Setting) -> Finding {
+    let as_list = setting.value.as_str().map(|text| Change::whole(&format!("[\"{text}\"]")));
+    Finding::warning(Rule::IgnoredVariable, "`node_taints` is not a list, so it taints no node")
+        .at(setting.span(), format!("this is {}", setting.value.type_name()))
+        .concerning(setting.subject())
+        .note("the playbook passes over it without a word")
+        .help(FORM)
+        .suggest(as_list.and_then(|change| change.at(setting.own_value_span())))
+}
+
+/// With `can_remove`, a word that ends in `-` takes a taint off, as it does for `kubectl taint`.
 fn apply(node: &mut Node, word: &str, item: &Value, can_remove: bool) -> Result<(), &'static str> {
     let word = word.trim_matches(['"', '\'']);
-    if let Some(unwanted) = word.strip_suffix('-').filter(|_| can_remove) {
-        let (pair, effect) = unwanted.split_once(':').map_or((unwanted, None), |(pair, effect)| (pair, Some(effect)));
-        let (key, effect) = (pair.split('=').next(), effect.map(str::parse::<Effect>).transpose()?);
-        node.taints.retain(|taint| Some(&*taint.key) != key || effect.is_some_and(|effect| effect != taint.effect));
+    if can_remove && let Some(unwanted) = word.strip_suffix('-') {
+        let (pair, effect) = match unwanted.split_once(':') {
+            Some((pair, effect)) => (pair, Some(effect.parse::<Effect>()?)),
+            None => (unwanted, None),
+        };
+        let key = pair.split('=').next().unwrap_or(pair);
+        let is_unwanted = |taint: &Taint| *taint.key == *key && effect.is_none_or(|effect| effect == taint.effect);
+        node.taints.retain(|taint| !is_unwanted(taint));
         return Ok(());
     }
     let taint = Taint { secret: item.secret, ..Taint::parse(word, item.span)? };

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::KUBERNETES_LEAD;
 use crate::ansible::{HostId, Resolver, is_true};
 use crate::installer::playbook::{Basis, Installer, Release};
+use crate::source::Value;
 
-/// Each with the last release that has it, the earliest first.
+/// Each with the last release that has it.
 const REMOVED_ADDONS: [(&str, u32); 5] = [
     ("cephfs_provisioner_enabled", 27),
     ("rbd_provisioner_enabled", 27),
@@ -20,31 +21,87 @@ const LAST_WITH_WEAVE: u32 = 28;
 const LAST_WITH_HYPHENS: u32 = 15;
 const FIRST_TO_MAKE_THE_CLUSTER_GROUP: u32 = 27;
 
+/// Releases by their second number.
+struct Guess {
+    release: u32,
+    how: &'static str,
+    /// How many earlier and later ones it could be for too.
+    earlier: u32,
+    later: u32,
+}
+
+/// The variables of the control plane's first host.
+#[derive(Clone, Copy)]
+struct Signs<'a> {
+    resolver: &'a Arc<Resolver>,
+    host: HostId,
+}
+
 pub fn guessed_release(installer: &Installer, resolver: &Arc<Resolver>, host: HostId) -> (Release, Basis) {
-    let inventory = &resolver.inventory;
-    let value = |name: &str| resolver.get(host, name).map(|resolved| resolved.value).filter(|value| !value.secret);
-    let has_hyphens = inventory.declares("kube-master") && !inventory.declares("kube_control_plane");
+    let signs = Signs { resolver, host };
     let newest = installer.releases[installer.releases.len() - 1].1;
-    let oldest = match (has_hyphens, inventory.declares("k8s_cluster") || inventory.declares("k8s-cluster")) {
-        (true, _) => installer.releases[0].1,
-        (false, true) => LAST_WITH_HYPHENS + 1,
-        (false, false) => FIRST_TO_MAKE_THE_CLUSTER_GROUP,
-    };
-    let kubernetes = value("kube_version").and_then(|version| Release::within(&version.python_str()));
-    let is_on = |(flag, _): &(&str, u32)| value(flag).as_ref().is_some_and(is_true);
-    let has_weave = value("kube_network_plugin").is_some_and(|plugin| plugin.as_str() == Some("weave"));
-    let removed = REMOVED_ADDONS.into_iter().find(is_on).map(|(_, last)| last);
-    let removed = removed.into_iter().chain(has_weave.then_some(LAST_WITH_WEAVE)).min();
-    // A release also installs the two versions of Kubernetes before its default.
-    let (minor, sign, (behind, ahead)) = match (kubernetes, removed) {
-        (Some(Release(_, minor)), _) => (minor.saturating_sub(KUBERNETES_LEAD), "guessed from kube_version", (0, 2)),
-        _ if has_hyphens => (LAST_WITH_HYPHENS, "guessed from its group names", (3, 1)),
-        (None, Some(last)) => (last, "guessed from an add-on that later ones lack", (3, 0)),
-        (None, None) => (newest, "assumed", (3, 0)),
-    };
-    let oldest = LATE_ADDONS.into_iter().filter(is_on).map(|(_, first)| first).fold(oldest, u32::max);
-    let minor = minor.clamp(oldest, newest);
-    let others = (minor - behind).max(oldest)..=(minor + ahead).min(newest);
-    let others = others.filter(|&other| other != minor).map(|other| Release(2, other));
-    (Release(2, minor), Basis::Guess(sign, others.collect()))
+    let oldest = signs.oldest_possible(installer);
+    let guess = signs.guess(newest);
+    let release = guess.release.clamp(oldest, newest);
+    let possible = (release - guess.earlier).max(oldest)..=(release + guess.later).min(newest);
+    let others = possible.filter(|&other| other != release).map(|other| Release(2, other));
+    (Release(2, release), Basis::Guess(guess.how, others.collect()))
+}
+
+impl Signs<'_> {
+    /// A secret would show through the release that is printed.
+    fn value(self, name: &str) -> Option<Value> {
+        self.resolver.get(self.host, name).map(|resolved| resolved.value).filter(|value| !value.secret)
+    }
+
+    fn is_on(self, flag: &str) -> bool {
+        self.value(flag).as_ref().is_some_and(is_true)
+    }
+
+    fn has_hyphens(self) -> bool {
+        let inventory = &self.resolver.inventory;
+        inventory.declares("kube-master") && !inventory.declares("kube_control_plane")
+    }
+
+    fn guess(self, newest: u32) -> Guess {
+        let kubernetes = self.value("kube_version").and_then(|version| Release::within(&version.python_str()));
+        if let Some(Release(_, minor)) = kubernetes {
+            // A release also installs the two versions of Kubernetes before its default.
+            let release = minor.saturating_sub(KUBERNETES_LEAD);
+            Guess { release, how: "guessed from kube_version", earlier: 0, later: 2 }
+        } else if self.has_hyphens() {
+            Guess { release: LAST_WITH_HYPHENS, how: "guessed from its group names", earlier: 3, later: 1 }
+        } else if let Some(release) = self.last_with_its_addons() {
+            Guess { release, how: "guessed from an add-on that later ones lack", earlier: 3, later: 0 }
+        } else {
+            Guess { release: newest, how: "assumed", earlier: 3, later: 0 }
+        }
+    }
+
+    /// None if no add-on that is on has been removed.
+    fn last_with_its_addons(self) -> Option<u32> {
+        let mut lasts: Vec<_> =
+            REMOVED_ADDONS.into_iter().filter(|(flag, _)| self.is_on(flag)).map(|(_, last)| last).collect();
+        if self.value("kube_network_plugin").is_some_and(|plugin| plugin.as_str() == Some("weave")) {
+            lasts.push(LAST_WITH_WEAVE);
+        }
+        lasts.into_iter().min()
+    }
+
+    fn oldest_possible(self, installer: &Installer) -> u32 {
+        let inventory = &self.resolver.inventory;
+        let mut oldest = if self.has_hyphens() {
+            installer.releases[0].1
+        } else if inventory.declares("k8s_cluster") || inventory.declares("k8s-cluster") {
+            LAST_WITH_HYPHENS + 1
+        } else {
+            FIRST_TO_MAKE_THE_CLUSTER_GROUP
+        };
+        for (flag, first) in LATE_ADDONS {
+            if self.is_on(flag) {
+                oldest = oldest.max(first);
+            }
+        }
+        oldest
+    }
 }

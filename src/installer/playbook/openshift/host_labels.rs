@@ -3,12 +3,12 @@
 use super::COMPUTE;
 use crate::ansible::literal;
 use crate::installer::playbook::hosts::Hosts;
-use crate::installer::playbook::labels::Parsed;
-use crate::installer::playbook::schema::Form;
+use crate::installer::playbook::labels::{Fault, Parsed};
+use crate::installer::playbook::profile::Form;
 use crate::installer::playbook::selectors;
-use crate::installer::playbook::settings::{Setting, Settings};
+use crate::installer::playbook::settings::{Setting, Settings, part_or_unknown};
 use crate::installer::wording::Wording;
-use crate::model::{ALWAYS, Change, Finding, Label, LabelValue, Node, Rule, Syntax, Truth};
+use crate::model::{ALWAYS, Change, Finding, Label, LabelValue, Node, Rule, Selector, Syntax, Truth};
 use crate::source::Data;
 
 pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mut Wording) {
@@ -19,8 +19,11 @@ pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mu
         if let Some((setting, parsed)) = kubelet_labels(settings) {
             give(settings, node, &setting, parsed);
         }
-        let of_master = (labels_masters && hosts.masters.contains(&host)).then_some("openshift_master_node_labels");
-        for setting in ["openshift_node_labels"].into_iter().chain(of_master).filter_map(|name| settings.get(name)) {
+        let mut variables = vec!["openshift_node_labels"];
+        if labels_masters && hosts.masters.contains(&host) {
+            variables.push("openshift_master_node_labels");
+        }
+        for setting in variables.into_iter().filter_map(|name| settings.get(name)) {
             give(settings, node, &setting, mapping(settings, &setting));
         }
     }
@@ -32,7 +35,7 @@ pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mu
 pub fn kubelet_labels(settings: Settings) -> Option<(Setting, Parsed)> {
     let setting = settings.get("openshift_node_kubelet_args")?;
     let arguments = literal::revive(&setting.value);
-    let labels = arguments.known().map_or(Some(&arguments), |arguments| arguments.get("node-labels"))?;
+    let labels = part_or_unknown(&arguments, "node-labels")?;
     let parsed = Parsed::pairs(labels, true);
     Some((setting, parsed))
 }
@@ -53,51 +56,52 @@ pub fn mapping(settings: Settings, setting: &Setting) -> Parsed {
 
 fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) {
     if let Some(fault) = parsed.faults.first() {
-        let rewritten = Label::intended(&setting.value).map(|labels| Syntax::Mapping.write(&labels).replace('"', "'"));
-
-        let is_of_kubelet = *setting.name == *"openshift_node_kubelet_args";
-        let change = rewritten
-            .as_ref()
-            .filter(|_| !is_of_kubelet)
-            .map(|text| Change::Whole(vec![format!("\"{text}\""), text.clone()]));
-        let finding = Finding::error(Rule::MalformedLabel, format!("`{}` is malformed", setting.name))
-            .at(fault.span.or(setting.span()), fault.why)
-            .anchored(setting.name_span())
-            .concerning(setting.subject())
-            .note("the playbook would stop when it labels the node")
-            .suggest(change.and_then(|change| change.at(setting.own_value_span())))
-            .help(if is_of_kubelet {
-                "write `node-labels` as a list of key=value strings".to_owned()
-            } else {
-                format!(
-                    "write it as {}; on a host line, put double quotes around that",
-                    rewritten.as_deref().unwrap_or("{'key': 'value'}")
-                )
-            });
-        settings.report(finding);
+        settings.report(malformed(setting, fault));
     }
     node.origin.labelled_at = setting.span().or(node.origin.labelled_at);
     node.more_labels = node.more_labels.take().or(parsed.more_labels);
-    parsed.labels.into_iter().for_each(|label| node.add(label));
+    for label in parsed.labels {
+        node.add(label);
+    }
+}
+
+fn malformed(setting: &Setting, fault: &Fault) -> Finding {
+    let finding = Finding::error(Rule::MalformedLabel, format!("`{}` is malformed", setting.name))
+        .at(fault.span.or(setting.span()), fault.why)
+        .anchored(setting.name_span())
+        .concerning(setting.subject())
+        .note("the playbook would stop when it labels the node");
+    if *setting.name == *"openshift_node_kubelet_args" {
+        return finding.help("write `node-labels` as a list of key=value strings");
+    }
+    let help = |mapping: &str| format!("write it as {mapping}; on a host line, put double quotes around that");
+    let Some(labels) = Label::intended(&setting.value) else { return finding.help(help("{'key': 'value'}")) };
+    let mapping = Syntax::Mapping.write(&labels).replace('"', "'");
+    let change = Change::Whole(vec![format!("\"{mapping}\""), mapping.clone()]);
+    finding.suggest(change.at(setting.own_value_span())).help(help(&mapping))
 }
 
 /// The installer turns each `=` of the infra selector into `!=`, so one matching term withholds the role.
 fn give_compute_role(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) {
     let mut findings = Vec::new();
-    let infra = settings
-        .get("openshift_hosted_infra_selector")
-        .map(|setting| selectors::parse(&setting, Form::Text, &mut findings));
-    findings.into_iter().for_each(|finding| settings.report(finding));
-    let (infra, master) = (infra.unwrap_or_default(), Label::known(super::MASTER, "true"));
+    let infra = match settings.get("openshift_hosted_infra_selector") {
+        Some(setting) => selectors::parse(&setting, Form::Text, &mut findings),
+        None => Selector::default(),
+    };
+    for finding in findings {
+        settings.report(finding);
+    }
     let is_alone = hosts.nodes.union(&hosts.masters).count() == 1 && settings.behaves("lone-host-is-compute");
+    let master = Label::known(super::MASTER, "true");
     let role = Label::known(COMPUTE, "true");
     for node in nodes {
-        let excluded = infra.labels().chain([&master]).map(|label| node.has(label, &ALWAYS));
-        match if is_alone { Truth::No } else { Truth::any(excluded.chain(infra.more_terms.clone().map(Truth::Maybe))) }
-        {
+        let has_each = infra.labels().chain([&master]).map(|label| node.has(label, &ALWAYS));
+        let is_withheld =
+            if is_alone { Truth::No } else { Truth::any(has_each.chain(infra.more_terms.clone().map(Truth::Maybe))) };
+        match is_withheld {
             Truth::No => node.add(role.clone()),
             Truth::Maybe(why) if !node.has(&role, &ALWAYS).is_certain() => {
-                node.add(Label::new(COMPUTE, LabelValue::Unknown(why)))
+                node.add(Label::new(COMPUTE, LabelValue::Unknown(why)));
             }
             _ => {}
         }

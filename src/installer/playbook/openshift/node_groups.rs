@@ -8,11 +8,12 @@ use super::{INFRA, MASTER, host_labels};
 use crate::ansible::HostId;
 use crate::installer::playbook::hosts::Hosts;
 use crate::installer::playbook::labels::Parsed;
+use crate::installer::playbook::profile::Form;
 use crate::installer::playbook::selectors;
 use crate::installer::playbook::settings::{Setting, Settings};
 use crate::installer::{SpareGroup, Wording};
 use crate::model::wording::{agree, listed};
-use crate::model::{Change, Finding, Label, LostLabel, Node, Place, Rule, Subject, Syntax};
+use crate::model::{Change, Finding, Label, LostLabel, Node, Place, Rule, Selector, Subject, Syntax};
 use crate::source::{Data, Unknown, Value, spelling};
 
 const GROUPS: &str = "openshift_node_groups";
@@ -31,7 +32,7 @@ struct Groups {
     setting: Setting,
     by_name: IndexMap<String, Group>,
     /// Why there may be further groups.
-    open: Option<Arc<Unknown>>,
+    more_groups: Option<Arc<Unknown>>,
 }
 
 pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mut Wording) {
@@ -57,7 +58,9 @@ pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mu
         }
     }
     groups.report_nameless(settings, &nameless);
-    groups.by_name.values().filter(|group| group.is_used).for_each(|group| group.report(settings, &groups.setting));
+    for group in groups.by_name.values().filter(|group| group.is_used) {
+        group.report(settings, &groups.setting);
+    }
     groups.describe(wording);
 }
 
@@ -72,16 +75,15 @@ fn note_ignored_labels(settings: Settings, node: &mut Node) {
 impl Groups {
     fn read(settings: Settings, setting: Setting) -> Self {
         let value = setting.value.clone();
-        let mut groups = Self { setting, by_name: IndexMap::new(), open: value.known().err() };
+        let mut groups = Self { setting, by_name: IndexMap::new(), more_groups: value.known().err() };
         match value.as_list().filter(|entries| !entries.is_empty()) {
-            Some(entries) => entries.iter().for_each(|entry| groups.read_entry(settings, entry)),
-            None if groups.open.is_some() => {}
-            None => {
-                let finding = Finding::error(Rule::InstallerCheck, format!("`{GROUPS}` must be a list of node groups"))
-                    .at(value.span, if value.as_list().is_some() { "this is empty".to_owned() } else { format!("Ansible reads this as {}", value.type_name()) })
-                    .help("write [{'name': '…', 'labels': ['key=value']}], with no quotes around it; in INI, True and not true");
-                groups.refuse(settings, finding);
+            Some(entries) => {
+                for entry in entries {
+                    groups.read_entry(settings, entry);
+                }
             }
+            None if groups.more_groups.is_some() => {}
+            None => groups.refuse(settings, not_a_list(&value)),
         }
         if groups.setting.definition.is_some() {
             groups.require_roles(settings);
@@ -93,12 +95,12 @@ impl Groups {
 
     fn refuse(&mut self, settings: Settings, finding: Finding) {
         settings.report(finding.anchored(self.setting.name_span()).concerning(self.setting.subject()));
-        self.open = Some(Unknown::reported());
+        self.more_groups = Some(Unknown::reported());
     }
 
     fn read_entry(&mut self, settings: Settings, entry: &Value) {
         if let Err(why) = entry.known().and(entry.get("name").map_or(Ok(entry), Value::known)) {
-            self.open = Some(why);
+            self.more_groups = Some(why);
             return;
         }
         let refusal = |message: &str, at: &Value, label: &str, stops: &str| {
@@ -128,17 +130,9 @@ impl Groups {
             self.refuse(settings, finding.help(rewritten(written)));
             parsed = Parsed { more_labels: Some(Unknown::reported()), ..Parsed::default() };
         }
-        let edits = entry.get("edits").and_then(Value::as_list).unwrap_or_default().iter();
-        let of_labels =
-            edits.filter(|edit| edit.get("key").and_then(Value::as_str) == Some("kubeletArguments.node-labels"));
-        let edited = of_labels
-            .filter_map(|edit| edit.get("value"))
-            .flat_map(|value| Parsed::pairs(value, true).labels)
-            .collect();
-        self.by_name.insert(
-            name.python_str(),
-            Group { name: name.clone(), written: written.clone(), parsed, edited, is_used: false },
-        );
+        let edited = edited_labels(entry);
+        let group = Group { name: name.clone(), written: written.clone(), parsed, edited, is_used: false };
+        self.by_name.insert(name.python_str(), group);
     }
 
     /// The installer wants each of the two as a list element of its own, in any group, used or not.
@@ -146,13 +140,9 @@ impl Groups {
         let may_be = |value: &Value, label: &str| {
             value.known().map_or_else(|why| label.starts_with(&why.prefix), |value| value.as_str() == Some(label))
         };
-        let elements = || {
-            self.by_name
-                .values()
-                .flat_map(|group| group.written.as_list().unwrap_or(std::slice::from_ref(&group.written)))
-        };
+        let elements = || self.by_name.values().flat_map(|group| group.written.items_or_itself());
         for label in [MASTER, INFRA].map(|key| format!("{key}=true")) {
-            if self.open.is_some() || elements().any(|element| may_be(element, &label)) {
+            if self.more_groups.is_some() || elements().any(|element| may_be(element, &label)) {
                 continue;
             }
             let joined = elements().find(|element| element.as_str().is_some_and(|text| text.contains(&label)));
@@ -166,43 +156,38 @@ impl Groups {
         }
     }
 
+    /// Each default group has a twin for CRI-O, with the labels that the garbage collector selects.
     fn add_crio_groups(&mut self, settings: Settings) {
         let variable = "openshift_crio_docker_gc_node_selector";
-        // Where it matters, the component that the selector belongs to reports its faults.
-        let runtime = settings.get(variable).map(|setting| {
-            selectors::parse(&setting, crate::installer::playbook::schema::Form::Templated, &mut Vec::new())
-        });
-        let runtime = runtime.unwrap_or_default();
-        let open = runtime.more_terms.as_ref().map(|why| {
-            if why.reported {
-                Arc::new(Unknown::new(format!("`{variable}` is not a mapping"), None))
-            } else {
-                why.clone()
-            }
-        });
-        let variant = |(name, group): (&String, &Group)| {
-            let labels = group.parsed.labels.iter().chain(runtime.labels()).cloned().collect();
-            let (name, parsed) =
-                (format!("{name}-crio"), Parsed { labels, more_labels: open.clone(), faults: Vec::new() });
-            (
-                name.clone(),
-                Group {
-                    name: Value::text(&name, None),
-                    written: group.written.clone(),
-                    parsed,
-                    edited: Vec::new(),
-                    is_used: false,
-                },
-            )
+        let runtime = match settings.get(variable) {
+            // Where it matters, the component that the selector belongs to reports its faults.
+            Some(setting) => selectors::parse(&setting, Form::Templated, &mut Vec::new()),
+            None => Selector::default(),
         };
-        let variants: Vec<_> = self.by_name.iter().map(variant).collect();
-        self.by_name.extend(variants);
+        let more_labels = match &runtime.more_terms {
+            Some(why) if why.reported => Some(Arc::new(Unknown::new(format!("`{variable}` is not a mapping"), None))),
+            other => other.clone(),
+        };
+        let mut twins = Vec::new();
+        for (name, group) in &self.by_name {
+            let name = format!("{name}-crio");
+            let labels = group.parsed.labels.iter().chain(runtime.labels()).cloned().collect();
+            let twin = Group {
+                name: Value::text(&name, None),
+                written: group.written.clone(),
+                parsed: Parsed { labels, more_labels: more_labels.clone(), faults: Vec::new() },
+                edited: Vec::new(),
+                is_used: false,
+            };
+            twins.push((name, twin));
+        }
+        self.by_name.extend(twins);
     }
 
     fn join(&mut self, settings: Settings, node: &mut Node, name: &Setting, is_checked: bool) {
         node.origin.labelled_at = name.span();
         let text = name.value.python_str();
-        match (name.value.known(), &self.open) {
+        match (name.value.known(), &self.more_groups) {
             (Err(why), _) => node.more_labels = Some(why),
             _ if self.by_name.contains_key(&text) => self.give(node, &text),
             (_, Some(why)) => node.more_labels = Some(why.clone()),
@@ -222,7 +207,9 @@ impl Groups {
         let Some(group) = self.by_name.get_mut(name) else { return };
         group.is_used = true;
         node.more_labels = group.parsed.more_labels.clone();
-        group.parsed.labels.iter().for_each(|label| node.add(label.clone()));
+        for label in &group.parsed.labels {
+            node.add(label.clone());
+        }
         let why = "this would match, but the installer overwrites the edit with the group's `labels`";
         node.origin.lost_labels.extend(group.edited.iter().map(|label| LostLabel { label: label.clone(), why }));
     }
@@ -233,12 +220,8 @@ impl Groups {
 
     fn not_found(&self, name: &Setting) -> Finding {
         let shown = name.value.shown();
-        let help = match self
-            .by_name
-            .values()
-            .map(|group| group.name.shown())
-            .find(|known| spelling::is_near(known, &shown))
-        {
+        let names = Vec::from_iter(self.by_name.values().map(|group| group.name.shown()));
+        let help = match names.iter().find(|known| spelling::is_near(known, &shown)) {
             Some(known) => format!("did you mean `{known}`?"),
             None if name.value.python_str().contains(" #") => {
                 "move the comment to a line of its own: here it is part of the value".to_owned()
@@ -246,7 +229,6 @@ impl Groups {
             None if shown.contains(' ') => "check the quotes: the name runs on past a blank".to_owned(),
             None => format!("define it in `{GROUPS}`, or use one that exists: {}", self.names()),
         };
-        let names = Vec::from_iter(self.by_name.values().map(|group| group.name.shown()));
         let meant = spelling::only(&shown, names.iter().map(String::as_str));
         Finding::error(Rule::UnknownNodeGroup, format!("there is no node group `{shown}`"))
             .suggest(meant.and_then(|meant| Change::value(&shown, meant).at(name.value.span)))
@@ -315,6 +297,28 @@ impl Group {
             settings.report(finding.anchored(groups.name_span()));
         }
     }
+}
+
+fn not_a_list(value: &Value) -> Finding {
+    let label = match value.as_list() {
+        Some(_) => "this is empty".to_owned(),
+        None => format!("Ansible reads this as {}", value.type_name()),
+    };
+    Finding::error(Rule::InstallerCheck, format!("`{GROUPS}` must be a list of node groups"))
+        .at(value.span, label)
+        .help("write [{'name': '…', 'labels': ['key=value']}], with no quotes around it; in INI, True and not true")
+}
+
+fn edited_labels(group: &Value) -> Vec<Label> {
+    let mut labels = Vec::new();
+    for edit in group.get("edits").and_then(Value::as_list).unwrap_or_default() {
+        if edit.get("key").and_then(Value::as_str) == Some("kubeletArguments.node-labels")
+            && let Some(value) = edit.get("value")
+        {
+            labels.extend(Parsed::pairs(value, true).labels);
+        }
+    }
+    labels
 }
 
 fn rewritten(labels: &Value) -> String {

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use super::{host_labels, node_groups};
 use crate::ansible::HostId;
 use crate::installer::playbook::hosts::Hosts;
-use crate::installer::playbook::settings::Settings;
+use crate::installer::playbook::settings::{Setting, Settings};
 use crate::installer::wording::Wording;
 use crate::model::{Label, LabelValue, Node, NodeOrigin, Place, Truth};
 use crate::source::Unknown;
@@ -55,7 +55,10 @@ fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
     let hostname = hostname_label(settings, name_variable, is_gce);
     let name = hostname.value.text().filter(|_| !hostname.secret).unwrap_or(host).to_owned();
     let mut labels = vec![hostname];
-    labels.extend(OF_THE_KUBELET.iter().chain(cloud.iter().flat_map(|_| &*OF_THE_CLOUD)).cloned());
+    labels.extend_from_slice(&*OF_THE_KUBELET);
+    if cloud.is_some() {
+        labels.extend_from_slice(&*OF_THE_CLOUD);
+    }
     let (schedulable, cordon) = schedulability(settings, is_master);
     let origin = NodeOrigin { host: Some(host.to_owned()), cordon, ..NodeOrigin::at(listing) };
     Node { name, labels, schedulable, origin, ..Node::default() }
@@ -68,13 +71,16 @@ fn hostname_label(settings: Settings, name_variable: &str, is_gce: bool) -> Labe
             Unknown::new("a node is named after its machine, which may not be its name in the inventory", None);
         Arc::new(unknown.remedy("select a label that the inventory gives"))
     });
-    match settings.text(name_variable).filter(|_| !is_gce) {
-        Some(name) => {
+    match settings.text(name_variable) {
+        Some(name) if !is_gce => {
             Label { span: name.span, secret: name.secret, ..Label::known(KEY, &name.python_str().to_lowercase()) }
         }
-        None => {
+        _ => {
             let host = settings.inventory().host_name(settings.host);
-            let name = host.split_once('.').filter(|_| is_gce).map_or(host, |(short, _)| short);
+            let name = match host.split_once('.') {
+                Some((short, _)) if is_gce => short,
+                _ => host,
+            };
             Label::new(KEY, LabelValue::Likely(name.to_lowercase().into(), ASSUMED.clone()))
         }
     }
@@ -82,18 +88,17 @@ fn hostname_label(settings: Settings, name_variable: &str, is_gce: bool) -> Labe
 
 fn schedulability(settings: Settings, is_master: bool) -> (Truth, Option<Place>) {
     let masters_run_pods = settings.behaves("masters-schedulable");
-    // The early releases drop an empty fact.
-    let setting = settings.get("openshift_schedulable");
-    match setting.filter(|setting| masters_run_pods || !(setting.value.is_null() || setting.value.as_str() == Some("")))
-    {
-        Some(setting) => {
+    let is_empty = |setting: &Setting| setting.value.is_null() || setting.value.as_str() == Some("");
+    match settings.get("openshift_schedulable") {
+        // The early releases drop an empty fact.
+        Some(setting) if masters_run_pods || !is_empty(&setting) => {
             let cordon = setting.span().map(|span| Place::new(span, "is made unschedulable"));
             (settings.flag(Some(setting), &mut Vec::new()), cordon)
         }
-        None if is_master && !masters_run_pods => {
+        _ if is_master && !masters_run_pods => {
             let listing = settings.inventory().listing(settings.host, "nodes");
             (Truth::No, listing.map(|span| Place::new(span, "is a master, which this release makes unschedulable")))
         }
-        None => (Truth::Yes, None),
+        _ => (Truth::Yes, None),
     }
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::ansible::literal;
-use crate::installer::playbook::schema::{Form, Project};
+use crate::installer::playbook::profile::{Form, Project};
 use crate::installer::playbook::selectors;
-use crate::installer::playbook::settings::{Setting, Settings};
+use crate::installer::playbook::settings::{Setting, Settings, part_or_unknown};
 use crate::model::{Finding, Selector};
 use crate::source::{HIDDEN, Unknown};
 
@@ -28,14 +28,20 @@ pub fn project_selector(
 
 /// The selectors of the projects that the installer lists and, under the empty name, of any other.
 pub fn all_projects(settings: Settings) -> foldhash::HashMap<String, Selector> {
-    let lists = LISTS.iter().filter_map(|name| settings.get(name)).map(|setting| literal::revive(&setting.value));
-    let names = lists.flat_map(|list| {
-        list.as_map().into_iter().flat_map(|map| map.entries()).map(|entry| entry.key.python_str()).collect::<Vec<_>>()
-    });
-    // The components that use these selectors report their faults.
-    let selector =
-        |name: String| (name.clone(), project_selector(settings, &Project::Listed, Some(&name), &mut Vec::new()));
-    names.chain([String::new()]).map(selector).collect()
+    let mut names = Vec::new();
+    for setting in LISTS.iter().filter_map(|name| settings.get(name)) {
+        if let Some(projects) = literal::revive(&setting.value).as_map() {
+            names.extend(projects.entries().map(|entry| entry.key.python_str()));
+        }
+    }
+    names.push(String::new());
+    let mut selectors = foldhash::HashMap::default();
+    for name in names {
+        // The components that use these selectors report their faults.
+        let selector = project_selector(settings, &Project::Listed, Some(&name), &mut Vec::new());
+        selectors.insert(name, selector);
+    }
+    selectors
 }
 
 const LISTS: [&str; 2] = ["openshift_additional_projects", "openshift_default_projects"];
@@ -49,13 +55,12 @@ fn listed(settings: Settings, namespace: Option<&str>, findings: &mut Vec<Findin
         let setting = settings.get(name)?;
         let mut value = literal::revive(&setting.value);
         for key in [namespace, "default_node_selector"] {
-            value = literal::revive(value.known().map_or(Some(&value), |value| value.get(key))?);
+            value = literal::revive(part_or_unknown(&value, key)?);
         }
         let mut selector = selectors::parse(&Setting { value, ..setting }, Form::Text, findings);
-        selector
-            .own_variable
-            .iter_mut()
-            .for_each(|setting| setting.name = format!("{name}.{namespace}.default_node_selector").into());
+        if let Some(variable) = &mut selector.own_variable {
+            variable.name = format!("{name}.{namespace}.default_node_selector").into();
+        }
         Some(selector)
     })
 }

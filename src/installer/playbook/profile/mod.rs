@@ -1,57 +1,23 @@
 //! The shape of a file in `schemas/installers/`; `docs/installer-profiles.md` explains each field.
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::ops::Deref;
-use std::sync::{Arc, LazyLock, OnceLock};
+mod condition;
+mod each;
+mod variable_names;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use condition::{Choice, Condition, Test};
 use foldhash::HashMap;
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{DeserializeOwned, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
-use super::build::{Change, Release};
 use crate::model::{Rule, Severity};
-
-pub static INSTALLERS: LazyLock<Vec<Installer>> = LazyLock::new(|| {
-    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/installers.json"))).expect("every test loads these")
-});
-
-/// What tells an installer's inventories. Its profile is parsed only once there is one.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-pub struct Installer {
-    pub name: String,
-    pub releases: Vec<Release>,
-    /// Sets of groups, any of which shows that an inventory is its.
-    pub groups: Vec<Vec<String>>,
-    pub shared_groups: Vec<String>,
-    pub mark: String,
-    pub whole: Vec<Vec<String>>,
-    #[serde(default)]
-    pub takes_folders: bool,
-    profile: Deferred<Profile>,
-}
-
-impl Installer {
-    pub fn all_groups(&self) -> impl Iterator<Item = &String> {
-        self.groups.iter().flatten().chain(&self.shared_groups)
-    }
-}
-
-impl Deref for Installer {
-    type Target = Profile;
-
-    fn deref(&self) -> &Profile {
-        &self.profile
-    }
-}
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
 pub struct Profile {
-    pub code: Code,
     #[serde(default)]
     pub builds_differ: bool,
     /// Each with the groups whose hosts the playbook puts in it.
@@ -60,15 +26,15 @@ pub struct Profile {
     pub roles: Roles,
     pub words: Words,
     pub lookalikes: Vec<String>,
-    pub facts: Arc<[String]>,
+    facts: Vec<String>,
     pub assertion_switches: Arc<[String]>,
+    /// It only holds YAML anchors.
+    #[serde(rename = "shared")]
+    _anchors: IgnoredAny,
     pub behaviours: HashMap<String, Condition>,
-    pub variables: HashMap<String, Deferred<Variable>>,
-    /// Sorted.
-    pub known_variables: Vec<String>,
-    /// Each with its `when`.
-    pub components: Vec<(Condition, Deferred<Component>)>,
-    pub storage: Deferred<Provision>,
+    pub variables: HashMap<String, Variable>,
+    pub components: Vec<Component>,
+    pub storage: Provision,
     #[serde(default)]
     pub node_hosts: Vec<NodeHosts>,
     #[serde(default)]
@@ -76,16 +42,34 @@ pub struct Profile {
     #[serde(default)]
     pub late_labels: Vec<LateLabels>,
     pub label_notes: Vec<LabelNote>,
-    /// Each with its `at`, to pass it over unparsed.
-    pub checks: Vec<(Option<String>, Deferred<Check>)>,
+    #[serde(deserialize_with = "each::repeated")]
+    pub checks: Vec<Check>,
+    /// Every variable that the profile names.
+    #[serde(skip)]
+    pub known_variables: BTreeSet<String>,
 }
 
-/// The module with what does not fit in the profile.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Code {
-    Openshift,
-    Kubespray,
+impl Profile {
+    pub fn parse(json: &str) -> Self {
+        let profile: Self = serde_json::from_str(json).expect("a test parses every profile");
+        Self { known_variables: variable_names::of(&profile), ..profile }
+    }
+
+    /// The names that a template cannot know unless the user sets them. A template sees a role's default or not
+    /// depending on the role that reads it, so variables with defaults are among them.
+    pub fn set_by_the_playbook(&self) -> Arc<[String]> {
+        let mut names = self.facts.clone();
+        for (name, variable) in &self.variables {
+            if variable.default.is_given() || variable.fallbacks.is_given() {
+                names.push(name.clone());
+            }
+        }
+        names.into()
+    }
+
+    pub fn is_per_host(&self, variable: &str) -> bool {
+        self.variables.get(variable).is_some_and(|variable| variable.per_host)
+    }
 }
 
 /// The groups whose hosts play each part.
@@ -108,111 +92,6 @@ pub struct Words {
     #[serde(default)]
     pub variable_reach: String,
     pub uncordon: String,
-}
-
-#[derive(Debug)]
-pub enum Condition {
-    /// A variable, through Ansible's `bool`.
-    Flag(String),
-    All(Vec<Condition>),
-    Test(Box<Test>),
-}
-
-impl Default for Condition {
-    fn default() -> Self {
-        Self::All(Vec::new())
-    }
-}
-
-/// By shape: `untagged` would buffer every nested condition once for each level above it.
-impl<'de> Deserialize<'de> for Condition {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        input.deserialize_any(ConditionVisitor)
-    }
-}
-
-struct ConditionVisitor;
-
-impl<'de> Visitor<'de> for ConditionVisitor {
-    type Value = Condition;
-
-    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a flag, a list of conditions, or a test")
-    }
-
-    fn visit_str<E>(self, name: &str) -> Result<Condition, E> {
-        Ok(Condition::Flag(name.to_owned()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, parts: A) -> Result<Condition, A::Error> {
-        Vec::deserialize(SeqAccessDeserializer::new(parts)).map(Condition::All)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, test: A) -> Result<Condition, A::Error> {
-        Box::deserialize(MapAccessDeserializer::new(test)).map(Condition::Test)
-    }
-}
-
-/// A part that is parsed when first used. Most inventories need few of them, and parsing all would be half of a run.
-#[derive(Debug, Deserialize)]
-#[serde(transparent, bound = "")]
-pub struct Deferred<T> {
-    range: (usize, usize),
-    #[serde(skip)]
-    parsed: OnceLock<Box<T>>,
-}
-
-impl<T: DeserializeOwned> Deref for Deferred<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        const PARTS: &str = include_str!(concat!(env!("OUT_DIR"), "/deferred.txt"));
-        let (start, end) = self.range;
-        self.parsed.get_or_init(|| serde_json::from_str(&PARTS[start..end]).expect("a test parses every part"))
-    }
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Test {
-    Not(Condition),
-    Any(Vec<Condition>),
-    Since(Change),
-    Before(Change),
-    Set(String),
-    WrittenTrue(String),
-    Truthy(String),
-    Given(String),
-    Is(String, Vec<String>),
-    Has(String, String),
-    InvalidJson(String),
-    Group(String),
-    Hosts(String, usize),
-    EvenHosts(String),
-    SameHosts(String, String),
-}
-
-/// A value, or the first of several whose condition holds.
-#[derive(Debug, Deserialize)]
-#[serde(untagged)]
-pub enum Choice<T> {
-    Pick { pick: Vec<Arm<T>> },
-    Always(T),
-}
-
-impl<T> Default for Choice<T> {
-    fn default() -> Self {
-        Self::Pick { pick: Vec::new() }
-    }
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Arm<T> {
-    #[serde(rename = "if", default)]
-    pub condition: Condition,
-    #[serde(rename = "use")]
-    pub value: T,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -249,10 +128,11 @@ pub enum Form {
 pub struct Component {
     pub id: String,
     pub title: String,
+    pub when: Condition,
     pub kind: Choice<String>,
     pub name: Option<String>,
     pub namespace: Option<Name>,
-    pub dormant: Choice<String>,
+    pub left_out: Choice<String>,
     pub selector: Choice<Vec<SelectorPart>>,
     pub labels: Choice<Labelled>,
     pub project: Choice<Project>,
@@ -261,6 +141,7 @@ pub struct Component {
     pub tolerations: Choice<Vec<Source>>,
     pub affinity: Option<Source>,
     pub apart: Option<Condition>,
+    #[serde(deserialize_with = "each::repeated")]
     pub claims: Vec<ClaimEntry>,
     pub replicas_variable: Choice<String>,
     pub replicas: Choice<Count>,
@@ -301,7 +182,9 @@ pub struct Source {
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
 pub struct Provision {
+    #[serde(deserialize_with = "each::repeated")]
     pub classes: Vec<ClassEntry>,
+    #[serde(deserialize_with = "each::repeated")]
     pub volumes: Vec<VolumeEntry>,
     pub extra_volumes: Source,
     pub extra_claims: Source,
@@ -437,26 +320,25 @@ pub enum HostSet {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::installer::playbook::INSTALLERS;
 
     #[test]
-    fn every_deferred_part_parses_and_every_selector_has_a_form() {
-        INSTALLERS.iter().for_each(parses);
+    fn every_profile_parses_and_every_selector_has_a_form() {
+        for installer in INSTALLERS.iter() {
+            let profile = installer.profile();
+            assert!(profile.checks.iter().all(|check| !check.message.contains('$')));
+            assert!(profile.components.iter().all(|component| !component.id.is_empty() && !component.title.is_empty()));
+            for (name, variable) in &profile.variables {
+                let is_selector = name.contains("selector") && !name.contains("infra") && !name.contains("use_default");
+                assert_eq!(variable.form.is_given(), is_selector, "{name}");
+            }
+        }
     }
 
-    fn parses(installer: &Installer) {
-        assert!(!installer.storage.classes.is_empty());
-        assert!(installer.checks.iter().all(|(at, check)| *at == check.at && !check.message.contains('$')));
-        assert!(
-            installer.components.iter().all(|(_, component)| !component.id.is_empty() && !component.title.is_empty())
-        );
-        for (name, variable) in &installer.variables {
-            let has_form = !matches!(&variable.form, Choice::Pick { pick } if pick.is_empty());
-            assert_eq!(
-                has_form,
-                name.contains("selector") && !name.contains("infra") && !name.contains("use_default"),
-                "{name}"
-            );
-        }
+    #[test]
+    fn a_profile_knows_its_variables_and_takes_no_group_for_one() {
+        let known = &INSTALLERS[1].profile().known_variables;
+        assert!(known.contains("metallb_config") && known.contains("cert_manager_tolerations"));
+        assert!(!known.contains("kube_control_plane"));
     }
 }
