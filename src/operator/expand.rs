@@ -79,8 +79,9 @@ impl Operators {
 }
 
 fn surroundings<'a>(objects: &'a ObjectIndex, nodes: &[Node], pins: &'a [Pin]) -> Surroundings<'a> {
-    let nodes: Vec<_> = nodes.iter().filter(|node| node.exists()).collect();
-    let keys: IndexSet<_> = nodes.iter().flat_map(|node| node.final_labels()).map(|label| label.key.clone()).collect();
+    // A label whose value is not known may not be there at all.
+    let labels = nodes.iter().flat_map(Node::final_labels).filter(|label| label.value.text().is_some());
+    let keys: IndexSet<_> = labels.map(|label| label.key.clone()).collect();
     Surroundings {
         resources: objects.iter().filter_map(|(id, object)| as_resource(object, &id.namespace)).collect(),
         node_count: nodes.len(),

@@ -192,6 +192,18 @@ fn openshift_routers_share_host_ports_across_controllers() {
 }
 
 #[test]
+fn an_operator_counts_the_nodes_of_an_inventory() {
+    let pods_wanted = |workers: &str| {
+        let hosts = format!("[kube_control_plane]\na\n[kube_node]\n{workers}\n");
+        let router = resource("operator.openshift.io/v1", "IngressController", "nodePlacement: {nodeSelector: {}}");
+        let report = Project::with_hosts(&hosts).file("router.yaml", router).check_with(&["router.yaml"]);
+        report.counts().pop().unwrap()
+    };
+    assert_eq!(pods_wanted("a"), "Deployment/openshift-ingress/router-x 1/1");
+    assert_eq!(pods_wanted("a\nb"), "Deployment/openshift-ingress/router-x 2/2");
+}
+
+#[test]
 fn openshift_keeps_exactly_two_registries_apart() {
     let registry = |replicas| {
         let spec = format!("replicas: {replicas}\nnodeSelector: {{kubernetes.io/hostname: a}}");
