@@ -4,16 +4,10 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use crate::installer::starlingx::{
-    Row, {self},
-};
-use crate::kube::{
-    Body, Object, Objects, Omissions, table, {self},
-};
+use crate::installer::starlingx::{self, Row};
+use crate::kube::{self, Body, Object, Objects, Omissions, table};
 use crate::live::client::Snapshot;
-use crate::live::{
-    Coverage, Listed, {self},
-};
+use crate::live::{self, Coverage, Listed};
 use crate::model::{Finding, Kind, Rule, Severity};
 use crate::operator::Operators;
 use crate::render::{Pin, kustomize, template};

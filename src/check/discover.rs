@@ -4,9 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::changed::Changed;
-use super::contents::{
-    Contents, Part, Reader, {self},
-};
+use super::contents::{self, Contents, Part, Reader};
 use super::{Request, walk};
 use crate::ansible::{Input, sniff};
 use crate::model::wording::joined;

@@ -40,9 +40,7 @@ fn folders_near<'a>(changed: &Changed, files: &'a [PathBuf]) -> HashSet<&'a Path
     near
 }
 
-use super::contents::{
-    Contents, Part, Reader, {self},
-};
+use super::contents::{self, Contents, Part, Reader};
 use crate::render::kustomize::Outlines;
 
 /// With `changed`, only the files beside and above those are read, and only the kustomizations that reach one.

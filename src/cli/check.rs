@@ -1,11 +1,7 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session, complain};
-use crate::check::{
-    Target, Verdict, {self},
-};
-use crate::fix::{
-    Mended, {self},
-};
+use crate::check::{self, Target, Verdict};
+use crate::fix::{self, Mended};
 use crate::model::Severity;
 use crate::report::{diff, github, human, json, sarif, short};
 use crate::source::{Failure, rewrite_files};
@@ -63,11 +59,15 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
             fix::mend(std::mem::take(sources), &request, targets)?;
         (*sources, targets) = (mended, left);
         if args.diff {
-            diff::write(out, &sources.disk, &rewrites)?.into_iter().for_each(complain);
+            for note in diff::write(out, &sources.disk, &rewrites)? {
+                complain(note);
+            }
             return Ok(has_failed);
         }
         rewrite_files(&rewrites)?;
-        fixed.iter().for_each(|finding| complain(&format!("fixed: {finding}")));
+        for finding in fixed {
+            complain(&format!("fixed: {finding}"));
+        }
     }
     match args.format {
         Format::Human => human::write(out, sources, &targets, *width)?,

@@ -1,12 +1,8 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
 use crate::admission::Purpose;
-use crate::check::{
-    Request, Verdict, {self},
-};
-use crate::drill::{
-    Choice, {self},
-};
+use crate::check::{self, Request, Verdict};
+use crate::drill::{self, Choice};
 use crate::report;
 use crate::source::Failure;
 
@@ -48,7 +44,9 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
     };
     let losses: Vec<_> =
         targets.iter().enumerate().flat_map(|(number, target)| drill::run(number, target, &choice)).collect();
-    if let (Choice::EachValue(label), true) = (&choice, losses.is_empty()) {
+    if let Choice::EachValue(label) = &choice
+        && losses.is_empty()
+    {
         return Err(Failure::new(format!("no node is known to have the label {label}")));
     }
     let verdict = drill::verdict(&targets, &losses);

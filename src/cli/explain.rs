@@ -12,7 +12,9 @@ pub struct Args {
 
 pub fn run(args: &Args, Session { out, .. }: &mut Session) -> Outcome {
     let Some(name) = &args.rule else {
-        Rule::ALL.iter().try_for_each(|rule| writeln!(out, "{:<24}{}", rule.name(), rule.summary()))?;
+        for rule in Rule::ALL {
+            writeln!(out, "{:<24}{}", rule.name(), rule.summary())?;
+        }
         return Ok(false);
     };
     match Rule::ALL.iter().min_by_key(|rule| strsim::osa_distance(rule.name(), name)) {

@@ -4,9 +4,7 @@ use serde::Serialize;
 
 use super::inputs::AnsibleArgs;
 use super::{Outcome, Session, complain};
-use crate::ansible::{
-    AnsibleConfig, Input, Inventory, Quirk, {self},
-};
+use crate::ansible::{self, AnsibleConfig, Input, Inventory, Quirk};
 use crate::source::{Failure, Problem, Refusal, Sources, Unknown, Value};
 
 #[derive(clap::Args)]
@@ -53,7 +51,9 @@ fn refuse(sources: &Sources, refusal: &Refusal) -> bool {
 
 fn tell(sources: &Sources, severity: &str, refusal: &Refusal) {
     complain(&format!("{}: {severity}: {}", sources.address(refusal.span), refusal.message));
-    refusal.help.iter().for_each(|help| complain(&format!("  help: {help}")));
+    if let Some(help) = &refusal.help {
+        complain(&format!("  help: {help}"));
+    }
 }
 
 #[derive(Serialize)]

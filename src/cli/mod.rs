@@ -8,9 +8,7 @@ mod inventory;
 mod plan;
 mod snapshot;
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
@@ -89,7 +87,11 @@ pub fn main() -> ExitCode {
             Ok(false)
         }
     };
-    match outcome.and_then(|found_error| Ok(print(&session.out, cli.color).map(|()| found_error)?)) {
+    let outcome = outcome.and_then(|found_error| {
+        print(&session.out, cli.color)?;
+        Ok(found_error)
+    });
+    match outcome {
         Ok(found_error) => ExitCode::from(u8::from(found_error)),
         Err(failure) => {
             let address = failure.span.map(|span| format!("{}: ", session.sources.address(span))).unwrap_or_default();
