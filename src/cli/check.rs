@@ -59,7 +59,7 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
             fix::mend(std::mem::take(sources), &request, targets)?;
         (*sources, targets) = (mended, left);
         if args.diff {
-            for note in diff::write(out, &sources.disk, &rewrites)? {
+            if let Some(note) = diff::write(out, &sources.disk, &rewrites)? {
                 complain(note);
             }
             return Ok(has_failed);
