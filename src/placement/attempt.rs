@@ -1,19 +1,37 @@
-//! The filters of one template, ready to be put to nodes.
+//! The filters of one pod template, and the diagnosis of a pod that they let onto no node.
 
 use std::collections::BTreeMap;
 
+use super::claims::Takers;
 use super::filters::{Filter, View};
 use super::index::NodeSet;
 use super::obstacle::{Diagnosis, Obstacle, Reason, RoomLeft};
-use super::survey::Survey;
-use crate::model::{Amount, Block, Pod, Workload};
+use super::survey::{Precision, Survey};
+use crate::model::{Block, Pod, Workload};
 
 /// How many of the nearest nodes a diagnosis keeps.
 pub const MOST_NEAREST: usize = 100;
 
 pub struct Attempt {
     filters: Vec<Box<dyn Filter>>,
+    /// Reused by `refusal`, which is called for every pod.
     scratch: Vec<Obstacle>,
+}
+
+/// What all the filters have against one node.
+struct Examination {
+    obstacles: Vec<Obstacle>,
+    /// How many of the first obstacles the scheduler reports.
+    reported: usize,
+}
+
+/// The part of a diagnosis that comes from the nodes.
+struct NodeResults {
+    /// By the scheduler's phrase: how many nodes it is said of.
+    counts: BTreeMap<String, usize>,
+    nearest: Vec<(usize, Vec<Obstacle>)>,
+    /// The nodes that have nothing against the pod but a lack of resources.
+    usable: NodeSet,
 }
 
 impl Attempt {
@@ -24,96 +42,133 @@ impl Attempt {
     /// Stops at the first filter that refuses, as the scheduler does.
     pub fn refusal(&mut self, view: View, node: usize) -> Option<Reason> {
         self.scratch.clear();
-        self.filters.iter().find_map(|filter| {
-            filter.examine(view, node, &mut self.scratch);
-            self.scratch.first().map(Obstacle::reason)
-        })
-    }
-
-    /// Everything against the node, and how many of the first of those the scheduler reports.
-    pub fn obstacles(&self, view: View, node: usize) -> (Vec<Obstacle>, usize) {
-        let (mut found, mut reported) = (Vec::new(), 0);
         for filter in &self.filters {
-            filter.examine(view, node, &mut found);
-            if reported == 0 {
-                reported = if filter.reports_all() { found.len() } else { found.len().min(1) };
+            filter.examine(view, node, &mut self.scratch);
+            if let Some(obstacle) = self.scratch.first() {
+                return Some(obstacle.reason());
             }
         }
-        (found, reported)
+        None
     }
 
-    /// True if a node that was refused may pass now.
+    /// Everything against the node.
+    pub fn obstacles(&self, view: View, node: usize) -> Vec<Obstacle> {
+        self.examine(view, node).obstacles
+    }
+
+    fn examine(&self, view: View, node: usize) -> Examination {
+        let mut obstacles = Vec::new();
+        let mut reported = 0;
+        for filter in &self.filters {
+            filter.examine(view, node, &mut obstacles);
+            if reported == 0 && !obstacles.is_empty() {
+                reported = if filter.reports_all() { obstacles.len() } else { 1 };
+            }
+        }
+        Examination { obstacles, reported }
+    }
+
+    /// Tells the filters that a pod went to the node. True if a node that was refused may pass now.
     pub fn placed(&mut self, node: usize) -> bool {
-        self.filters.iter_mut().fold(false, |reopened, filter| filter.placed(node) | reopened)
+        let mut is_reopened = false;
+        for filter in &mut self.filters {
+            is_reopened |= filter.placed(node);
+        }
+        is_reopened
     }
 
     pub fn survey(&self, view: View) -> Survey {
-        Survey::of(&self.filters, view, false)
+        Survey::of(&self.filters, view, Precision::Exact)
     }
 
-    /// It may pass a node that `refusal` would not.
+    /// A quicker survey, which may pass a node that `refusal` would not.
     pub fn rough_survey(&self, view: View) -> Survey {
-        Survey::of(&self.filters, view, true)
+        Survey::of(&self.filters, view, Precision::Rough)
     }
 
-    /// Those of `among` with the least against them, each with all of it.
+    /// The nodes of `among` with the least against them, each with all of it.
     pub fn nearest(&self, view: View, survey: &Survey, among: NodeSet, most: usize) -> Vec<(usize, Vec<Obstacle>)> {
         let nodes = survey.nearest(view.index, among, most);
-        nodes.into_iter().map(|node| (node, self.obstacles(view, node).0)).collect()
-    }
-
-    /// How many nodes the scheduler gives each of its phrases.
-    fn tally(&self, view: View, survey: &Survey) -> BTreeMap<String, usize> {
-        let (mut left, mut phrases) = (view.index.all(), BTreeMap::<_, NodeSet>::new());
-        for of_filter in survey.objections.chunk_by(|one, next| one.filter == next.filter) {
-            let reports_all = self.filters[of_filter[0].filter].reports_all();
-            for together in of_filter.chunks(if reports_all { of_filter.len() } else { 1 }) {
-                for objection in together.iter().filter(|objection| !objection.nodes.is_disjoint(&left)) {
-                    let mut nodes = left.clone();
-                    nodes.intersect_with(&objection.nodes);
-                    phrases.entry(objection.obstacle.phrase()).or_default().union_with(&nodes);
-                }
-                together.iter().for_each(|objection| left.difference_with(&objection.nodes));
-            }
-        }
-        phrases.into_iter().map(|(phrase, nodes)| (phrase, nodes.count_ones(..))).collect()
+        nodes.into_iter().map(|node| (node, self.obstacles(view, node))).collect()
     }
 
     /// `only` is the node that the pod is meant for, as a DaemonSet's is.
     pub fn diagnose(&self, view: View, workload: &Workload, blocks: Vec<Block>, only: Option<usize>) -> Diagnosis {
-        let (index, claims) = (view.index, &view.state.claims);
-        let (counts, nearest, usable): (_, _, NodeSet) = if let Some(node) = only {
-            let (obstacles, reported) = self.obstacles(view, node);
-            let mut counts = BTreeMap::from_iter(obstacles[..reported].iter().map(|obstacle| (obstacle.phrase(), 1)));
-            counts.extend((index.rank.len() > 1).then(|| (Obstacle::NotNamed.phrase(), index.rank.len() - 1)));
-            let is_usable = obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Room);
-            (counts, vec![(node, obstacles)], is_usable.then_some(node).into_iter().collect())
-        } else {
-            let survey = self.survey(view);
-            let usable = survey.passing(index, |reason| reason == Reason::Room);
-            let mut among = index.all();
-            if workload.policy.keeps_to_its_selector {
-                let selected = survey.passing(index, |reason| reason != Reason::Selector);
-                if !selected.is_clear() {
-                    among = selected;
-                }
-            }
-            (self.tally(view, &survey), self.nearest(view, &survey, among, MOST_NEAREST), usable)
+        let NodeResults { counts, nearest, usable } = match only {
+            Some(node) => self.results_on_one_node(view, node),
+            None => self.results_on_all_nodes(view, workload),
         };
-        let hopeless_claims = claims.hopeless(view.claims);
-        let lacks_a_volume = !(blocks.is_empty() && hopeless_claims.is_empty())
-            || nearest.iter().flat_map(|(_, all)| all).any(|one| matches!(one, Obstacle::NoVolume(_)));
-        Diagnosis {
-            message: message(index.rank.len(), &blocks, counts),
-            taken_by: if lacks_a_volume { claims.takers() } else { Default::default() },
-            room: room_left(view, &workload.pod, &usable),
-            hopeless_claims,
+        let claims = &view.state.claims;
+        let mut diagnosis = Diagnosis {
+            message: message(view.index.node_count(), &blocks, counts),
             blocks,
             nearest,
+            hopeless_claims: claims.hopeless(view.claims),
+            taken_by: Takers::default(),
+            room: room_left(view, &workload.pod, &usable),
+        };
+        if diagnosis.is_hopeless() || diagnosis.obstacles().any(|obstacle| matches!(obstacle, Obstacle::NoVolume(_))) {
+            diagnosis.taken_by = claims.takers();
         }
+        diagnosis
+    }
+
+    fn results_on_one_node(&self, view: View, node: usize) -> NodeResults {
+        let Examination { obstacles, reported } = self.examine(view, node);
+        let mut counts = BTreeMap::new();
+        for obstacle in &obstacles[..reported] {
+            counts.insert(obstacle.phrase(), 1);
+        }
+        let other_nodes = view.index.node_count() - 1;
+        if other_nodes > 0 {
+            counts.insert(Obstacle::NotNamed.phrase(), other_nodes);
+        }
+        let is_usable = obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Room);
+        let usable = if is_usable { NodeSet::from_iter([node]) } else { NodeSet::new() };
+        NodeResults { counts, nearest: vec![(node, obstacles)], usable }
+    }
+
+    fn results_on_all_nodes(&self, view: View, workload: &Workload) -> NodeResults {
+        let survey = self.survey(view);
+        let mut among = view.index.all();
+        if workload.policy.keeps_to_its_selector {
+            let selected = survey.passing(view.index, |reason| reason != Reason::Selector);
+            if !selected.is_clear() {
+                among = selected;
+            }
+        }
+        NodeResults {
+            counts: self.count_phrases(view, &survey),
+            nearest: self.nearest(view, &survey, among, MOST_NEAREST),
+            usable: survey.passing(view.index, |reason| reason == Reason::Room),
+        }
+    }
+
+    /// How many nodes the scheduler gives each of its phrases. A node counts only for the first filter that refuses it.
+    fn count_phrases(&self, view: View, survey: &Survey) -> BTreeMap<String, usize> {
+        let mut not_refused = view.index.all();
+        let mut phrases = BTreeMap::<String, NodeSet>::new();
+        for of_filter in survey.objections.chunk_by(|one, next| one.filter == next.filter) {
+            let filter = &self.filters[of_filter[0].filter];
+            let reported_together = if filter.reports_all() { of_filter.len() } else { 1 };
+            for objections in of_filter.chunks(reported_together) {
+                for objection in objections {
+                    if !objection.nodes.is_disjoint(&not_refused) {
+                        let mut nodes = not_refused.clone();
+                        nodes.intersect_with(&objection.nodes);
+                        phrases.entry(objection.obstacle.phrase()).or_default().union_with(&nodes);
+                    }
+                }
+                for objection in objections {
+                    not_refused.difference_with(&objection.nodes);
+                }
+            }
+        }
+        phrases.into_iter().map(|(phrase, nodes)| (phrase, nodes.count_ones(..))).collect()
     }
 }
 
+/// The scheduler's words, unless it would have none.
 fn message(nodes: usize, blocks: &[Block], counts: BTreeMap<String, usize>) -> Option<String> {
     let reasons = match blocks.first() {
         Some(block) => block.phrase()?,
@@ -124,27 +179,27 @@ fn message(nodes: usize, blocks: &[Block], counts: BTreeMap<String, usize>) -> O
             parts.join(", ")
         }
     };
-    Some(if nodes == 0 {
-        "no nodes available to schedule pods".to_owned()
-    } else {
-        format!("0/{nodes} nodes are available: {reasons}.")
-    })
+    if nodes == 0 {
+        return Some("no nodes available to schedule pods".to_owned());
+    }
+    Some(format!("0/{nodes} nodes are available: {reasons}."))
 }
 
-/// `usable` are the nodes that have nothing against the pod but their room.
+/// What the `usable` nodes have left of each resource that all of them lack.
 fn room_left(view: View, pod: &Pod, usable: &NodeSet) -> Vec<RoomLeft> {
-    let left = |request: &Amount| {
-        let room = &view.state.rooms[&request.resource];
-        if usable.is_clear() || !usable.is_subset(room.lacking(request.units())) {
-            return None;
+    let mut lacking = Vec::new();
+    for request in &pod.requests {
+        let resource = &view.state.resources[&request.resource];
+        if usable.is_clear() || !usable.is_subset(resource.lacking(request.units())) {
+            continue;
         }
         let mut left = RoomLeft { resource: request.resource.clone(), total: 0, most_on_one: 0, largest_node: 0 };
         for node in usable.ones() {
-            left.total = left.total.saturating_add(room.free(node).max(0));
-            left.most_on_one = left.most_on_one.max(room.free(node));
-            left.largest_node = left.largest_node.max(room.whole[node]);
+            left.total = left.total.saturating_add(resource.free(node).max(0));
+            left.most_on_one = left.most_on_one.max(resource.free(node));
+            left.largest_node = left.largest_node.max(resource.allocatable[node]);
         }
-        Some(left)
-    };
-    pod.requests.iter().filter_map(left).collect()
+        lacking.push(left);
+    }
+    lacking
 }

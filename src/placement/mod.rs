@@ -1,30 +1,33 @@
-//! The one engine that places workloads, whatever they came from. Pure.
+//! The one engine that places workloads, whatever they came from. It does no I/O.
+//!
+//! A `Pass` applies the workloads in turn to a `State`, and puts each pod to the scheduler's `filters`. An `Index`
+//! answers what no placement changes, with every unknown taken at its best or at its worst.
 
 mod attempt;
 mod claims;
-mod column;
-mod directory;
 mod filters;
-mod free_volumes;
 mod index;
+mod label_index;
 mod obstacle;
+mod outcome;
 mod pass;
 mod placed_cluster;
 mod queue;
 mod ranking;
+mod resource;
 mod retry;
-mod room;
 mod scene;
 mod state;
 mod survey;
+mod undo_log;
 
 use std::sync::Arc;
 
 pub use attempt::MOST_NEAREST;
-use claims::Claims;
+use claims::{Claims, PodClaims};
 use index::{Index, Outlook};
 pub use obstacle::{Diagnosis, Holder, Obstacle, Reason, RoomLeft};
-pub use pass::Outcome;
+pub use outcome::Outcome;
 use pass::{Detail, Pass};
 pub use placed_cluster::{Evictions, Outage, PlacedCluster, Replacements};
 pub use retry::Rescue;
@@ -44,7 +47,7 @@ pub enum Status {
 }
 
 impl Status {
-    /// Of a whole workload.
+    /// The status of a whole workload, from those of its parts.
     pub fn of_parts<'a>(parts: impl Iterator<Item = &'a Placement> + Clone) -> Self {
         if parts.clone().any(Placement::is_short) {
             if parts.clone().any(|part| part.outcome.placed > 0) { Self::Partial } else { Self::Unplaceable }
@@ -56,10 +59,11 @@ impl Status {
     }
 }
 
+/// The engine's answer for one workload.
 #[derive(Debug)]
 pub struct Placement {
     pub status: Status,
-    /// In the order given, with every unknown taken at its best.
+    /// What it gets in the order given, with every unknown taken at its best.
     pub outcome: Outcome,
     /// Why it is unverified.
     pub unverified: Option<Arc<Unknown>>,
@@ -90,11 +94,12 @@ impl Placement {
     }
 }
 
+/// Whether a running pod outlives the install, since no manifest replaces it.
 fn stays(pod: &RunningPod) -> bool {
     pod.replaced_by.is_none()
 }
 
-/// Whether its pods finish, and give their room back.
+/// Whether the workload's pods finish, and free what they requested.
 fn ends(workload: &Workload) -> bool {
     workload.policy.timing != Timing::Always || workload.kind == Kind::Job
 }
@@ -106,14 +111,19 @@ pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
     let best = pass.run_in_order();
     let has_unknowns = best.iter().any(|outcome| outcome.unverified.is_some())
         || workloads.iter().any(|workload| workload.unverified.is_some());
-    let worst = has_unknowns.then(|| Pass::new(&Index::new(cluster, workloads, Outlook::Worst), stays).run_in_order());
+    let mut worst = None;
+    if has_unknowns {
+        let index = Index::new(cluster, workloads, Outlook::Worst);
+        worst = Some(Pass::new(&index, stays).run_in_order());
+    }
     let rescues = retry::rescues(&index, &best);
 
     let mut beside_old_pods = None;
     let mut placements = Vec::new();
     for (position, outcome) in best.into_iter().enumerate() {
         let workload = &workloads[position];
-        let mut placement = judge(cluster, workload, outcome, worst.as_ref().map(|worst| &worst[position]));
+        let at_worst = worst.as_ref().map(|outcomes| &outcomes[position]);
+        let mut placement = judge(cluster, workload, outcome, at_worst);
         if let Some(rescue) = rescues[position] {
             placement.take_rescue(workload, rescue);
         }
@@ -138,6 +148,7 @@ fn may_be_stuck_in_an_update(cluster: &Cluster, workload: &Workload, placement: 
         && cluster.autoscaler.is_none()
 }
 
+/// The cluster with every running pod and every claim, and no workload applied.
 fn before_any_update<'a>(index: &'a Index<'a>) -> Pass<'a> {
     let mut pass = Pass::new(index, |_| true);
     for position in 0..=index.workloads.len() {
@@ -150,17 +161,21 @@ fn before_any_update<'a>(index: &'a Index<'a>) -> Pass<'a> {
 fn judge(cluster: &Cluster, workload: &Workload, best: Outcome, worst: Option<&Outcome>) -> Placement {
     let disagreement = worst.filter(|worst| disagree(workload, &best, worst));
     let unverified = why_unverified(cluster, workload, &best, disagreement);
-    let status = match (&unverified, best.is_short, best.placed) {
-        (Some(_), ..) => Status::Unverified,
-        (None, false, _) => Status::Fits,
-        (None, true, 0) => Status::Unplaceable,
-        (None, true, _) => Status::Partial,
+    let status = if unverified.is_some() {
+        Status::Unverified
+    } else if !best.is_short {
+        Status::Fits
+    } else if best.placed == 0 {
+        Status::Unplaceable
+    } else {
+        Status::Partial
     };
     let mut outcome = best;
     // An unverified workload counts only the pods that are sure of a node.
     if let Some(worst) = disagreement {
         outcome.placed = outcome.placed.min(worst.placed);
     }
+    // Where it fits either way, its pods are shown on the nodes that are sure to suit them.
     if let Some(worst) = worst
         && !worst.is_short
         && !outcome.is_short
@@ -192,8 +207,8 @@ fn why_unverified(
     } else if workload.unverified.is_some() {
         workload.unverified.clone()
     } else if let Some(worst) = disagreement {
-        let rival = || Arc::new(Unknown::new("it competes with a workload that is unverified", None));
-        Some(best.unverified.clone().or(worst.unverified.clone()).unwrap_or_else(rival))
+        let own = best.unverified.clone().or(worst.unverified.clone());
+        own.or_else(|| Some(Arc::new(Unknown::new("it competes with a workload that is unverified", None))))
     } else if !best.is_short {
         workload.unverified_if_fits.clone()
     } else if no_node_could_help {
@@ -221,7 +236,7 @@ pub fn bind_claims(storage: &Storage, claimants: &[(Text, Vec<Named>)]) -> Vec<O
     }
     let mut diagnoses = Vec::new();
     for (namespace, names) in claimants {
-        let (usable, blocks) = claims.of_names(&index, namespace, names);
+        let PodClaims { usable, blocks } = claims.of_names(&index, namespace, names);
         let hopeless_claims = claims.hopeless(&usable);
         let diagnosis = Diagnosis { blocks, hopeless_claims, taken_by: claims.takers(), ..Diagnosis::default() };
         diagnoses.push(diagnosis.is_hopeless().then_some(diagnosis));

@@ -6,7 +6,7 @@ use super::claims::Takers;
 use crate::model::{Block, Claim, Named};
 use crate::source::Text;
 
-/// Something about one node. Indices are into the pod's own lists, or the cluster's volumes.
+/// Something that keeps a pod off one node. Indices are into the pod's own lists, or the cluster's volumes.
 #[derive(Clone, Debug)]
 pub enum Obstacle {
     /// The pod's affinity, or its DaemonSet, names other nodes.
@@ -31,9 +31,9 @@ pub enum Obstacle {
         driver: Text,
         limit: usize,
     },
-    /// None is a volume that a provisioner has made.
     VolumeElsewhere {
         claim: Arc<Claim>,
+        /// None for a volume that a provisioner has made.
         volume: Option<usize>,
     },
     NoVolume(Arc<Claim>),
@@ -46,17 +46,20 @@ pub enum Obstacle {
     },
     Skew {
         spread: usize,
+        /// How many matching pods the node's domain has.
         here: usize,
+        /// How many the emptiest domain has.
         fewest: usize,
         domains: usize,
     },
     Affinity {
         term: usize,
     },
-    /// None is the rule of one pod a node.
     AntiAffinity {
+        /// None for the rule of one pod a node.
         term: Option<usize>,
     },
+    /// Another pod's anti-affinity.
     Repelled {
         by: Holder,
         term: Named,
@@ -119,7 +122,13 @@ impl Obstacle {
             Self::NoTopology { .. } | Self::Skew { .. } => Reason::Spread,
             Self::Affinity { .. } => Reason::Affinity,
             Self::AntiAffinity { .. } | Self::Repelled { .. } => Reason::AntiAffinity,
-            _ => Reason::Volume,
+            Self::Disk { .. }
+            | Self::ClaimInUse(_)
+            | Self::VolumeLimit { .. }
+            | Self::VolumeElsewhere { .. }
+            | Self::NoVolume(_)
+            | Self::NoStorageCapacity(_)
+            | Self::VolumeZone { .. } => Reason::Volume,
         }
     }
 }
@@ -150,7 +159,7 @@ pub struct Diagnosis {
     pub hopeless_claims: Vec<Arc<Claim>>,
     /// Empty unless a claim of the pod gets no volume.
     pub taken_by: Takers,
-    /// For each request that some node lacks, over the nodes that it could otherwise use.
+    /// One for each request that is too large for every node that the pod could otherwise use.
     pub room: Vec<RoomLeft>,
 }
 
@@ -159,7 +168,7 @@ impl Diagnosis {
         self.is_hopeless() && !matches!(self.blocks.first(), Some(Block::Admission | Block::NamesConflict))
     }
 
-    /// Those on all the nearest nodes.
+    /// The obstacles of all the nearest nodes.
     pub fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
         self.nearest.iter().flat_map(|(_, obstacles)| obstacles)
     }

@@ -8,7 +8,8 @@ use super::claims::Binding;
 use super::filters::StaticFilters;
 use super::index::{Assumption, Index, NodeSet, Outlook};
 use super::obstacle::Obstacle;
-use super::pass::{Detail, Outcome, Pass};
+use super::outcome::Outcome;
+use super::pass::{Detail, Pass};
 use super::{Placement, Status, stays};
 use crate::model::{Claim, Cluster, Mount, Pod, Taint, Workload, WorkloadId};
 use crate::source::Unknown;
@@ -16,7 +17,7 @@ use crate::source::Unknown;
 /// Nodes that have gone silent.
 pub struct Outage {
     pub nodes: NodeSet,
-    /// Those that they have been given.
+    /// The taints that the node controller has given them.
     pub taints: [Taint; 2],
     /// Whether a pod on one of them is Terminating by now.
     pub evicts: fn(&Pod) -> bool,
@@ -24,7 +25,7 @@ pub struct Outage {
 
 /// The pods that a workload has lost, and wants again.
 pub struct Evictions {
-    /// Its position.
+    /// The workload's position.
     pub workload: usize,
     /// No pod has had these, so each gets ephemeral claims of its own.
     pub ordinals: std::ops::Range<usize>,
@@ -39,13 +40,43 @@ pub struct Replacements {
     pub nearest: Option<(usize, Vec<Obstacle>)>,
 }
 
+impl Replacements {
+    fn new<'a>(outcome: Outcome, mut assumptions: impl Iterator<Item = &'a Assumption>) -> Self {
+        // An assumption about a node that got no pod does not matter.
+        let relevant = assumptions.find(|assumed| assumed.node.is_none_or(|node| outcome.pods.contains_key(&node)));
+        Self {
+            placed: outcome.placed,
+            unverified: relevant.map(|assumed| assumed.why.clone()),
+            nearest: outcome.diagnosis.and_then(|mut diagnosis| diagnosis.nearest.pop()),
+        }
+    }
+}
+
 pub struct PlacedCluster<'a> {
     pass: Pass<'a>,
-    /// By workload, once it is asked for.
-    static_filters: Vec<Option<(StaticFilters, Vec<Assumption>)>>,
+    /// By workload, once it has lost a pod.
+    prepared: Vec<Option<Prepared>>,
+}
+
+/// What is worked out for a workload once, for all outages.
+#[derive(Clone)]
+struct Prepared {
+    static_filters: StaticFilters,
+    /// Those that the filters rest on.
+    assumptions: Vec<Assumption>,
+}
+
+impl Prepared {
+    fn new(index: &Index, workload: &Workload) -> Self {
+        // What was assumed so far is about other workloads.
+        index.take_assumptions();
+        let static_filters = StaticFilters::new(index, workload);
+        Self { static_filters, assumptions: index.take_assumptions() }
+    }
 }
 
 impl<'a> PlacedCluster<'a> {
+    /// Places the workloads, and lends the result to `work`.
     pub fn with<T>(
         cluster: &Cluster,
         workloads: &[Workload],
@@ -54,81 +85,76 @@ impl<'a> PlacedCluster<'a> {
     ) -> T {
         let index = Index::new(cluster, workloads, Outlook::Best);
         // What is sure to fit starts on nodes that are sure to suit it.
-        let cautious = placements.iter().map(|placement| placement.status == Status::Fits).collect();
-        let mut pass = Pass { cautious, ..Pass::new(&index, stays) };
+        let at_worst = placements.iter().map(|placement| placement.status == Status::Fits).collect();
+        let mut pass = Pass { at_worst, ..Pass::new(&index, stays) };
         pass.run_in_order();
         work(&mut PlacedCluster {
             pass: Pass { detail: Detail::Nearest, ..pass },
-            static_filters: vec![None; workloads.len()],
+            prepared: vec![None; workloads.len()],
         })
     }
 
     /// By workload's id: the node of each of its pods.
     pub fn pods(&self) -> HashMap<&WorkloadId, Vec<usize>> {
         let mut pods = HashMap::<_, Vec<_>>::default();
-        for family in self.pass.state.families.iter().filter(|family| !family.is_terminating) {
-            if let Some(id) = &family.workload {
-                pods.entry(id).or_default().extend(family.nodes.iter().map(|&node| node as usize));
+        for set in &self.pass.state.pod_sets {
+            if let Some(id) = &set.workload
+                && !set.is_terminating
+            {
+                pods.entry(id).or_default().extend(set.nodes.iter().map(|&node| node as usize));
             }
         }
         pods
     }
 
-    /// Of any pod that has a node.
+    /// The lowest priority of any pod that has a node.
     pub fn lowest_priority(&self) -> Option<i64> {
-        let families = self.pass.state.families.iter().filter(|family| !family.nodes.is_empty());
-        families.map(|family| family.pod.priority).min()
+        let placed = self.pass.state.pod_sets.iter().filter(|set| !set.nodes.is_empty());
+        placed.map(|set| set.pod.priority).min()
     }
 
-    /// The claims that its pods share, and whose volumes a provisioner has yet to make.
+    /// The claims that the workload's pods share, and whose volumes a provisioner has yet to make.
     pub fn unmade_volumes(&self, workload: &Workload) -> impl Iterator<Item = &Claim> {
-        let (claims, namespace) = (&self.pass.state.claims, workload.namespace_or_default());
-        let held = workload.pod.mounts.iter().filter_map(move |mount| match mount {
-            Mount::Claim(claim) => Some(&claims.states[claims.find(&namespace, &claim.name)?]),
-            _ => None,
-        });
-        held.filter(|held| held.binding == Binding::Provisioned).map(|held| &*held.claim)
+        let claims = &self.pass.state.claims;
+        let namespace = workload.namespace_or_default();
+        workload.pod.mounts.iter().filter_map(move |mount| {
+            let Mount::Claim(name) = mount else { return None };
+            let state = &claims.states[claims.find(&namespace, &name.name)?];
+            (state.binding == Binding::Provisioned).then_some(&*state.claim)
+        })
     }
 
     /// Places the new pods on the nodes that are left, and then puts everything back as it was.
     pub fn replace(&mut self, outage: Outage, evictions: &[Evictions]) -> Vec<Replacements> {
         let index = self.pass.index;
-        for evicted in evictions {
-            self.static_filters[evicted.workload].get_or_insert_with(|| {
-                index.take_assumptions();
-                (StaticFilters::new(index, &index.workloads[evicted.workload]), index.take_assumptions())
-            });
+        for &Evictions { workload, .. } in evictions {
+            self.prepared[workload].get_or_insert_with(|| Prepared::new(index, &index.workloads[workload]));
         }
-        let prepared =
-            Vec::from_iter(evictions.iter().filter_map(|evicted| self.static_filters[evicted.workload].as_ref()));
+        // These three are by position among the evictions.
+        let prepared: Vec<_> =
+            evictions.iter().filter_map(|evicted| self.prepared[evicted.workload].as_ref()).collect();
+        let mut outcomes: Vec<_> =
+            evictions.iter().map(|evicted| Outcome::all_pending(evicted.ordinals.clone())).collect();
+        let mut assumptions = vec![Vec::new(); evictions.len()];
+
         self.pass.outage = Some(outage);
         self.pass.state.begin_trial();
-        let mut outcomes = Vec::from_iter(evictions.iter().map(|evicted| Outcome::awaiting(evicted.ordinals.clone())));
-        let mut assumptions = vec![Vec::new(); evictions.len()];
         let mut try_replacing = |pass: &mut Pass<'a>, position: usize, outcome: &mut Outcome| {
-            pass.try_pending(evictions[position].workload, &prepared[position].0, outcome);
+            pass.try_pending(evictions[position].workload, &prepared[position].static_filters, outcome);
             assumptions[position] = index.take_assumptions();
         };
-        outcomes
-            .iter_mut()
-            .enumerate()
-            .for_each(|(position, outcome)| try_replacing(&mut self.pass, position, outcome));
+        for (position, outcome) in outcomes.iter_mut().enumerate() {
+            try_replacing(&mut self.pass, position, outcome);
+        }
         let waiting = evictions.iter().map(|evicted| &index.workloads[evicted.workload]).enumerate();
         self.pass.retry_pending(waiting, &mut outcomes, try_replacing);
         self.pass.state.end_trial();
-        let replacements = |(position, outcome): (usize, Outcome)| {
-            let bears = |(node, _): &&Assumption| node.is_none_or(|node| outcome.pods.contains_key(&node));
-            Replacements {
-                placed: outcome.placed,
-                unverified: prepared[position]
-                    .1
-                    .iter()
-                    .chain(&assumptions[position])
-                    .find(bears)
-                    .map(|(_, why)| why.clone()),
-                nearest: outcome.diagnosis.and_then(|mut diagnosis| diagnosis.nearest.pop()),
-            }
-        };
-        outcomes.into_iter().enumerate().map(replacements).collect()
+
+        let mut replacements = Vec::with_capacity(outcomes.len());
+        for (position, outcome) in outcomes.into_iter().enumerate() {
+            let assumed = prepared[position].assumptions.iter().chain(&assumptions[position]);
+            replacements.push(Replacements::new(outcome, assumed));
+        }
+        replacements
     }
 }

@@ -4,7 +4,7 @@ use super::attempt::Attempt;
 use super::filters::View;
 use super::index::NodeSet;
 use super::obstacle::Reason;
-use super::ranking::{Load, Search};
+use super::ranking::{Load, Ranking, Search};
 
 /// After so many nodes in a row have been refused, it is quicker to ask about all of them at once.
 const MOST_MISSES: usize = 16;
@@ -12,9 +12,9 @@ const MOST_MISSES: usize = 16;
 pub struct Queue {
     search: Search,
     /// No other node can take the next pod.
-    open: NodeSet,
-    /// No other can take any later one.
-    hopeful: NodeSet,
+    candidates: NodeSet,
+    /// No other node can take any later pod. Only spread and volumes can let a refused node in again.
+    later_candidates: NodeSet,
 }
 
 impl Queue {
@@ -22,35 +22,35 @@ impl Queue {
         let survey = attempt.rough_survey(view);
         Self {
             search: Search::new(&view.state.ranking, load),
-            open: survey.passing(view.index, |_| false),
-            hopeful: survey.passing(view.index, |reason| matches!(reason, Reason::Spread | Reason::Volume)),
+            candidates: survey.feasible(view.index),
+            later_candidates: survey.passing(view.index, |reason| matches!(reason, Reason::Spread | Reason::Volume)),
         }
     }
 
     /// The least-allocated node that passes every filter.
     pub fn next(&mut self, view: View, attempt: &mut Attempt) -> Option<usize> {
         let mut misses = 0;
-        while !self.open.is_clear() {
-            let node = self.search.next(&view.state.ranking, &self.open)?;
+        while !self.candidates.is_clear() {
+            let node = self.search.next(&view.state.ranking, &self.candidates)?;
             if attempt.refusal(view, node).is_none() {
                 return Some(node);
             }
             misses += 1;
             if misses == MOST_MISSES {
-                self.open = attempt.rough_survey(view).passing(view.index, |_| false);
+                self.candidates = attempt.rough_survey(view).feasible(view.index);
             }
         }
         None
     }
 
-    /// The node has got a pod, and may take another.
-    pub fn put_back(&mut self, view: View, node: usize) {
-        self.search.put_back(&view.state.ranking, node);
+    /// Offers a node again after it has got a pod, since it may take another.
+    pub fn put_back(&mut self, ranking: &Ranking, node: usize) {
+        self.search.put_back(ranking, node);
     }
 
-    /// A node that was refused may pass now.
-    pub fn reopen(&mut self, view: View) {
-        self.search.restart(&view.state.ranking);
-        self.open.clone_from(&self.hopeful);
+    /// Starts over, since a node that was refused may pass now.
+    pub fn reopen(&mut self, ranking: &Ranking) {
+        self.search.restart(ranking);
+        self.candidates.clone_from(&self.later_candidates);
     }
 }

@@ -1,7 +1,7 @@
 //! The nodes in the order of scoring, so that a pod is put to few of them.
 //!
 //! Among nodes of one size, the least allocated is the same whatever the pod. So a tournament tree keeps the winner of each
-//! run of nodes, and a search opens only the runs that could hold a better node than the best so far.
+//! subtree, and a search opens only the subtrees that could hold a better node than the best so far.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,160 +9,235 @@ use std::collections::BinaryHeap;
 use super::index::{Index, NodeSet};
 use crate::model::{Amount, Node, Pod};
 
-/// CPU and memory.
-pub type Load = [f64; 2];
+/// Subtrees are numbered from the root, and the halves of `subtree` are `2 * subtree` and the next.
+const ROOT: usize = 1;
 
-const RESOURCES: [&str; 2] = ["cpu", "memory"];
-
+/// How many of the first subtrees may keep their nodes as a set.
 const MOST_SETS: usize = 256;
 
-/// A pod's, where the scheduler takes no request for a small one.
-pub fn load(pod: &Pod) -> Load {
-    let usual = [100, 200 << 20];
-    [0, 1].map(|at| Amount::of(&pod.requests, RESOURCES[at]).map_or(usual[at], Amount::units) as f64)
+/// The resources that scoring looks at.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Load {
+    pub cpu: f64,
+    pub memory: f64,
 }
 
-/// Infinite if it is not known.
-pub fn size(node: &Node) -> Load {
-    let of = |room: &Vec<Amount>| RESOURCES.map(|name| Amount::of(room, name).map_or(1, Amount::units).max(1) as f64);
-    node.allocatable.as_ref().map_or([f64::INFINITY; 2], of)
+impl Load {
+    /// A pod's requests, where scoring takes a missing one for a small one.
+    pub fn requested(pod: &Pod) -> Self {
+        let request = |resource, default| Amount::of(&pod.requests, resource).map_or(default, Amount::units) as f64;
+        Self { cpu: request("cpu", 100), memory: request("memory", 200 << 20) }
+    }
+
+    /// A node's size: never zero, and infinite if it is not known.
+    pub fn allocatable(node: &Node) -> Self {
+        let Some(allocatable) = &node.allocatable else { return Self { cpu: f64::INFINITY, memory: f64::INFINITY } };
+        let size = |resource| Amount::of(allocatable, resource).map_or(1, Amount::units).max(1) as f64;
+        Self { cpu: size("cpu"), memory: size("memory") }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { cpu: self.cpu + other.cpu, memory: self.memory + other.memory }
+    }
+
+    fn max(self, other: Self) -> Self {
+        Self { cpu: self.cpu.max(other.cpu), memory: self.memory.max(other.memory) }
+    }
 }
 
 /// What is on a node.
 #[derive(Clone, Copy, Default)]
-pub struct Use {
-    pub load: Load,
-    pub pods: u32,
+pub struct Usage {
+    load: Load,
+    pods: u32,
 }
 
-/// Lower is better: how full, then the rank of the name. The bits of positive floats sort as the floats do.
-type Score = (u64, u32);
+impl Usage {
+    pub fn with_pod(self, load: Load) -> Self {
+        Self { load: self.load.plus(load), pods: self.pods + 1 }
+    }
 
-/// A run of nodes. The root is 1, and the halves of `run` are `2 * run` and the next.
-#[derive(Clone, Copy, PartialEq)]
-struct Run {
-    /// With no further pod.
-    best: (Score, u32),
+    /// The sum of the shares of CPU and memory that would be taken, with `extra` on top. A node of unknown size comes
+    /// before the rest, by its number of pods.
+    fn fullness(self, extra: Load, size: Load) -> f64 {
+        if size.cpu.is_infinite() {
+            return f64::from(self.pods) * 1e-100;
+        }
+        let load = self.load.plus(extra);
+        // One division, so that shares which are equal come out equal.
+        (load.cpu * size.memory + load.memory * size.cpu) / (size.cpu * size.memory)
+    }
+}
+
+/// Lower is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Score {
+    /// The bits of a positive float, which sort as the float does.
+    fullness: u64,
+    name_rank: u32,
+}
+
+/// A subtree's least allocated node, as it is with no further pod.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Winner {
+    score: Score,
+    node: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Subtree {
+    winner: Winner,
+    /// The most CPU and the most memory that any of its nodes has.
     largest: Load,
     is_one_size: bool,
 }
 
 pub struct Ranking<'a> {
     index: &'a Index<'a>,
-    uses: Vec<Use>,
-    /// By node: the run of it alone.
+    /// By node.
+    usage: Vec<Usage>,
+    /// By node: the subtree of it alone.
     leaves: Vec<usize>,
-    runs: Vec<Option<Run>>,
-    /// The nodes of the first runs, which are long enough for a set to be quicker than a list.
+    /// None where a subtree has no node.
+    subtrees: Vec<Option<Subtree>>,
+    /// The nodes of the first subtrees, which are large enough for a set to be quicker than a list.
     members: Vec<NodeSet>,
 }
 
 impl<'a> Ranking<'a> {
     pub fn new(index: &'a Index<'a>) -> Self {
-        let (count, width) = (index.rank.len(), index.rank.len().next_power_of_two());
+        let count = index.node_count();
+        let first_leaf = count.next_power_of_two();
         let mut ranking = Self {
             index,
-            uses: vec![Use::default(); count],
+            usage: vec![Usage::default(); count],
             leaves: vec![0; count],
-            runs: vec![None; 2 * width],
+            subtrees: vec![None; 2 * first_leaf],
             members: Vec::new(),
         };
-        for (leaf, &node) in (width..).zip(&index.lineup) {
-            let best = ((0, index.rank[node]), node as u32);
-            ranking.runs[leaf] = Some(Run { best, largest: size(&index.cluster.nodes[node]), is_one_size: true });
+        for (leaf, &node) in (first_leaf..).zip(&index.by_likeness) {
+            let score = Score { fullness: 0, name_rank: index.name_rank[node] };
+            ranking.subtrees[leaf] = Some(Subtree {
+                winner: Winner { score, node: node as u32 },
+                largest: Load::allocatable(&index.cluster.nodes[node]),
+                is_one_size: true,
+            });
             ranking.leaves[node] = leaf;
         }
-        (1..width).rev().for_each(|run| ranking.runs[run] = ranking.joined(run));
-        let members = |run: usize| NodeSet::from_iter(ranking.nodes_of(run.max(1)).iter().copied());
-        ranking.members = (0..(width / 32).min(MOST_SETS)).map(members).collect();
+        for subtree in (ROOT..first_leaf).rev() {
+            ranking.subtrees[subtree] = ranking.join_halves(subtree);
+        }
+        for subtree in 0..(first_leaf / 32).min(MOST_SETS) {
+            // There is no subtree 0, so the root fills its place.
+            let nodes = ranking.nodes_of(subtree.max(ROOT)).iter().copied().collect();
+            ranking.members.push(nodes);
+        }
         ranking
     }
 
-    fn joined(&self, run: usize) -> Option<Run> {
-        let (left, Some(right)) = (self.runs[2 * run]?, self.runs[2 * run + 1]) else { return self.runs[2 * run] };
-        Some(Run {
-            best: left.best.min(right.best),
-            largest: [0, 1].map(|at| left.largest[at].max(right.largest[at])),
+    fn join_halves(&self, subtree: usize) -> Option<Subtree> {
+        let left = self.subtrees[2 * subtree]?;
+        let Some(right) = self.subtrees[2 * subtree + 1] else { return Some(left) };
+        Some(Subtree {
+            winner: left.winner.min(right.winner),
+            largest: left.largest.max(right.largest),
             is_one_size: left.is_one_size && right.is_one_size && left.largest == right.largest,
         })
     }
 
-    pub fn use_of(&self, node: usize) -> Use {
-        self.uses[node]
+    pub fn usage(&self, node: usize) -> Usage {
+        self.usage[node]
     }
 
-    pub fn set_use(&mut self, node: usize, used: Use) {
-        self.uses[node] = used;
-        let mut run = self.leaves[node];
-        let Some(leaf) = &mut self.runs[run] else { return };
-        leaf.best.0.0 = fullness(used, [0.0; 2], leaf.largest).to_bits();
-        let mut best = leaf.best;
-        while run > 1 {
-            best = self.runs[run ^ 1].map_or(best, |other| other.best.min(best));
-            run /= 2;
-            match &mut self.runs[run] {
-                Some(above) if above.best != best => above.best = best,
+    pub fn set_usage(&mut self, node: usize, usage: Usage) {
+        self.usage[node] = usage;
+        let mut subtree = self.leaves[node];
+        let Some(leaf) = &mut self.subtrees[subtree] else { return };
+        leaf.winner.score.fullness = usage.fullness(Load::default(), leaf.largest).to_bits();
+        // Plays the tournament again on the way up, until a winner stays the same.
+        let mut winner = leaf.winner;
+        while subtree > ROOT {
+            if let Some(other) = &self.subtrees[sibling(subtree)] {
+                winner = other.winner.min(winner);
+            }
+            subtree /= 2;
+            match &mut self.subtrees[subtree] {
+                Some(parent) if parent.winner != winner => parent.winner = winner,
                 _ => break,
             }
         }
     }
 
-    /// No node of the run scores better for such a pod.
-    fn bound(&self, run: usize, load: Load) -> Option<Score> {
-        let Run { best: ((base, rank), node), largest, is_one_size } = self.runs[run]?;
+    /// A score that no node of the subtree beats, for a pod of this load.
+    fn bound(&self, subtree: usize, load: Load) -> Option<Score> {
+        let Subtree { winner, largest, is_one_size } = self.subtrees[subtree]?;
         if is_one_size {
-            return Some((fullness(self.uses[node as usize], load, largest).to_bits(), rank));
+            let fullness = self.usage[winner.node as usize].fullness(load, largest);
+            return Some(Score { fullness: fullness.to_bits(), name_rank: winner.score.name_rank });
         }
-        let least = f64::from_bits(base) + load[0] / largest[0] + load[1] / largest[1];
+        let least = f64::from_bits(winner.score.fullness) + load.cpu / largest.cpu + load.memory / largest.memory;
         // A little less, against rounding.
-        Some(((least * (1.0 - 1e-12)).to_bits(), 0))
+        Some(Score { fullness: (least * (1.0 - 1e-12)).to_bits(), name_rank: 0 })
     }
 
-    fn nodes_of(&self, run: usize) -> &[usize] {
-        let width = self.runs.len() / 2;
-        let levels = width.ilog2() - run.ilog2();
-        let [first, end] = [run, run + 1].map(|run| ((run << levels) - width).min(self.leaves.len()));
-        &self.index.lineup[first..end]
+    fn nodes_of(&self, subtree: usize) -> &[usize] {
+        let first_leaf = self.subtrees.len() / 2;
+        let height = first_leaf.ilog2() - subtree.ilog2();
+        let start_of = |subtree: usize| ((subtree << height) - first_leaf).min(self.leaves.len());
+        &self.index.by_likeness[start_of(subtree)..start_of(subtree + 1)]
     }
 
-    fn has_any(&self, run: usize, nodes: &NodeSet) -> bool {
-        match self.members.get(run) {
+    fn has_any(&self, subtree: usize, nodes: &NodeSet) -> bool {
+        match self.members.get(subtree) {
             Some(members) => !members.is_disjoint(nodes),
-            None => self.nodes_of(run).iter().any(|&node| nodes.contains(node)),
+            None => self.nodes_of(subtree).iter().any(|&node| nodes.contains(node)),
         }
     }
 }
 
-/// The shares of its CPU and memory that a node would have taken with one more pod. A node of unknown size comes
-/// before the rest, by its number of pods.
-fn fullness(used: Use, [cpu, memory]: Load, size: Load) -> f64 {
-    if size[0].is_infinite() {
-        return f64::from(used.pods) * 1e-100;
+fn sibling(subtree: usize) -> usize {
+    subtree ^ 1
+}
+
+/// A subtree's bound and its number, in one integer for a quick comparison.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct HeapEntry(u128);
+
+impl HeapEntry {
+    fn new(bound: Score, subtree: usize) -> Self {
+        Self(u128::from(bound.fullness) << 64 | u128::from(bound.name_rank) << 32 | subtree as u128)
     }
-    // One division, so that shares which are equal come out equal.
-    ((used.load[0] + cpu) * size[1] + (used.load[1] + memory) * size[0]) / (size[0] * size[1])
+
+    fn subtree(&self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+/// The node that a search gave last.
+struct LastWin {
+    leaf: usize,
+    /// The subtree that it won, whose other nodes are not in the heap yet.
+    subtree: usize,
 }
 
 /// A walk through the nodes, the least allocated first.
 pub struct Search {
     load: Load,
-    /// Each is a run's bound and its number, in one integer for a quick comparison.
-    runs: BinaryHeap<Reverse<u128>>,
-    /// The leaf that was last given, and the run that it won, whose other nodes are not in the heap yet.
-    last: Option<(usize, usize)>,
+    heap: BinaryHeap<Reverse<HeapEntry>>,
+    last: Option<LastWin>,
 }
 
 impl Search {
     pub fn new(ranking: &Ranking, load: Load) -> Self {
-        let mut search = Self { load, runs: BinaryHeap::with_capacity(32), last: None };
+        let mut search = Self { load, heap: BinaryHeap::with_capacity(32), last: None };
         search.restart(ranking);
         search
     }
 
     pub fn restart(&mut self, ranking: &Ranking) {
-        self.runs.clear();
+        self.heap.clear();
         self.last = None;
-        self.push(ranking, 1);
+        self.push(ranking, ROOT);
     }
 
     /// Lets a node that `next` has given come up again.
@@ -170,31 +245,36 @@ impl Search {
         self.push(ranking, ranking.leaves[node]);
     }
 
-    fn push(&mut self, ranking: &Ranking, run: usize) {
-        if let Some((fullness, rank)) = ranking.bound(run, self.load) {
-            self.runs.push(Reverse(u128::from(fullness) << 64 | u128::from(rank) << 32 | run as u128));
+    fn push(&mut self, ranking: &Ranking, subtree: usize) {
+        if let Some(bound) = ranking.bound(subtree, self.load) {
+            self.heap.push(Reverse(HeapEntry::new(bound, subtree)));
         }
     }
 
-    /// Nodes that are not `open` are passed over until a restart.
-    pub fn next(&mut self, ranking: &Ranking, open: &NodeSet) -> Option<usize> {
-        // The rest of a run is what branches off on the way up from its winner.
-        while let Some((below, run)) = self.last.take().filter(|(below, run)| below != run) {
-            self.push(ranking, below ^ 1);
-            self.last = Some((below / 2, run));
-        }
-        loop {
-            let run = self.runs.pop()?.0 as u32 as usize;
-            let Run { best: (_, best), is_one_size, .. } = ranking.runs[run]?;
-            let is_open = open.contains(best as usize);
-            if is_open && is_one_size {
-                self.last = Some((ranking.leaves[best as usize], run));
-                return Some(best as usize);
-            }
-            if is_open || ranking.has_any(run, open) {
-                self.push(ranking, 2 * run);
-                self.push(ranking, 2 * run + 1);
+    /// The next of the `candidates`. Other nodes are passed over until a restart.
+    pub fn next(&mut self, ranking: &Ranking, candidates: &NodeSet) -> Option<usize> {
+        // The rest of a subtree is what branches off on the way up from its winner.
+        if let Some(last) = self.last.take() {
+            let mut below = last.leaf;
+            while below != last.subtree {
+                self.push(ranking, sibling(below));
+                below /= 2;
             }
         }
+        while let Some(Reverse(entry)) = self.heap.pop() {
+            let subtree = entry.subtree();
+            let Subtree { winner, is_one_size, .. } = ranking.subtrees[subtree]?;
+            let node = winner.node as usize;
+            let is_candidate = candidates.contains(node);
+            if is_candidate && is_one_size {
+                self.last = Some(LastWin { leaf: ranking.leaves[node], subtree });
+                return Some(node);
+            }
+            if is_candidate || ranking.has_any(subtree, candidates) {
+                self.push(ranking, 2 * subtree);
+                self.push(ranking, 2 * subtree + 1);
+            }
+        }
+        None
     }
 }

@@ -16,7 +16,7 @@ impl<'a> Scene<'a> {
         self.workloads.iter().zip(self.placements)
     }
 
-    /// Without those that this install leaves out.
+    /// The workloads, but for those that this install leaves out.
     pub fn deployed(self) -> impl Iterator<Item = (&'a Workload, &'a Placement)> {
         self.each().filter(|(workload, _)| !workload.policy.is_hypothetical)
     }

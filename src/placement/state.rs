@@ -1,4 +1,4 @@
-//! What is on each node so far. A trial notes what it changes, and takes it back.
+//! What is on each node so far. A trial records what it changes, and takes it back.
 
 use std::sync::Arc;
 
@@ -6,68 +6,84 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::claims::Claims;
-use super::directory::Directory;
 use super::index::{Index, NodeSet};
+use super::label_index::LabelIndex;
 use super::obstacle::Holder;
-use super::ranking::{
-    Load, Ranking, Use, {self},
-};
-use super::room::Room;
+use super::ranking::{Load, Ranking, Usage};
+use super::resource::Resource;
+use super::undo_log::UndoLog;
 use crate::model::{Disk, HostPort, Mount, Pod, RunningPod, WorkloadId};
 use crate::source::Text;
 
+/// Every pod takes one of its node's `pods`, which is the first of `State::resources`.
+const ONE_POD: Request = Request { resource: 0, units: 1 };
+
 /// Pods of one template, which other pods' rules cannot tell apart.
-pub struct Family {
+pub struct PodSet {
     pub holder: Holder,
     pub namespace: Text,
     pub pod: Arc<Pod>,
     pub is_terminating: bool,
-    /// The id of the listed workload that they belong to.
+    /// The id of the listed workload that the pods belong to.
     pub workload: Option<WorkloadId>,
-    /// The node of each.
+    /// The node of each pod.
     pub nodes: Vec<u32>,
 }
 
+/// What the pods on one node hold.
 #[derive(Clone, Default)]
-pub struct Occupancy {
-    /// Each with the family that holds it.
+pub struct NodeInfo {
+    /// Each port, with the pod set that holds it.
     pub ports: Vec<(HostPort, usize)>,
     pub disks: Vec<Disk>,
     pub claims: Vec<usize>,
 }
 
+/// A host port of one protocol and address, and the nodes on which it is taken.
+pub struct UsedPort {
+    pub port: HostPort,
+    pub nodes: NodeSet,
+}
+
+#[derive(Clone, Copy)]
+pub struct Request {
+    /// An index into `State::resources`.
+    pub resource: usize,
+    pub units: i64,
+}
+
 /// What a pod takes of a node.
-pub struct Needs {
-    /// By index into `State::rooms`.
-    pub units: Vec<(usize, i64)>,
+pub struct Requests {
+    pub each: Vec<Request>,
+    /// The same, as scoring sees it.
     pub load: Load,
 }
 
 /// A change, with what it replaced.
 enum Change {
-    Family,
-    Pod { family: usize, node: usize, used: Use },
+    PodSet,
+    Pod { pod_set: usize, node: usize, usage: Usage },
     Free { resource: usize, node: usize, free: i64 },
-    Port { number: u16, kind: usize, node: usize },
+    Port { number: u16, position: usize, node: usize },
     Attachment { node: usize },
 }
 
 pub struct State<'a> {
     index: &'a Index<'a>,
-    /// By resource. The first is `pods`.
-    pub rooms: IndexMap<Text, Room, foldhash::fast::RandomState>,
-    pub nodes: Vec<Occupancy>,
-    /// By number: each protocol and address that it is bound with, and where.
-    pub ports: HashMap<u16, Vec<(HostPort, NodeSet)>>,
+    /// By name.
+    pub resources: IndexMap<Text, Resource, foldhash::fast::RandomState>,
+    pub nodes: Vec<NodeInfo>,
+    /// By port number.
+    pub ports: HashMap<u16, Vec<UsedPort>>,
     /// By the id of a disk: the node of each pod that uses it.
     pub disks: HashMap<Text, Vec<usize>>,
-    pub families: Vec<Family>,
-    /// The families by their labels, and by what they repel.
-    pub labelled: Directory,
-    pub repelling: Directory,
+    pub pod_sets: Vec<PodSet>,
+    pub pod_sets_by_label: LabelIndex,
+    /// The pod sets by the labels that their anti-affinity selects.
+    pub pod_sets_by_anti_affinity: LabelIndex,
     pub claims: Claims<'a>,
     pub ranking: Ranking<'a>,
-    trial: Option<Vec<Change>>,
+    trial: UndoLog<Change>,
 }
 
 impl<'a> State<'a> {
@@ -75,147 +91,189 @@ impl<'a> State<'a> {
     pub fn new(index: &'a Index<'a>, keep: impl Fn(&RunningPod) -> bool) -> Self {
         let mut state = Self {
             index,
-            rooms: IndexMap::default(),
-            nodes: vec![Occupancy::default(); index.rank.len()],
+            resources: IndexMap::default(),
+            nodes: vec![NodeInfo::default(); index.node_count()],
             ports: HashMap::default(),
             disks: HashMap::default(),
-            families: Vec::new(),
-            labelled: Directory::default(),
-            repelling: Directory::default(),
+            pod_sets: Vec::new(),
+            pod_sets_by_label: LabelIndex::default(),
+            pod_sets_by_anti_affinity: LabelIndex::default(),
             claims: Claims::new(index),
             ranking: Ranking::new(index),
-            trial: None,
+            trial: UndoLog::new(),
         };
-        state.resource(&"pods".into());
+        state.resource_index(&"pods".into());
         state.admit_claims(0);
-        let mut families = HashMap::default();
-        for (position, running) in index.cluster.pods.iter().enumerate().filter(|(_, running)| keep(running)) {
-            let (family, needs) = families.entry((running.template, running.is_terminating)).or_insert_with(|| {
-                let family = state.add_family(Family {
-                    holder: Holder::RunningPod(position),
-                    namespace: running.namespace.clone(),
-                    pod: running.pod.clone(),
-                    is_terminating: running.is_terminating,
-                    workload: running.kept_by.clone(),
-                    nodes: Vec::new(),
+        state.add_running_pods(keep);
+        state
+    }
+
+    fn add_running_pods(&mut self, keep: impl Fn(&RunningPod) -> bool) {
+        let mut by_template = HashMap::default();
+        for (position, running) in self.index.cluster.pods.iter().enumerate() {
+            if !keep(running) {
+                continue;
+            }
+            let (pod_set, requests) =
+                by_template.entry((running.template, running.is_terminating)).or_insert_with(|| {
+                    let pod_set = self.add_pod_set(PodSet {
+                        holder: Holder::RunningPod(position),
+                        namespace: running.namespace.clone(),
+                        pod: running.pod.clone(),
+                        is_terminating: running.is_terminating,
+                        workload: running.kept_by.clone(),
+                        nodes: Vec::new(),
+                    });
+                    (pod_set, self.requests(&running.pod))
                 });
-                (family, state.needs(&running.pod))
-            });
             let mut claims = Vec::new();
             for mount in &running.pod.mounts {
-                if let Mount::Claim(claim) = mount {
-                    claims.extend(state.claims.find(&running.namespace, &claim.name));
+                if let Mount::Claim(name) = mount
+                    && let Some(claim) = self.claims.find(&running.namespace, &name.name)
+                {
+                    claims.push(claim);
                 }
             }
-            state.add_pod(*family, needs, running.node, &claims);
+            self.add_pod(*pod_set, requests, running.node, &claims);
         }
-        state
     }
 
     /// Creates the claims that are applied just before the workload of this index.
     pub fn admit_claims(&mut self, workload: usize) {
         let claims = &self.index.cluster.storage.claims;
-        let arriving = &claims[claims.partition_point(|claim| claim.arrives_before < workload)..];
-        arriving
-            .iter()
-            .take_while(|claim| claim.arrives_before == workload)
-            .for_each(|claim| _ = self.claims.add(claim.clone()));
+        let first = claims.partition_point(|claim| claim.arrives_before < workload);
+        for claim in claims[first..].iter().take_while(|claim| claim.arrives_before == workload) {
+            self.claims.add(claim.clone());
+        }
     }
 
-    fn resource(&mut self, name: &Text) -> usize {
-        let known = self.rooms.get_index_of(name);
-        known.unwrap_or_else(|| self.rooms.insert_full(name.clone(), Room::new(&self.index.cluster.nodes, name)).0)
+    /// Starts to track the resource, if no pod has requested it before.
+    fn resource_index(&mut self, name: &Text) -> usize {
+        if let Some(known) = self.resources.get_index_of(name) {
+            return known;
+        }
+        self.resources.insert(name.clone(), Resource::new(&self.index.cluster.nodes, name));
+        self.resources.len() - 1
     }
 
-    fn needs(&mut self, pod: &Pod) -> Needs {
-        let requests = pod.requests.iter().map(|request| (self.resource(&request.resource), request.units()));
-        Needs { units: std::iter::once((0, 1)).chain(requests).collect(), load: ranking::load(pod) }
+    fn requests(&mut self, pod: &Pod) -> Requests {
+        let mut each = Vec::with_capacity(1 + pod.requests.len());
+        each.push(ONE_POD);
+        for request in &pod.requests {
+            each.push(Request { resource: self.resource_index(&request.resource), units: request.units() });
+        }
+        Requests { each, load: Load::requested(pod) }
     }
 
-    /// The needs of a pod that is to be placed. From now on, the rooms know which nodes lack them.
-    pub fn watched_needs(&mut self, pod: &Pod) -> Needs {
-        let needs = self.needs(pod);
-        needs.units.iter().for_each(|&(resource, units)| self.rooms[resource].watch(units));
-        needs
+    /// The requests of a pod that is to be placed. From now on, each resource knows which nodes lack them.
+    pub fn watched_requests(&mut self, pod: &Pod) -> Requests {
+        let requests = self.requests(pod);
+        for request in &requests.each {
+            self.resources[request.resource].watch(request.units);
+        }
+        requests
     }
 
-    pub fn add_family(&mut self, family: Family) -> usize {
-        let number = self.families.len();
-        self.labelled.add_pod(number, &family.namespace, &family.pod.labels, &self.index.interests);
-        family.pod.anti_affinity.iter().for_each(|term| self.repelling.add_term(number, term, &family.namespace));
-        self.families.push(family);
-        note(&mut self.trial, Change::Family);
+    pub fn add_pod_set(&mut self, set: PodSet) -> usize {
+        let number = self.pod_sets.len();
+        self.pod_sets_by_label.add_pod(number, &set.namespace, &set.pod.labels, &self.index.selected_labels);
+        for term in &set.pod.anti_affinity {
+            self.pod_sets_by_anti_affinity.add_term(number, term, &set.namespace);
+        }
+        self.pod_sets.push(set);
+        self.trial.record(Change::PodSet);
         number
     }
 
-    pub fn add_pod(&mut self, family: usize, needs: &Needs, node: usize, claims: &[usize]) {
-        for &(resource, units) in &needs.units {
-            let free = self.rooms[resource].free(node);
-            self.rooms[resource].set_free(node, free.saturating_sub(units));
-            note(&mut self.trial, Change::Free { resource, node, free });
+    pub fn add_pod(&mut self, pod_set: usize, requests: &Requests, node: usize, claims: &[usize]) {
+        for &Request { resource, units } in &requests.each {
+            let free = self.resources[resource].free(node);
+            self.resources[resource].set_free(node, free.saturating_sub(units));
+            self.trial.record(Change::Free { resource, node, free });
         }
-        let used = self.ranking.use_of(node);
-        self.ranking.set_use(node, Use { load: [0, 1].map(|at| used.load[at] + needs.load[at]), pods: used.pods + 1 });
-        note(&mut self.trial, Change::Pod { family, node, used });
-        let (members, occupancy) = (&mut self.families[family], &mut self.nodes[node]);
-        members.nodes.push(node as u32);
-        for port in &members.pod.ports {
-            occupancy.ports.push((port.clone(), family));
-            let kinds = self.ports.entry(port.number).or_default();
-            let known = kinds.iter().position(|(own, _)| own.protocol == port.protocol && own.address == port.address);
-            let kind = known.unwrap_or(kinds.len());
-            kinds.extend(known.is_none().then(|| (port.clone(), self.index.none())));
-            if !kinds[kind].1.put(node) {
-                note(&mut self.trial, Change::Port { number: port.number, kind, node });
+        let usage = self.ranking.usage(node);
+        self.ranking.set_usage(node, usage.with_pod(requests.load));
+        self.pod_sets[pod_set].nodes.push(node as u32);
+        self.trial.record(Change::Pod { pod_set, node, usage });
+        self.take_ports(pod_set, node);
+        self.attach_volumes(pod_set, node, claims);
+    }
+
+    fn take_ports(&mut self, pod_set: usize, node: usize) {
+        for port in &self.pod_sets[pod_set].pod.ports {
+            self.nodes[node].ports.push((port.clone(), pod_set));
+            let same_number = self.ports.entry(port.number).or_default();
+            let is_same = |used: &UsedPort| used.port.protocol == port.protocol && used.port.address == port.address;
+            let position = match same_number.iter().position(is_same) {
+                Some(known) => known,
+                None => {
+                    same_number.push(UsedPort { port: port.clone(), nodes: self.index.none() });
+                    same_number.len() - 1
+                }
+            };
+            let was_taken = same_number[position].nodes.put(node);
+            if !was_taken {
+                self.trial.record(Change::Port { number: port.number, position, node });
             }
         }
-        for disk in &members.pod.disks {
-            occupancy.disks.push(disk.clone());
+    }
+
+    fn attach_volumes(&mut self, pod_set: usize, node: usize, claims: &[usize]) {
+        let info = &mut self.nodes[node];
+        for disk in &self.pod_sets[pod_set].pod.disks {
+            info.disks.push(disk.clone());
             self.disks.entry(disk.id.name.clone()).or_default().push(node);
         }
         for &claim in claims {
             self.claims.add_user(claim);
-            if !occupancy.claims.contains(&claim) {
-                occupancy.claims.push(claim);
-                note(&mut self.trial, Change::Attachment { node });
+            if !info.claims.contains(&claim) {
+                info.claims.push(claim);
+                self.trial.record(Change::Attachment { node });
             }
         }
     }
 
     pub fn begin_trial(&mut self) {
-        self.trial = Some(Vec::new());
+        self.trial.begin();
         self.claims.begin_trial();
     }
 
     /// Takes back all that was added since the trial began.
     pub fn end_trial(&mut self) {
         self.claims.end_trial();
-        for change in self.trial.take().into_iter().flatten().rev() {
+        for change in self.trial.end() {
             match change {
-                Change::Family => {
-                    self.families.pop();
-                    self.labelled.remove_last(self.families.len());
-                    self.repelling.remove_last(self.families.len());
+                Change::PodSet => {
+                    self.pod_sets.pop();
+                    self.pod_sets_by_label.remove_last(self.pod_sets.len());
+                    self.pod_sets_by_anti_affinity.remove_last(self.pod_sets.len());
                 }
-                Change::Pod { family, node, used } => {
-                    self.ranking.set_use(node, used);
-                    let (members, occupancy) = (&mut self.families[family], &mut self.nodes[node]);
-                    members.nodes.pop();
-                    occupancy.ports.truncate(occupancy.ports.len() - members.pod.ports.len());
-                    for disk in occupancy.disks.drain(occupancy.disks.len() - members.pod.disks.len()..) {
-                        self.disks.get_mut(&disk.id.name).and_then(Vec::pop);
-                    }
+                Change::Pod { pod_set, node, usage } => {
+                    self.ranking.set_usage(node, usage);
+                    self.remove_last_pod(pod_set, node);
                 }
-                Change::Free { resource, node, free } => self.rooms[resource].set_free(node, free),
-                Change::Port { number, kind, node } => self.ports.entry(number).or_default()[kind].1.remove(node),
-                Change::Attachment { node } => _ = self.nodes[node].claims.pop(),
+                Change::Free { resource, node, free } => self.resources[resource].set_free(node, free),
+                Change::Port { number, position, node } => {
+                    self.ports.entry(number).or_default()[position].nodes.remove(node);
+                }
+                Change::Attachment { node } => {
+                    self.nodes[node].claims.pop();
+                }
             }
         }
     }
-}
 
-pub fn note<T>(trial: &mut Option<Vec<T>>, change: T) {
-    if let Some(changes) = trial {
-        changes.push(change);
+    /// The pod was the last to be added, so its ports and disks are the last in every list.
+    fn remove_last_pod(&mut self, pod_set: usize, node: usize) {
+        let set = &mut self.pod_sets[pod_set];
+        let info = &mut self.nodes[node];
+        set.nodes.pop();
+        info.ports.truncate(info.ports.len() - set.pod.ports.len());
+        let first_disk = info.disks.len() - set.pod.disks.len();
+        for disk in info.disks.drain(first_disk..) {
+            if let Some(nodes) = self.disks.get_mut(&disk.id.name) {
+                nodes.pop();
+            }
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! What the filters have against one pod, on all nodes at once.
 
 use std::collections::BTreeMap;
-use std::ops::Index as Subscript;
 use std::sync::Arc;
 
 use super::filters::{Filter, View};
@@ -16,17 +15,24 @@ pub struct Objection {
     pub nodes: NodeSet,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Precision {
+    Exact,
+    /// Leaves out the objections that take a look at each node.
+    Rough,
+}
+
 pub struct Survey {
-    /// A node's come in the order in which `Filter::examine` gives its obstacles.
+    /// For any one node, these come in the order in which `Filter::examine` gives its obstacles.
     pub objections: Vec<Objection>,
+    /// The position of the filter that is being asked.
     filter: usize,
-    is_rough: bool,
+    precision: Precision,
 }
 
 impl Survey {
-    /// A rough one leaves out the objections that take a look at each node.
-    pub fn of(filters: &[Box<dyn Filter>], view: View, is_rough: bool) -> Self {
-        let mut survey = Self { objections: Vec::new(), filter: 0, is_rough };
+    pub fn of(filters: &[Box<dyn Filter>], view: View, precision: Precision) -> Self {
+        let mut survey = Self { objections: Vec::new(), filter: 0, precision };
         for filter in filters {
             filter.survey(view, &mut survey);
             survey.filter += 1;
@@ -46,59 +52,72 @@ impl Survey {
         self.object(others, obstacle);
     }
 
-    /// For the nodes of which a filter cannot speak as a set.
+    /// Asks a filter about nodes one by one, where it cannot speak of them as a set.
     pub fn examine_each(&mut self, filter: &dyn Filter, view: View, nodes: impl Iterator<Item = usize>) {
-        if self.is_rough {
+        if self.precision == Precision::Rough {
             return;
         }
-        let (mut by_position, mut found) = (Vec::<Vec<(Obstacle, NodeSet)>>::new(), Vec::new());
+        // The nodes' first obstacles, then their second ones, and so on, which keeps each node's in order.
+        let mut by_position = Vec::<Vec<Objection>>::new();
+        let mut found = Vec::new();
         for node in nodes {
             filter.examine(view, node, &mut found);
-            by_position.resize_with(by_position.len().max(found.len()), Vec::new);
-            for (kinds, obstacle) in by_position.iter_mut().zip(found.drain(..)) {
-                let known = kinds.iter().position(|(kind, _)| kind.is_like(&obstacle));
-                let kind = known.unwrap_or(kinds.len());
-                kinds.extend(known.is_none().then(|| (obstacle, view.index.none())));
-                kinds[kind].1.insert(node);
+            if by_position.len() < found.len() {
+                by_position.resize_with(found.len(), Vec::new);
+            }
+            for (objections, obstacle) in by_position.iter_mut().zip(found.drain(..)) {
+                if let Some(known) = objections.iter_mut().find(|known| known.obstacle.is_like(&obstacle)) {
+                    known.nodes.insert(node);
+                } else {
+                    let mut nodes = view.index.none();
+                    nodes.insert(node);
+                    objections.push(Objection { filter: self.filter, obstacle, nodes });
+                }
             }
         }
-        by_position.into_iter().flatten().for_each(|(obstacle, nodes)| self.object(nodes, || obstacle));
+        self.objections.extend(by_position.into_iter().flatten());
+    }
+
+    /// The nodes against which there is nothing.
+    pub fn feasible(&self, index: &Index) -> NodeSet {
+        self.passing(index, |_| false)
     }
 
     /// The nodes against which there is nothing, or only what `is_waived`.
     pub fn passing(&self, index: &Index, is_waived: impl Fn(Reason) -> bool) -> NodeSet {
         let mut nodes = index.all();
-        let binding = self.objections.iter().filter(|objection| !is_waived(objection.obstacle.reason()));
-        binding.for_each(|objection| nodes.difference_with(&objection.nodes));
+        for objection in &self.objections {
+            if !is_waived(objection.obstacle.reason()) {
+                nodes.difference_with(&objection.nodes);
+            }
+        }
         nodes
     }
 
     pub fn refusals(&self, index: &Index) -> Refusals {
-        let (mut left, mut groups) = (index.all(), Vec::new());
+        let mut not_refused = index.all();
+        let mut groups = Vec::new();
         for alike in self.objections.chunk_by(|one, next| one.obstacle.reason() == next.obstacle.reason()) {
-            let mut refused = left.clone();
-            alike.iter().for_each(|objection| left.difference_with(&objection.nodes));
-            refused.difference_with(&left);
-            groups.push((Some(alike[0].obstacle.reason()), index.shared(refused)));
+            let mut refused = not_refused.clone();
+            for objection in alike {
+                not_refused.difference_with(&objection.nodes);
+            }
+            refused.difference_with(&not_refused);
+            groups.push(RefusalGroup { refusal: Some(alike[0].obstacle.reason()), nodes: index.intern(refused) });
         }
-        groups.push((None, index.shared(left)));
-        Refusals(groups)
+        groups.push(RefusalGroup { refusal: None, nodes: index.intern(not_refused) });
+        Refusals { groups }
     }
 
-    /// Those of `among` with the least against them, ties by name.
+    /// The nodes of `among` with the least against them, ties by name.
     pub fn nearest(&self, index: &Index, among: NodeSet, most: usize) -> Vec<usize> {
         let has_own_term = self.objections.iter().any(|one| matches!(one.obstacle, Obstacle::AntiAffinity { .. }));
         let mut by_distance = BTreeMap::from([(0, among)]);
         for objection in &self.objections {
-            // Being the wrong kind of node weighs more than being busy.
-            let weight = match objection.obstacle {
-                _ if objection.obstacle.reason() <= Reason::Selector => 3,
-                // Pods of one owner repel each other from both sides, which is one cause.
-                Obstacle::Repelled { .. } if has_own_term => 0,
-                _ => 2,
-            };
+            let weight = weight(&objection.obstacle, has_own_term);
             // The farthest first, so that no node moves twice.
-            for distance in Vec::from_iter(by_distance.keys().rev().copied()) {
+            let distances: Vec<_> = by_distance.keys().rev().copied().collect();
+            for distance in distances {
                 let Some(nodes) = by_distance.get_mut(&distance) else { continue };
                 if !nodes.is_disjoint(&objection.nodes) {
                     let mut moved = nodes.clone();
@@ -109,33 +128,51 @@ impl Survey {
             }
         }
         let groups = by_distance.values().filter(|nodes| !nodes.is_clear());
-        groups.flat_map(|nodes| index.by_name(nodes)).take(most).collect()
+        groups.flat_map(|nodes| index.in_name_order(nodes)).take(most).collect()
+    }
+}
+
+/// How much farther an obstacle puts a node. `has_own_term` is whether the pod's own anti-affinity refuses any node.
+fn weight(obstacle: &Obstacle, has_own_term: bool) -> i32 {
+    if obstacle.reason() <= Reason::Selector {
+        // Being the wrong kind of node weighs more than being busy.
+        3
+    } else if has_own_term && matches!(obstacle, Obstacle::Repelled { .. }) {
+        // Pods of one owner repel each other from both sides, which is one cause.
+        0
+    } else {
+        2
     }
 }
 
 /// By node: the first filter that refuses a pod, if any does.
 #[derive(Clone, Debug, Default)]
-pub struct Refusals(Vec<(Option<Reason>, Arc<NodeSet>)>);
+pub struct Refusals {
+    groups: Vec<RefusalGroup>,
+}
+
+#[derive(Clone, Debug)]
+struct RefusalGroup {
+    refusal: Option<Reason>,
+    nodes: Arc<NodeSet>,
+}
 
 impl Refusals {
+    pub fn at(&self, node: usize) -> Option<Reason> {
+        self.groups.iter().find(|group| group.nodes.contains(node))?.refusal
+    }
+
     pub fn contains(&self, refusal: &Option<Reason>) -> bool {
         self.count(|own| own == *refusal) > 0
     }
 
+    /// How many nodes have a refusal that passes `test`.
     pub fn count(&self, test: impl Fn(Option<Reason>) -> bool) -> usize {
-        self.0.iter().filter(|(refusal, _)| test(*refusal)).map(|(_, nodes)| nodes.count_ones(..)).sum()
+        self.groups.iter().filter(|group| test(group.refusal)).map(|group| group.nodes.count_ones(..)).sum()
     }
 
-    /// The nodes that none refuses.
+    /// The nodes that no filter refuses.
     pub fn eligible(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().filter(|(refusal, _)| refusal.is_none()).flat_map(|(_, nodes)| nodes.ones())
-    }
-}
-
-impl Subscript<usize> for Refusals {
-    type Output = Option<Reason>;
-
-    fn index(&self, node: usize) -> &Option<Reason> {
-        self.0.iter().find(|(_, nodes)| nodes.contains(node)).map_or(&None, |(refusal, _)| refusal)
+        self.groups.iter().filter(|group| group.refusal.is_none()).flat_map(|group| group.nodes.ones())
     }
 }

@@ -137,7 +137,7 @@ fn lacking<'a>(workload: &'a Workload, node: &'a Node) -> impl Iterator<Item = &
 fn cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
     let outcome = &placement.outcome;
     let pods: usize = pool.members.iter().filter_map(|node| outcome.pods.get(node)).sum();
-    let refusal = pool.members.iter().map(|&node| outcome.refusals[node]).min().flatten();
+    let refusal = pool.members.iter().map(|&node| outcome.refusals.at(node)).min().flatten();
     match (refusal, lacking(workload, pool.first).next()) {
         (None, _)
             if placement.status == Status::Unverified

@@ -1,3 +1,5 @@
+//! kube-scheduler's InterPodAffinity plugin: the pod's affinity, its anti-affinity, and existing pods' anti-affinity.
+
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -5,175 +7,249 @@ use foldhash::HashMap;
 
 use super::{Filter, Template, View};
 use crate::model::{Labels, Named, PodTerm, Truth};
-use crate::placement::column::Column;
-use crate::placement::directory::{Directory, scope};
-use crate::placement::index::{Index, NodeSet};
+use crate::placement::index::{Column, Index, NodeSet};
+use crate::placement::label_index::scope;
 use crate::placement::obstacle::{Holder, Obstacle};
-use crate::placement::state::{Family, State};
+use crate::placement::state::{PodSet, State};
 use crate::placement::survey::Survey;
 use crate::source::{Text, Unknown};
+
+struct InterPodAffinity {
+    /// By term of the pod's affinity.
+    affinity: Vec<Domains>,
+    /// No pod matches yet, and either the first of its own will do or an unlisted one is assumed.
+    may_start_anywhere: bool,
+    /// By term of the pod's anti-affinity.
+    anti_affinity: Vec<Domains>,
+    existing_anti_affinity: Vec<ExistingTerm>,
+    /// The nodes that have one of its pods, where each needs a node of its own.
+    own_nodes: Option<NodeSet>,
+}
+
+/// A term of other pods' anti-affinity that selects this pod.
+struct ExistingTerm {
+    holder: Holder,
+    topology: Named,
+    /// Where those pods are.
+    domains: Domains,
+}
+
+impl ExistingTerm {
+    fn obstacle(&self) -> Obstacle {
+        Obstacle::Repelled { by: self.holder, term: self.topology.clone() }
+    }
+}
 
 /// The domains of one topology key that hold a matching pod.
 struct Domains {
     column: Rc<Column>,
+    /// The nodes that may or may not have the key, each with whether this outlook lets a pod there.
     unknown: HashMap<usize, bool>,
-    /// All their nodes.
+    /// All the nodes of those domains.
     occupied: NodeSet,
     /// Whether any pod matches, in a domain or not.
-    is_used: bool,
+    has_a_pod: bool,
     /// Whether the template's own pods match.
     matches_itself: bool,
 }
 
 impl Domains {
-    fn new(index: &Index, topology: &Named, nodes: impl Iterator<Item = u32>, matches_itself: bool) -> Self {
-        let column = index.column(&topology.name);
-        let occupied = index.none();
-        let mut domains =
-            Self { unknown: index.unknown_domains(&topology.name), column, occupied, is_used: false, matches_itself };
-        nodes.for_each(|node| domains.add(node as usize));
-        domains
+    fn new(index: &Index, topology: &Named) -> Self {
+        Self {
+            column: index.column(&topology.name),
+            unknown: index.unknown_domains(&topology.name),
+            occupied: index.none(),
+            has_a_pod: false,
+            matches_itself: false,
+        }
     }
 
-    fn add(&mut self, node: usize) {
+    fn add_pods(&mut self, set: &PodSet) {
+        for &node in &set.nodes {
+            self.add_pod(node as usize);
+        }
+    }
+
+    fn add_pod(&mut self, node: usize) {
         if !self.occupied.contains(node) {
             self.column.add_neighbours(node, &mut self.occupied);
         }
-        self.is_used = true;
+        self.has_a_pod = true;
     }
 
-    /// None if the node has no domain.
-    fn holds(&self, node: usize) -> Option<bool> {
-        self.column.domain_of[node].map(|_| self.occupied.contains(node))
+    /// Whether a term of affinity lets the pod onto the node.
+    fn attracts(&self, node: usize, may_start_anywhere: bool) -> bool {
+        match self.column.domain_of[node] {
+            Some(_) => self.occupied.contains(node) || may_start_anywhere,
+            None => self.unknown.get(&node) == Some(&true),
+        }
     }
 
+    /// The nodes of which `attracts` is true.
+    fn attracting_nodes(&self, may_start_anywhere: bool) -> NodeSet {
+        let mut nodes = if may_start_anywhere { self.column.labelled.clone() } else { self.occupied.clone() };
+        for (&node, &passes) in &self.unknown {
+            if passes {
+                nodes.insert(node);
+            }
+        }
+        nodes
+    }
+
+    /// Whether a term of anti-affinity keeps the pod off the node.
     fn repels(&self, node: usize) -> bool {
-        self.holds(node).unwrap_or_else(|| self.is_used && self.unknown.get(&node) == Some(&false))
+        match self.column.domain_of[node] {
+            Some(_) => self.occupied.contains(node),
+            None => self.has_a_pod && self.unknown.get(&node) == Some(&false),
+        }
     }
 
-    /// The nodes whose domain is unknown, and which this outlook lets a pod onto, or does not.
-    fn unknown(&self, passing: bool) -> impl Iterator<Item = usize> {
-        self.unknown.iter().filter(move |(_, passes)| **passes == passing).map(|(&node, _)| node)
-    }
-
-    fn repelled(&self) -> NodeSet {
+    /// The nodes of which `repels` is true.
+    fn repelling_nodes(&self) -> NodeSet {
         let mut nodes = self.occupied.clone();
-        nodes.extend(self.unknown(false).filter(|_| self.is_used));
+        for (&node, &passes) in &self.unknown {
+            if self.has_a_pod && !passes {
+                nodes.insert(node);
+            }
+        }
         nodes
     }
 }
 
-struct InterPodAffinity {
-    attracting: Vec<Domains>,
-    /// No pod matches yet, and either the first of its own will do or an unlisted one is assumed.
-    may_start_anywhere: bool,
-    repelling: Vec<Domains>,
-    /// Other pods' anti-affinity to this one: the pod, its term, and where it is.
-    repelled_by: Vec<(Holder, Named, Domains)>,
-    /// The nodes that have one of its pods, where each needs a node of its own.
-    own_nodes: Option<NodeSet>,
+pub fn prepare(template: &Template, state: &State) -> Option<Box<dyn Filter>> {
+    let Template { index, pod, workload, .. } = template;
+    // One pod must match every term of affinity, whereas each term of anti-affinity stands alone.
+    let mut affinity = Vec::with_capacity(pod.affinity.len());
+    for term in &pod.affinity {
+        affinity.push(domains_of(template, state, term, &pod.affinity));
+    }
+    let mut anti_affinity = Vec::with_capacity(pod.anti_affinity.len());
+    for term in &pod.anti_affinity {
+        anti_affinity.push(domains_of(template, state, term, std::slice::from_ref(term)));
+    }
+    let existing_anti_affinity = existing_terms(template, state);
+    let own_nodes = workload.policy.one_per_node.then(|| index.none());
+    if affinity.is_empty() && anti_affinity.is_empty() && existing_anti_affinity.is_empty() && own_nodes.is_none() {
+        return None;
+    }
+
+    let has_no_partner = affinity.iter().all(|domains| domains.occupied.is_clear());
+    let mut may_start_anywhere = has_no_partner && affinity.iter().all(|domains| domains.matches_itself);
+    if has_no_partner
+        && !may_start_anywhere
+        && let Some(why) = unlisted_partner(template)
+    {
+        may_start_anywhere = index.accepts(None, Truth::Maybe(why));
+        for domains in &mut affinity {
+            domains.matches_itself = false;
+        }
+    }
+    Some(Box::new(InterPodAffinity { affinity, may_start_anywhere, anti_affinity, existing_anti_affinity, own_nodes }))
 }
 
-pub fn prepare(template: &Template, state: &State) -> Option<Box<dyn Filter>> {
-    let Template { index, pod, namespace, workload, .. } = template;
-    let selects = |terms: &[PodTerm], other: &Text, labels: &Labels| {
-        terms.iter().all(|term| index.cluster.term_selects(term, namespace, other, labels))
-    };
-    let candidates = |pods: &Directory, term: &PodTerm| pods.pods(&scope(term, namespace), term.selector.as_deref());
-    let domains = |terms: &[PodTerm], term: &PodTerm| {
-        let families = candidates(&state.labelled, term)
-            .into_iter()
-            .map(|family| &state.families[family])
-            .filter(|family| selects(terms, &family.namespace, &family.pod.labels));
-        Domains::new(
-            index,
-            &term.topology,
-            families.flat_map(|family| family.nodes.iter().copied()),
-            selects(terms, namespace, &pod.labels),
-        )
-    };
-    // One pod must match every term of affinity, whereas each term of anti-affinity stands alone.
-    let mut attracting: Vec<_> = pod.affinity.iter().map(|term| domains(&pod.affinity, term)).collect();
-    let repelling: Vec<_> = pod.anti_affinity.iter().map(|term| domains(std::slice::from_ref(term), term)).collect();
-    // Its own pods' terms are those of `repelling`, unless they are of the revision before.
-    let is_own = |family: &Family| Some(family.holder) == template.own_pods;
-    let mut repelled_by = Vec::new();
-    let rivals = state.repelling.terms(namespace, &pod.labels).into_iter().map(|family| &state.families[family]);
-    for family in rivals.filter(|family| !family.nodes.is_empty() && !is_own(family)) {
-        for term in family
-            .pod
-            .anti_affinity
-            .iter()
-            .filter(|term| index.cluster.term_selects(term, &family.namespace, namespace, &pod.labels))
-        {
-            repelled_by.push((
-                family.holder,
-                term.topology.clone(),
-                Domains::new(index, &term.topology, family.nodes.iter().copied(), false),
-            ));
+/// Whether all of the template's `terms` select a pod with this namespace and these labels.
+fn selects(template: &Template, terms: &[PodTerm], namespace: &Text, labels: &Labels) -> bool {
+    terms.iter().all(|term| template.index.cluster.term_selects(term, &template.namespace, namespace, labels))
+}
+
+/// The domains of `term` that hold a pod which all of `terms` select.
+fn domains_of(template: &Template, state: &State, term: &PodTerm, terms: &[PodTerm]) -> Domains {
+    let mut domains = Domains::new(template.index, &term.topology);
+    domains.matches_itself = selects(template, terms, &template.namespace, &template.pod.labels);
+    for number in state.pod_sets_by_label.pods(&scope(term, &template.namespace), term.selector.as_deref()) {
+        let set = &state.pod_sets[number];
+        if selects(template, terms, &set.namespace, &set.pod.labels) {
+            domains.add_pods(set);
         }
     }
-    let has_no_partner = attracting.iter().all(|domains| domains.occupied.is_clear());
-    let mut may_start_anywhere = has_no_partner && attracting.iter().all(|domains| domains.matches_itself);
-    if let Some(term) =
-        pod.affinity.first().filter(|_| has_no_partner && !may_start_anywhere && !index.cluster.is_complete)
-    {
-        let mut partners =
-            candidates(index.workloads_by_label(), term).into_iter().map(|other| &index.workloads[other]);
-        if !partners.any(|other| selects(&pod.affinity, &other.namespace_or_default(), &other.pod.labels)) {
-            let why = Unknown::new("no pod that it must be near is listed", term.topology.span)
-                .remedy("add the output of `kubectl get pods -A -o yaml`, or pass --complete if there are no more");
-            may_start_anywhere = index.accepts(None, Truth::Maybe(Arc::new(why)));
-            attracting.iter_mut().for_each(|domains| domains.matches_itself = false);
+    domains
+}
+
+fn existing_terms(template: &Template, state: &State) -> Vec<ExistingTerm> {
+    let Template { index, pod, namespace, .. } = template;
+    let mut terms = Vec::new();
+    for number in state.pod_sets_by_anti_affinity.terms(namespace, &pod.labels) {
+        let set = &state.pod_sets[number];
+        // The terms of the template's own pods are this pod's too, and are checked as such.
+        if set.nodes.is_empty() || Some(set.holder) == template.own_pods {
+            continue;
+        }
+        for term in &set.pod.anti_affinity {
+            if index.cluster.term_selects(term, &set.namespace, namespace, &pod.labels) {
+                let mut domains = Domains::new(index, &term.topology);
+                domains.add_pods(set);
+                terms.push(ExistingTerm { holder: set.holder, topology: term.topology.clone(), domains });
+            }
         }
     }
-    let own_nodes = workload.policy.one_per_node.then(|| index.none());
-    let is_idle = attracting.is_empty() && repelling.is_empty() && repelled_by.is_empty() && own_nodes.is_none();
-    (!is_idle)
-        .then(|| Box::new(InterPodAffinity { attracting, may_start_anywhere, repelling, repelled_by, own_nodes }) as _)
+    terms
+}
+
+/// Why a pod that this one must be near may exist unlisted. None if a listed workload makes such a pod.
+fn unlisted_partner(template: &Template) -> Option<Arc<Unknown>> {
+    let Template { index, pod, namespace, .. } = template;
+    if index.cluster.is_complete {
+        return None;
+    }
+    let term = pod.affinity.first()?;
+    for position in index.workloads_by_label().pods(&scope(term, namespace), term.selector.as_deref()) {
+        let other = &index.workloads[position];
+        if selects(template, &pod.affinity, &other.namespace_or_default(), &other.pod.labels) {
+            return None;
+        }
+    }
+    let why = Unknown::new("no pod that it must be near is listed", term.topology.span)
+        .remedy("add the output of `kubectl get pods -A -o yaml`, or pass --complete if there are no more");
+    Some(Arc::new(why))
 }
 
 impl Filter for InterPodAffinity {
     fn examine(&self, _: View, node: usize, found: &mut Vec<Obstacle>) {
-        for (term, domains) in self.attracting.iter().enumerate() {
-            let passes = domains
-                .holds(node)
-                .map_or(domains.unknown.get(&node) == Some(&true), |holds| holds || self.may_start_anywhere);
-            found.extend((!passes).then_some(Obstacle::Affinity { term }));
+        for (term, domains) in self.affinity.iter().enumerate() {
+            if !domains.attracts(node, self.may_start_anywhere) {
+                found.push(Obstacle::Affinity { term });
+            }
         }
-        for (term, domains) in self.repelling.iter().enumerate() {
-            found.extend(domains.repels(node).then_some(Obstacle::AntiAffinity { term: Some(term) }));
+        for (term, domains) in self.anti_affinity.iter().enumerate() {
+            if domains.repels(node) {
+                found.push(Obstacle::AntiAffinity { term: Some(term) });
+            }
         }
-        found.extend(
-            self.own_nodes.as_ref().filter(|own| own.contains(node)).map(|_| Obstacle::AntiAffinity { term: None }),
-        );
-        let repelled = self.repelled_by.iter().filter(|(.., domains)| domains.repels(node));
-        found.extend(repelled.map(|(by, term, _)| Obstacle::Repelled { by: *by, term: term.clone() }));
+        if self.own_nodes.as_ref().is_some_and(|own| own.contains(node)) {
+            found.push(Obstacle::AntiAffinity { term: None });
+        }
+        for existing in &self.existing_anti_affinity {
+            if existing.domains.repels(node) {
+                found.push(existing.obstacle());
+            }
+        }
     }
 
     fn survey(&self, _: View, survey: &mut Survey) {
-        for (term, domains) in self.attracting.iter().enumerate() {
-            let mut near = if self.may_start_anywhere { &domains.column.labelled } else { &domains.occupied }.clone();
-            near.extend(domains.unknown(true));
-            survey.allow_only(&near, || Obstacle::Affinity { term });
+        for (term, domains) in self.affinity.iter().enumerate() {
+            survey.allow_only(&domains.attracting_nodes(self.may_start_anywhere), || Obstacle::Affinity { term });
         }
-        for (term, domains) in self.repelling.iter().enumerate() {
-            survey.object(domains.repelled(), || Obstacle::AntiAffinity { term: Some(term) });
+        for (term, domains) in self.anti_affinity.iter().enumerate() {
+            survey.object(domains.repelling_nodes(), || Obstacle::AntiAffinity { term: Some(term) });
         }
-        self.own_nodes.iter().for_each(|own| survey.object(own.clone(), || Obstacle::AntiAffinity { term: None }));
-        for (by, term, domains) in &self.repelled_by {
-            survey.object(domains.repelled(), || Obstacle::Repelled { by: *by, term: term.clone() });
+        if let Some(own) = &self.own_nodes {
+            survey.object(own.clone(), || Obstacle::AntiAffinity { term: None });
+        }
+        for existing in &self.existing_anti_affinity {
+            survey.object(existing.domains.repelling_nodes(), || existing.obstacle());
         }
     }
 
     fn placed(&mut self, node: usize) -> bool {
-        self.attracting
-            .iter_mut()
-            .chain(&mut self.repelling)
-            .filter(|domains| domains.matches_itself)
-            .for_each(|domains| domains.add(node));
-        self.may_start_anywhere &= self.attracting.iter().all(|domains| domains.occupied.is_clear());
-        self.own_nodes.iter_mut().for_each(|own| own.insert(node));
+        for domains in self.affinity.iter_mut().chain(&mut self.anti_affinity) {
+            if domains.matches_itself {
+                domains.add_pod(node);
+            }
+        }
+        self.may_start_anywhere &= self.affinity.iter().all(|domains| domains.occupied.is_clear());
+        if let Some(own) = &mut self.own_nodes {
+            own.insert(node);
+        }
         false
     }
 }

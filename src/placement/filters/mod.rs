@@ -4,7 +4,7 @@ mod inter_pod_affinity;
 pub mod node_affinity;
 pub mod node_name;
 mod node_ports;
-mod node_resources;
+mod node_resources_fit;
 mod node_unschedulable;
 mod node_volume_limits;
 mod pod_topology_spread;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 use super::index::{Index, NodeSet};
 use super::obstacle::{Holder, Obstacle};
 use super::placed_cluster::Outage;
-use super::state::State;
+use super::state::{Request, State};
 use super::survey::Survey;
 use crate::model::{Pod, Workload};
 use crate::source::Text;
@@ -28,11 +28,11 @@ pub struct Template<'a> {
     pub index: &'a Index<'a>,
     pub workload: &'a Workload,
     pub namespace: Text,
-    /// The workload's, or that of its next revision.
+    /// The workload's pod, or that of its next revision.
     pub pod: &'a Pod,
     /// Who holds the pods of this very template. None for a next revision, which has no pods yet.
     pub own_pods: Option<Holder>,
-    pub needs: &'a [(usize, i64)],
+    pub requests: &'a [Request],
     pub outage: Option<&'a Outage>,
 }
 
@@ -41,7 +41,7 @@ pub struct Template<'a> {
 pub struct View<'a> {
     pub index: &'a Index<'a>,
     pub state: &'a State<'a>,
-    /// The pod's, as indices into the state's.
+    /// The pod's claims, as indices into the state's.
     pub claims: &'a [usize],
 }
 
@@ -57,19 +57,19 @@ pub trait Filter {
         false
     }
 
-    /// Takes note of a pod of the template. True if a node that it refused before may pass now.
+    /// Notes that a pod of the template went to the node. True if a node that it refused before may pass now.
     fn placed(&mut self, _node: usize) -> bool {
         false
     }
 }
 
 /// A filter whose answer no placement changes.
-struct Fixed {
+struct StaticFilter {
     allowed: Arc<NodeSet>,
     obstacle: Obstacle,
 }
 
-impl Filter for Fixed {
+impl Filter for StaticFilter {
     fn examine(&self, _: View, node: usize, found: &mut Vec<Obstacle>) {
         if !self.allowed.contains(node) {
             found.push(self.obstacle.clone());
@@ -81,7 +81,7 @@ impl Filter for Fixed {
     }
 }
 
-/// The nodes that each of the fixed filters lets a workload's pods onto.
+/// The nodes that each of the static filters lets a workload's pods onto.
 #[derive(Clone)]
 pub struct StaticFilters {
     named: Arc<NodeSet>,
@@ -93,33 +93,39 @@ pub struct StaticFilters {
 impl StaticFilters {
     pub fn new(index: &Index, workload: &Workload) -> Self {
         Self {
-            selected: index.shared(node_affinity::allowed(index, workload)),
-            tolerated: index.shared(taint_toleration::allowed(index, &workload.pod)),
-            named: index.shared(node_affinity::named(index, &workload.pod)),
-            uncordoned: index.shared(node_unschedulable::allowed(index, workload)),
+            selected: index.intern(node_affinity::allowed(index, workload)),
+            tolerated: index.intern(taint_toleration::allowed(index, &workload.pod)),
+            named: index.intern(node_affinity::named(index, &workload.pod)),
+            uncordoned: index.intern(node_unschedulable::allowed(index, workload)),
         }
     }
 }
 
-/// Those that have anything to say of the pod.
+/// The filters that have anything to say of the pod.
 pub fn prepare(template: &Template, static_filters: &StaticFilters, state: &State) -> Vec<Box<dyn Filter>> {
-    let StaticFilters { named, uncordoned, tolerated, selected } = static_filters.clone();
-    let (usable, tolerated) = match template.outage {
-        Some(outage) => taint_toleration::during(outage, template.pod, tolerated),
-        None => (tolerated.clone(), tolerated),
-    };
+    let StaticFilters { named, uncordoned, mut tolerated, selected } = static_filters.clone();
+    let mut can_stay = tolerated.clone();
+    if let Some(outage) = template.outage {
+        can_stay = taint_toleration::without_lost_nodes(&tolerated, outage);
+        // A pod that tolerates the lost nodes still spreads over them.
+        if taint_toleration::is_repelled_by(outage, template.pod) {
+            tolerated = can_stay.clone();
+        }
+    }
     let spread = pod_topology_spread::prepare(template, state, &selected, &tolerated);
-    let fixed = [
-        (named, Obstacle::NotNamed),
-        (uncordoned, Obstacle::Unschedulable),
-        (usable, Obstacle::Taint),
-        (selected, Obstacle::Selector),
-    ];
-    let fixed = fixed.into_iter().filter(|(allowed, _)| !allowed.is_full());
-    let mut filters: Vec<_> =
-        fixed.map(|(allowed, obstacle)| Box::new(Fixed { allowed, obstacle }) as Box<dyn Filter>).collect();
+
+    let mut filters = Vec::<Box<dyn Filter>>::new();
+    let mut allow_only = |allowed: Arc<NodeSet>, obstacle| {
+        if !allowed.is_full() {
+            filters.push(Box::new(StaticFilter { allowed, obstacle }));
+        }
+    };
+    allow_only(named, Obstacle::NotNamed);
+    allow_only(uncordoned, Obstacle::Unschedulable);
+    allow_only(can_stay, Obstacle::Taint);
+    allow_only(selected, Obstacle::Selector);
     filters.extend(node_ports::prepare(template));
-    filters.push(node_resources::prepare(template));
+    filters.push(node_resources_fit::prepare(template));
     filters.extend(volume_restrictions::prepare(template));
     if !template.pod.mounts.is_empty() {
         filters.push(Box::new(node_volume_limits::NodeVolumeLimits));

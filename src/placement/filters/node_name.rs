@@ -3,12 +3,13 @@
 use crate::model::{Effect, Node, Pod};
 use crate::placement::obstacle::Obstacle;
 
-/// Whether the kubelet makes this test too.
-pub fn kubelet_minds(obstacle: &Obstacle, pod: &Pod, node: &Node) -> bool {
+/// Whether the kubelet, like the scheduler, turns a pod down for this obstacle.
+pub fn kubelet_refuses(obstacle: &Obstacle, pod: &Pod, node: &Node) -> bool {
     match obstacle {
         Obstacle::Taint => {
             node.taints.iter().any(|taint| taint.effect == Effect::NoExecute && taint.repels(&pod.tolerations))
         }
-        other => matches!(other, Obstacle::Selector | Obstacle::Port { .. } | Obstacle::Room { .. }),
+        Obstacle::Selector | Obstacle::Port { .. } | Obstacle::Room { .. } => true,
+        _ => false,
     }
 }

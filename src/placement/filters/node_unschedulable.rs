@@ -1,3 +1,5 @@
+//! kube-scheduler's NodeUnschedulable plugin: a cordoned node takes only the pods that tolerate the cordon.
+
 use crate::model::Workload;
 use crate::placement::index::{Index, NodeSet};
 
@@ -6,7 +8,9 @@ pub fn allowed(index: &Index, workload: &Workload) -> NodeSet {
         return index.all();
     }
     let mut allowed = index.uncordoned.clone();
-    let is_open = |node: usize| index.accepts(Some(node), index.cluster.nodes[node].schedulable.clone());
-    index.perhaps_cordoned.iter().for_each(|&node| allowed.set(node, is_open(node)));
+    for &node in &index.perhaps_cordoned {
+        let schedulable = index.cluster.nodes[node].schedulable.clone();
+        allowed.set(node, index.accepts(Some(node), schedulable));
+    }
     allowed
 }

@@ -1,3 +1,5 @@
+//! kube-scheduler's TaintToleration plugin: a pod must tolerate each NoSchedule and NoExecute taint of its node.
+
 use std::sync::Arc;
 
 use crate::model::Pod;
@@ -8,12 +10,13 @@ pub fn allowed(index: &Index, pod: &Pod) -> NodeSet {
     index.tolerated(pod, &pod.tolerations)
 }
 
-/// The nodes that the pod can stay on, and those whose taints it tolerates. One that is let onto a lost node is
-/// evicted in its turn.
-pub fn during(outage: &Outage, pod: &Pod, tolerated: Arc<NodeSet>) -> (Arc<NodeSet>, Arc<NodeSet>) {
-    let mut left = NodeSet::clone(&tolerated);
+/// No pod can stay on a lost node: one that is let onto it is evicted in its turn.
+pub fn without_lost_nodes(tolerated: &NodeSet, outage: &Outage) -> Arc<NodeSet> {
+    let mut left = tolerated.clone();
     left.difference_with(&outage.nodes);
-    let left = Arc::new(left);
-    let is_repelled = outage.taints.iter().any(|taint| taint.repels(&pod.tolerations));
-    (left.clone(), if is_repelled { left } else { tolerated })
+    Arc::new(left)
+}
+
+pub fn is_repelled_by(outage: &Outage, pod: &Pod) -> bool {
+    outage.taints.iter().any(|taint| taint.repels(&pod.tolerations))
 }

@@ -1,3 +1,5 @@
+//! kube-scheduler's VolumeBinding plugin: a node must suit the pod's bound volumes, and have one for each waiting claim.
+
 use std::rc::Rc;
 
 use super::{Filter, View};
@@ -11,54 +13,41 @@ pub struct VolumeBinding;
 
 impl Filter for VolumeBinding {
     fn examine(&self, view: View, node: usize, found: &mut Vec<Obstacle>) {
-        for held in view.claims.iter().map(|&claim| &view.state.claims.states[claim]) {
-            let (volume, is_in_reach) = match (held.binding, held.class) {
-                (Binding::Volume(volume), _) => (Some(volume), view.index.reach(volume).contains(node)),
-                (Binding::Provisioned, Some(class)) => (None, is_allowed(view, class, node)),
+        for state in claim_states(view) {
+            let (volume, is_usable) = match (state.binding, state.class) {
+                (Binding::Volume(volume), _) => (Some(volume), view.index.volume_topology(volume).contains(node)),
+                (Binding::Provisioned, Some(class)) => (None, is_allowed(view.index, class, node)),
                 _ => continue,
             };
-            found.extend((!is_in_reach).then(|| Obstacle::VolumeElsewhere { claim: held.claim.clone(), volume }));
+            if !is_usable {
+                found.push(Obstacle::VolumeElsewhere { claim: state.claim.clone(), volume });
+            }
         }
-        found.extend(bindings(view, node).into_iter().filter_map(|(_, binding)| binding.err()));
+        for (_, binding) in bindings(view, node) {
+            if let Err(obstacle) = binding {
+                found.push(obstacle);
+            }
+        }
     }
 
     fn survey(&self, view: View, survey: &mut Survey) {
-        let (index, claims) = (view.index, &view.state.claims);
-        let held = || view.claims.iter().map(|&claim| &claims.states[claim]);
-        let waiting = Vec::from_iter(held().filter(|held| held.binding == Binding::Waiting));
-        let served = Vec::from_iter(waiting.iter().map(|held| claims.free_volumes.serving(&held.claim)));
-        // Where claims choose among a node's volumes, it takes a look at that node.
-        let mut contested = index.none();
-        if waiting.len() > 1 || waiting.iter().any(|held| !held.claim.selector.is_empty()) {
-            served.iter().for_each(|nodes| contested.union_with(nodes));
-        }
-        survey.examine_each(self, view, contested.ones());
-        let mut allow_only = |mut nodes: NodeSet, obstacle: Obstacle| {
-            nodes.union_with(&contested);
-            survey.allow_only(&nodes, || obstacle);
-        };
-        let allowed = |class: &StorageClass| index.matching_any(&class.allowed_topologies, &ALWAYS);
-        for held in held() {
-            let (volume, reach) = match (held.binding, held.class) {
-                (Binding::Volume(volume), _) => (Some(volume), index.reach(volume).clone()),
-                (Binding::Provisioned, Some(class)) => (None, allowed(class)),
-                _ => continue,
-            };
-            allow_only(reach, Obstacle::VolumeElsewhere { claim: held.claim.clone(), volume });
-        }
-        for (held, mut served) in waiting.into_iter().zip(served) {
-            if let Some(class) = maker(held) {
-                let allowed = allowed(class);
-                if let Some(roomy) = with_capacity(index, class, &held.claim) {
-                    let mut unaffected = allowed.clone();
-                    unaffected.toggle_range(..);
-                    unaffected.union_with(&roomy);
-                    unaffected.union_with(&served);
-                    allow_only(unaffected, Obstacle::NoStorageCapacity(held.claim.clone()));
-                }
-                served.union_with(&allowed);
+        let mut waiting = Vec::new();
+        for state in claim_states(view) {
+            if state.binding == Binding::Waiting {
+                waiting.push(WaitingClaim { state, served: view.state.claims.free_volumes.serving(&state.claim) });
             }
-            allow_only(served, Obstacle::NoVolume(held.claim.clone()));
+        }
+        // Where claims compete for a node's volumes, or choose them by label, that node is examined on its own.
+        let mut examined = view.index.none();
+        if waiting.len() > 1 || waiting.iter().any(|claim| !claim.state.claim.selector.is_empty()) {
+            for claim in &waiting {
+                examined.union_with(&claim.served);
+            }
+        }
+        survey.examine_each(self, view, examined.ones());
+        survey_bound_claims(view, &examined, survey);
+        for claim in waiting {
+            survey_waiting_claim(view.index, claim, &examined, survey);
         }
     }
 
@@ -67,46 +56,105 @@ impl Filter for VolumeBinding {
     }
 }
 
-/// What each waiting claim would get on the node: the smallest claim first, the smallest volume, and no second thoughts.
+struct WaitingClaim<'a> {
+    state: &'a ClaimState<'a>,
+    /// The nodes that can use a free volume which suits it.
+    served: NodeSet,
+}
+
+fn claim_states<'a>(view: View<'a>) -> impl Iterator<Item = &'a ClaimState<'a>> {
+    view.claims.iter().map(move |&claim| &view.state.claims.states[claim])
+}
+
+/// The survey has all that there is to say of the `examined` nodes already.
+fn survey_bound_claims(view: View, examined: &NodeSet, survey: &mut Survey) {
+    for state in claim_states(view) {
+        let (volume, mut usable) = match (state.binding, state.class) {
+            (Binding::Volume(volume), _) => (Some(volume), view.index.volume_topology(volume).clone()),
+            (Binding::Provisioned, Some(class)) => (None, allowed_nodes(view.index, class)),
+            _ => continue,
+        };
+        usable.union_with(examined);
+        survey.allow_only(&usable, || Obstacle::VolumeElsewhere { claim: state.claim.clone(), volume });
+    }
+}
+
+fn survey_waiting_claim(index: &Index, waiting: WaitingClaim, examined: &NodeSet, survey: &mut Survey) {
+    let claim = &waiting.state.claim;
+    let mut passing = waiting.served;
+    passing.union_with(examined);
+    if let Some(class) = provisioning_class(waiting.state) {
+        let allowed = allowed_nodes(index, class);
+        if let Some(with_capacity) = nodes_with_capacity(index, class, claim) {
+            let mut lacking = allowed.clone();
+            lacking.difference_with(&with_capacity);
+            lacking.difference_with(&passing);
+            survey.object(lacking, || Obstacle::NoStorageCapacity(claim.clone()));
+        }
+        passing.union_with(&allowed);
+    }
+    survey.allow_only(&passing, || Obstacle::NoVolume(claim.clone()));
+}
+
+/// What each waiting claim would get on the node. As in the scheduler, the smallest claim goes first and takes the
+/// smallest volume, with no backtracking.
 pub fn bindings(view: View, node: usize) -> Vec<(usize, Result<Binding, Obstacle>)> {
     let claims = &view.state.claims;
     let mut waiting: Vec<_> =
         view.claims.iter().copied().filter(|&claim| claims.states[claim].binding == Binding::Waiting).collect();
     waiting.sort_by_key(|&claim| claims.states[claim].claim.terms.size.value);
     let mut chosen = Vec::new();
-    let bind = |id: usize| {
+    let mut bindings = Vec::with_capacity(waiting.len());
+    for id in waiting {
         let claim = &claims.states[id].claim;
-        let smallest = claims.free_volumes.smallest_at(node, claim, &chosen);
-        chosen.extend(smallest);
-        let has_capacity = |class| with_capacity(view.index, class, claim).is_none_or(|nodes| nodes.contains(node));
-        let binding = match (smallest, maker(&claims.states[id]).filter(|class| is_allowed(view, class, node))) {
-            (Some(volume), _) => Ok(Binding::Volume(volume)),
-            (None, Some(class)) if has_capacity(class) => Ok(Binding::Provisioned),
-            (None, Some(_)) => Err(Obstacle::NoStorageCapacity(claim.clone())),
-            (None, None) => Err(Obstacle::NoVolume(claim.clone())),
+        let class = provisioning_class(&claims.states[id]).filter(|class| is_allowed(view.index, class, node));
+        let binding = if let Some(volume) = claims.free_volumes.smallest_at(node, claim, &chosen) {
+            chosen.push(volume);
+            Ok(Binding::Volume(volume))
+        } else if let Some(class) = class {
+            match nodes_with_capacity(view.index, class, claim) {
+                Some(nodes) if !nodes.contains(node) => Err(Obstacle::NoStorageCapacity(claim.clone())),
+                _ => Ok(Binding::Provisioned),
+            }
+        } else {
+            Err(Obstacle::NoVolume(claim.clone()))
         };
-        (id, binding)
-    };
-    waiting.into_iter().map(bind).collect()
+        bindings.push((id, binding));
+    }
+    bindings
 }
 
-fn is_allowed(View { index, .. }: View, class: &StorageClass, node: usize) -> bool {
+/// Whether the node is in the class's `allowedTopologies`.
+fn is_allowed(index: &Index, class: &StorageClass, node: usize) -> bool {
     index.accepts(Some(node), NodeTerm::any_matches(&class.allowed_topologies, &index.cluster.nodes[node], &ALWAYS))
 }
 
-/// The claim's class, if that would make a volume for it.
-fn maker<'a>(held: &ClaimState<'a>) -> Option<&'a StorageClass> {
-    held.class.filter(|class| class.provisions() && !class.refuses(&held.claim))
+fn allowed_nodes(index: &Index, class: &StorageClass) -> NodeSet {
+    index.matching_any(&class.allowed_topologies, &ALWAYS)
 }
 
-/// The nodes on which the class has room for the claim, if its driver says.
-fn with_capacity(index: &Index, class: &StorageClass, claim: &Claim) -> Option<Rc<NodeSet>> {
-    let (name, size) = (&class.name.name, claim.terms.size.value);
-    let nodes = || {
-        let (mut nodes, offers) = (index.none(), index.cluster.storage.capacities.iter());
-        let offers = offers.filter(|offer| offer.class == *name && offer.largest_volume >= size);
-        offers.filter_map(|offer| offer.nodes.as_ref()).for_each(|reach| nodes |= index.meeting_all(reach, &ALWAYS));
+/// The claim's class, if that would make a volume for it.
+fn provisioning_class<'a>(state: &ClaimState<'a>) -> Option<&'a StorageClass> {
+    state.class.filter(|class| class.provisions() && !class.refuses(&state.claim))
+}
+
+/// The nodes on which the class has capacity for the claim. None if its driver does not say.
+fn nodes_with_capacity(index: &Index, class: &StorageClass, claim: &Claim) -> Option<Rc<NodeSet>> {
+    if !class.publishes_capacity {
+        return None;
+    }
+    let name = &class.name.name;
+    let size = claim.terms.size.value;
+    Some(index.cached(format!("has room for {size:?} of {name}"), || {
+        let mut nodes = index.none();
+        for capacity in &index.cluster.storage.capacities {
+            if capacity.class == *name
+                && capacity.largest_volume >= size
+                && let Some(topology) = &capacity.nodes
+            {
+                nodes |= index.meeting_all(topology, &ALWAYS);
+            }
+        }
         nodes
-    };
-    class.publishes_capacity.then(|| index.remembered(format!("has room for {size:?} of {name}"), nodes))
+    }))
 }

@@ -2,16 +2,25 @@
 
 use indexmap::IndexMap;
 
-use super::index::NodeSet;
+use super::NodeSet;
 use crate::model::{ALWAYS, LabelValue, Node};
 use crate::source::Text;
 
-/// The nodes with one value.
+/// The nodes that share one value of the label.
 #[derive(Default)]
 struct Domain {
     nodes: Vec<usize>,
-    /// The same, where they are so many that a set is quicker.
+    /// The same nodes, where they are so many that a set is quicker.
     set: Option<NodeSet>,
+}
+
+impl Domain {
+    fn has_any(&self, nodes: &NodeSet) -> bool {
+        match &self.set {
+            Some(set) => !set.is_disjoint(nodes),
+            None => self.nodes.iter().any(|&node| nodes.contains(node)),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -21,7 +30,7 @@ pub struct Column {
     domains: IndexMap<Text, Domain, foldhash::fast::RandomState>,
     /// The nodes that are in a domain.
     pub labelled: NodeSet,
-    /// Whether each of them has a domain to itself, as with host names.
+    /// Whether each labelled node has a domain to itself, as with host names.
     is_per_node: bool,
     /// Nodes whose label is not simply known or absent, and has to be asked about.
     pub irregular: Vec<usize>,
@@ -32,32 +41,42 @@ impl Column {
         let mut column = Self { labelled: NodeSet::with_capacity(nodes.len()), ..Self::default() };
         for (index, node) in nodes.iter().enumerate() {
             let label = node.labels.iter().rfind(|label| *label.key == *key);
-            let domain = label.and_then(|label| label.value.text()).map(|value| {
-                let entry = column.domains.entry(value.into());
-                let domain = entry.index() as u32;
-                entry.or_default().nodes.push(index);
-                column.labelled.insert(index);
-                domain
-            });
-            column.domain_of.push(domain);
-            if label.map_or(node.more_labels.is_some(), |label| {
-                label.steps != ALWAYS || !matches!(label.value, LabelValue::Known(_))
-            }) {
+            match label.and_then(|label| label.value.text()) {
+                Some(value) => column.push_labelled(index, value),
+                None => column.domain_of.push(None),
+            }
+            let is_irregular = match label {
+                Some(label) => label.steps != ALWAYS || !matches!(label.value, LabelValue::Known(_)),
+                None => node.more_labels.is_some(),
+            };
+            if is_irregular {
                 column.irregular.push(index);
             }
         }
-        for domain in column.domains.values_mut().filter(|domain| domain.nodes.len() > 1 + nodes.len() / 128) {
-            domain.set.insert(NodeSet::with_capacity(nodes.len())).extend(domain.nodes.iter().copied());
+        let longest_list = 1 + nodes.len() / 128;
+        for domain in column.domains.values_mut() {
+            if domain.nodes.len() > longest_list {
+                let mut set = NodeSet::with_capacity(nodes.len());
+                set.extend(domain.nodes.iter().copied());
+                domain.set = Some(set);
+            }
         }
         column.is_per_node = column.domains.len() == column.labelled.count_ones(..);
         column
+    }
+
+    fn push_labelled(&mut self, node: usize, value: &str) {
+        let entry = self.domains.entry(value.into());
+        self.domain_of.push(Some(entry.index() as u32));
+        entry.or_default().nodes.push(node);
+        self.labelled.insert(node);
     }
 
     pub fn domain_count(&self) -> usize {
         self.domains.len()
     }
 
-    /// In the order of their domains.
+    /// The label's values, in the order of their domains.
     pub fn values(&self) -> impl Iterator<Item = &Text> {
         self.domains.keys()
     }
@@ -67,9 +86,13 @@ impl Column {
     }
 
     pub fn add_members(&self, domain: usize, nodes: &mut NodeSet) {
-        match &self.domains[domain] {
-            Domain { set: Some(set), .. } => nodes.union_with(set),
-            few => few.nodes.iter().for_each(|&node| nodes.insert(node)),
+        let domain = &self.domains[domain];
+        if let Some(set) = &domain.set {
+            nodes.union_with(set);
+            return;
+        }
+        for &node in &domain.nodes {
+            nodes.insert(node);
         }
     }
 
@@ -87,10 +110,6 @@ impl Column {
         if self.is_per_node {
             return self.labelled.intersection_count(nodes);
         }
-        let is_met = |domain: &&Domain| match &domain.set {
-            Some(set) => !set.is_disjoint(nodes),
-            None => domain.nodes.iter().any(|&node| nodes.contains(node)),
-        };
-        self.domains.values().filter(is_met).count()
+        self.domains.values().filter(|domain| domain.has_any(nodes)).count()
     }
 }

@@ -1,0 +1,95 @@
+//! The claims that one pod mounts, as the scheduler finds them before it looks at any node.
+
+use std::sync::Arc;
+
+use super::{Binding, Claims};
+use crate::model::{Block, Claim, Mount, Named, StorageClass, Truth, Workload};
+use crate::placement::index::Index;
+use crate::source::Text;
+
+#[derive(Default)]
+pub struct PodClaims {
+    /// The claims that a node has to suit.
+    pub usable: Vec<usize>,
+    /// What keeps the pod off every node.
+    pub blocks: Vec<Block>,
+}
+
+impl Claims<'_> {
+    /// Looks up the claims of one pod of a workload, after creating those that are its own.
+    pub fn of_pod(&mut self, index: &Index, workload: &Workload, replica: usize) -> PodClaims {
+        if workload.pod.mounts.is_empty() {
+            return PodClaims::default();
+        }
+        let namespace = workload.namespace_or_default();
+        let mut names = Vec::new();
+        for mount in &workload.pod.mounts {
+            let name = match mount {
+                Mount::Claim(name) => name.clone(),
+                Mount::Template(template) => {
+                    self.add_from_template(template, &namespace, workload.claim_name(template, replica))
+                }
+                Mount::Ephemeral(template) => {
+                    let name = format!("{}-{replica}-{}", workload.name, template.name.name);
+                    self.add_from_template(template, &namespace, name)
+                }
+            };
+            names.push(name);
+        }
+        self.of_names(index, &namespace, &names)
+    }
+
+    fn add_from_template(&mut self, template: &Claim, namespace: &Text, name: String) -> Named {
+        let name = Named { name: name.into(), span: template.name.span };
+        self.add(Arc::new(Claim { name: name.clone(), namespace: namespace.clone(), ..template.clone() }));
+        name
+    }
+
+    /// Looks up claims that are used together. A missing one is told before an unbound one, as by the scheduler.
+    pub fn of_names(&self, index: &Index, namespace: &Text, names: &[Named]) -> PodClaims {
+        let mut usable = Vec::new();
+        let mut blocks = Vec::new();
+        let mut unbound = Vec::new();
+        for name in names {
+            let Some(id) = self.find(namespace, &name.name) else {
+                if !self.may_exist(index, namespace, name) {
+                    blocks.push(Block::MissingClaim(name.clone()));
+                }
+                continue;
+            };
+            let state = &self.states[id];
+            // At best, what is not listed serves the claim everywhere. At worst, there is only what is listed.
+            let is_taken_as_served = state.unverified.clone().is_some_and(|why| index.accepts(None, Truth::Maybe(why)));
+            if is_taken_as_served || usable.contains(&id) {
+                continue;
+            }
+            let waits = state.claim.volume_name.is_none() && state.class.is_some_and(|class| class.waits_for_a_pod);
+            match state.binding {
+                Binding::Stuck if waits => unbound.push(Block::RefusedClaim(state.claim.clone())),
+                Binding::Stuck => unbound.push(Block::UnboundClaim(state.claim.clone())),
+                Binding::Lost => unbound.push(Block::MissingVolume(state.claim.clone())),
+                Binding::Volume(_) | Binding::Provisioned | Binding::Waiting => usable.push(id),
+            }
+        }
+        if let Some(why) = &index.unknown_volume_topology
+            && !usable.is_empty()
+        {
+            index.assume(None, why.clone());
+        }
+        blocks.extend(unbound);
+        PodClaims { usable, blocks }
+    }
+
+    /// Those of the claims that wait for a pod, and for which no volume is left or will be made.
+    pub fn hopeless(&self, claims: &[usize]) -> Vec<Arc<Claim>> {
+        let mut hopeless = Vec::new();
+        for &claim in claims {
+            let state = &self.states[claim];
+            let will_be_made = state.class.is_some_and(StorageClass::provisions);
+            if state.binding == Binding::Waiting && !will_be_made && !self.has_offer(&state.claim) {
+                hopeless.push(state.claim.clone());
+            }
+        }
+        hopeless
+    }
+}

@@ -1,0 +1,56 @@
+//! What the nodes have left of one resource.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Included};
+
+use super::index::NodeSet;
+use crate::model::{Amount, Node};
+
+/// What a node has if its size is not known.
+const UNLIMITED: i64 = i64::MAX / 2;
+
+pub struct Resource {
+    /// By node.
+    pub allocatable: Vec<i64>,
+    /// By node.
+    free: Vec<i64>,
+    /// By each request that is watched: the nodes that have less than that free.
+    lacking: BTreeMap<i64, NodeSet>,
+}
+
+impl Resource {
+    pub fn new(nodes: &[Node], name: &str) -> Self {
+        let units = |node: &Node| match &node.allocatable {
+            Some(amounts) => Amount::of(amounts, name).map_or(0, Amount::units),
+            None => UNLIMITED,
+        };
+        let allocatable: Vec<_> = nodes.iter().map(units).collect();
+        Self { free: allocatable.clone(), allocatable, lacking: BTreeMap::new() }
+    }
+
+    pub fn free(&self, node: usize) -> i64 {
+        self.free[node]
+    }
+
+    pub fn set_free(&mut self, node: usize, free: i64) {
+        let before = std::mem::replace(&mut self.free[node], free);
+        // The answer changes only for the requests between the old amount and the new.
+        let between = (Excluded(before.min(free)), Included(before.max(free)));
+        for (_, nodes) in self.lacking.range_mut(between) {
+            nodes.set(node, free < before);
+        }
+    }
+
+    /// Keeps `lacking` up to date for this request from now on.
+    pub fn watch(&mut self, request: i64) {
+        self.lacking.entry(request).or_insert_with(|| {
+            let mut nodes = NodeSet::with_capacity(self.free.len());
+            nodes.extend((0..self.free.len()).filter(|&node| self.free[node] < request));
+            nodes
+        });
+    }
+
+    pub fn lacking(&self, watched_request: i64) -> &NodeSet {
+        &self.lacking[&watched_request]
+    }
+}
