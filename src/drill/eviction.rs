@@ -8,24 +8,30 @@ use indexmap::IndexSet;
 use crate::model::{Cluster, Effect, Kind, Node, Pod, Taint, Toleration, Workload};
 use crate::placement::Outage;
 
-static UNREACHABLE: LazyLock<[Taint; 2]> = LazyLock::new(|| {
-    [Effect::NoSchedule, Effect::NoExecute]
-        .map(|effect| Taint { effect, ..Taint::no_schedule("node.kubernetes.io/unreachable", None) })
-});
+const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
+
+/// The two taints that the node controller gives a lost node. The second evicts its pods.
+static NO_SCHEDULE: LazyLock<Taint> = LazyLock::new(|| Taint::no_schedule(UNREACHABLE, None));
+static NO_EXECUTE: LazyLock<Taint> = LazyLock::new(|| Taint { effect: Effect::NoExecute, ..NO_SCHEDULE.clone() });
 
 pub fn outage(lost: &[usize]) -> Outage {
-    Outage { nodes: lost.iter().copied().collect(), taints: UNREACHABLE.clone(), evicts: |pod| wait(pod).is_some() }
+    Outage {
+        nodes: lost.iter().copied().collect(),
+        taints: [NO_SCHEDULE.clone(), NO_EXECUTE.clone()],
+        evicts: |pod| seconds_until_eviction(pod).is_some(),
+    }
 }
 
-/// Whether its kubelet is silent before any loss.
+/// Whether the node's kubelet is silent before any loss.
 pub fn is_down(node: &Node) -> bool {
-    node.taints.iter().any(|taint| taint.key == UNREACHABLE[0].key)
+    node.taints.iter().any(|taint| *taint.key == *UNREACHABLE)
 }
 
-/// The seconds until the pod is evicted; None if it never is.
-pub fn wait(pod: &Pod) -> Option<u64> {
+/// None if the pod is never evicted from a lost node.
+pub fn seconds_until_eviction(pod: &Pod) -> Option<u64> {
     static DEFAULTS: LazyLock<Vec<Toleration>> = LazyLock::new(|| Toleration::of_every_pod().collect());
-    pod.tolerations.iter().chain(&*DEFAULTS).find(|toleration| toleration.covers(&UNREACHABLE[1]))?.seconds
+    let toleration = pod.tolerations.iter().chain(&*DEFAULTS).find(|toleration| toleration.covers(&NO_EXECUTE))?;
+    toleration.seconds
 }
 
 /// Whether a pod on a lost node is replaced.
@@ -38,19 +44,22 @@ pub enum Recovery {
 }
 
 pub fn recovery(workload: &Workload) -> Recovery {
-    match (&workload.kind, wait(&workload.pod)) {
-        (Kind::Pod, _) => Recovery::Never("nothing replaces a bare pod"),
-        (_, None) => Recovery::Never("it tolerates a lost node for ever, so its pod is never evicted or replaced"),
-        _ if workload.policy.one_per_node || workload.pod.node_name.is_some() => {
-            Recovery::Never("each of its pods is tied to a node")
-        }
-        (Kind::StatefulSet, _) => {
+    if workload.kind == Kind::Pod {
+        return Recovery::Never("nothing replaces a bare pod");
+    }
+    let Some(seconds) = seconds_until_eviction(&workload.pod) else {
+        return Recovery::Never("it tolerates a lost node for ever, so its pod is never evicted or replaced");
+    };
+    if workload.policy.one_per_node || workload.pod.node_name.is_some() {
+        return Recovery::Never("each of its pods is tied to a node");
+    }
+    match workload.kind {
+        Kind::StatefulSet => {
             Recovery::Never("a StatefulSet waits for a forced delete, or the taint node.kubernetes.io/out-of-service")
         }
-        (
-            Kind::Deployment | Kind::DeploymentConfig | Kind::ReplicaSet | Kind::ReplicationController | Kind::Job,
-            Some(seconds),
-        ) => Recovery::Replaced(seconds),
+        Kind::Deployment | Kind::DeploymentConfig | Kind::ReplicaSet | Kind::ReplicationController | Kind::Job => {
+            Recovery::Replaced(seconds)
+        }
         _ => Recovery::Unknown("its operator decides whether the pod is replaced"),
     }
 }
@@ -59,30 +68,44 @@ pub fn recovery(workload: &Workload) -> Recovery {
 pub struct Zones {
     /// By node.
     zone_of: Vec<usize>,
+    /// By zone: how many nodes it has.
     sizes: Vec<usize>,
 }
 
 impl Zones {
     pub fn new(cluster: &Cluster) -> Self {
         let mut names = IndexSet::new();
-        let zone_of = Vec::from_iter(cluster.nodes.iter().map(|node| {
+        let mut zone_of = Vec::with_capacity(cluster.nodes.len());
+        for node in &cluster.nodes {
             let label = node.final_labels().find(|label| label.key.ends_with("kubernetes.io/zone"));
-            names.insert_full(label.and_then(|label| label.value.text())).0
-        }));
+            let (zone, _) = names.insert_full(label.and_then(|label| label.value.text()));
+            zone_of.push(zone);
+        }
         let mut sizes = vec![0; names.len()];
-        zone_of.iter().for_each(|&zone| sizes[zone] += 1);
+        for &zone in &zone_of {
+            sizes[zone] += 1;
+        }
         Self { zone_of, sizes }
     }
 
-    /// The nodes from which nothing may be evicted. Evictions stop in a zone of up to 50 nodes once 3 nodes and 55% of
-    /// it are down, unless all of it is.
+    /// Those of the nodes that are `down` from which nothing may be evicted.
     pub fn held_back(&self, down: &[usize]) -> Vec<usize> {
-        let mut counts = HashMap::<_, usize>::default();
-        down.iter().for_each(|&node| *counts.entry(self.zone_of[node]).or_default() += 1);
-        let is_held = |&node: &usize| {
-            let (size, down) = (self.sizes[self.zone_of[node]], counts[&self.zone_of[node]]);
-            size <= 50 && (3..size).contains(&down) && down * 100 >= size * 55
-        };
-        down.iter().copied().filter(is_held).collect()
+        let mut down_by_zone = HashMap::<_, usize>::default();
+        for &node in down {
+            *down_by_zone.entry(self.zone_of[node]).or_default() += 1;
+        }
+        let mut held = Vec::new();
+        for &node in down {
+            let zone = self.zone_of[node];
+            if stops_evicting(self.sizes[zone], down_by_zone[&zone]) {
+                held.push(node);
+            }
+        }
+        held
     }
+}
+
+/// Evictions stop in a zone of up to 50 nodes once 3 nodes and 55% of it are down, unless all of it is.
+fn stops_evicting(size: usize, down: usize) -> bool {
+    size <= 50 && down >= 3 && down * 100 >= size * 55 && down < size
 }

@@ -2,18 +2,19 @@
 
 mod eviction;
 mod losses;
-mod rehearsal;
+mod simulation;
 
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
 pub use losses::Choice;
-use rehearsal::Rehearsal;
+use simulation::Simulation;
 
 use crate::check::{Target, Verdict};
 use crate::model::{Node, Replicas, Timing, Workload, WorkloadId};
 use crate::placement::{PlacedCluster, Status};
 
+/// Nodes that are lost together, and what follows.
 pub struct Loss<'a> {
     pub target: &'a Target,
     /// The target's position among those of the run.
@@ -25,8 +26,9 @@ pub struct Loss<'a> {
 /// What a loss does to a workload that had a pod there.
 pub struct Effect<'a> {
     pub workload: &'a Workload,
+    /// How many pods it had.
     pub before: usize,
-    /// Where it is unverified, those that are sure to remain.
+    /// How many it has in the end; where that is unverified, how many are sure to remain.
     pub after: usize,
     /// None if no replacement is placed.
     pub wait_seconds: Option<u64>,
@@ -36,15 +38,17 @@ pub struct Effect<'a> {
 
 impl Effect<'_> {
     pub fn verdict(&self) -> Verdict {
-        match (self.is_unverified, self.after) {
-            (true, _) => Verdict::Unverified,
-            (false, 0) => Verdict::Fail,
-            (false, _) => Verdict::Pass,
+        if self.is_unverified {
+            Verdict::Unverified
+        } else if self.after == 0 {
+            Verdict::Fail
+        } else {
+            Verdict::Pass
         }
     }
 }
 
-/// Whether its pods are meant to keep running, and to be replaced if they cannot.
+/// Whether the workload's pods are meant to keep running, and to be replaced if they cannot.
 fn is_service(workload: &Workload) -> bool {
     // The workloads without a namespace only stand for those that users will add.
     workload.namespace.is_some()
@@ -54,20 +58,25 @@ fn is_service(workload: &Workload) -> bool {
 
 /// The services of which nothing is certain even before a loss.
 pub fn unverified(target: &Target) -> IndexSet<&WorkloadId> {
-    let unverified = target
-        .deployed()
-        .filter(|(workload, placement)| is_service(workload) && placement.status == Status::Unverified);
-    unverified.map(|(workload, _)| &workload.id).collect()
+    let mut ids = IndexSet::new();
+    for (workload, placement) in target.deployed() {
+        if is_service(workload) && placement.status == Status::Unverified {
+            ids.insert(&workload.id);
+        }
+    }
+    ids
 }
 
-/// Running pods that would need a replacement, but whose workload is not listed.
+/// How many running pods would need a replacement, and have no listed workload.
 pub fn unlisted_pods(target: &Target) -> usize {
-    let pods = target
-        .cluster
-        .pods
-        .iter()
-        .filter(|pod| pod.kept_by.is_none() && pod.replaced_by.is_none() && !pod.is_terminating);
-    pods.filter(|pod| eviction::wait(&pod.pod).is_some()).count()
+    let mut count = 0;
+    for running in &target.cluster.pods {
+        let is_unlisted = running.kept_by.is_none() && running.replaced_by.is_none();
+        if is_unlisted && !running.is_terminating && eviction::seconds_until_eviction(&running.pod).is_some() {
+            count += 1;
+        }
+    }
+    count
 }
 
 /// The nodes that are unreachable before any loss, and so are lost along with each.
@@ -79,15 +88,21 @@ pub fn verdict(targets: &[Target], losses: &[Loss]) -> Verdict {
     let has_gaps = targets.iter().any(|target| {
         target.verdict() == Verdict::Unverified || !unverified(target).is_empty() || unlisted_pods(target) > 0
     });
-    let least = if has_gaps { Verdict::Unverified } else { Verdict::Pass };
-    losses.iter().flat_map(|loss| &loss.effects).map(Effect::verdict).fold(least, Ord::max)
+    let mut verdict = if has_gaps { Verdict::Unverified } else { Verdict::Pass };
+    for effect in losses.iter().flat_map(|loss| &loss.effects) {
+        verdict = verdict.max(effect.verdict());
+    }
+    verdict
 }
 
 pub fn run<'a>(target_number: usize, target: &'a Target, choice: &Choice) -> Vec<Loss<'a>> {
     PlacedCluster::with(&target.cluster, &target.workloads, &target.placements, |placed| {
-        let rehearsal = Rehearsal::new(target, placed);
-        let loss =
-            |nodes: Vec<usize>| Loss { effects: rehearsal.effects(placed, &nodes), target, target_number, nodes };
-        choice.losses(&target.cluster).into_iter().map(loss).collect()
+        let simulation = Simulation::new(target, placed);
+        let mut losses = Vec::new();
+        for nodes in choice.losses(&target.cluster) {
+            let effects = simulation.effects(placed, &nodes);
+            losses.push(Loss { target, target_number, nodes, effects });
+        }
+        losses
     })
 }
