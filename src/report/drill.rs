@@ -1,9 +1,8 @@
 //! What `nodefit drill` prints.
 
-use std::cmp::Reverse;
-use std::io::{
-    Write, {self},
-};
+use std::cmp::{Ordering, Reverse};
+use std::fmt::Display;
+use std::io::{self, Write};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -12,59 +11,49 @@ use super::human::wrapped;
 use super::plan::table;
 use super::{BOLD, printable, verdict_word};
 use crate::check::{Target, Verdict};
-use crate::drill::{
-    Effect, Loss, {self},
-};
+use crate::drill::{self, Effect, Loss};
 use crate::model::WorkloadId;
 use crate::model::wording::{agree, counted, listed};
 
-/// Past either, the losses are summed up by workload.
+/// Past either limit, the losses are summed up by workload.
 const MOST_LOSSES: usize = 12;
 const MOST_ROWS: usize = 40;
 
-fn lost<'a>(loss: &'a Loss) -> impl Iterator<Item = &'a str> {
+fn lost_nodes<'a>(loss: &'a Loss) -> impl Iterator<Item = &'a str> {
     loss.nodes.iter().map(|&node| &*loss.target.cluster.nodes[node].name)
 }
 
 /// What the result rests on, and what it leaves out.
 fn notes(target: &Target) -> Vec<String> {
-    let (unverified, unlisted_pods) = (drill::unverified(target), drill::unlisted_pods(target));
+    let mut notes = Vec::new();
+    if target.deployed().any(|(workload, placement)| placement.outcome.placed > workload.running.len()) {
+        notes.push("where pods start is predicted, and the scheduler may choose other nodes".to_owned());
+    }
     let short: IndexSet<_> =
         target.deployed().filter(|(_, placement)| placement.is_short()).map(|(workload, _)| &workload.id).collect();
-    let is_predicted = target.deployed().any(|(workload, placement)| placement.outcome.placed > workload.running.len());
-    let down = Vec::from_iter(drill::down(target).map(|node| node.title()));
-    let notes = [
-        is_predicted.then(|| "where pods start is predicted, and the scheduler may choose other nodes".to_owned()),
-        (!short.is_empty()).then(|| {
-            format!(
-                "{} {} short of nodes before any loss; see `nodefit check`",
-                listed(&short, 4),
-                agree(short.len(), "is", "are")
-            )
-        }),
-        (!unverified.is_empty()).then(|| {
-            format!(
-                "{} {} unverified, and left out; see `nodefit check`",
-                listed(&unverified, 4),
-                agree(unverified.len(), "is", "are")
-            )
-        }),
-        (!down.is_empty()).then(|| {
-            format!(
-                "{} {} unreachable already, and no pod there is counted as left",
-                listed(&down, 4),
-                agree(down.len(), "is", "are")
-            )
-        }),
-        (unlisted_pods > 0).then(|| {
-            format!(
-                "{} of no listed workload {} left out",
-                counted(unlisted_pods, "running pod"),
-                agree(unlisted_pods, "is", "are")
-            )
-        }),
-    ];
-    notes.into_iter().flatten().collect()
+    if !short.is_empty() {
+        notes.push(format!("{} short of nodes before any loss; see `nodefit check`", names_are(short.iter())));
+    }
+    let unverified = drill::unverified(target);
+    if !unverified.is_empty() {
+        notes.push(format!("{} unverified, and left out; see `nodefit check`", names_are(unverified.iter())));
+    }
+    let down: Vec<_> = drill::down(target).map(|node| node.title()).collect();
+    if !down.is_empty() {
+        notes.push(format!("{} unreachable already, and no pod there is counted as left", names_are(down.iter())));
+    }
+    let unlisted = drill::unlisted_pods(target);
+    if unlisted > 0 {
+        let (count, verb) = (counted(unlisted, "running pod"), agree(unlisted, "is", "are"));
+        notes.push(format!("{count} of no listed workload {verb} left out"));
+    }
+    notes
+}
+
+/// "a is", or "a and b are".
+fn names_are(names: impl ExactSizeIterator<Item = impl Display>) -> String {
+    let verb = agree(names.len(), "is", "are");
+    format!("{} {verb}", listed(names, 4))
 }
 
 fn pods_left(effect: &Effect) -> String {
@@ -77,50 +66,82 @@ fn pods_left(effect: &Effect) -> String {
 }
 
 /// A table for each loss.
-fn write_each(out: &mut dyn Write, losses: &[&Loss], place: &str, width: Option<usize>) -> io::Result<()> {
+fn write_each(out: &mut dyn Write, losses: &[&Loss], prefix: &str, width: Option<usize>) -> io::Result<()> {
     for loss in losses {
-        let row = |effect: &Effect| vec![effect.workload.id.to_string(), pods_left(effect), effect.message.to_string()];
-        let title = format!("{place}without {}", listed(lost(loss), 6));
-        let titles = ["workload", "pods left", "why"].map(String::from).into();
-        writeln!(out, "{BOLD}{}{BOLD:#}\n{}\n", printable(&title), table(titles, loss.effects.iter().map(row), width))?;
+        let mut rows = Vec::new();
+        for effect in &loss.effects {
+            rows.push(vec![effect.workload.id.to_string(), pods_left(effect), effect.message.to_string()]);
+        }
+        let title = format!("{prefix}without {}", listed(lost_nodes(loss), 6));
+        let table = table(&["workload", "pods left", "why"], rows, width);
+        writeln!(out, "{BOLD}{}{BOLD:#}\n{table}\n", printable(&title))?;
     }
     Ok(())
 }
 
-/// A row for each workload that some loss leaves short, with the worst that befalls it; the gravest first.
-fn write_summary(out: &mut dyn Write, losses: &[&Loss], place: &str, width: Option<usize>) -> io::Result<()> {
-    let gravity = |effect: &Effect| (Reverse(effect.verdict()), effect.after);
-    let mut worst = IndexMap::<&WorkloadId, (&Effect, Vec<&Loss>), foldhash::fast::RandomState>::default();
+/// The worst that befalls one workload.
+struct WorstCase<'a> {
+    effect: &'a Effect<'a>,
+    /// The first loss that has that effect.
+    loss: &'a Loss<'a>,
+    /// How many further losses are as bad.
+    more_alike: usize,
+}
+
+impl WorstCase<'_> {
+    fn row(&self) -> Vec<String> {
+        let mut without = listed(lost_nodes(self.loss), 2);
+        if self.more_alike > 0 {
+            without += &format!(", or {} more alike", self.more_alike);
+        }
+        let effect = self.effect;
+        vec![effect.workload.id.to_string(), without, pods_left(effect), effect.message.to_string()]
+    }
+}
+
+/// A key that sorts the worst effect first.
+fn worst_first(effect: &Effect) -> (Reverse<Verdict>, usize) {
+    (Reverse(effect.verdict()), effect.after)
+}
+
+fn worst_cases<'a>(losses: &[&'a Loss]) -> impl Iterator<Item = WorstCase<'a>> {
+    let mut by_workload = IndexMap::<&WorkloadId, WorstCase, foldhash::fast::RandomState>::default();
     for &loss in losses {
         for effect in &loss.effects {
-            let (known, alike) = worst.entry(&effect.workload.id).or_insert((effect, Vec::new()));
-            if gravity(effect) < gravity(known) {
-                (*known, *alike) = (effect, Vec::new());
+            let case = WorstCase { effect, loss, more_alike: 0 };
+            let Some(known) = by_workload.get_mut(&effect.workload.id) else {
+                by_workload.insert(&effect.workload.id, case);
+                continue;
+            };
+            match worst_first(effect).cmp(&worst_first(known.effect)) {
+                Ordering::Less => *known = case,
+                Ordering::Equal => known.more_alike += 1,
+                Ordering::Greater => {}
             }
-            alike.extend((gravity(effect) == gravity(known)).then_some(loss));
         }
     }
+    by_workload.into_values()
+}
+
+/// A row for each workload that some loss leaves short, the worst first.
+fn write_summary(out: &mut dyn Write, losses: &[&Loss], prefix: &str, width: Option<usize>) -> io::Result<()> {
     let (mut short, whole): (Vec<_>, Vec<_>) =
-        worst.into_values().partition(|(effect, _)| effect.after < effect.before);
-    short.sort_by_key(|(effect, _)| gravity(effect));
-    let row = |(effect, alike): &(&Effect, Vec<&Loss>)| {
-        let others = (alike.len() > 1).then(|| format!(", or {} more alike", alike.len() - 1));
-        let without = listed(lost(alike[0]), 2) + &others.unwrap_or_default();
-        vec![effect.workload.id.to_string(), without, pods_left(effect), effect.message.to_string()]
-    };
-    if !short.is_empty() {
-        let titles = ["workload", "without", "pods left", "why"].map(String::from).into();
-        let rows = table(titles, short.iter().take(MOST_ROWS).map(row), width);
-        writeln!(out, "{BOLD}{}the worst loss for each workload{BOLD:#}\n{rows}\n", printable(place))?;
+        worst_cases(losses).partition(|case| case.effect.after < case.effect.before);
+    short.sort_by_key(|case| worst_first(case.effect));
+    let (shown, left_out) = short.split_at(short.len().min(MOST_ROWS));
+    if !shown.is_empty() {
+        let rows = shown.iter().map(WorstCase::row).collect();
+        let table = table(&["workload", "without", "pods left", "why"], rows, width);
+        writeln!(out, "{BOLD}{}the worst loss for each workload{BOLD:#}\n{table}\n", printable(prefix))?;
     }
-    if let Some(rest) = short.get(MOST_ROWS..).filter(|rest| !rest.is_empty()) {
-        let failing = rest.iter().filter(|(effect, _)| effect.verdict() == Verdict::Fail).count();
-        let (count, verb) = (counted(rest.len(), "more workload"), agree(rest.len(), "is", "are"));
+    if !left_out.is_empty() {
+        let failing = left_out.iter().filter(|case| case.effect.verdict() == Verdict::Fail).count();
+        let (count, verb) = (counted(left_out.len(), "more workload"), agree(left_out.len(), "is", "are"));
         writeln!(out, "{count} {verb} left short, {failing} with no pod; --format json lists them all")?;
     }
-    if let Some(longest) = whole.iter().filter_map(|(effect, _)| effect.wait_seconds).max() {
+    if let Some(longest) = whole.iter().filter_map(|case| case.effect.wait_seconds).max() {
         let (count, verb) = (counted(whole.len(), "workload"), agree(whole.len(), "gets", "get"));
-        writeln!(out, "{}{count} {verb} every pod back, after at most {longest} s", printable(place))?;
+        writeln!(out, "{}{count} {verb} every pod back, after at most {longest} s", printable(prefix))?;
     }
     Ok(())
 }
@@ -132,27 +153,30 @@ pub fn write(
     verdict: Verdict,
     width: Option<usize>,
 ) -> io::Result<()> {
-    let place = |target: &Target| if targets.len() > 1 { format!("{}: ", target.name) } else { String::new() };
+    let prefix_of = |target: &Target| if targets.len() > 1 { format!("{}: ", target.name) } else { String::new() };
     for of_target in losses.chunk_by(|one, next| one.target_number == next.target_number) {
-        let felt = Vec::from_iter(of_target.iter().filter(|loss| !loss.effects.is_empty()));
-        let is_long = felt.len() > MOST_LOSSES || felt.iter().any(|loss| loss.effects.len() > MOST_ROWS);
-        let write_losses = if is_long { write_summary } else { write_each };
-        write_losses(out, &felt, &place(of_target[0].target), width)?;
+        let prefix = prefix_of(of_target[0].target);
+        let with_effects: Vec<_> = of_target.iter().filter(|loss| !loss.effects.is_empty()).collect();
+        if with_effects.len() > MOST_LOSSES || with_effects.iter().any(|loss| loss.effects.len() > MOST_ROWS) {
+            write_summary(out, &with_effects, &prefix, width)?;
+        } else {
+            write_each(out, &with_effects, &prefix, width)?;
+        }
     }
     for target in targets {
-        notes(target)
-            .iter()
-            .try_for_each(|note| writeln!(out, "note: {}", wrapped(&(place(target) + note), 6, 6, width)))?;
+        for note in notes(target) {
+            writeln!(out, "note: {}", wrapped(&(prefix_of(target) + &note), 6, 6, width))?;
+        }
     }
-    let failing =
-        losses.iter().filter(|loss| loss.effects.iter().any(|effect| effect.verdict() == Verdict::Fail)).count();
+    write_verdict(out, losses, verdict)
+}
+
+fn write_verdict(out: &mut dyn Write, losses: &[Loss], verdict: Verdict) -> io::Result<()> {
+    let fails = |loss: &&Loss| loss.effects.iter().any(|effect| effect.verdict() == Verdict::Fail);
+    let failing = losses.iter().filter(fails).count();
     let total = format!("{} {}", losses.len(), agree(losses.len(), "loss", "losses"));
-    writeln!(
-        out,
-        "{}: {failing} of {total} {} a workload with no pod",
-        verdict_word(verdict),
-        agree(failing, "leaves", "leave")
-    )
+    let verb = agree(failing, "leaves", "leave");
+    writeln!(out, "{}: {failing} of {total} {verb} a workload with no pod", verdict_word(verdict))
 }
 
 #[derive(Serialize)]
@@ -170,6 +194,16 @@ struct JsonLoss<'a> {
     workloads: Vec<JsonEffect<'a>>,
 }
 
+impl<'a> JsonLoss<'a> {
+    fn new(loss: &'a Loss) -> Self {
+        Self {
+            target: &loss.target.name,
+            lost: lost_nodes(loss).collect(),
+            workloads: loss.effects.iter().map(JsonEffect::new).collect(),
+        }
+    }
+}
+
 #[derive(Serialize)]
 struct JsonEffect<'a> {
     id: &'a WorkloadId,
@@ -180,18 +214,21 @@ struct JsonEffect<'a> {
     message: &'a str,
 }
 
-pub fn write_json(out: &mut impl Write, targets: &[Target], losses: &[Loss], verdict: Verdict) -> io::Result<()> {
-    let losses = losses.iter().map(|loss| {
-        let workloads = loss.effects.iter().map(|effect| JsonEffect {
+impl<'a> JsonEffect<'a> {
+    fn new(effect: &'a Effect) -> Self {
+        Self {
             id: &effect.workload.id,
             before: effect.before,
             after: effect.after,
             wait_seconds: effect.wait_seconds,
             verdict: effect.verdict(),
             message: &effect.message,
-        });
-        JsonLoss { target: &loss.target.name, lost: lost(loss).collect(), workloads: workloads.collect() }
-    });
+        }
+    }
+}
+
+pub fn write_json(out: &mut impl Write, targets: &[Target], losses: &[Loss], verdict: Verdict) -> io::Result<()> {
+    let losses = losses.iter().map(JsonLoss::new).collect();
     let notes = targets.iter().flat_map(notes).collect();
-    super::write_json(out, &JsonReport { schema: 1, verdict, losses: losses.collect(), notes })
+    super::write_json(out, &JsonReport { schema: 1, verdict, losses, notes })
 }

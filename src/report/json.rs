@@ -1,14 +1,12 @@
 //! `--format json`. Fields may be added, but none is ever removed or changed.
 
 use std::collections::BTreeMap;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
 use crate::check::{Target, Verdict};
-use crate::model::{Edit, Finding, Label, Node, Place, Rule, Severity, Workload, WorkloadId};
+use crate::model::{Edit, Finding, Label, Node, Rule, Severity, Truth, Workload, WorkloadId};
 use crate::placement::{Placement, Status};
 use crate::source::{Sources, Span};
 
@@ -68,7 +66,11 @@ struct NodeJson<'a> {
 
 impl<'a> NodeJson<'a> {
     fn new(node: &'a Node) -> Self {
-        let schedulable = node.schedulable.clone().unknown().is_none().then(|| node.schedulable.is_certain());
+        let schedulable = match node.schedulable {
+            Truth::Yes => Some(true),
+            Truth::No => Some(false),
+            Truth::Maybe(_) => None,
+        };
         Self {
             name: &node.name,
             host: node.origin.host.as_deref(),
@@ -97,24 +99,35 @@ struct WorkloadJson<'a> {
 
 impl<'a> WorkloadJson<'a> {
     fn new(parts: &[(&'a Workload, &'a Placement)]) -> Self {
-        let (workload, outcomes) = (parts[0].0, || parts.iter().map(|(_, placement)| &placement.outcome));
-        let is_common =
-            |label: &&Label| parts[1..].iter().all(|(part, _)| part.terms().any(|term| term.label.is_same_as(label)));
-        let terms: Vec<_> = workload.terms().map(|term| &term.label).filter(is_common).collect();
+        let (workload, first_placement) = parts[0];
+        let outcomes = || parts.iter().map(|(_, placement)| &placement.outcome);
         Self {
             id: workload.id.as_str(),
             kind: workload.kind.as_ref(),
             namespace: workload.namespace.as_deref(),
             name: &workload.name,
-            // Where the project contradicts it, the pod's own value stands.
-            selector: labels(terms.into_iter().rev()),
+            selector: common_selector(parts),
             wanted: outcomes().map(|outcome| outcome.wanted).sum(),
             placed: outcomes().map(|outcome| outcome.placed).sum(),
-            eligible: parts[0].1.outcome.eligible,
+            eligible: first_placement.outcome.eligible,
             status: Status::of_parts(parts.iter().map(|(_, placement)| *placement)),
             message: outcomes().find_map(|outcome| outcome.message.as_deref()),
         }
     }
+}
+
+/// The labels that every part of a workload selects.
+fn common_selector<'a>(parts: &[(&'a Workload, &'a Placement)]) -> BTreeMap<&'a str, &'a str> {
+    let (first, _) = parts[0];
+    let mut common = Vec::new();
+    for term in first.terms() {
+        let selects_it = |part: &Workload| part.terms().any(|own| own.label.is_same_as(&term.label));
+        if parts[1..].iter().all(|(part, _)| selects_it(part)) {
+            common.push(&term.label);
+        }
+    }
+    // The pod's own terms go in last, so that they stand where the project contradicts them.
+    labels(common.into_iter().rev())
 }
 
 #[derive(Default, Serialize)]
@@ -127,7 +140,10 @@ struct Location<'a> {
 
 impl<'a> Location<'a> {
     fn new(sources: &'a Sources, span: Option<Span>) -> Self {
-        let Some(span) = span.filter(|span| sources[span.file].kind.is_file()) else { return Self::default() };
+        let Some(span) = span else { return Self::default() };
+        if !sources[span.file].kind.is_file() {
+            return Self::default();
+        }
         let (line, column) = sources.location(span);
         Self { file: Some(&sources[span.file].name), line: Some(line), column: Some(column) }
     }
@@ -169,23 +185,19 @@ struct EditJson<'a> {
     text: &'a str,
 }
 
+impl<'a> EditJson<'a> {
+    fn new(sources: &'a Sources, edit: &'a Edit) -> Self {
+        let file = &sources[edit.span.file];
+        // A span does not count the byte order mark.
+        let offset = file.mark.len();
+        let range = edit.span.range();
+        Self { file: &file.name, start: offset + range.start, end: offset + range.end, text: &edit.text }
+    }
+}
+
 impl<'a> FindingJson<'a> {
     fn new(sources: &'a Sources, finding: &'a Finding) -> Self {
-        let related = |place: &'a Place| RelatedJson {
-            location: Location::new(sources, Some(place.span)),
-            message: &place.message,
-        };
-        let edit = |Edit { span, text }: &'a Edit| EditJson {
-            file: &sources[span.file].name,
-            start: sources[span.file].mark.len() + span.range().start,
-            end: sources[span.file].mark.len() + span.range().end,
-            text,
-        };
-        let line = |span: Span| (span.file, sources.position(span).0);
-        let anchor =
-            finding.anchor.filter(|&anchor| finding.places.iter().all(|place| line(place.span) != line(anchor)));
-        let setting =
-            anchor.map(|span| RelatedJson { location: Location::new(sources, Some(span)), message: "in this setting" });
+        let help = finding.help.join("; ");
         Self {
             rule: finding.rule,
             severity: finding.severity,
@@ -194,12 +206,32 @@ impl<'a> FindingJson<'a> {
             workloads: finding.workloads.iter().map(WorkloadId::as_str).collect(),
             location: Location::new(sources, finding.span()),
             label: finding.places.first().map(|place| place.message.as_str()),
-            related: finding.places.iter().skip(1).map(related).chain(setting).collect(),
+            related: related(sources, finding),
             notes: &finding.notes,
-            help: Some(finding.help.join("; ")).filter(|help| !help.is_empty()),
-            fix: finding.fix.iter().map(edit).collect(),
+            help: if help.is_empty() { None } else { Some(help) },
+            fix: finding.fix.iter().map(|edit| EditJson::new(sources, edit)).collect(),
         }
     }
+}
+
+/// The finding's places after the first, and its anchor unless a place is on that line.
+fn related<'a>(sources: &'a Sources, finding: &'a Finding) -> Vec<RelatedJson<'a>> {
+    let mut related = Vec::new();
+    for place in finding.places.iter().skip(1) {
+        related.push(RelatedJson { location: Location::new(sources, Some(place.span)), message: &place.message });
+    }
+    if let Some(anchor) = finding.anchor
+        && !finding.places.iter().any(|place| start_on_one_line(sources, place.span, anchor))
+    {
+        related.push(RelatedJson { location: Location::new(sources, Some(anchor)), message: "in this setting" });
+    }
+    related
+}
+
+fn start_on_one_line(sources: &Sources, one: Span, other: Span) -> bool {
+    let (line, _) = sources.position(one);
+    let (other_line, _) = sources.position(other);
+    one.file == other.file && line == other_line
 }
 
 #[cfg(test)]

@@ -12,16 +12,14 @@ pub mod short;
 mod snippet;
 
 use std::borrow::Cow;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
 use crate::check::{Target, Verdict};
 use crate::model::wording::{counted, joined};
-use crate::model::{Finding, Place, Severity};
+use crate::model::{Finding, Severity};
 use crate::placement::Status;
 use crate::source::Sources;
 
@@ -49,68 +47,90 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unprintable) {
         return text.into();
     }
-    text.chars()
-        .map(|letter| if is_unprintable(letter) { letter.escape_default().to_string() } else { letter.into() })
-        .collect()
+    let mut escaped = String::new();
+    for letter in text.chars() {
+        if is_unprintable(letter) {
+            escaped.extend(letter.escape_default());
+        } else {
+            escaped.push(letter);
+        }
+    }
+    escaped.into()
 }
 
-/// JSON escapes only the first 32 control characters itself.
+/// Escapes every unprintable character. JSON itself does that only for the first 32.
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let text = serde_json::to_string_pretty(value)?;
-    let mut rest = text.as_str();
     if text.is_ascii() && !text.contains('\x7f') {
         return writeln!(out, "{text}");
     }
-    while let Some((at, letter)) = rest.match_indices(|letter| letter > '~' && is_unprintable(letter)).next() {
-        write!(out, "{}\\u{:04x}", &rest[..at], letter.chars().next().map_or(0, u32::from))?;
-        rest = &rest[at + letter.len()..];
+    let mut written = 0;
+    for (at, letter) in text.char_indices() {
+        if letter > '~' && is_unprintable(letter) {
+            write!(out, "{}\\u{:04x}", &text[written..at], u32::from(letter))?;
+            written = at + letter.len_utf8();
+        }
     }
-    writeln!(out, "{rest}")
+    writeln!(out, "{}", &text[written..])
 }
 
 /// All of a finding as lines of text, for where its source cannot be drawn.
 fn whole_text(sources: &Sources, finding: &Finding) -> String {
-    let place = |place: &Place| format!("{}: {}", sources.address(place.span), place.message);
-    let places = finding.places.iter().filter(|place| !place.is_minor).take(human::MOST_PLACES).map(place);
-    let help = finding.help.iter().map(|help| format!("help: {help}"));
-    let lines = [finding.message.clone()].into_iter().chain(places).chain(finding.notes.clone()).chain(help);
-    joined(lines.map(|line| printable(&line).into_owned()), "\n")
+    let mut lines = vec![finding.message.clone()];
+    for place in finding.places.iter().filter(|place| !place.is_minor).take(human::MOST_PLACES) {
+        lines.push(format!("{}: {}", sources.address(place.span), place.message));
+    }
+    lines.extend(finding.notes.iter().cloned());
+    for help in &finding.help {
+        lines.push(format!("help: {help}"));
+    }
+    joined(lines.iter().map(|line| printable(line)), "\n")
 }
 
 /// What was checked, and how it went.
 fn summary(target: &Target) -> String {
     let Some(basis) = &target.basis else { return "Ansible would refuse it, so nothing was checked".to_owned() };
+    let nodes = &target.cluster.nodes;
     let by_workload = target.by_workload();
-    if by_workload.is_empty() && target.cluster.nodes.is_empty() && target.verdict() == Verdict::Unverified {
+    if by_workload.is_empty() && nodes.is_empty() && target.verdict() == Verdict::Unverified {
         return "nothing was checked".to_owned();
     }
-    let with = |status| {
-        by_workload
-            .iter()
-            .filter(|parts| Status::of_parts(parts.iter().map(|(_, placement)| *placement)) == status)
-            .count()
-    };
-    let (total, fit, unverified) = (by_workload.len(), with(Status::Fits), with(Status::Unverified));
+    let total = by_workload.len();
+    let mut fit = 0;
+    let mut unverified = 0;
+    for parts in &by_workload {
+        match Status::of_parts(parts.iter().map(|(_, placement)| *placement)) {
+            Status::Fits => fit += 1,
+            Status::Unverified => unverified += 1,
+            Status::Partial | Status::Unplaceable => {}
+        }
+    }
     let is_install = target.workloads.last().is_some_and(|workload| workload.origin.component().is_some());
     let noun = if is_install { "component" } else { "workload" };
     let share = if fit == total && total > 1 { "all".to_owned() } else { format!("{fit} of") };
-    let mut parts =
-        vec![format!("{share} {} fit on {}", counted(total, noun), counted(target.cluster.nodes.len(), "node"))];
-    parts.extend((unverified > 0).then(|| format!("{unverified} unverified")));
-    let tally = [Severity::Error, Severity::Warning].map(|severity| (target.count(severity), severity.name()));
-    parts.extend(
-        tally
-            .into_iter()
-            .chain([(target.silenced, "ignored finding")])
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, noun)| counted(count, noun)),
-    );
-    let sizes = if is_install || target.cluster.nodes.iter().any(|node| node.allocatable.is_none()) {
-        "; node sizes not judged"
-    } else {
-        ""
-    };
-    format!("{} ({basis}{sizes})", joined(parts, ", "))
+    let mut parts = vec![format!("{share} {} fit on {}", counted(total, noun), counted(nodes.len(), "node"))];
+    if unverified > 0 {
+        parts.push(format!("{unverified} unverified"));
+    }
+    parts.extend(finding_counts(target));
+    let lacks_sizes = is_install || nodes.iter().any(|node| node.allocatable.is_none());
+    let sizes = if lacks_sizes { "; node sizes not judged" } else { "" };
+    format!("{} ({basis}{sizes})", parts.join(", "))
+}
+
+/// Such as "2 errors" and "1 ignored finding". A count of zero is left out.
+fn finding_counts(target: &Target) -> Vec<String> {
+    let mut counts = Vec::new();
+    for severity in [Severity::Error, Severity::Warning] {
+        let count = target.count(severity);
+        if count > 0 {
+            counts.push(counted(count, severity.name()));
+        }
+    }
+    if target.silenced > 0 {
+        counts.push(counted(target.silenced, "ignored finding"));
+    }
+    counts
 }
 
 fn verdict_word(verdict: Verdict) -> String {

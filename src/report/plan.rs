@@ -1,8 +1,6 @@
 //! `nodefit plan`: what lands where, and why not elsewhere.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
 
@@ -10,42 +8,28 @@ use super::{printable, short};
 use crate::check::Target;
 use crate::explain::Explainer;
 use crate::model::wording::{counted, joined, listed};
-use crate::model::{ALWAYS, Label, Node, Pool, Truth, Workload};
-use crate::placement::{
-    Obstacle, Placement, Reason, Status, {self},
-};
+use crate::model::{ALWAYS, Node, Pool, Truth, Workload};
+use crate::placement::{self, Obstacle, Placement, Reason, Status};
 use crate::source::Sources;
 
-const MOST_COLUMNS: usize = 8;
+/// Each pool of nodes is a column under a letter. Further pools are left out.
+const LETTERS: [&str; 8] = ["A", "B", "C", "D", "E", "F", "G", "H"];
 
 pub fn write(out: &mut dyn Write, sources: &Sources, target: &Target, width: Option<usize>) -> io::Result<()> {
     let pools = target.cluster.pools(&ALWAYS, |_| true);
-    let (pools, left_out) = pools.split_at(pools.len().min(MOST_COLUMNS));
+    let (pools, left_out) = pools.split_at(pools.len().min(LETTERS.len()));
     if !pools.is_empty() {
-        let legend = pools.iter().zip('A'..).map(|(pool, letter)| legend_row(target, pool, letter));
-        writeln!(out, "{}\n", table(["", "nodes", "labels"].map(String::from).into(), legend, width))?;
-        let titles = ["workload", "selector", "placed"]
-            .map(String::from)
-            .into_iter()
-            .chain(('A'..).take(pools.len()).map(String::from));
-        let row = |(workload, placement): (&Workload, &Placement)| {
-            let cells = pools.iter().map(|pool| cell(workload, placement, pool));
-            [workload.id.to_string(), selector(workload), tally(placement)].into_iter().chain(cells).collect()
-        };
-        writeln!(out, "{}\n", table(titles.collect(), target.deployed().map(row), width))?;
+        writeln!(out, "{}\n", legend_table(target, pools, width))?;
+        writeln!(out, "{}\n", workload_table(target, pools, width))?;
     }
     if let Some(next) = left_out.first() {
-        writeln!(
-            out,
-            "{} left out; see one with --node {}\n",
-            counted(left_out.len(), "more kind"),
-            printable(next.first.title())
-        )?;
+        let count = counted(left_out.len(), "more kind");
+        writeln!(out, "{count} left out; see one with --node {}\n", printable(next.first.title()))?;
     }
     short::write_target(out, sources, target, width)
 }
 
-/// Every reason for one node.
+/// One node, and every reason why each workload does or does not run there.
 pub fn write_node(
     out: &mut dyn Write,
     sources: &Sources,
@@ -54,42 +38,33 @@ pub fn write_node(
     width: Option<usize>,
 ) -> io::Result<()> {
     let node = &target.cluster.nodes[index];
-    writeln!(out, "{}{}", printable(node.title()), state(node))?;
-    node.final_labels().try_for_each(|label| writeln!(out, "  {}", printable(&label.to_string())))?;
-    node.taints.iter().try_for_each(|taint| writeln!(out, "  taint {}", printable(&taint.to_string())))?;
-    let explainer = Explainer::new(&target.cluster, &target.workloads);
-    let obstacles = placement::obstacles_at(&target.cluster, &target.workloads, index);
-    let each = target
-        .workloads
-        .iter()
-        .zip(&target.placements)
-        .zip(&obstacles)
-        .filter(|((workload, _), _)| !workload.policy.is_hypothetical);
-    let row = |((workload, placement), obstacles): ((&Workload, &Placement), &Vec<Obstacle>)| {
-        let reasons = reasons(&explainer, workload, placement, node, obstacles);
-        let (pods, verdict) = match (placement.outcome.pods.get(&index), reasons.is_empty()) {
-            (Some(pods), _) if placement.unverified.is_none() => (pods.to_string(), "runs here".to_owned()),
-            (_, false) => ("-".to_owned(), reasons.join("; ")),
-            (_, true) => ("-".to_owned(), "could run here".to_owned()),
-        };
-        vec![workload.id.to_string(), pods, verdict]
-    };
-    writeln!(out, "\n{}\n", table(["workload", "pods", "why"].map(String::from).into(), each.map(row), width))?;
+    writeln!(out, "{}{}", printable(node.title()), cordon_suffix(node))?;
+    for label in node.final_labels() {
+        writeln!(out, "  {}", printable(&label.to_string()))?;
+    }
+    for taint in &node.taints {
+        writeln!(out, "  taint {}", printable(&taint.to_string()))?;
+    }
+    writeln!(out, "\n{}\n", node_table(target, index, width))?;
     short::write_target(out, sources, target, width)
 }
 
-pub(super) fn table(titles: Vec<String>, rows: impl Iterator<Item = Vec<String>>, width: Option<usize>) -> String {
+pub(super) fn table(titles: &[&str], rows: Vec<Vec<String>>, width: Option<usize>) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(titles.iter().map(|title| title.to_uppercase()));
-    table.add_rows(rows.map(|row| row.iter().map(|cell| printable(cell).into_owned()).collect::<Vec<_>>()));
-    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    for row in rows {
+        table.add_row(row.iter().map(|cell| printable(cell).into_owned()));
+    }
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
     if let Some(width) = width {
         table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width.try_into().unwrap_or(u16::MAX));
     }
     table.trim_fmt()
 }
 
-fn state(node: &Node) -> &'static str {
+fn cordon_suffix(node: &Node) -> &'static str {
     match node.schedulable {
         Truth::Yes => "",
         Truth::No => " (unschedulable)",
@@ -97,31 +72,57 @@ fn state(node: &Node) -> &'static str {
     }
 }
 
-/// The role labels are long, and on nearly every line.
-fn brief(labels: &str) -> String {
-    labels.replace("node-role.kubernetes.io/", "…/")
+/// Which nodes each letter stands for.
+fn legend_table(target: &Target, pools: &[Pool], width: Option<usize>) -> String {
+    let mut rows = Vec::new();
+    for (pool, letter) in pools.iter().zip(LETTERS) {
+        let names = listed(pool.members.iter().map(|&node| target.cluster.nodes[node].title()), 2);
+        rows.push(vec![letter.to_owned(), names + cordon_suffix(pool.first), labels_cell(pool.first)]);
+    }
+    table(&["", "nodes", "labels"], rows, width)
 }
 
-fn legend_row(target: &Target, pool: &Pool, letter: char) -> Vec<String> {
-    let names = listed(pool.members.iter().map(|&node| target.cluster.nodes[node].title()), 2);
-    let group = pool.first.origin.group.as_ref().map(|group| format!("{group}: ")).unwrap_or_default();
-    let labels = pool.first.final_labels().filter(|label| !label.is_built_in()).map(ToString::to_string);
-    let labels = joined(labels.chain(pool.first.taints.iter().map(|taint| format!("taint {taint}"))), ", ");
-    vec![
-        letter.into(),
-        names + state(pool.first),
-        format!("{group}{labels}{}", if pool.first.more_labels.is_some() { " ?" } else { "" }),
-    ]
+fn labels_cell(node: &Node) -> String {
+    let labels = node.final_labels().filter(|label| !label.is_built_in()).map(ToString::to_string);
+    let taints = node.taints.iter().map(|taint| format!("taint {taint}"));
+    let mut text = joined(labels.chain(taints), ", ");
+    if let Some(group) = &node.origin.group {
+        text = format!("{group}: {text}");
+    }
+    if node.more_labels.is_some() {
+        text.push_str(" ?");
+    }
+    text
 }
 
-fn selector(workload: &Workload) -> String {
-    let is_open = workload.selector.more_terms.is_some() || workload.admitted.selector.more_terms.is_some();
-    let terms = workload.terms().map(|term| term.label.to_string()).chain(is_open.then(|| "?".to_owned()));
-    let terms = terms.chain((!workload.pod.node_affinity.is_empty()).then(|| "node affinity".to_owned()));
-    Some(brief(&joined(terms, ", "))).filter(|terms| !terms.is_empty()).unwrap_or_else(|| "any node".to_owned())
+fn workload_table(target: &Target, pools: &[Pool], width: Option<usize>) -> String {
+    let mut titles = vec!["workload", "selector", "placed"];
+    titles.extend(&LETTERS[..pools.len()]);
+    let mut rows = Vec::new();
+    for (workload, placement) in target.deployed() {
+        let mut row = vec![workload.id.to_string(), selector_cell(workload), placed_cell(placement)];
+        row.extend(pools.iter().map(|pool| pool_cell(workload, placement, pool)));
+        rows.push(row);
+    }
+    table(&titles, rows, width)
 }
 
-fn tally(placement: &Placement) -> String {
+fn selector_cell(workload: &Workload) -> String {
+    let mut terms: Vec<_> = workload.terms().map(|term| term.label.to_string()).collect();
+    if workload.selector.more_terms.is_some() || workload.admitted.selector.more_terms.is_some() {
+        terms.push("?".to_owned());
+    }
+    if !workload.pod.node_affinity.is_empty() {
+        terms.push("node affinity".to_owned());
+    }
+    if terms.is_empty() {
+        return "any node".to_owned();
+    }
+    // The role labels are long, and on nearly every line.
+    terms.join(", ").replace("node-role.kubernetes.io/", "…/")
+}
+
+fn placed_cell(placement: &Placement) -> String {
     let (placed, wanted) = (placement.outcome.placed, placement.outcome.wanted);
     match placement.status {
         Status::Fits => format!("{placed} of {wanted}"),
@@ -130,44 +131,77 @@ fn tally(placement: &Placement) -> String {
     }
 }
 
-fn lacking<'a>(workload: &'a Workload, node: &'a Node) -> impl Iterator<Item = &'a Label> {
-    workload.terms().map(|term| &term.label).filter(|label| !node.has(label, &workload.steps).is_possible())
+/// How many of the workload's pods the pool gets, or in a word why none.
+fn pool_cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
+    let outcome = &placement.outcome;
+    let node = pool.first;
+    // None sorts first, so the pool has a refusal only if each of its nodes has.
+    let refusal = pool.members.iter().map(|&member| outcome.refusals.at(member)).min().flatten();
+    let may_lack_a_label = node.more_labels.is_some() && !workload.selects(node).is_certain();
+    if refusal.is_none() && (placement.status == Status::Unverified || may_lack_a_label) {
+        return "?".to_owned();
+    }
+    let pods: usize = pool.members.iter().filter_map(|member| outcome.pods.get(member)).sum();
+    if pods > 0 && placement.unverified.is_none() {
+        return counted(pods, "pod");
+    }
+    let word = match refusal {
+        None if placement.is_short() && !node.schedulable.is_possible() => "cordoned",
+        None if outcome.eligible == 0 => "blocked",
+        None => "could",
+        Some(Reason::Unschedulable) => "cordoned",
+        Some(Reason::Taint) => "tainted",
+        Some(Reason::Selector) => return selector_mismatch(workload, node),
+        Some(Reason::Ports) => "ports taken",
+        Some(Reason::Room) => "no room",
+        Some(Reason::Volume) => "volume",
+        Some(Reason::Spread) => "spread",
+        Some(Reason::Affinity) => "no partner",
+        Some(Reason::AntiAffinity) => "repelled",
+    };
+    word.to_owned()
 }
 
-fn cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
-    let outcome = &placement.outcome;
-    let pods: usize = pool.members.iter().filter_map(|node| outcome.pods.get(node)).sum();
-    let refusal = pool.members.iter().map(|&node| outcome.refusals.at(node)).min().flatten();
-    match (refusal, lacking(workload, pool.first).next()) {
-        (None, _)
-            if placement.status == Status::Unverified
-                || pool.first.more_labels.is_some() && !workload.selects(pool.first).is_certain() =>
-        {
-            "?".to_owned()
-        }
-        _ if pods > 0 && placement.unverified.is_none() => counted(pods, "pod"),
-        (None, _) if placement.is_short() && !pool.first.schedulable.is_possible() => "cordoned".to_owned(),
-        (None, _) if outcome.eligible == 0 => "blocked".to_owned(),
-        (None, _) => "could".to_owned(),
-        (Some(Reason::Unschedulable), _) => "cordoned".to_owned(),
-        (Some(Reason::Taint), _) => "tainted".to_owned(),
-        (Some(Reason::Ports), _) => "ports taken".to_owned(),
-        (Some(Reason::Room), _) => "no room".to_owned(),
-        (Some(Reason::Volume), _) => "volume".to_owned(),
-        (Some(Reason::Spread), _) => "spread".to_owned(),
-        (Some(Reason::Affinity), _) => "no partner".to_owned(),
-        (Some(Reason::AntiAffinity), _) => "repelled".to_owned(),
-        (Some(Reason::Selector), None) if workload.contradiction().is_none() => "affinity".to_owned(),
-        (Some(Reason::Selector), None) => "conflict".to_owned(),
-        (Some(Reason::Selector), Some(label)) => {
-            match pool.first.labels_during(&workload.steps).any(|own| own.key == label.key) {
-                true => format!("not {}", label.shown_value().unwrap_or("?")),
-                false => format!("no {}", label.shown_key().rsplit('/').next().unwrap_or_default()),
-            }
-        }
+/// Names the first label that the node lacks. If it lacks none, something else in the selector is to blame.
+fn selector_mismatch(workload: &Workload, node: &Node) -> String {
+    let mut wanted = workload.terms().map(|term| &term.label);
+    let Some(label) = wanted.find(|label| !node.has(label, &workload.steps).is_possible()) else {
+        let word = if workload.contradiction().is_some() { "conflict" } else { "affinity" };
+        return word.to_owned();
+    };
+    let has_the_key = node.labels_during(&workload.steps).any(|own| own.key == label.key);
+    if has_the_key {
+        format!("not {}", label.shown_value().unwrap_or("?"))
+    } else {
+        format!("no {}", label.shown_key().rsplit('/').next().unwrap_or_default())
     }
 }
 
+fn node_table(target: &Target, index: usize, width: Option<usize>) -> String {
+    let node = &target.cluster.nodes[index];
+    let explainer = Explainer::new(&target.cluster, &target.workloads);
+    let obstacles = placement::obstacles_at(&target.cluster, &target.workloads, index);
+    let mut rows = Vec::new();
+    for (position, workload) in target.workloads.iter().enumerate() {
+        if workload.policy.is_hypothetical {
+            continue;
+        }
+        let placement = &target.placements[position];
+        let id = workload.id.to_string();
+        if let Some(pods) = placement.outcome.pods.get(&index)
+            && placement.unverified.is_none()
+        {
+            rows.push(vec![id, pods.to_string(), "runs here".to_owned()]);
+            continue;
+        }
+        let reasons = reasons(&explainer, workload, placement, node, &obstacles[position]);
+        let why = if reasons.is_empty() { "could run here".to_owned() } else { reasons.join("; ") };
+        rows.push(vec![id, "-".to_owned(), why]);
+    }
+    table(&["workload", "pods", "why"], rows, width)
+}
+
+/// Why the workload cannot run on the node, or why that is not known.
 fn reasons(
     explainer: &Explainer,
     workload: &Workload,
@@ -175,18 +209,27 @@ fn reasons(
     node: &Node,
     obstacles: &[Obstacle],
 ) -> Vec<String> {
-    let causes = explainer.causes(workload, node, obstacles).into_iter();
-    let mut reasons: Vec<_> = causes.map(|cause| format!("it {}", cause.text)).collect();
+    let mut reasons = Vec::new();
+    for cause in explainer.causes(workload, node, obstacles) {
+        reasons.push(format!("it {}", cause.text));
+    }
     // An installer's assertion counts only schedulable nodes, even for a DaemonSet.
-    let is_passed_over = workload.tolerates_cordon()
+    if workload.tolerates_cordon()
         && workload.policy.needs_schedulable_match
         && placement.is_short()
-        && !node.schedulable.is_possible();
-    reasons.extend(is_passed_over.then(|| "it is unschedulable".to_owned()));
-    let blocks = placement.outcome.diagnosis.iter().flat_map(|diagnosis| &diagnosis.blocks);
-    reasons.extend(blocks.map(|block| block.phrase().unwrap_or_else(|| "the API server refuses the pod".to_owned())));
-    let unverified =
-        placement.unverified.clone().or_else(|| workload.selects(node).unknown()).filter(|_| reasons.is_empty());
-    reasons.extend(unverified.map(|why| format!("unverified, because {}", why.reason)));
+        && !node.schedulable.is_possible()
+    {
+        reasons.push("it is unschedulable".to_owned());
+    }
+    if let Some(diagnosis) = &placement.outcome.diagnosis {
+        for block in &diagnosis.blocks {
+            reasons.push(block.phrase().unwrap_or_else(|| "the API server refuses the pod".to_owned()));
+        }
+    }
+    if reasons.is_empty()
+        && let Some(why) = placement.unverified.clone().or_else(|| workload.selects(node).unknown())
+    {
+        reasons.push(format!("unverified, because {}", why.reason));
+    }
     reasons
 }
