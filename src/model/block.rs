@@ -9,6 +9,7 @@ use super::{Claim, Named};
 pub enum Block {
     /// No pod is made, so the scheduler says nothing.
     Admission,
+    /// Every term of its node affinity asks for two different node names.
     NamesConflict,
     MissingClaim(Named),
     UnboundClaim(Arc<Claim>),
@@ -20,14 +21,15 @@ pub enum Block {
 impl Block {
     /// The scheduler's words, if it has any.
     pub fn phrase(&self) -> Option<String> {
-        Some(match self {
-            Self::Admission | Self::RefusedClaim(_) => return None,
-            Self::NamesConflict => "pod affinity terms conflict".to_owned(),
-            Self::MissingClaim(claim) => format!("persistentvolumeclaim \"{}\" not found", claim.name),
-            Self::UnboundClaim(_) => "pod has unbound immediate PersistentVolumeClaims".to_owned(),
+        match self {
+            Self::Admission | Self::RefusedClaim(_) => None,
+            Self::NamesConflict => Some("pod affinity terms conflict".to_owned()),
+            Self::MissingClaim(claim) => Some(format!("persistentvolumeclaim \"{}\" not found", claim.name)),
+            Self::UnboundClaim(_) => Some("pod has unbound immediate PersistentVolumeClaims".to_owned()),
             Self::MissingVolume(claim) => {
-                format!("persistentvolume \"{}\" not found", claim.volume_name.as_ref()?.name)
+                let volume = claim.volume_name.as_ref()?;
+                Some(format!("persistentvolume \"{}\" not found", volume.name))
             }
-        })
+        }
     }
 }

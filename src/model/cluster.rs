@@ -34,16 +34,18 @@ pub struct Pool<'a> {
 impl Cluster {
     /// Whether the term of a pod in the namespace `own` selects a pod with these labels in `namespace`.
     pub fn term_selects(&self, term: &PodTerm, own: &Text, namespace: &Text, labels: &Labels) -> bool {
-        let is_in_scope = match &term.namespace_selector {
-            _ if term.namespaces.contains(namespace) => true,
-            None => term.namespaces.is_empty() && own == namespace,
-            Some(selector) => {
-                let mut labels = self.namespace_labels.get(namespace).cloned().unwrap_or_default();
-                labels.push(("kubernetes.io/metadata.name".into(), namespace.clone()));
-                Requirement::all_accept(selector, &labels)
-            }
-        };
-        is_in_scope && term.selector.as_ref().is_some_and(|selector| Requirement::all_accept(selector, labels))
+        self.term_looks_in(term, own, namespace)
+            && term.selector.as_ref().is_some_and(|selector| Requirement::all_accept(selector, labels))
+    }
+
+    fn term_looks_in(&self, term: &PodTerm, own: &Text, namespace: &Text) -> bool {
+        if term.namespaces.contains(namespace) {
+            return true;
+        }
+        let Some(selector) = &term.namespace_selector else { return term.namespaces.is_empty() && own == namespace };
+        let mut labels = self.namespace_labels.get(namespace).cloned().unwrap_or_default();
+        labels.push(("kubernetes.io/metadata.name".into(), namespace.clone()));
+        Requirement::all_accept(selector, &labels)
     }
 
     /// Groups the chosen nodes by the labels that they have at the steps.

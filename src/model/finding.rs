@@ -84,9 +84,9 @@ pub struct Finding {
     /// What would happen, and why.
     pub notes: Vec<String>,
     pub help: Vec<String>,
-    /// To be made together.
+    /// Changes that are to be made together.
     pub suggestions: Vec<Suggestion>,
-    /// What those come to, once that is proved.
+    /// The edits that the suggestions come to, once they are proved.
     pub fix: Vec<Edit>,
 }
 
@@ -123,7 +123,7 @@ impl Finding {
         self.places(span.into().map(|span| Place::new(span, message)))
     }
 
-    /// Adds those that it does not point at yet.
+    /// Adds the places that it does not point at yet.
     pub fn places(mut self, places: impl IntoIterator<Item = Place>) -> Self {
         self.add_places(places);
         self
@@ -151,7 +151,7 @@ impl Finding {
         Self { subject: Some(subject), ..self }
     }
 
-    /// One for its subject if it has one, and otherwise one for each workload.
+    /// One key for its subject if it has one, and otherwise one for each workload.
     pub fn keys(&self) -> Vec<FindingKey> {
         let key = |subject| FindingKey { rule: self.rule, subject };
         match &self.subject {
@@ -203,6 +203,7 @@ impl Finding {
         add_new(&mut self.workloads, other.workloads);
     }
 
+    /// Makes it no graver than `severity`. The gravest severity sorts first.
     pub fn at_most(self, severity: Severity) -> Self {
         Self { severity: self.severity.max(severity), ..self }
     }
@@ -216,10 +217,10 @@ impl Finding {
     }
 }
 
-fn add_new<T: PartialEq>(lines: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
-    for line in more {
-        if !lines.contains(&line) {
-            lines.push(line);
+fn add_new<T: PartialEq>(items: &mut Vec<T>, more: impl IntoIterator<Item = T>) {
+    for item in more {
+        if !items.contains(&item) {
+            items.push(item);
         }
     }
 }

@@ -1,3 +1,5 @@
+//! A label on a node or in a selector. Its value may be unknown, and it may last for only part of an install.
+
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
@@ -30,6 +32,7 @@ impl LabelValue {
         }
     }
 
+    /// Whether the value passes the test, as far as that is known.
     pub fn judged(&self, test: impl Fn(&str) -> bool) -> Truth {
         match self {
             Self::Known(text) => test(text).into(),
@@ -66,21 +69,30 @@ impl Label {
             return None;
         }
         let text = value.python_str();
-        let label = |term: &str| {
-            let (key, value) = term.split_once(['=', ':'])?;
-            let [key, value] =
-                [key, value].map(|part| part.trim_matches([' ', '"', '\'', '{', '}', '[', ']', '“', '”', '‘', '’']));
-            let value = match value {
-                "True" => "true",
-                "False" => "false",
-                other => other,
-            };
-            (pair_fault(key, value).is_none() && !is_secret_label(key, value)).then(|| Self::known(key, value))
-        };
-        let terms = text.split(" #").next()?.split(',').filter(|term| !term.trim().is_empty());
-        let labels: Vec<_> = terms.map(label).collect::<Option<_>>()?;
+        let before_comment = text.split(" #").next()?;
+        let mut labels = Vec::new();
+        for term in before_comment.split(',').filter(|term| !term.trim().is_empty()) {
+            labels.push(Self::intended_by_term(term)?);
+        }
         let keys: HashSet<_> = labels.iter().map(|label| &label.key).collect();
-        (!labels.is_empty() && keys.len() == labels.len()).then_some(labels)
+        let repeats_a_key = keys.len() < labels.len();
+        if labels.is_empty() || repeats_a_key { None } else { Some(labels) }
+    }
+
+    /// Reads `key=value` or `key: value`, whatever quotes and brackets are around the two.
+    fn intended_by_term(term: &str) -> Option<Self> {
+        const WRAPPING: [char; 11] = [' ', '"', '\'', '{', '}', '[', ']', '“', '”', '‘', '’'];
+        let (key, value) = term.split_once(['=', ':'])?;
+        let key = key.trim_matches(WRAPPING);
+        let value = match value.trim_matches(WRAPPING) {
+            "True" => "true",
+            "False" => "false",
+            other => other,
+        };
+        if pair_fault(key, value).is_some() || is_secret_label(key, value) {
+            return None;
+        }
+        Some(Self::known(key, value))
     }
 
     pub fn new(key: &str, value: LabelValue) -> Self {
@@ -108,6 +120,7 @@ impl Label {
         self.value.text() == Some("None")
     }
 
+    /// Whether a node has it at any of the steps.
     pub fn lasts_into(&self, steps: &Steps) -> bool {
         self.steps.start.max(steps.start) < self.steps.end.min(steps.end)
     }
@@ -121,7 +134,8 @@ impl Label {
     }
 
     pub fn shown_value(&self) -> Option<&str> {
-        self.value.text().map(|text| if self.secret || is_secret_label(&self.key, text) { HIDDEN } else { text })
+        let text = self.value.text()?;
+        if self.secret || is_secret_label(&self.key, text) { Some(HIDDEN) } else { Some(text) }
     }
 }
 
@@ -133,17 +147,10 @@ impl fmt::Display for Label {
 
 /// Why Kubernetes would refuse this key and value as a label.
 pub fn pair_fault(key: &str, value: &str) -> Option<&'static str> {
-    let is_name = |name: &str| {
-        name.starts_with(|first: char| first.is_ascii_alphanumeric())
-            && name.ends_with(|last: char| last.is_ascii_alphanumeric())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
+    let (prefix, name) = match key.split_once('/') {
+        Some((prefix, name)) => (Some(prefix), name),
+        None => (None, key),
     };
-    let is_domain = |domain: &str| {
-        domain.len() <= 253
-            && domain.split('.').all(is_name)
-            && !domain.contains(|letter: char| letter == '_' || letter.is_uppercase())
-    };
-    let (prefix, name) = key.split_once('/').map_or((None, key), |(prefix, name)| (Some(prefix), name));
     if key.contains(char::is_whitespace) || value.contains(char::is_whitespace) {
         Some("a label cannot hold a blank")
     } else if name.len() > 63 || value.len() > 63 {
@@ -155,4 +162,16 @@ pub fn pair_fault(key: &str, value: &str) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+fn is_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.ends_with(|last: char| last.is_ascii_alphanumeric())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.'))
+}
+
+fn is_domain(domain: &str) -> bool {
+    domain.len() <= 253
+        && domain.split('.').all(is_name)
+        && !domain.contains(|letter: char| letter == '_' || letter.is_uppercase())
 }

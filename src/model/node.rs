@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Amount, Label, LabelValue, Place, Requirement, Steps, Taint, Truth};
+use super::{ALWAYS, Amount, Label, LabelValue, Place, Requirement, Steps, Taint, Truth};
 use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug, Default)]
@@ -76,7 +76,7 @@ impl Node {
         self.origin.listing.is_some()
     }
 
-    /// By its name in the cluster, or in the inventory.
+    /// Whether this is its name in the cluster, or in the inventory.
     pub fn is_called(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name) || self.title() == name
     }
@@ -97,12 +97,15 @@ impl Node {
         })
     }
 
+    /// Whether any value that the key has during the steps passes the test.
     fn judge(&self, key: &str, steps: &Steps, if_absent: bool, test: impl Fn(&LabelValue) -> Truth) -> Truth {
         let mut same_key = self.labels_during(steps).filter(|label| *label.key == *key).peekable();
-        match (same_key.peek(), &self.more_labels) {
-            (None, Some(why)) => Truth::Maybe(why.clone()),
-            (None, None) => if_absent.into(),
-            _ => Truth::any(same_key.map(|label| test(&label.value))),
+        if same_key.peek().is_some() {
+            return Truth::any(same_key.map(|label| test(&label.value)));
+        }
+        match &self.more_labels {
+            Some(why) => Truth::Maybe(why.clone()),
+            None => if_absent.into(),
         }
     }
 
@@ -110,9 +113,9 @@ impl Node {
         self.labels.iter().filter(move |label| label.lasts_into(steps))
     }
 
-    /// What it has once the install is over.
+    /// The labels that it has once the install is over.
     pub fn final_labels(&self) -> impl Iterator<Item = &Label> {
-        self.labels.iter().filter(|label| label.steps.end == usize::MAX)
+        self.labels.iter().filter(|label| label.steps.end == ALWAYS.end)
     }
 
     /// Adds a label, which from its first step replaces one with the same key.

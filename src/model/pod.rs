@@ -30,22 +30,41 @@ pub struct Pod {
 }
 
 impl Pod {
-    /// Of a pod whose class is not listed: for all that is known, it outranks every other.
+    /// The priority of a pod whose class is not listed: for all that is known, it outranks every other.
     pub const UNKNOWN_PRIORITY: i64 = i32::MAX as i64;
 
     /// The pod that a rolling update would start.
     pub fn next_revision(&self) -> Self {
         let mut next = self.clone();
-        let terms = next.affinity.iter_mut().chain(&mut next.anti_affinity).map(|term| &mut term.selector);
-        let selectors = terms.chain(next.spread.iter_mut().map(|spread| &mut spread.selector));
-        let selected = selectors.flatten().flatten().flat_map(|requirement| &mut requirement.values);
-        let values = selected.chain(next.labels.iter_mut().map(|(_, value)| value));
-        values.filter(|value| ***value == *THIS_REVISION).for_each(|value| *value = "(the next revision)".into());
+        for (_, value) in &mut next.labels {
+            advance_revision(value);
+        }
+        for term in next.affinity.iter_mut().chain(&mut next.anti_affinity) {
+            select_next_revision(&mut term.selector);
+        }
+        for spread in &mut next.spread {
+            select_next_revision(&mut spread.selector);
+        }
         next
     }
 
     pub fn selects_pods(&self) -> bool {
-        !(self.affinity.is_empty() && self.anti_affinity.is_empty() && self.spread.is_empty())
+        !self.affinity.is_empty() || !self.anti_affinity.is_empty() || !self.spread.is_empty()
+    }
+}
+
+fn select_next_revision(selector: &mut Option<Vec<Requirement>>) {
+    let Some(requirements) = selector else { return };
+    for requirement in requirements {
+        for value in &mut requirement.values {
+            advance_revision(value);
+        }
+    }
+}
+
+fn advance_revision(value: &mut Text) {
+    if **value == *THIS_REVISION {
+        *value = "(the next revision)".into();
     }
 }
 
@@ -60,7 +79,7 @@ pub struct Named {
 pub struct Amount {
     pub resource: Text,
     pub quantity: Quantity,
-    /// Of the largest part of it.
+    /// Where the largest part of it is written.
     pub span: Option<Span>,
 }
 

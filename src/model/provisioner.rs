@@ -13,6 +13,13 @@ pub struct Provisioner {
     pub unless: Option<String>,
 }
 
+impl Provisioner {
+    /// A driver's name may have a dotted prefix before the listed one.
+    fn is_called(&self, name: &str) -> bool {
+        name.strip_suffix(&self.name).is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
+    }
+}
+
 static REFUSING: LazyLock<Vec<Provisioner>> = LazyLock::new(|| {
     serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/provisioners.json")))
         .expect("the built-in list is valid")
@@ -22,13 +29,10 @@ impl StorageClass {
     /// Its provisioner, if that refuses the claim's access mode, or may.
     pub fn objector(&self, claim: &Claim) -> Option<&'static Provisioner> {
         let is_shared = claim.terms.access_modes.value.contains(&"ReadWriteMany") && !claim.terms.is_block.value;
-        let is_its = |known: &&Provisioner| {
-            self.provisioner
-                .name
-                .strip_suffix(&known.name)
-                .is_some_and(|prefix| prefix.is_empty() || prefix.ends_with('.'))
-        };
-        is_shared.then(|| REFUSING.iter().find(is_its))?
+        if !is_shared {
+            return None;
+        }
+        REFUSING.iter().find(|known| known.is_called(&self.provisioner.name))
     }
 
     pub fn refuses(&self, claim: &Claim) -> bool {

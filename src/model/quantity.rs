@@ -18,7 +18,8 @@ impl Quantity {
     }
 
     pub fn from_units_of(resource: &str, units: i64) -> Self {
-        Self(i128::from(units.max(0)) * if resource == "cpu" { 1 } else { 1000 })
+        let units = i128::from(units.max(0));
+        if resource == "cpu" { Self(units) } else { Self(units * 1000) }
     }
 }
 
@@ -36,27 +37,57 @@ impl FromStr for Quantity {
     /// Negative quantities are refused, since no field that placement reads allows one.
     fn from_str(text: &str) -> Result<Self, ()> {
         let text = text.trim().strip_prefix('+').unwrap_or(text.trim());
-        let (number, suffix) =
-            text.split_at(text.find(|letter: char| !letter.is_ascii_digit() && letter != '.').unwrap_or(text.len()));
+        let number_end = text.find(|letter: char| !letter.is_ascii_digit() && letter != '.').unwrap_or(text.len());
+        let (number, suffix) = text.split_at(number_end);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        let digits: i128 = format!("{whole}{fraction}").parse().map_err(drop)?;
-        let position =
-            |suffixes: [&str; 6]| suffixes.iter().position(|known| *known == suffix).map(|index| index as u32 + 1);
-        let (twos, tens) =
-            match (suffix, position(["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]), position(["k", "M", "G", "T", "P", "E"])) {
-                (_, Some(rank), _) => (10 * rank, 0),
-                (_, _, Some(rank)) => (0, 3 * i64::from(rank)),
-                ("", ..) => (0, 0),
-                ("m", ..) => (0, -3),
-                ("u", ..) => (0, -6),
-                ("n", ..) => (0, -9),
-                _ => (0, suffix.strip_prefix(['e', 'E']).ok_or(())?.parse::<i32>().map_err(drop)?.into()),
-            };
-        let (scaled, tens) = (digits.saturating_mul(1 << twos), tens + 3 - fraction.len() as i64);
-        let power = 10i128.saturating_pow(tens.unsigned_abs().min(99) as u32);
-        let thousandths =
-            if tens >= 0 { scaled.saturating_mul(power) } else { scaled / power + i128::from(scaled % power != 0) };
-        Ok(Self(thousandths.min(LARGEST)))
+        let mut digits: i128 = format!("{whole}{fraction}").parse().map_err(drop)?;
+        // The power of ten that turns the digits into thousandths.
+        let mut exponent = 3 - fraction.len() as i64;
+        match binary_exponent(suffix) {
+            Some(twos) => digits = digits.saturating_mul(1 << twos),
+            None => exponent += i64::from(decimal_exponent(suffix).ok_or(())?),
+        }
+        Ok(Self(times_power_of_ten(digits, exponent).min(LARGEST)))
+    }
+}
+
+fn binary_exponent(suffix: &str) -> Option<u32> {
+    match suffix {
+        "Ki" => Some(10),
+        "Mi" => Some(20),
+        "Gi" => Some(30),
+        "Ti" => Some(40),
+        "Pi" => Some(50),
+        "Ei" => Some(60),
+        _ => None,
+    }
+}
+
+fn decimal_exponent(suffix: &str) -> Option<i32> {
+    match suffix {
+        "n" => Some(-9),
+        "u" => Some(-6),
+        "m" => Some(-3),
+        "" => Some(0),
+        "k" => Some(3),
+        "M" => Some(6),
+        "G" => Some(9),
+        "T" => Some(12),
+        "P" => Some(15),
+        "E" => Some(18),
+        _ => suffix.strip_prefix(['e', 'E'])?.parse().ok(),
+    }
+}
+
+/// Rounds up, and saturates.
+fn times_power_of_ten(number: i128, exponent: i64) -> i128 {
+    let power = 10i128.saturating_pow(exponent.unsigned_abs().min(99) as u32);
+    if exponent >= 0 {
+        number.saturating_mul(power)
+    } else if number % power == 0 {
+        number / power
+    } else {
+        number / power + 1
     }
 }
 
@@ -71,14 +102,19 @@ impl fmt::Display for Quantity {
             (1 << 10, "Ki"),
             (1, ""),
         ];
-        match UNITS.iter().find(|(size, _)| self.0 % (size * 1000) == 0 && (self.0 > 0 || *size == 1)) {
-            // What is left of a node's memory is seldom round.
-            Some((size, _)) if *size <= 1 << 10 && self.0 > 1000 << 24 => {
-                write!(out, "{:.1}Mi", self.0 as f64 / f64::from(1000 << 20))
-            }
-            Some((size, suffix)) => write!(out, "{}{suffix}", self.0 / (size * 1000)),
-            None => write!(out, "{}m", self.0),
+        const MEBIBYTE: i128 = 1000 << 20;
+        let thousandths = self.0;
+        if thousandths == 0 {
+            return write!(out, "0");
         }
+        let Some(&(size, suffix)) = UNITS.iter().find(|(size, _)| thousandths % (size * 1000) == 0) else {
+            return write!(out, "{thousandths}m");
+        };
+        // What is left of a node's memory is seldom round, and would be a long count of bytes or Ki.
+        if size <= 1 << 10 && thousandths > 16 * MEBIBYTE {
+            return write!(out, "{:.1}Mi", thousandths as f64 / MEBIBYTE as f64);
+        }
+        write!(out, "{}{suffix}", thousandths / (size * 1000))
     }
 }
 

@@ -1,12 +1,13 @@
 //! Label expressions, for nodes, pods and volumes alike.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use super::wording::joined;
 use super::{Node, Steps, Truth};
 use crate::source::{Span, Text};
 
-/// Of a pod, a volume or a namespace, sorted by key.
+/// The labels of a pod, a volume or a namespace, sorted by key.
 pub type Labels = Vec<(Text, Text)>;
 
 pub fn value_of<'a>(labels: &'a Labels, key: &str) -> Option<&'a Text> {
@@ -52,17 +53,24 @@ impl Requirement {
         Self { key, operator: Operator::Exists, values: Vec::new(), span: None }
     }
 
+    /// `value` is None for a label that is absent.
     pub fn accepts(&self, value: Option<&str>) -> bool {
         let is_listed = || self.values.iter().any(|listed| Some(&**listed) == value);
-        let order = || Some(value?.parse::<i64>().ok()?.cmp(&self.values.first()?.parse().ok()?));
         match self.operator {
             Operator::In => is_listed(),
             Operator::NotIn => !is_listed(),
             Operator::Exists => value.is_some(),
             Operator::DoesNotExist => value.is_none(),
-            Operator::Gt => order().is_some_and(|order| order.is_gt()),
-            Operator::Lt => order().is_some_and(|order| order.is_lt()),
+            Operator::Gt => self.compare(value) == Some(Ordering::Greater),
+            Operator::Lt => self.compare(value) == Some(Ordering::Less),
         }
+    }
+
+    /// How a label's value compares with the requirement's, if both are integers.
+    fn compare(&self, value: Option<&str>) -> Option<Ordering> {
+        let value: i64 = value?.parse().ok()?;
+        let bound: i64 = self.values.first()?.parse().ok()?;
+        Some(value.cmp(&bound))
     }
 
     pub fn all_accept(requirements: &[Self], labels: &Labels) -> bool {
@@ -93,7 +101,7 @@ impl fmt::Display for Requirement {
 #[derive(Clone, Debug, Default)]
 pub struct NodeTerm {
     pub labels: Vec<Requirement>,
-    /// On the node's name.
+    /// Requirements on the node's name.
     pub fields: Vec<Requirement>,
     pub span: Option<Span>,
 }
@@ -104,11 +112,10 @@ impl NodeTerm {
     }
 
     pub fn matches(&self, node: &Node, steps: &Steps) -> Truth {
-        let is_named = !self.is_empty() && self.fields.iter().all(|field| field.accepts(Some(&node.name)));
-        Truth::all(
-            std::iter::once(is_named.into())
-                .chain(self.labels.iter().map(|requirement| node.meets(requirement, steps))),
-        )
+        if self.is_empty() || !self.fields.iter().all(|field| field.accepts(Some(&node.name))) {
+            return Truth::No;
+        }
+        Truth::all(self.labels.iter().map(|requirement| node.meets(requirement, steps)))
     }
 
     /// Whether a node matches any of the terms, or there are none.

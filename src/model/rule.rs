@@ -1,3 +1,5 @@
+//! The rules that findings come under. Each has a page in `docs/rules/`.
+
 use serde::{Deserialize, Serialize};
 
 macro_rules! rules {

@@ -1,3 +1,5 @@
+//! A `nodeSelector`, with the settings that its terms come from.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -81,21 +83,33 @@ impl Selector {
     }
 
     pub fn matches(&self, node: &Node, steps: &Steps) -> Truth {
-        let open = self.more_terms.clone().map(Truth::Maybe);
-        Truth::all(open.into_iter().chain(self.labels().map(|wanted| node.has(wanted, steps))))
+        let further_terms = self.more_terms.clone().map_or(Truth::Yes, Truth::Maybe);
+        let known_terms = Truth::all(self.labels().map(|wanted| node.has(wanted, steps)));
+        Truth::all([further_terms, known_terms])
     }
 
     /// Adds the terms of another, which win on a shared key.
     pub fn overlay(&mut self, upper: Self) {
         self.terms.retain(|term| upper.labels().all(|label| label.key != term.label.key));
-        let is_written = |terms: &[Term]| terms.iter().any(|term| term.label.span.is_some());
-        let takes_over = is_written(&upper.terms) && !is_written(&self.terms);
-        if takes_over || (self.terms.is_empty() && (self.own_variable.is_none() || !upper.terms.is_empty())) {
-            (self.own_variable, self.shared_variable) = (upper.own_variable, upper.shared_variable);
+        if self.yields_variables_to(&upper) {
+            self.own_variable = upper.own_variable;
+            self.shared_variable = upper.shared_variable;
         }
         self.terms.extend(upper.terms);
         self.via.extend(upper.via);
         self.more_terms = self.more_terms.take().or(upper.more_terms);
+    }
+
+    /// Whether the variables of `upper` are the ones by which the user would change the overlaid selector.
+    fn yields_variables_to(&self, upper: &Self) -> bool {
+        if self.terms.is_empty() {
+            return self.own_variable.is_none() || !upper.terms.is_empty();
+        }
+        upper.has_a_written_term() && !self.has_a_written_term()
+    }
+
+    fn has_a_written_term(&self) -> bool {
+        self.labels().any(|label| label.span.is_some())
     }
 }
 

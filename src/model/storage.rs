@@ -80,7 +80,10 @@ impl Volume {
     }
 
     pub fn is_reserved_for(&self, claim: &Claim) -> bool {
-        let Some(reference) = self.claim_ref.as_ref().filter(|_| self.phase != Phase::Spent) else { return false };
+        let Some(reference) = &self.claim_ref else { return false };
+        if self.phase == Phase::Spent {
+            return false;
+        }
         // A manifest has no uid, but a volume that is bound under its name is bound to it.
         let is_this_one = reference.uid.is_none()
             || reference.uid == claim.uid
@@ -90,19 +93,17 @@ impl Volume {
 
     /// `class` is the claim's, or the default that it gets.
     pub fn mismatches(&self, claim: &Claim, class: &str) -> impl Iterator<Item = Mismatch> + use<> {
-        let (offered, asked, is_reserved) = (&self.terms, &claim.terms, self.is_reserved_for(claim));
+        let (offered, asked) = (&self.terms, &claim.terms);
+        // A `claimRef` overrides the claim's class and its selector, and a `volumeName` its selector.
+        let is_reserved = self.is_reserved_for(claim);
+        let heeds_selector = !is_reserved && claim.volume_name.is_none();
+        let lacks_a_mode = asked.access_modes.value.iter().any(|mode| !offered.access_modes.value.contains(mode));
         let tests = [
             (Mismatch::Class, !is_reserved && self.class() != class),
-            (
-                Mismatch::AccessMode,
-                asked.access_modes.value.iter().any(|mode| !offered.access_modes.value.contains(mode)),
-            ),
+            (Mismatch::AccessMode, lacks_a_mode),
             (Mismatch::Size, offered.size.value < asked.size.value),
             (Mismatch::VolumeMode, offered.is_block.value != asked.is_block.value),
-            (
-                Mismatch::Selector,
-                !is_reserved && claim.volume_name.is_none() && !Requirement::all_accept(&claim.selector, &self.labels),
-            ),
+            (Mismatch::Selector, heeds_selector && !Requirement::all_accept(&claim.selector, &self.labels)),
             (Mismatch::Reserved, !is_reserved && self.claim_ref.is_some() && self.phase != Phase::Spent),
             (Mismatch::Spent, self.phase == Phase::Spent),
         ];
@@ -118,6 +119,7 @@ impl Volume {
 pub struct StorageClass {
     pub name: Named,
     pub provisioner: Named,
+    /// Whether its `volumeBindingMode` is `WaitForFirstConsumer`.
     pub waits_for_a_pod: bool,
     pub allowed_topologies: Vec<NodeTerm>,
     /// Whether its driver tells the scheduler how much room it has.
@@ -148,8 +150,12 @@ pub struct Storage {
 }
 
 impl Storage {
+    /// The class that the claim names, or else the default one. Empty for no class.
     pub fn class_name<'a>(&'a self, claim: &'a Claim) -> &'a str {
-        claim.terms.class.as_ref().map(|class| &class.name).or(self.default_class.as_ref()).map_or("", |name| name)
+        match &claim.terms.class {
+            Some(class) => &class.name,
+            None => self.default_class.as_deref().unwrap_or(""),
+        }
     }
 
     pub fn class_of(&self, claim: &Claim) -> Option<&StorageClass> {

@@ -11,18 +11,18 @@ pub struct Suggestion {
 /// Each acts within the span, which may be a value, or a key with its value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
-    /// The first place where `old` stands as a word.
+    /// Replaces `old` at the first place where it stands as a word.
     Key {
         old: String,
         new: String,
     },
-    /// The same, for a name that other files may use.
+    /// Like `Key`, for a name that other files may use.
     Rename {
         kind: NameKind,
         old: String,
         new: String,
     },
-    /// The last such place.
+    /// Replaces `old` at the last place where it stands as a word.
     Value {
         old: String,
         new: String,
@@ -37,7 +37,7 @@ pub enum Change {
         last: &'static str,
         item: &'static str,
     },
-    /// All of it; the ways to write it are tried in turn.
+    /// Replaces the whole span. The ways to write it are tried in turn.
     Whole(Vec<String>),
 }
 
@@ -51,6 +51,7 @@ impl Change {
     pub fn rename(kind: NameKind, old: &str, new: &str) -> Self {
         Self::Rename { kind, old: old.to_owned(), new: new.to_owned() }
     }
+
     pub fn key(old: &str, new: &str) -> Self {
         Self::Key { old: old.to_owned(), new: new.to_owned() }
     }

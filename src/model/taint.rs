@@ -1,3 +1,5 @@
+//! A node's taints, and the tolerations that let a pod past them.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -45,7 +47,10 @@ impl Taint {
         let (pair, effect) = text.split_once(':').ok_or("a taint is key=value:Effect, or key:Effect")?;
         let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
         let taint = Self { key: key.into(), value: value.into(), effect: effect.parse()?, span, secret: false };
-        super::pair_fault(key, value).map_or(Ok(taint), Err)
+        match super::pair_fault(key, value) {
+            Some(fault) => Err(fault),
+            None => Ok(taint),
+        }
     }
 
     pub fn no_schedule(key: &str, span: Option<Span>) -> Self {
@@ -68,7 +73,7 @@ impl fmt::Display for Taint {
     }
 }
 
-/// None stands for any.
+/// A key, value or effect of None stands for any.
 #[derive(Clone, Debug, Default)]
 pub struct Toleration {
     pub key: Option<Text>,
@@ -103,8 +108,11 @@ impl Toleration {
 
     /// What the DaemonSet controller adds.
     pub fn of_daemons(host_network: bool) -> impl Iterator<Item = Self> {
-        const CONDITIONS: [&str; 5] =
-            ["unschedulable", "disk-pressure", "memory-pressure", "pid-pressure", "network-unavailable"];
-        Self::of_conditions(&CONDITIONS[..if host_network { 5 } else { 4 }], Effect::NoSchedule)
+        let conditions: &[&str] = if host_network {
+            &["unschedulable", "disk-pressure", "memory-pressure", "pid-pressure", "network-unavailable"]
+        } else {
+            &["unschedulable", "disk-pressure", "memory-pressure", "pid-pressure"]
+        };
+        Self::of_conditions(conditions, Effect::NoSchedule)
     }
 }

@@ -1,3 +1,5 @@
+//! Yes, no and maybe, and how they combine.
+
 use std::ops::Not;
 use std::sync::Arc;
 
@@ -13,14 +15,14 @@ pub enum Truth {
 }
 
 impl Truth {
-    /// Stops at the first `No`.
+    /// Stops at the first `No`. Of several unknowns, it keeps the first.
     pub fn all(parts: impl IntoIterator<Item = Self>) -> Self {
         let mut whole = Self::Yes;
         for part in parts {
-            match (&whole, part) {
-                (_, Self::No) => return Self::No,
-                (Self::Yes, part) => whole = part,
-                _ => {}
+            match part {
+                Self::No => return Self::No,
+                Self::Maybe(_) if whole.is_certain() => whole = part,
+                Self::Maybe(_) | Self::Yes => {}
             }
         }
         whole

@@ -5,7 +5,10 @@ use std::fmt::{Display, Write};
 pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
     let mut text = String::new();
     for (index, item) in items.into_iter().enumerate() {
-        _ = write!(text, "{}{item}", if index == 0 { "" } else { separator });
+        if index > 0 {
+            text.push_str(separator);
+        }
+        _ = write!(text, "{item}");
     }
     text
 }
@@ -14,7 +17,10 @@ pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) ->
 pub fn listed(items: impl IntoIterator<Item = impl Display>, most: usize) -> String {
     let mut items = items.into_iter();
     let mut named: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    named.extend(Some(items.count()).filter(|&rest| rest > 0).map(|rest| format!("{rest} more")));
+    let rest = items.count();
+    if rest > 0 {
+        named.push(format!("{rest} more"));
+    }
     match named.split_last() {
         Some((last, [])) => last.clone(),
         Some((last, others)) => format!("{} and {last}", others.join(", ")),

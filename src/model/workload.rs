@@ -79,7 +79,7 @@ pub struct Policy {
     pub one_per_node: bool,
     /// An update has to start a new pod before it stops an old one.
     pub must_surge: bool,
-    /// It is placed only to see whether it would fit, and takes no room.
+    /// It is placed only to see whether it would fit, and takes nothing from the others.
     pub is_hypothetical: bool,
     /// It has failed if it ends up with no pod, as a DaemonSet can with nothing Pending.
     pub fails_without_a_pod: bool,
@@ -129,7 +129,7 @@ impl Workload {
         self.namespace.clone().unwrap_or_else(|| "default".into())
     }
 
-    /// As a StatefulSet names it, unless a profile marks the ordinal's place with `#`.
+    /// The name of one pod's claim: as a StatefulSet makes it, unless a profile marks the ordinal's place with `#`.
     pub fn claim_name(&self, template: &Claim, replica: usize) -> String {
         let name = &template.name.name;
         let ordinal = self.first_ordinal + replica;
