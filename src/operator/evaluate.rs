@@ -7,18 +7,25 @@ use super::version::Version;
 use super::{Resource, Surroundings};
 use crate::source::{Data, Failure, Map, Value, limits, mapping};
 
+/// The names that every expression can use.
 pub const GIVEN_NAMES: [&str; 5] = ["resource", "spec", "name", "namespace", "nodes"];
 
 pub struct Scope<'a> {
     pub resource: &'a Resource<'a>,
     pub around: &'a Surroundings<'a>,
     version: &'a Version,
+    /// A later name hides an earlier one.
     names: Vec<(&'a str, Value)>,
+    /// The work done so far, against `limits::PROFILE_STEPS`.
     steps: usize,
 }
 
 pub fn null() -> Value {
     Value::new(Data::Null, None)
+}
+
+pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
+    Value::new(Data::List(items.into_iter().collect()), None)
 }
 
 /// A list's items. Null has none, and anything else is its own only item.
@@ -30,13 +37,20 @@ pub fn items(value: Value) -> Vec<Value> {
     }
 }
 
-/// Placed at its key: with the value if that is short, and without if it may run over many lines.
-fn part(value: &Value, key: &str) -> Value {
-    let Some(entry) = value.as_map().and_then(|map| map.entry(key)) else {
-        return key.parse().ok().and_then(|index: usize| value.as_list()?.get(index).cloned()).unwrap_or_else(null);
-    };
-    let is_long = matches!(entry.value.data, Data::Map(_) | Data::List(_));
-    Value::new(entry.value.data.clone(), if is_long { entry.key.span.or(entry.value.span) } else { entry.span() })
+/// A mapping's value by its key, or a list's item by its index. Null if there is none.
+fn child(value: &Value, key: &str) -> Value {
+    if let Some(entry) = value.as_map().and_then(|map| map.entry(key)) {
+        // A mapping or a list may run over many lines, so only its key is pointed at.
+        let span = match entry.value.data {
+            Data::Map(_) | Data::List(_) => entry.key.span.or(entry.value.span),
+            _ => entry.span(),
+        };
+        return Value::new(entry.value.data.clone(), span);
+    }
+    match (value.as_list(), key.parse::<usize>()) {
+        (Some(items), Ok(index)) => items.get(index).cloned().unwrap_or_else(null),
+        _ => null(),
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -44,11 +58,11 @@ impl<'a> Scope<'a> {
         let keys = around.node_label_keys.iter().map(|key| Value::text(key, None));
         let nodes = mapping([
             ("count", Some(Value::new(Data::Int(around.node_count as i128), None))),
-            ("label-keys", Some(Value::new(Data::List(keys.collect()), None))),
+            ("label-keys", Some(list(keys))),
         ]);
         let values = [
             root.clone(),
-            part(root, "spec"),
+            child(root, "spec"),
             Value::text(resource.name, None),
             Value::text(resource.namespace, None),
             nodes,
@@ -57,9 +71,15 @@ impl<'a> Scope<'a> {
     }
 
     pub fn bind(&mut self, bindings: &'a Bindings) -> Result<(), Failure> {
-        bindings
-            .iter()
-            .try_for_each(|(name, expression)| self.evaluate(expression).map(|value| self.names.push((name, value))))
+        for (name, expression) in bindings {
+            let value = self.evaluate(expression)?;
+            self.names.push((name, value));
+        }
+        Ok(())
+    }
+
+    pub fn evaluate_items(&mut self, expression: &'a Expression) -> Result<Vec<Value>, Failure> {
+        self.evaluate(expression).map(items)
     }
 
     pub fn evaluate(&mut self, expression: &'a Expression) -> Result<Value, Failure> {
@@ -68,75 +88,100 @@ impl<'a> Scope<'a> {
             Expression::Literal(value) => value.clone(),
             Expression::Text(pieces) => self.text(pieces).map_or_else(null, |text| Value::text(&text, None)),
             Expression::Path(path) => self.follow(path),
-            Expression::List(parts) => {
-                let mut all = Vec::new();
-                for part in parts {
-                    all.extend(items(self.evaluate(part)?));
-                }
-                Value::new(Data::List(all.into()), None)
-            }
-            Expression::Map(entries) => {
-                let mut map = Map::default();
-                for (key, value) in entries {
-                    let (key, value) = (self.evaluate(key)?, self.evaluate(value)?);
-                    if !key.is_null() && !value.is_null() {
-                        map.insert(key, value);
-                    }
-                }
-                Value::new(Data::Map(Arc::new(map)), None)
-            }
+            Expression::List(parts) => self.flattened(parts)?,
+            Expression::Map(entries) => self.mapping(entries)?,
             Expression::If { test, then, otherwise } => {
                 let holds = self.evaluate(test)?.is_truthy();
                 self.evaluate(if holds { then } else { otherwise })?
             }
-            Expression::Each { items: list, name, body } => {
-                let mut all = Vec::new();
-                for item in items(self.evaluate(list)?) {
-                    self.names.push((name, item));
-                    all.extend(items(self.evaluate(body)?));
-                    self.names.truncate(known_before);
-                }
-                Value::new(Data::List(all.into()), None)
+            Expression::Each { items, name, body } => self.each(items, name, body)?,
+            Expression::Let { bindings, body } => {
+                self.bind(bindings)?;
+                self.evaluate(body)?
             }
-            Expression::Let { bindings, body } => self.bind(bindings).and_then(|()| self.evaluate(body))?,
             Expression::Since(version) => Value::new(Data::Bool(self.version.is_at_least(version)), None),
             Expression::Call(function, arguments) => {
-                let arguments =
-                    arguments.iter().map(|argument| self.evaluate(argument)).collect::<Result<Vec<_>, _>>()?;
-                (function.apply)(self, &arguments)
+                let mut values = Vec::new();
+                for argument in arguments {
+                    values.push(self.evaluate(argument)?);
+                }
+                function.apply(self, &values)
             }
         };
         self.names.truncate(known_before);
-        self.charge(&value).map(|()| value)
+        self.count_steps(&value)?;
+        Ok(value)
+    }
+
+    fn flattened(&mut self, parts: &'a [Expression]) -> Result<Value, Failure> {
+        let mut all = Vec::new();
+        for part in parts {
+            all.extend(self.evaluate_items(part)?);
+        }
+        Ok(list(all))
+    }
+
+    /// An entry whose key or value is null is left out.
+    fn mapping(&mut self, entries: &'a [(Expression, Expression)]) -> Result<Value, Failure> {
+        let mut map = Map::default();
+        for (key, value) in entries {
+            let key = self.evaluate(key)?;
+            let value = self.evaluate(value)?;
+            if !key.is_null() && !value.is_null() {
+                map.insert(key, value);
+            }
+        }
+        Ok(Value::new(Data::Map(Arc::new(map)), None))
+    }
+
+    fn each(&mut self, items: &'a Expression, name: &'a str, body: &'a Expression) -> Result<Value, Failure> {
+        let mut all = Vec::new();
+        for item in self.evaluate_items(items)? {
+            self.names.push((name, item));
+            all.extend(self.evaluate_items(body)?);
+            self.names.pop();
+        }
+        Ok(list(all))
     }
 
     /// Counts the whole size of a result, so that nothing can double at each step for free.
-    fn charge(&mut self, value: &Value) -> Result<(), Failure> {
+    fn count_steps(&mut self, value: &Value) -> Result<(), Failure> {
         let is_over = value.any(&mut |part| {
             self.steps += 1 + part.as_str().map_or(0, |text| text.len() / 256);
             self.steps > limits::PROFILE_STEPS
         });
-        if !is_over {
-            return Ok(());
+        if is_over {
+            let message = format!("this resource's profile is over the limit of {} steps", limits::PROFILE_STEPS);
+            return Err(Failure::at(self.resource.name_at, message));
         }
-        let message = format!("this resource's profile is over the limit of {} steps", limits::PROFILE_STEPS);
-        Err(Failure::at(self.resource.name_at, message))
+        Ok(())
     }
 
     fn follow(&self, path: &Path) -> Value {
-        let start =
-            self.names.iter().rfind(|(name, _)| *name == path.name).map_or_else(null, |(_, value)| value.clone());
-        path.steps.iter().fold(start, |value, step| self.text(step).map_or_else(null, |key| part(&value, &key)))
+        let Some((_, start)) = self.names.iter().rfind(|(name, _)| *name == path.name) else { return null() };
+        let mut value = start.clone();
+        for step in &path.steps {
+            let Some(key) = self.text(step) else { return null() };
+            value = child(&value, &key);
+        }
+        value
     }
 
-    /// None if a part of it is not a string, a number or a flag.
+    /// None if a `${…}` in the text is not a string, a number or a flag.
     fn text(&self, pieces: &[Piece]) -> Option<String> {
-        let text = |piece: &Piece| match piece {
-            Piece::Written(text) => Some(text.clone()),
-            Piece::Filled(path) => Some(self.follow(path))
-                .filter(|value| !matches!(value.data, Data::Null | Data::Map(_) | Data::List(_)))
-                .map(|value| value.as_key().to_string()),
-        };
-        pieces.iter().map(text).collect()
+        let mut text = String::new();
+        for piece in pieces {
+            match piece {
+                Piece::Written(written) => text.push_str(written),
+                Piece::Filled(path) => {
+                    let value = self.follow(path);
+                    if matches!(value.data, Data::Null | Data::Map(_) | Data::List(_)) {
+                        return None;
+                    }
+                    text.push_str(&value.as_key());
+                }
+            }
+        }
+        Some(text)
     }
 }

@@ -1,8 +1,8 @@
 //! The expressions of a profile, and the checks that can be made on them before any resource is read.
 
-use super::evaluate::GIVEN_NAMES;
+use super::evaluate::{GIVEN_NAMES, null};
 use super::functions::{FUNCTIONS, Function};
-use super::profile::version;
+use super::profile::{Origin, version};
 use super::version::Version;
 use crate::model::wording::listed;
 use crate::source::{Data, Failure, Map, Value, spelling};
@@ -17,16 +17,19 @@ pub enum Expression {
     Each { items: Box<Self>, name: String, body: Box<Self> },
     Let { bindings: Bindings, body: Box<Self> },
     Since(Version),
-    Call(&'static Function, Vec<Self>),
+    Call(Function, Vec<Self>),
 }
 
 pub type Bindings = Vec<(String, Expression)>;
 
+/// A part of a text.
 pub enum Piece {
     Written(String),
+    /// `${path}`.
     Filled(Path),
 }
 
+/// `$name.step.step`. Each step is a text, since it may hold a `${…}`.
 pub struct Path {
     pub name: String,
     pub steps: Vec<Vec<Piece>>,
@@ -35,56 +38,95 @@ pub struct Path {
 /// The keys that a mapping may have, each with the shape of its value if that is fixed too.
 pub struct Shape(pub &'static [(&'static str, Option<&'static Shape>)]);
 
+impl Shape {
+    fn keys(&self) -> Vec<&'static str> {
+        self.0.iter().map(|&(key, _)| key).collect()
+    }
+
+    fn under(&self, key: &str) -> Option<&'static Self> {
+        let &(_, inner) = self.0.iter().find(|&&(known, _)| known == key)?;
+        inner
+    }
+}
+
 pub fn mistake(value: &Value, message: impl Into<String>) -> Failure {
     Failure::at(value.span, message)
 }
 
 pub fn as_map(value: &Value) -> Result<&Map, Failure> {
-    value.as_map().ok_or_else(|| mistake(value, format!("this must be a mapping, not {}", value.type_name())))
+    value.as_map().ok_or_else(|| not_a_mapping(value))
+}
+
+fn not_a_mapping(value: &Value) -> Failure {
+    mistake(value, format!("this must be a mapping, not {}", value.type_name()))
 }
 
 fn unknown(value: &Value, what: &str, word: &str, known: &[&str]) -> Failure {
-    let advice = spelling::closest(word, known.iter().copied())
-        .map_or_else(|| format!("there are {}", listed(known, 30)), |meant| format!("did you mean `{meant}`?"));
+    let advice = match spelling::closest(word, known.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("there are {}", listed(known, 30)),
+    };
     mistake(value, format!("`{word}` is not {what} here; {advice}"))
 }
 
 pub fn known_keys(value: &Value, known: &[&str]) -> Result<(), Failure> {
-    let stray = as_map(value)?.entries().find(|entry| !known.contains(&&*entry.key.as_key()));
-    stray.map_or(Ok(()), |entry| Err(unknown(&entry.key, "a key", &entry.key.as_key(), known)))
+    for entry in as_map(value)?.entries() {
+        let key = entry.key.as_key();
+        if !known.contains(&&*key) {
+            return Err(unknown(&entry.key, "a key", &key, known));
+        }
+    }
+    Ok(())
 }
 
 /// `a.b[c.d].${e.f}` as `a`, `b`, `c.d` and `${e.f}`. None if a bracket is left open or a step is empty.
 pub fn steps(mut path: &str) -> Option<Vec<&str>> {
     let mut steps = Vec::new();
     while !path.is_empty() {
-        let mut is_in_braces = false;
-        let ends_step = |letter| {
-            is_in_braces = letter == '{' || (is_in_braces && letter != '}');
-            !is_in_braces && matches!(letter, '.' | '[')
-        };
         let (step, rest) = match path.strip_prefix('[') {
             Some(inside) => inside.split_once(']')?,
-            None => path.split_at(path.find(ends_step).unwrap_or(path.len())),
+            None => path.split_at(end_of_step(path)),
         };
-        steps.push(Some(step).filter(|step| !step.is_empty())?);
+        if step.is_empty() {
+            return None;
+        }
+        steps.push(step);
         path = rest.strip_prefix('.').unwrap_or(rest);
     }
     Some(steps)
 }
 
+fn end_of_step(path: &str) -> usize {
+    let mut is_in_braces = false;
+    for (offset, letter) in path.char_indices() {
+        match letter {
+            '{' => is_in_braces = true,
+            '}' => is_in_braces = false,
+            '.' | '[' if !is_in_braces => return offset,
+            _ => {}
+        }
+    }
+    path.len()
+}
+
+/// Whether a text is a path such as `$spec.size`, or a key is an operation such as `$if`.
+fn is_dollar_word(text: &str) -> bool {
+    text.starts_with('$') && !text.starts_with("${")
+}
+
 pub struct Compiler {
+    /// The names that are in scope.
     names: Vec<String>,
-    keeps_spans: bool,
+    origin: Origin,
 }
 
 impl Compiler {
-    pub fn new(keeps_spans: bool) -> Self {
-        Self { names: GIVEN_NAMES.map(String::from).into(), keeps_spans }
+    pub fn new(origin: Origin) -> Self {
+        Self { names: GIVEN_NAMES.map(String::from).into(), origin }
     }
 
     pub fn optional(&mut self, value: Option<&Value>, shape: Option<&Shape>) -> Result<Expression, Failure> {
-        self.compile(value.unwrap_or(&Value::new(Data::Null, None)), shape)
+        self.compile(value.unwrap_or(&null()), shape)
     }
 
     /// Each name stays known from there on.
@@ -98,53 +140,46 @@ impl Compiler {
     }
 
     pub fn compile(&mut self, value: &Value, shape: Option<&Shape>) -> Result<Expression, Failure> {
-        Ok(match &value.data {
-            Data::Text(text) if text.starts_with('$') && !text.starts_with("${") => {
-                Expression::Path(self.path(value, &text[1..])?)
+        match &value.data {
+            Data::Text(text) if is_dollar_word(text) => Ok(Expression::Path(self.path(value, &text[1..])?)),
+            Data::List(items) => Ok(Expression::List(self.compile_each(items, shape)?)),
+            Data::Map(map) => match map.entries().find(|entry| entry.key.as_str().is_some_and(is_dollar_word)) {
+                Some(entry) => self.operation(value, &entry.key, shape),
+                None => self.mapping(value, shape),
+            },
+            Data::Null => Ok(Expression::Literal(null())),
+            _ if shape.is_some() => Err(not_a_mapping(value)),
+            Data::Text(text) if text.contains("${") => Ok(Expression::Text(self.pieces(value, text)?)),
+            data => {
+                let span = if self.origin == Origin::User { value.span } else { None };
+                Ok(Expression::Literal(Value::new(data.clone(), span)))
             }
-            Data::List(items) => {
-                Expression::List(items.iter().map(|item| self.compile(item, shape)).collect::<Result<_, _>>()?)
-            }
-            Data::Map(map) => {
-                let is_operation =
-                    |key: &&Value| key.as_str().is_some_and(|key| key.starts_with('$') && !key.starts_with("${"));
-                match map.entries().map(|entry| &entry.key).find(is_operation) {
-                    Some(key) => self.operation(value, key, shape)?,
-                    None => self.mapping(value, shape)?,
-                }
-            }
-            Data::Null => Expression::Literal(Value::new(Data::Null, None)),
-            _ if shape.is_some() => {
-                return Err(mistake(value, format!("this must be a mapping, not {}", value.type_name())));
-            }
-            Data::Text(text) if text.contains("${") => Expression::Text(self.pieces(value, text)?),
-            data => Expression::Literal(Value::new(data.clone(), value.span.filter(|_| self.keeps_spans))),
-        })
+        }
+    }
+
+    fn compile_each(&mut self, values: &[Value], shape: Option<&Shape>) -> Result<Vec<Expression>, Failure> {
+        values.iter().map(|value| self.compile(value, shape)).collect()
     }
 
     fn mapping(&mut self, value: &Value, shape: Option<&Shape>) -> Result<Expression, Failure> {
-        if let Some(Shape(keys)) = shape {
-            known_keys(value, &Vec::from_iter(keys.iter().map(|(key, _)| *key)))?;
+        if let Some(shape) = shape {
+            known_keys(value, &shape.keys())?;
         }
         let mut entries = Vec::new();
         for entry in as_map(value)?.entries() {
             let key = entry.key.as_key();
-            let inner = shape.and_then(|Shape(keys)| keys.iter().find(|(known, _)| **known == *key)?.1);
+            let inner = shape.and_then(|shape| shape.under(&key));
             entries.push((Expression::Text(self.pieces(&entry.key, &key)?), self.compile(&entry.value, inner)?));
         }
         Ok(Expression::Map(entries))
     }
 
+    /// `value` is a mapping, and `key` is the one of its keys that names the operation.
     fn operation(&mut self, value: &Value, key: &Value, shape: Option<&Shape>) -> Result<Expression, Failure> {
-        let (operation, known_before) = (key.python_str(), self.names.len());
-        let part = |key: &str| value.get(key).ok_or_else(|| mistake(value, format!("`{operation}` needs `{key}`")));
-        let operand = part(&operation)?;
-        let companions: &[&str] = match &*operation {
-            "$if" => &["then", "else"],
-            "$each" => &["as", "make"],
-            "$let" => &["in"],
-            _ => &[],
-        };
+        let operation = key.python_str();
+        let required = |key: &str| value.get(key).ok_or_else(|| mistake(value, format!("`{operation}` needs `{key}`")));
+        let operand = required(&operation)?;
+        let known_before = self.names.len();
         let expression = match &*operation {
             "$if" => Expression::If {
                 test: self.compile(operand, None)?.into(),
@@ -152,52 +187,61 @@ impl Compiler {
                 otherwise: self.optional(value.get("else"), shape)?.into(),
             },
             "$each" => {
-                let (items, name) = (self.compile(operand, None)?.into(), part("as")?.python_str());
+                let items = self.compile(operand, None)?.into();
+                let name = required("as")?.python_str();
                 self.names.push(name.clone());
-                Expression::Each { items, name, body: self.compile(part("make")?, shape)?.into() }
+                Expression::Each { items, name, body: self.compile(required("make")?, shape)?.into() }
             }
             "$let" => {
-                Expression::Let { bindings: self.bindings(operand)?, body: self.compile(part("in")?, shape)?.into() }
+                let bindings = self.bindings(operand)?;
+                Expression::Let { bindings, body: self.compile(required("in")?, shape)?.into() }
             }
             "$since" => Expression::Since(version(operand)?),
             _ => self.call(key, operand)?,
         };
         self.names.truncate(known_before);
-        known_keys(value, &[companions, &[&operation]].concat()).map(|()| expression)
+
+        let keys: &[&str] = match &*operation {
+            "$if" => &["then", "else", "$if"],
+            "$each" => &["as", "make", "$each"],
+            "$let" => &["in", "$let"],
+            other => &[other],
+        };
+        known_keys(value, keys)?;
+        Ok(expression)
     }
 
     fn call(&mut self, key: &Value, operand: &Value) -> Result<Expression, Failure> {
         let name = key.python_str();
-        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
-            let known =
-                ["$if", "$each", "$let", "$since"].into_iter().chain(FUNCTIONS.iter().map(|function| function.name));
-            return Err(unknown(key, "an operation", &name, &Vec::from_iter(known)));
+        let Some(&(_, function)) = FUNCTIONS.iter().find(|&&(known, _)| known == name) else {
+            let mut known = vec!["$if", "$each", "$let", "$since"];
+            known.extend(FUNCTIONS.iter().map(|&(name, _)| name));
+            return Err(unknown(key, "an operation", &name, &known));
         };
-        let arguments = match (function.arity, operand.as_list()) {
+        let arguments = match (function.arity(), operand.as_list()) {
             (Some(1), _) => std::slice::from_ref(operand),
-            (arity, Some(items)) if arity.is_none_or(|arity| arity == items.len()) => items,
-            (arity, _) => {
-                let size = arity.map(|arity| format!(" of {arity}")).unwrap_or_default();
-                return Err(mistake(operand, format!("`{name}` takes a list{size}")));
-            }
+            (None, Some(items)) => items,
+            (Some(arity), Some(items)) if items.len() == arity => items,
+            (None, None) => return Err(mistake(operand, format!("`{name}` takes a list"))),
+            (Some(arity), _) => return Err(mistake(operand, format!("`{name}` takes a list of {arity}"))),
         };
-        Ok(Expression::Call(
-            function,
-            arguments.iter().map(|argument| self.compile(argument, None)).collect::<Result<_, _>>()?,
-        ))
+        Ok(Expression::Call(function, self.compile_each(arguments, None)?))
     }
 
     fn path(&self, value: &Value, text: &str) -> Result<Path, Failure> {
-        let steps = steps(text).unwrap_or_default();
-        let (name, rest) =
-            steps.split_first().ok_or_else(|| mistake(value, "this is not a path, such as $spec.size"))?;
+        let written = steps(text).unwrap_or_default();
+        let Some((&name, rest)) = written.split_first() else {
+            return Err(mistake(value, "this is not a path, such as $spec.size"));
+        };
         if !self.names.iter().any(|known| known == name) {
-            return Err(unknown(value, "a name", name, &Vec::from_iter(self.names.iter().map(String::as_str))));
+            let known: Vec<_> = self.names.iter().map(String::as_str).collect();
+            return Err(unknown(value, "a name", name, &known));
         }
-        Ok(Path {
-            name: (*name).to_owned(),
-            steps: rest.iter().map(|step| self.pieces(value, step)).collect::<Result<_, _>>()?,
-        })
+        let mut steps = Vec::new();
+        for step in rest {
+            steps.push(self.pieces(value, step)?);
+        }
+        Ok(Path { name: name.to_owned(), steps })
     }
 
     fn pieces(&self, value: &Value, mut text: &str) -> Result<Vec<Piece>, Failure> {

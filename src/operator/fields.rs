@@ -1,79 +1,15 @@
 //! A resource's placement fields against those that its profile declares: what the operator would refuse, or drop.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::expression::{as_map, known_keys, mistake, steps};
-use super::profile;
+use indexmap::IndexSet;
+
+use super::declared::{Declared, Type};
 use super::version::Version;
 use crate::model::wording::joined;
 use crate::model::{Change, Finding, Rule, Severity, Subject};
 use crate::source::{Data, Entry, Failure, Map, Problem, Sources, Unknown, Value, embedded_yaml, spelling};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Type {
-    Any,
-    Text,
-    Yaml,
-    Mapping,
-    Closed,
-    List,
-    Number,
-    Flag,
-}
-
-const TYPES: [(&str, Type, &str); 8] = [
-    ("any", Type::Any, ""),
-    ("string", Type::Text, "a string"),
-    ("yaml", Type::Yaml, "a string that holds YAML"),
-    ("mapping", Type::Mapping, "a mapping"),
-    ("closed", Type::Closed, "a mapping"),
-    ("list", Type::List, "a list"),
-    ("number", Type::Number, "a number"),
-    ("flag", Type::Flag, "true or false"),
-];
-
-pub struct Declared {
-    /// The keys that each step allows; `*` is each item of a list, or any key.
-    steps: Vec<Vec<String>>,
-    kind: Type,
-    kind_in_words: &'static str,
-    since: Option<Version>,
-}
-
-impl Declared {
-    pub fn read(fields: &Value) -> Result<Vec<Self>, Failure> {
-        let one = |Entry { key, value }: &Entry| {
-            value.as_map().map_or(Ok(()), |_| known_keys(value, &["type", "since"]))?;
-            let name = value.get("type").unwrap_or(value);
-            let &(_, kind, kind_in_words) =
-                TYPES.iter().find(|(known, ..)| name.as_str() == Some(known)).ok_or_else(|| {
-                    mistake(name, format!("a field's type is one of {}", joined(TYPES.map(|(name, ..)| name), ", ")))
-                })?;
-            let steps =
-                key.as_str().and_then(steps).ok_or_else(|| mistake(key, "this is not a path, such as spec.size"))?;
-            let steps = steps.iter().map(|step| step.split('|').map(String::from).collect()).collect();
-            Ok(Self { steps, kind, kind_in_words, since: value.get("since").map(profile::version).transpose()? })
-        };
-        as_map(fields)?.entries().map(one).collect()
-    }
-
-    fn accepts(&self, value: &Value) -> bool {
-        matches!(
-            (self.kind, &value.data),
-            (Type::Any, _)
-                | (_, Data::Null)
-                | (Type::Text | Type::Yaml, Data::Text(_))
-                | (Type::Mapping | Type::Closed, Data::Map(_))
-                | (Type::List, Data::List(_))
-                | (Type::Number, Data::Int(_) | Data::Float(_))
-                | (Type::Flag, Data::Bool(_))
-        )
-    }
-
-    fn keys_at(&self, depth: usize) -> impl Iterator<Item = &str> {
-        self.steps.get(depth).into_iter().flatten().map(String::as_str)
-    }
-}
 
 /// The resource as its operator sees it: YAML strings parsed, and without the fields that it does not have yet.
 pub struct Reading {
@@ -89,103 +25,151 @@ pub fn read(
     version: &Version,
     maker: &str,
 ) -> Result<Reading, Failure> {
-    let mut reader = Reader { sources, fields, version, maker, findings: Vec::new(), placeholder: None };
-    let value = reader.walk(resource, &Vec::from_iter(fields), 0)?;
+    let top = Level { fields: fields.iter().collect(), depth: 0 };
+    let mut reader = Reader { sources, top: &top, version, maker, findings: Vec::new(), placeholder: None };
+    let value = reader.walk(resource, &top)?;
     Ok(Reading { value, findings: reader.findings, placeholder: reader.placeholder })
+}
+
+/// A place in the resource, as the declared fields whose first `depth` steps lead to it.
+struct Level<'a> {
+    fields: Vec<&'a Declared>,
+    depth: usize,
+}
+
+impl<'a> Level<'a> {
+    fn under(&self, key: &str) -> Self {
+        let mut fields = self.fields.clone();
+        fields.retain(|field| field.keys_at(self.depth).any(|step| step == key || step == "*"));
+        Self { fields, depth: self.depth + 1 }
+    }
+
+    /// The keys that are declared on this level.
+    fn keys(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().flat_map(|field| field.keys_at(self.depth))
+    }
+
+    /// The declarations of this place itself.
+    fn own_fields(&self) -> impl Iterator<Item = &'a Declared> {
+        self.fields.iter().copied().filter(|field| field.steps.len() == self.depth)
+    }
+
+    fn deeper_fields(&self) -> impl Iterator<Item = &'a Declared> {
+        self.fields.iter().copied().filter(|field| field.steps.len() > self.depth)
+    }
+
+    /// The path from here to the field about `topic` that the entry was likeliest meant to be.
+    fn likeliest_path(&self, entry: &Entry, topic: &str) -> Option<String> {
+        let mut candidates = Vec::new();
+        for field in self.deeper_fields() {
+            for name in field.keys_at(field.steps.len() - 1) {
+                let last_word = name.rsplit('_').next().unwrap_or(name);
+                if placement_topic(name) == Some(topic) || topic.ends_with(last_word) {
+                    candidates.push((field, name));
+                }
+            }
+        }
+        let key = entry.key.as_key().to_lowercase();
+        // `max_by_key` would give the last of equals.
+        let (field, name) = candidates.into_iter().min_by_key(|(field, name)| {
+            let shares_prefix = key.split_once('_').is_some_and(|(prefix, _)| name.starts_with(prefix));
+            let likeness = (1000.0 * strsim::sorensen_dice(&name.to_lowercase(), &key)) as u32;
+            Reverse((shares_prefix, field.kind.accepts(&entry.value), likeness))
+        })?;
+        let parents = field.steps[self.depth..field.steps.len() - 1].iter().map(|keys| keys[0].as_str());
+        Some(joined(parents.chain([name]), ".").replace(".*", "[]"))
+    }
+}
+
+/// The part of placement that a key is about, in whichever style it is spelt.
+fn placement_topic(key: &str) -> Option<&'static str> {
+    const TOPICS: [&str; 6] =
+        ["nodeselector", "toleration", "affinity", "topologyspread", "priorityclass", "storageclass"];
+    let key = key.to_lowercase().replace(['_', '-'], "");
+    // A Service's `sessionAffinity` places no pod.
+    if key.contains("session") {
+        return None;
+    }
+    TOPICS.into_iter().find(|topic| key.contains(topic))
 }
 
 struct Reader<'a> {
     sources: &'a Sources,
-    fields: &'a [Declared],
+    top: &'a Level<'a>,
     version: &'a Version,
     maker: &'a str,
     findings: Vec<Finding>,
     placeholder: Option<Arc<Unknown>>,
 }
 
-/// What a key is about, in whichever style it is spelt, if that is placement.
-fn subject(key: &str) -> Option<&'static str> {
-    const SUBJECTS: [&str; 6] =
-        ["nodeselector", "toleration", "affinity", "topologyspread", "priorityclass", "storageclass"];
-    let key = key.to_lowercase().replace(['_', '-'], "");
-    SUBJECTS.into_iter().find(|subject| key.contains(subject) && !key.contains("session"))
-}
-
 impl Reader<'_> {
-    /// `open` are the declarations whose first `depth` steps lead here.
-    fn walk(&mut self, value: &Value, open: &[&Declared], depth: usize) -> Result<Value, Failure> {
-        let through = |key: &str| -> Vec<&Declared> {
-            open.iter().copied().filter(|field| field.keys_at(depth).any(|step| step == key || step == "*")).collect()
-        };
-        if open.iter().all(|field| field.steps.len() <= depth) {
+    fn walk(&mut self, value: &Value, level: &Level) -> Result<Value, Failure> {
+        if level.deeper_fields().next().is_none() {
             return Ok(value.clone());
         }
         if let Some(items) = value.as_list() {
-            let items = items.iter().map(|item| self.walk(item, &through("*"), depth + 1));
+            let below = level.under("*");
+            let items = items.iter().map(|item| self.walk(item, &below));
             return Ok(value.with(Data::List(items.collect::<Result<_, _>>()?)));
         }
         let Some(map) = value.as_map() else { return Ok(value.clone()) };
         let mut kept = Map::default();
         for entry in map.entries() {
-            let open_below = through(&entry.key.as_key());
-            if open_below.is_empty()
-                && let Some(finding) = self.stray(entry, map, open, depth)
+            let below = level.under(&entry.key.as_key());
+            if below.fields.is_empty()
+                && let Some(finding) = self.undeclared(entry, map, level)
             {
                 self.findings.push(finding);
                 continue;
             }
-            let value = match open_below.iter().find(|field| field.steps.len() == depth + 1) {
-                Some(field) => self.field(entry, field)?,
+            let value = match below.own_fields().next() {
+                Some(field) => self.read_field(entry, field)?,
                 None => Some(entry.value.clone()),
             };
             if let Some(value) = value {
-                kept.insert(entry.key.clone(), self.walk(&value, &open_below, depth + 1)?);
+                kept.insert(entry.key.clone(), self.walk(&value, &below)?);
             }
         }
         Ok(value.with(Data::Map(Arc::new(kept))))
     }
 
-    fn field(&mut self, entry: &Entry, field: &Declared) -> Result<Option<Value>, Failure> {
-        let (name, value) = (entry.key.as_key(), &entry.value);
-        if let Some(since) = field.since.as_ref().filter(|since| !self.version.is_at_least(since)) {
-            let finding =
-                self.ignored(entry).help(format!("it came with version {since}; upgrade the operator, or remove it"));
-            self.findings.extend(value.is_truthy().then_some(finding));
+    /// The value that the operator gets. None if the field is too new for it, or invalid.
+    fn read_field(&mut self, entry: &Entry, field: &Declared) -> Result<Option<Value>, Failure> {
+        if let Some(since) = &field.since
+            && !self.version.is_at_least(since)
+        {
+            if entry.value.is_truthy() {
+                let help = format!("it came with version {since}; upgrade the operator, or remove it");
+                self.findings.push(self.ignored(entry).help(help));
+            }
             return Ok(None);
         }
-        let finding = match field.kind {
-            _ if !field.accepts(value) => {
-                let help = (field.kind == Type::Yaml)
-                    .then(|| format!("write `{name}: |`, and leave the lines below as they are"));
-                Finding::error(
-                    Rule::InvalidObject,
-                    format!("`{name}` must be {}, not {}", field.kind_in_words, value.type_name()),
-                )
-                .concerning(Subject::Field(entry.key.as_key()))
-                .at(entry.key.span, "the API server would refuse this")
-                .helps(help)
-                .suggest(match (field.kind, &value.data) {
-                    (Type::Yaml, Data::Map(_) | Data::List(_)) => Change::IntoText.at(entry.key.span),
-                    (Type::Text, Data::Bool(_) | Data::Int(_) | Data::Float(_)) => Change::Quote.at(value.span),
-                    (Type::Number | Type::Flag, Data::Text(_)) => Change::Unquote.at(value.span),
-                    _ => None,
-                })
+        if !field.kind.accepts(&entry.value) {
+            self.refuse(entry, wrong_type(entry, field.kind));
+            return Ok(None);
+        }
+        if field.kind != Type::Yaml {
+            return Ok(Some(entry.value.clone()));
+        }
+        match embedded_yaml::parse(self.sources, &entry.value) {
+            Ok(value) => Ok(Some(value)),
+            Err(Problem::Failed(failure)) => Err(failure),
+            Err(Problem::Refused(refusal)) => {
+                self.refuse(entry, Finding::refusal(Rule::InvalidObject, Severity::Error, &refusal));
+                Ok(None)
             }
-            Type::Yaml => match embedded_yaml::parse(self.sources, value) {
-                Ok(value) => return Ok(Some(value)),
-                Err(Problem::Failed(failure)) => return Err(failure),
-                Err(Problem::Refused(refusal)) => Finding::refusal(Rule::InvalidObject, Severity::Error, &refusal),
-            },
-            _ => return Ok(Some(value.clone())),
-        };
-        if value.is_placeholder() {
-            let why = Unknown::new(format!("`{name}` is a placeholder"), entry.key.span)
+        }
+    }
+
+    /// A placeholder may be valid once it is filled in, so it only leaves the resource unverified.
+    fn refuse(&mut self, entry: &Entry, error: Finding) {
+        if entry.value.is_placeholder() {
+            let why = Unknown::new(format!("`{}` is a placeholder", entry.key.as_key()), entry.key.span)
                 .remedy("check the resource as it is rendered");
             self.placeholder.get_or_insert(Arc::new(why));
         } else {
-            self.findings.push(finding);
+            self.findings.push(error);
         }
-        Ok(None)
     }
 
     fn ignored(&self, entry: &Entry) -> Finding {
@@ -195,49 +179,42 @@ impl Reader<'_> {
             .note("the API server drops it, or refuses the resource if the client validates strictly")
     }
 
-    /// An undeclared key is reported only if it is about placement, a slip of a declared one, or on a closed level.
-    fn stray(&self, entry: &Entry, beside: &Map, open: &[&Declared], depth: usize) -> Option<Finding> {
+    /// An undeclared key is reported only if it misspells a declared one, is on a closed level, or is about placement.
+    fn undeclared(&self, entry: &Entry, parent: &Map, level: &Level) -> Option<Finding> {
         let key = entry.key.as_key();
-        let siblings = || open.iter().flat_map(|field| field.keys_at(depth));
-        let near: indexmap::IndexSet<_> = siblings().filter(|sibling| spelling::is_near(sibling, &key)).collect();
-        let only = near.first().filter(|meant| near.len() == 1 && beside.get(meant).is_none());
-        let help = if let Some(meant) = near.first() {
-            Some(format!("did you mean `{meant}`?"))
-        } else if open.iter().any(|field| field.kind == Type::Closed && field.steps.len() == depth) {
-            Some(format!("put it under {}", joined(siblings(), " or ")))
-        } else {
-            let wanted = subject(&key)?;
-            match siblings().any(|sibling| entry.value.get(sibling).is_some()) {
-                true => Some("remove it, and move what is under it up a level".to_owned()),
-                false => nearest(entry, wanted, open.iter().copied(), depth)
-                    .or_else(|| nearest(entry, wanted, self.fields.iter(), 0)),
+        let near: IndexSet<_> = level.keys().filter(|known| spelling::is_near(known, &key)).collect();
+        if let Some(meant) = near.first() {
+            let mut finding = self.ignored(entry).help(format!("did you mean `{meant}`?"));
+            if near.len() == 1 && parent.get(meant).is_none() {
+                finding = finding.suggest(Change::key(&key, meant).at(entry.key.span));
             }
-        };
-        Some(
-            self.ignored(entry).helps(help).suggest(only.and_then(|meant| Change::key(&key, meant).at(entry.key.span))),
-        )
+            return Some(finding);
+        }
+        if level.own_fields().any(|field| field.kind == Type::Closed) {
+            return Some(self.ignored(entry).help(format!("put it under {}", joined(level.keys(), " or "))));
+        }
+        let topic = placement_topic(&key)?;
+        if level.keys().any(|known| entry.value.get(known).is_some()) {
+            return Some(self.ignored(entry).help("remove it, and move what is under it up a level"));
+        }
+        let meant = level.likeliest_path(entry, topic).or_else(|| self.top.likeliest_path(entry, topic));
+        Some(self.ignored(entry).helps(meant.map(|path| format!("did you mean `{path}`?"))))
     }
 }
 
-/// Advice that names the likeliest of the fields about that subject, by its path from `depth`.
-fn nearest<'a>(
-    entry: &Entry,
-    wanted: &str,
-    fields: impl Iterator<Item = &'a Declared>,
-    depth: usize,
-) -> Option<String> {
-    let key = entry.key.as_key().to_lowercase();
-    let is_alike = |last: &str| {
-        subject(last) == Some(wanted) || last.rsplit('_').next().is_some_and(|word| wanted.ends_with(word))
-    };
-    let ends = fields
-        .filter(|field| field.steps.len() > depth)
-        .flat_map(|field| field.keys_at(field.steps.len() - 1).map(move |last| (field, last)));
-    let (field, last) = ends.filter(|(_, last)| is_alike(last)).min_by_key(|(field, last)| {
-        let shares_prefix = key.split_once('_').is_some_and(|(prefix, _)| last.starts_with(prefix));
-        let likeness = (1000.0 * strsim::sorensen_dice(&last.to_lowercase(), &key)) as u32;
-        std::cmp::Reverse((shares_prefix, field.accepts(&entry.value), likeness))
-    })?;
-    let above = field.steps[depth..field.steps.len() - 1].iter().map(|keys| keys[0].as_str());
-    Some(format!("did you mean `{}`?", joined(above.chain([last]), ".").replace(".*", "[]")))
+fn wrong_type(Entry { key, value }: &Entry, wanted: Type) -> Finding {
+    let name = key.as_key();
+    let message = format!("`{name}` must be {}, not {}", wanted.in_words(), value.type_name());
+    let mut finding = Finding::error(Rule::InvalidObject, message)
+        .concerning(Subject::Field(name.clone()))
+        .at(key.span, "the API server would refuse this");
+    if wanted == Type::Yaml {
+        finding = finding.help(format!("write `{name}: |`, and leave the lines below as they are"));
+    }
+    finding.suggest(match (wanted, &value.data) {
+        (Type::Yaml, Data::Map(_) | Data::List(_)) => Change::IntoText.at(key.span),
+        (Type::String, Data::Bool(_) | Data::Int(_) | Data::Float(_)) => Change::Quote.at(value.span),
+        (Type::Number | Type::Flag, Data::Text(_)) => Change::Unquote.at(value.span),
+        _ => None,
+    })
 }

@@ -2,98 +2,166 @@
 
 use base64::Engine;
 
-use super::evaluate::{Scope, items, null};
+use super::evaluate::{Scope, items, list, null};
 use crate::model::Quantity;
 use crate::source::{Data, Value, limits, merged};
 
-pub struct Function {
-    pub name: &'static str,
-    /// None for any number of arguments.
-    pub arity: Option<usize>,
-    pub apply: fn(&Scope, &[Value]) -> Value,
+/// A function, by the arguments that it takes.
+#[derive(Clone, Copy)]
+pub enum Function {
+    Variadic(fn(&[Value]) -> Value),
+    Unary(fn(&Value) -> Value),
+    Binary(fn(&Value, &Value) -> Value),
+    /// Takes three arguments, and looks at the objects beside the resource.
+    Lookup(fn(&Scope, &Value, &Value, &Value) -> Value),
 }
 
-const fn function(name: &'static str, arity: Option<usize>, apply: fn(&Scope, &[Value]) -> Value) -> Function {
-    Function { name, arity, apply }
-}
-
-pub const FUNCTIONS: &[Function] = &[
-    function("$first", None, |_, all| all.iter().find(|value| !is_empty(value)).cloned().unwrap_or_else(null)),
-    function("$given", None, |_, all| all.iter().find(|value| !value.is_null()).cloned().unwrap_or_else(null)),
-    function("$merge", None, |_, all| all.iter().fold(null(), |base, patch| merged(&base, patch))),
-    function("$all", None, |_, all| flag(all.iter().all(Value::is_truthy))),
-    function("$any", None, |_, all| flag(all.iter().any(Value::is_truthy))),
-    function("$not", Some(1), |_, one| flag(!one[0].is_truthy())),
-    function("$exists", Some(1), |_, one| flag(!one[0].is_null())),
-    function("$equal", Some(2), |_, two| flag(are_equal(&two[0], &two[1]))),
-    function("$above", Some(2), |_, two| {
-        flag(quantity(&two[0]).zip(quantity(&two[1])).is_some_and(|(one, other)| one > other))
-    }),
-    function("$among", Some(2), |_, two| flag(items(two[1].clone()).iter().any(|item| are_equal(item, &two[0])))),
-    function("$count", Some(1), |_, one| Value::new(Data::Int(items(one[0].clone()).len() as i128), None)),
-    function("$range", Some(1), range),
-    function("$sum", Some(1), sum),
-    function("$percent", Some(2), percent),
-    function("$at", Some(2), |_, two| two[1].attributed_to(&two[0])),
-    function("$find", Some(3), find),
-    function("$secret-is", Some(3), secret_is),
+pub const FUNCTIONS: &[(&str, Function)] = &[
+    ("$first", Function::Variadic(first)),
+    ("$given", Function::Variadic(given)),
+    ("$merge", Function::Variadic(merge)),
+    ("$all", Function::Variadic(|values| flag(values.iter().all(Value::is_truthy)))),
+    ("$any", Function::Variadic(|values| flag(values.iter().any(Value::is_truthy)))),
+    ("$not", Function::Unary(|value| flag(!value.is_truthy()))),
+    ("$exists", Function::Unary(|value| flag(!value.is_null()))),
+    ("$equal", Function::Binary(|one, other| flag(are_equal(one, other)))),
+    ("$above", Function::Binary(above)),
+    ("$among", Function::Binary(among)),
+    ("$count", Function::Unary(count)),
+    ("$range", Function::Unary(range)),
+    ("$sum", Function::Unary(sum)),
+    ("$percent", Function::Binary(percent)),
+    ("$at", Function::Binary(|origin, value| value.attributed_to(origin))),
+    ("$find", Function::Lookup(find)),
+    ("$secret-is", Function::Lookup(secret_is)),
 ];
+
+impl Function {
+    /// None for any number of arguments.
+    pub fn arity(self) -> Option<usize> {
+        match self {
+            Self::Variadic(_) => None,
+            Self::Unary(_) => Some(1),
+            Self::Binary(_) => Some(2),
+            Self::Lookup(_) => Some(3),
+        }
+    }
+
+    /// The number of `arguments` was checked when the profile was read.
+    pub fn apply(self, scope: &Scope, arguments: &[Value]) -> Value {
+        match self {
+            Self::Variadic(function) => function(arguments),
+            Self::Unary(function) => function(&arguments[0]),
+            Self::Binary(function) => function(&arguments[0], &arguments[1]),
+            Self::Lookup(function) => function(scope, &arguments[0], &arguments[1], &arguments[2]),
+        }
+    }
+}
 
 fn flag(holds: bool) -> Value {
     Value::new(Data::Bool(holds), None)
-}
-
-fn is_empty(value: &Value) -> bool {
-    !value.is_truthy() && !matches!(value.data, Data::Int(_) | Data::Float(_) | Data::Bool(_))
 }
 
 fn quantity(value: &Value) -> Option<Quantity> {
     value.python_str().parse().ok()
 }
 
+/// The first value that is not empty. Zero and false are not empty.
+fn first(values: &[Value]) -> Value {
+    for value in values {
+        if value.is_truthy() || matches!(value.data, Data::Int(_) | Data::Float(_) | Data::Bool(_)) {
+            return value.clone();
+        }
+    }
+    null()
+}
+
+fn given(values: &[Value]) -> Value {
+    values.iter().find(|value| !value.is_null()).cloned().unwrap_or_else(null)
+}
+
+fn merge(patches: &[Value]) -> Value {
+    patches.iter().fold(null(), |base, patch| merged(&base, patch))
+}
+
 fn are_equal(one: &Value, other: &Value) -> bool {
-    quantity(one)
-        .zip(quantity(other))
-        .map_or_else(|| one.python_str() == other.python_str(), |(one, other)| one == other)
+    match (quantity(one), quantity(other)) {
+        (Some(one), Some(other)) => one == other,
+        _ => one.python_str() == other.python_str(),
+    }
 }
 
-fn range(_: &Scope, one: &[Value]) -> Value {
+fn above(one: &Value, other: &Value) -> Value {
+    match (quantity(one), quantity(other)) {
+        (Some(one), Some(other)) => flag(one > other),
+        _ => flag(false),
+    }
+}
+
+fn among(wanted: &Value, choices: &Value) -> Value {
+    flag(items(choices.clone()).iter().any(|choice| are_equal(choice, wanted)))
+}
+
+fn count(value: &Value) -> Value {
+    Value::new(Data::Int(items(value.clone()).len() as i128), None)
+}
+
+fn range(count: &Value) -> Value {
+    let Data::Int(end) = count.data else { return list([]) };
     // One more than the limit is enough to be refused.
-    let end = if let Data::Int(end) = one[0].data { end.min(limits::PROFILE_STEPS as i128 + 1) } else { 0 };
-    Value::new(Data::List((0..end).map(|number| one[0].with(Data::Int(number))).collect()), None)
+    let end = end.min(limits::PROFILE_STEPS as i128 + 1);
+    list((0..end).map(|number| count.with(Data::Int(number))))
 }
 
-/// Placed at the largest part that has a place. A part that is no quantity is passed on, to be reported where it is used.
-fn sum(_: &Scope, one: &[Value]) -> Value {
-    let parts = items(one[0].clone());
-    let total = parts.iter().filter_map(quantity).fold(Quantity::default(), |total, part| total + part);
-    let span =
-        parts.iter().filter(|part| part.span.is_some()).max_by_key(|part| quantity(part)).and_then(|part| part.span);
-    parts.iter().find(|part| quantity(part).is_none()).cloned().unwrap_or_else(|| Value::text(&total.to_string(), span))
+/// The sum points at the largest of the parts that have a span.
+fn sum(parts: &Value) -> Value {
+    let parts = items(parts.clone());
+    let mut total = Quantity::default();
+    for part in &parts {
+        // A part that is no quantity is passed on, to be reported where the sum is used.
+        let Some(amount) = quantity(part) else { return part.clone() };
+        total = total + amount;
+    }
+    let largest = parts.iter().filter(|part| part.span.is_some()).max_by_key(|part| quantity(part));
+    Value::text(&total.to_string(), largest.and_then(|part| part.span))
 }
 
-fn percent(_: &Scope, two: &[Value]) -> Value {
-    let (Data::Int(share), Some(whole)) = (&two[0].data, quantity(&two[1])) else { return null() };
-    let units = i128::from(whole.in_units_of("memory")).saturating_mul(*share) / 100;
-    Value::text(&Quantity::from_units_of("memory", units.try_into().unwrap_or(i64::MAX)).to_string(), two[0].span)
+fn percent(percentage: &Value, whole: &Value) -> Value {
+    let Data::Int(hundredths) = percentage.data else { return null() };
+    let Some(whole) = quantity(whole) else { return null() };
+    let bytes = i128::from(whole.in_units_of("memory")).saturating_mul(hundredths) / 100;
+    let share = Quantity::from_units_of("memory", bytes.try_into().unwrap_or(i64::MAX));
+    Value::text(&share.to_string(), percentage.span)
 }
 
-fn find(scope: &Scope, three: &[Value]) -> Value {
-    let (kind, namespace, name) =
-        (three[0].as_str().filter(|kind| *kind != "Secret"), three[1].as_str(), three[2].as_str());
-    let found = scope.around.resources.iter().filter(|other| {
-        Some(other.kind) == kind && Some(other.namespace) == namespace && name.is_none_or(|name| name == other.name)
-    });
-    Value::new(Data::List(found.map(|other| other.value.clone()).collect()), None)
+/// The resources of a kind in a namespace: the one with this name, or all if no name is given. Never a Secret.
+fn find(scope: &Scope, kind: &Value, namespace: &Value, name: &Value) -> Value {
+    let mut found = Vec::new();
+    for other in &scope.around.resources {
+        if other.kind != "Secret"
+            && kind.as_str() == Some(other.kind)
+            && namespace.as_str() == Some(other.namespace)
+            && name.as_str().is_none_or(|name| name == other.name)
+        {
+            found.push(other.value.clone());
+        }
+    }
+    list(found)
 }
 
-/// The only way to a Secret, so that none of its values can reach a finding.
-fn secret_is(scope: &Scope, three: &[Value]) -> Value {
+/// The only way to a Secret. It gives just a flag, so that none of the Secret's values can reach a finding.
+fn secret_is(scope: &Scope, name: &Value, key: &Value, expected: &Value) -> Value {
     let secret = scope.around.resources.iter().rfind(|other| {
-        other.kind == "Secret" && other.namespace == scope.resource.namespace && three[0].as_str() == Some(other.name)
+        other.kind == "Secret" && other.namespace == scope.resource.namespace && name.as_str() == Some(other.name)
     });
     let Some(secret) = secret else { return null() };
-    let field = |section| Some(secret.value.get(section)?.get(&three[1].python_str())?.python_str());
-    let decoded = || base64::engine::general_purpose::STANDARD.decode(field("data")?.trim()).ok();
-    flag(field("stringData").map(String::into_bytes).or_else(decoded) == Some(three[2].python_str().into_bytes()))
+    flag(secret_value(secret.value, &key.python_str()) == Some(expected.python_str().into_bytes()))
+}
+
+fn secret_value(secret: &Value, key: &str) -> Option<Vec<u8>> {
+    if let Some(plain) = secret.at(&["stringData", key]) {
+        return Some(plain.python_str().into_bytes());
+    }
+    let encoded = secret.at(&["data", key])?.python_str();
+    base64::engine::general_purpose::STANDARD.decode(encoded.trim()).ok()
 }

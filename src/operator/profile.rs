@@ -1,8 +1,8 @@
 //! A profile's file, read strictly so that a mistake is reported at its line.
 
 use super::Resource;
+use super::declared::Declared;
 use super::expression::{Bindings, Compiler, Expression, Shape, known_keys, mistake};
-use super::fields::Declared;
 use super::version::Version;
 use crate::source::{Data, Failure, FileId, Problem, Sources, Span, Value, spelling, yaml};
 
@@ -47,6 +47,13 @@ const WORKLOAD: Shape = Shape(&[
     ("hints", Some(&Shape(&[("says", None), ("at", None), ("help", None), ("with", None)]))),
 ]);
 
+/// Whose profile it is. A finding can point at a default in the user's own, but not in a built-in one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    BuiltIn,
+    User,
+}
+
 pub struct Profile {
     pub name: String,
     pub title: String,
@@ -77,9 +84,25 @@ fn text(value: &Value) -> Result<String, Failure> {
     value.as_str().map(str::to_owned).ok_or_else(|| mistake(value, "this must be a string"))
 }
 
-fn each<T>(list: &Value, read: impl Fn(&Value) -> Result<T, Failure>) -> Result<Vec<T>, Failure> {
-    let items = list.as_list().filter(|items| !items.is_empty());
-    items.ok_or_else(|| mistake(list, "this must be a list, and not empty"))?.iter().map(read).collect()
+fn non_empty_list<T>(list: &Value, read: impl Fn(&Value) -> Result<T, Failure>) -> Result<Vec<T>, Failure> {
+    match list.as_list() {
+        None | Some([]) => Err(mistake(list, "this must be a list, and not empty")),
+        Some(items) => items.iter().map(read).collect(),
+    }
+}
+
+fn only_document(sources: &Sources, file: FileId) -> Result<Value, Failure> {
+    let mut documents = Vec::new();
+    match yaml::each_object(sources, file, &mut |value| documents.push(value.clone())) {
+        Err(Problem::Failed(failure)) => return Err(failure),
+        Err(Problem::Refused(refusal)) => return Err(Failure::at(refusal.span, refusal.message)),
+        Ok(()) => {}
+    }
+    documents.retain(|document| !document.is_null());
+    if documents.len() != 1 {
+        return Err(Failure::at(Span::point(file, 0), "a profile is one YAML document"));
+    }
+    Ok(documents.remove(0))
 }
 
 pub fn version(value: &Value) -> Result<Version, Failure> {
@@ -88,18 +111,8 @@ pub fn version(value: &Value) -> Result<Version, Failure> {
 }
 
 impl Profile {
-    /// The values of a profile that `is_shown` keep their place, so that a finding can point at a default.
-    pub fn read(sources: &Sources, file: FileId, is_shown: bool) -> Result<Self, Failure> {
-        let mut documents = Vec::new();
-        match yaml::each_object(sources, file, &mut |value| documents.extend((!value.is_null()).then(|| value.clone())))
-        {
-            Err(Problem::Failed(failure)) => return Err(failure),
-            Err(Problem::Refused(refusal)) => return Err(Failure::at(refusal.span, refusal.message)),
-            Ok(()) => {}
-        }
-        let [root] = &documents[..] else {
-            return Err(Failure::at(Span::point(file, 0), "a profile is one YAML document"));
-        };
+    pub fn read(sources: &Sources, file: FileId, origin: Origin) -> Result<Self, Failure> {
+        let root = &only_document(sources, file)?;
         let format = required(root, "format")?;
         if !matches!(format.data, Data::Int(1)) {
             return Err(mistake(format, "this nodefit reads profiles of format 1"));
@@ -107,10 +120,13 @@ impl Profile {
         known_keys(root, &["format", "name", "title", "repository", "checked-against", "shared", "resources"])?;
         let name = text(required(root, "name")?)?.to_lowercase();
         Ok(Self {
-            title: root.get("title").map_or_else(|| Ok(format!("the operator {name}")), text)?,
+            title: match root.get("title") {
+                Some(title) => text(title)?,
+                None => format!("the operator {name}"),
+            },
             repository: root.get("repository").map(text).transpose()?,
-            checked_against: each(required(root, "checked-against")?, version)?,
-            recipes: each(required(root, "resources")?, |recipe| Recipe::read(recipe, is_shown))?,
+            checked_against: non_empty_list(required(root, "checked-against")?, version)?,
+            recipes: non_empty_list(required(root, "resources")?, |recipe| Recipe::read(recipe, origin))?,
             name,
         })
     }
@@ -121,11 +137,11 @@ impl Profile {
 }
 
 impl Recipe {
-    fn read(recipe: &Value, is_shown: bool) -> Result<Self, Failure> {
+    fn read(recipe: &Value, origin: Origin) -> Result<Self, Failure> {
         known_keys(recipe, &["apis", "kind", "name", "version", "fields", "let", "workloads", "claims", "refusals"])?;
-        let mut compiler = Compiler::new(is_shown);
+        let mut compiler = Compiler::new(origin);
         Ok(Self {
-            apis: each(required(recipe, "apis")?, text)?,
+            apis: non_empty_list(required(recipe, "apis")?, text)?,
             kind: text(required(recipe, "kind")?)?,
             name: recipe.get("name").map(text).transpose()?,
             fields: recipe.get("fields").map_or(Ok(Vec::new()), Declared::read)?,
@@ -142,9 +158,9 @@ impl Recipe {
         self.apis.iter().any(|api| api == resource.api_version || api == group)
     }
 
-    /// Its kind, if the resource's is a slip of that.
+    /// The recipe's kind, if the resource's kind is a misspelling of it.
     pub fn meant_kind(&self, resource: &Resource) -> Option<&str> {
-        (self.is_of_api(resource) && spelling::is_near(&self.kind, resource.kind)).then_some(&self.kind)
+        if self.is_of_api(resource) && spelling::is_near(&self.kind, resource.kind) { Some(&self.kind) } else { None }
     }
 
     pub fn is_for(&self, resource: &Resource) -> bool {

@@ -1,4 +1,4 @@
-//! Operators' versions, and where they are told from.
+//! Operators' versions, and how one is told from an image or a remote base.
 
 use std::fmt;
 use std::str::FromStr;
@@ -13,8 +13,12 @@ pub struct Version(Vec<u32>);
 impl Version {
     /// Takes a leading `v`, and drops what follows the numbers.
     fn parse(text: &str) -> Option<Self> {
-        let numbers = text.trim().trim_start_matches('v').split(['-', '+']).next()?.split('.');
-        numbers.map(|number| number.parse().ok()).collect::<Option<Vec<_>>>().filter(|parts| parts.len() > 1).map(Self)
+        let dotted = text.trim().trim_start_matches('v').split(['-', '+']).next()?;
+        let mut numbers = Vec::new();
+        for number in dotted.split('.') {
+            numbers.push(number.parse().ok()?);
+        }
+        if numbers.len() > 1 { Some(Self(numbers)) } else { None }
     }
 
     /// Only from text, since YAML reads 2.10 as 2.1.
@@ -24,12 +28,20 @@ impl Version {
 
     /// Of the repository's image or remote base. The last pin wins, as an overlay's does over its base's.
     pub fn pinned(pins: &[Pin], repository: &str) -> Option<Self> {
-        let is_its =
-            |pin: &&Pin| pin.address.split(['/', '?', ':']).any(|step| step.trim_end_matches(".git") == repository);
-        pins.iter().rev().filter(is_its).find_map(|pin| match &pin.tag {
-            Some(tag) => Self::parse(tag),
-            None => pin.address.rsplit(['=', '&', '/']).find_map(Self::parse),
-        })
+        for pin in pins.iter().rev() {
+            let mut steps = pin.address.split(['/', '?', ':']);
+            if !steps.any(|step| step.trim_end_matches(".git") == repository) {
+                continue;
+            }
+            let version = match &pin.tag {
+                Some(tag) => Self::parse(tag),
+                None => pin.address.rsplit(['=', '&', '/']).find_map(Self::parse),
+            };
+            if version.is_some() {
+                return version;
+            }
+        }
+        None
     }
 
     pub fn is_at_least(&self, other: &Self) -> bool {
@@ -55,9 +67,8 @@ impl FromStr for Choice {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let choice = |(operator, version): (&str, &str)| {
-            Some(Self { operator: operator.to_lowercase(), version: Version::parse(version)? })
-        };
-        text.split_once('=').and_then(choice).ok_or("write a profile's name, `=`, and a version such as 2.19.1")
+        const USAGE: &str = "write a profile's name, `=`, and a version such as 2.19.1";
+        let (operator, version) = text.split_once('=').ok_or(USAGE)?;
+        Ok(Self { operator: operator.to_lowercase(), version: Version::parse(version).ok_or(USAGE)? })
     }
 }
