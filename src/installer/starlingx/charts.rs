@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Release, components};
+use super::{Release, profile};
 use crate::kube::{ARMADA, Document, Object, Omissions};
 use crate::model::Named;
 use crate::source::{Data, Failure, Problem, Sources, Text, Unknown, Value, embedded_yaml, merged};
 
 pub struct Chart {
-    /// The chart's own, such as `keystone`, at the document that installs it.
+    /// The chart's own name, such as `keystone`, at the document that installs it.
     pub name: Named,
     pub namespace: Option<Text>,
     pub(super) release: Release,
@@ -20,63 +20,101 @@ pub struct Chart {
     pub unverified: Option<Arc<Unknown>>,
 }
 
-pub fn is_armadas(document: &Document) -> bool {
+pub fn is_of_armada(document: &Document) -> bool {
     *document.api_version == *ARMADA
 }
 
-pub fn is_its_release(document: &Document) -> bool {
+pub fn is_starlingx_release(document: &Document) -> bool {
     let repository = || document.value.at(&["spec", "chart", "spec", "sourceRef", "name"])?.as_str();
     document.is_helm_release() && repository() == Some("starlingx")
 }
 
 pub fn read(objects: &[Object], sources: &Sources, omissions: &mut Omissions) -> Result<Vec<Chart>, Failure> {
     let mut charts = of_armada(objects);
-    for release in objects.iter().filter(|object| object.document.as_deref().is_some_and(is_its_release)) {
+    for release in objects.iter().filter(|object| object.document.as_deref().is_some_and(is_starlingx_release)) {
         match of_flux(release, objects, sources) {
             Ok(chart) => charts.extend(chart),
             Err(Problem::Refused(refusal)) => omissions.refuse(&refusal),
             Err(Problem::Failed(failure)) => return Err(failure),
         }
     }
-    charts.retain(|chart| !components::makes_no_pods(&chart.name.name));
+    charts.retain(|chart| !profile::makes_no_pods(&chart.name.name));
     Ok(charts)
 }
 
+fn no_values() -> Value {
+    Value::new(Data::Null, None)
+}
+
+/// One of Armada's documents, with its overrides merged in.
+struct ArmadaDocument {
+    name: Named,
+    data: Value,
+}
+
+/// By kind and name.
+type ArmadaDocuments<'a> = IndexMap<(&'a str, &'a str), ArmadaDocument>;
+
 /// Only what a Manifest reaches is installed. Without one, the charts are taken to be a part of some manifest.
 fn of_armada(objects: &[Object]) -> Vec<Chart> {
-    let mut documents = IndexMap::<_, (Named, Value)>::new();
-    for object in objects {
-        let Some(document) = object.document.as_deref().filter(|document| is_armadas(document)) else { continue };
-        let Some(own) = document.value.get("data").filter(|_| !object.is_generated) else { continue };
-        // A later document of the same name is an override.
-        let key = (&*document.kind, &*object.name.name);
-        let (_, data) = documents.entry(key).or_insert_with(|| (object.name.clone(), Value::new(Data::Null, None)));
-        *data = merged(data, own);
+    let documents = armada_documents(objects);
+    let manifests = of_kind(&documents, "Manifest");
+    if manifests.is_empty() {
+        return of_kind(&documents, "Chart").into_iter().map(ArmadaDocument::chart).collect();
     }
-    let of_kind =
-        |kind: &'static str| documents.iter().filter(move |((own, _), _)| *own == kind).map(|(_, document)| document);
-    let named = |(_, data): &(Named, Value), list: &str, kind: &'static str| {
-        let names = data.get(list).and_then(Value::as_list).unwrap_or_default();
-        Vec::from_iter(names.iter().filter_map(|name| of_kind(kind).find(|(own, _)| name.as_str() == Some(&own.name))))
-    };
-    let groups = of_kind("Manifest").flat_map(|manifest| named(manifest, "chart_groups", "ChartGroup"));
-    let installed: Vec<_> = match of_kind("Manifest").next() {
-        Some(_) => groups.flat_map(|group| named(group, "chart_group", "Chart")).collect(),
-        None => of_kind("Chart").collect(),
-    };
-    let chart = |(name, data): &(Named, Value)| {
-        let own =
-            data.get("chart_name").and_then(Value::as_str).unwrap_or(name.name.trim_start_matches("openstack-")).into();
+    let mut charts = Vec::new();
+    for manifest in manifests {
+        for group_name in manifest.names_under("chart_groups") {
+            let Some(group) = documents.get(&("ChartGroup", group_name)) else { continue };
+            for chart_name in group.names_under("chart_group") {
+                if let Some(document) = documents.get(&("Chart", chart_name)) {
+                    charts.push(document.chart());
+                }
+            }
+        }
+    }
+    charts
+}
+
+fn armada_documents(objects: &[Object]) -> ArmadaDocuments<'_> {
+    let mut documents = ArmadaDocuments::new();
+    for object in objects {
+        if let Some(document) = &object.document
+            && is_of_armada(document)
+            && !object.is_generated
+            && let Some(data) = document.value.get("data")
+        {
+            // A later document of the same name is an override.
+            let known = documents
+                .entry((&document.kind, &object.name.name))
+                .or_insert_with(|| ArmadaDocument { name: object.name.clone(), data: no_values() });
+            known.data = merged(&known.data, data);
+        }
+    }
+    documents
+}
+
+fn of_kind<'a>(documents: &'a ArmadaDocuments, wanted: &str) -> Vec<&'a ArmadaDocument> {
+    documents.iter().filter(|((kind, _), _)| *kind == wanted).map(|(_, document)| document).collect()
+}
+
+impl ArmadaDocument {
+    fn names_under(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.data.get(key).and_then(Value::as_list).unwrap_or_default().iter().filter_map(Value::as_str)
+    }
+
+    fn chart(&self) -> Chart {
+        let chart_name = self.data.get("chart_name").and_then(Value::as_str);
+        let name = chart_name.unwrap_or(self.name.name.trim_start_matches("openstack-"));
         Chart {
-            name: Named { name: own, span: name.span },
-            namespace: data.get("namespace").map(Value::as_key),
+            name: Named { name: name.into(), span: self.name.span },
+            namespace: self.data.get("namespace").map(Value::as_key),
             release: Release::Three,
-            values: data.get("values").cloned().unwrap_or(Value::new(Data::Null, None)),
-            overrides: Value::new(Data::Null, None),
+            values: self.data.get("values").cloned().unwrap_or_else(no_values),
+            overrides: no_values(),
             unverified: None,
         }
-    };
-    installed.into_iter().map(chart).collect()
+    }
 }
 
 fn of_flux(release: &Object, objects: &[Object], sources: &Sources) -> Result<Option<Chart>, Problem> {
@@ -88,35 +126,40 @@ fn of_flux(release: &Object, objects: &[Object], sources: &Sources) -> Result<Op
         },
         namespace: spec.get("targetNamespace").map(Value::as_key).or(release.namespace.clone()),
         release: Release::Twelve,
-        values: Value::new(Data::Null, None),
-        overrides: Value::new(Data::Null, None),
+        values: no_values(),
+        overrides: no_values(),
         unverified: release.unverified.clone(),
     };
-    for source in spec.get("valuesFrom").and_then(Value::as_list).unwrap_or_default() {
-        let word = |key| source.get(key).and_then(Value::as_str);
-        let (name, key) = (word("name").unwrap_or_default(), word("valuesKey").unwrap_or("values.yaml"));
-        let holder =
-            objects.iter().rfind(|object| Some(object.kind.as_ref()) == word("kind") && *object.name.name == *name);
-        // A Secret's encoded `data` is left alone: no line of it could be shown.
-        let section = if word("kind") == Some("Secret") { "stringData" } else { "data" };
-        let is_platforms = name.ends_with("system-overrides");
-        match holder.and_then(|holder| holder.document.as_ref()?.value.at(&[section, key])) {
-            Some(text) if word("targetPath").is_none() => {
-                let layer = embedded_yaml::parse(sources, text)?;
-                chart.values = merged(&chart.values, &layer);
-                if is_platforms {
-                    chart.overrides = layer;
-                }
+    for reference in spec.get("valuesFrom").and_then(Value::as_list).unwrap_or_default() {
+        let name = reference.get("name").and_then(Value::as_str).unwrap_or_default();
+        let is_system_overrides = name.ends_with("system-overrides");
+        if let Some(text) = referenced_values(reference, name, objects) {
+            let layer = embedded_yaml::parse(sources, text)?;
+            chart.values = merged(&chart.values, &layer);
+            if is_system_overrides {
+                chart.overrides = layer;
             }
-            _ if is_platforms => {}
-            _ => {
-                let why = Unknown::new(format!("the values in `{name}` are not given"), source.span);
-                chart
-                    .unverified
-                    .get_or_insert(Arc::new(why.remedy("check the folder whose kustomization generates them")));
-            }
+        } else if !is_system_overrides {
+            let why = Unknown::new(format!("the values in `{name}` are not given"), reference.span)
+                .remedy("check the folder whose kustomization generates them");
+            chart.unverified.get_or_insert(Arc::new(why));
         }
     }
-    chart.values = spec.get("values").map_or(chart.values.clone(), |inline| merged(&chart.values, inline));
+    if let Some(inline) = spec.get("values") {
+        chart.values = merged(&chart.values, inline);
+    }
     Ok(Some(chart))
+}
+
+/// The YAML text that an item of `valuesFrom` refers to. None if it is not given, or is a single value.
+fn referenced_values<'a>(reference: &Value, name: &str, objects: &'a [Object]) -> Option<&'a Value> {
+    let field = |key| reference.get(key).and_then(Value::as_str);
+    if field("targetPath").is_some() {
+        return None;
+    }
+    let kind = field("kind")?;
+    let holder = objects.iter().rfind(|object| object.kind.as_ref() == kind && *object.name.name == *name)?;
+    // A Secret's encoded `data` is left alone: no line of it could be shown.
+    let section = if kind == "Secret" { "stringData" } else { "data" };
+    holder.document.as_ref()?.value.at(&[section, field("valuesKey").unwrap_or("values.yaml")])
 }

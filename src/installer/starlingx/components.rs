@@ -1,209 +1,228 @@
 //! A chart's values, in OpenStack-Helm's layout, and its profile into workloads.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use super::Release;
 use super::charts::Chart;
-use super::hosts::System;
-use crate::kube::controller::Controller;
-use crate::kube::field::{Faults, Field};
-use crate::kube::{Body, Object, selectors};
+use super::profile::{ChartProfile, ComponentProfile, Condition, Count};
+use super::system::{ReplicaRange, System};
+use super::{Release, profile};
+use crate::kube::{Body, Controller, Faults, Field, Object, Template, selectors};
 use crate::model::{
-    ALWAYS, Kind, Label, MadeBy, Maker, Named, Node, PodTerm, Replicas, Requirement, Selector, Timing, Toleration,
+    ALWAYS, Kind, Label, MadeBy, Maker, Named, PodTerm, Replicas, Requirement, Selector, Timing, Toleration,
 };
-use crate::source::{Data, FileKind, SourceFile, Sources, Unknown, Value, yaml};
+use crate::source::{Data, Span, Unknown, Value};
 
-static PROFILE: LazyLock<Value> = LazyLock::new(|| {
-    let mut sources = Sources::default();
-    let file = sources.add(SourceFile::new("", include_bytes!("../../../schemas/starlingx.yaml"), FileKind::Plain));
-    yaml::parse(&sources, file).expect("the built-in profile is valid")
-});
+/// How long a pod stays on a node that is down. The platform shortens Kubernetes' five minutes.
+const TOLERATION_SECONDS: u64 = 30;
 
-fn components_of(chart: &str) -> Option<&'static Value> {
-    PROFILE.get("charts")?.get(chart)
-}
-
-fn is_off_by_default(chart: &Chart) -> bool {
-    let names = PROFILE.get("off-by-default").and_then(Value::as_list).unwrap_or_default();
-    chart.release == Release::Twelve && names.iter().any(|name| name.as_str() == Some(&chart.name.name))
-}
-
-pub fn makes_no_pods(chart: &str) -> bool {
-    components_of(chart).is_some_and(|components| !components.is_truthy())
-}
-
+/// A part of a chart that has a node selector of its own.
 struct Component<'a> {
     chart: &'a Chart,
-    /// The last step of its path under `labels`.
-    name: &'a str,
-    /// None in a chart that the profile does not have.
-    facts: Option<&'a Value>,
+    /// Its path under `labels`, such as `agent.l3`.
+    path: String,
     /// The mapping that gives its selector.
-    selected_by: &'a Value,
+    settings: &'a Value,
+    /// None if the profile does not have it.
+    profile: Option<&'static ComponentProfile>,
 }
 
 pub fn objects(chart: &Chart, system: &System) -> Vec<Object> {
-    let (mut found, profile) = (Vec::new(), components_of(&chart.name.name));
-    chart.values.get("labels").into_iter().for_each(|labels| selectors_under(labels, "", &mut found));
-    // The ingress controller's chart has plain Kubernetes fields.
-    found.extend(
-        chart
-            .values
-            .get("controller")
-            .filter(|own| own.get("nodeSelector").is_some())
-            .map(|own| ("controller".to_owned(), own)),
-    );
-    if found.is_empty() {
-        let why = Unknown::new("a chart's own default selectors are in its archive", None);
-        let unverified =
-            chart.unverified.clone().unwrap_or_else(|| Arc::new(why.remedy("give `labels` in its values")));
-        let controller = Controller { replicas: Replicas::Exactly(0), ..Controller::default() };
-        let object = Object::new(chart_kind(), chart.name.clone(), Body::Controller(controller.into()));
-        return vec![Object { namespace: chart.namespace.clone(), unverified: Some(unverified), ..object }];
+    let mut components = Vec::new();
+    if let Some(labels) = chart.values.get("labels") {
+        find_components(chart, labels, "", &mut components);
     }
-    let object = |(path, selected_by): &(String, &Value)| {
-        let name = path.rsplit('.').next().unwrap_or(path);
-        let facts = profile.and_then(|profile| profile.get(path));
-        let is_deployed = match profile {
-            // A chart that the platform may leave out has no jobs to be sure of.
-            Some(profile) if name == "job" => !profile.any(&mut |part| part.as_str() == Some("enabled")),
-            Some(_) => facts.is_some(),
-            None => name != "test",
-        };
-        is_deployed.then(|| Component { chart, name, facts, selected_by }.object(system, path))?
-    };
-    found.iter().filter_map(object).collect()
+    // The ingress controller's chart has plain Kubernetes fields.
+    if let Some(settings) = chart.values.get("controller")
+        && settings.get("nodeSelector").is_some()
+    {
+        components.push(Component::new(chart, "controller", settings));
+    }
+    if components.is_empty() {
+        return vec![unverified_chart(chart)];
+    }
+    components.retain(Component::makes_pods);
+    components.iter().filter_map(|component| component.object(system)).collect()
+}
+
+fn find_components<'a>(chart: &'a Chart, labels: &'a Value, path: &str, found: &mut Vec<Component<'a>>) {
+    if labels.get("node_selector_key").is_some() {
+        found.push(Component::new(chart, path.trim_start_matches('.'), labels));
+    }
+    let Some(map) = labels.as_map() else { return };
+    for entry in map.entries() {
+        find_components(chart, &entry.value, &format!("{path}.{}", entry.key.as_key()), found);
+    }
+}
+
+/// Stands for the workloads of a chart whose values give no selector.
+fn unverified_chart(chart: &Chart) -> Object {
+    let why = Unknown::new("a chart's own default selectors are in its archive", None);
+    let unverified = chart.unverified.clone().unwrap_or_else(|| Arc::new(why.remedy("give `labels` in its values")));
+    let controller = Controller { replicas: Replicas::Exactly(0), ..Controller::default() };
+    let object = Object::new(chart_kind(), chart.name.clone(), Body::Controller(controller.into()));
+    Object { namespace: chart.namespace.clone(), unverified: Some(unverified), ..object }
 }
 
 fn chart_kind() -> Kind {
     Kind::Other("Chart".into())
 }
 
-fn selectors_under<'a>(labels: &'a Value, path: &str, found: &mut Vec<(String, &'a Value)>) {
-    if labels.get("node_selector_key").is_some() {
-        found.push((path.trim_start_matches('.').to_owned(), labels));
-    }
-    for entry in labels.as_map().into_iter().flat_map(|map| map.entries()) {
-        selectors_under(&entry.value, &format!("{path}.{}", entry.key.as_key()), found);
-    }
+fn may_be_left_out(chart: &ChartProfile) -> bool {
+    chart.values().any(|component| component.only == Some(Condition::Enabled))
 }
 
-impl Component<'_> {
-    fn fact(&self, key: &str) -> Option<&str> {
-        self.facts?.get(key)?.as_str()
+impl<'a> Component<'a> {
+    fn new(chart: &'a Chart, path: &str, settings: &'a Value) -> Self {
+        let profile = profile::of_chart(&chart.name.name).and_then(|components| components.get(path));
+        Self { chart, path: path.to_owned(), settings, profile }
     }
 
-    fn object(&self, system: &System, path: &str) -> Option<Object> {
-        let (chart, faults) = (self.chart, Faults::default());
-        let values = Field::root(&chart.values, &faults);
-        let kind = self.fact("kind").unwrap_or(match self.name {
-            "job" => "Job",
-            _ if self.facts.is_none() && path.starts_with("agent.") => "DaemonSet",
-            _ => "Deployment",
-        });
-        let switch =
-            self.fact("switch").map_or_else(|| format!("{}_{}", kind.to_lowercase(), self.name), str::to_owned);
-        let is_off = chart
-            .values
-            .get("manifests")
-            .and_then(|all| all.get(&switch))
-            .is_some_and(|flag| matches!(flag.data, Data::Bool(false)));
-        let mut controller = Controller {
-            timing: if kind == "Job" { Timing::Briefly } else { Timing::Always },
-            ..Controller::default()
-        };
-        let own = Field::root(self.selected_by, &faults);
-        controller.template.selector = selector(own);
-        let has_a_host =
-            system.nodes.iter().any(|node| controller.template.selector.matches(node, &ALWAYS).is_possible());
-        let mut unverified = chart.unverified.clone();
-        match self.fact("only") {
-            _ if is_off => return None,
-            Some("standard") if !system.needs_a_tie_breaker() => return None,
-            Some("labelled") if !has_a_host => return None,
-            Some("enabled") if chart.release == Release::Twelve && !has_a_host => return None,
-            _ if system.controllers().next().is_none() && !system.nodes.is_empty() => {
-                unverified.get_or_insert(Arc::new(Unknown::new(
-                    "no node is a StarlingX controller, so the chart's overrides are not known",
-                    None,
-                )));
-            }
-            _ => {}
+    fn name(&self) -> &str {
+        self.path.rsplit('.').next().unwrap_or(&self.path)
+    }
+
+    fn makes_pods(&self) -> bool {
+        match profile::of_chart(&self.chart.name.name) {
+            // A chart that the platform may leave out has no jobs to be sure of.
+            Some(chart) if self.name() == "job" => !may_be_left_out(chart),
+            Some(_) => self.profile.is_some(),
+            None => self.name() != "test",
         }
-        let name = if *chart.name.name == *self.name {
-            self.name.to_owned()
+    }
+
+    fn kind(&self) -> Kind {
+        if let Some(ComponentProfile { kind: Some(kind), .. }) = self.profile {
+            Kind::from(kind.as_str())
+        } else if self.name() == "job" {
+            Kind::Job
+        } else if self.profile.is_none() && self.path.starts_with("agent.") {
+            Kind::DaemonSet
         } else {
-            format!("{}-{}", chart.name.name, self.name)
-        };
-        let name = Named { name: name.replace('_', "-").into(), span: chart.name.span };
-        let pod = &mut controller.template.pod;
-        pod.labels = vec![("component".into(), name.name.clone())];
-        let sets = values
-            .get("pod")
-            .get("tolerations")
-            .entries()
-            .map(|(_, set)| set)
-            .filter(|set| set.value().is_some_and(|set| set.as_map().is_some()));
-        let sets = sets.filter(|set| !set.get("enabled").exists() || set.get("enabled").flag());
-        pod.tolerations = sets.chain([own]).flat_map(|set| selectors::tolerations(set.get("tolerations"))).collect();
-        match kind {
-            "DaemonSet" => {
-                pod.tolerations.extend(Toleration::of_daemons(true));
-                controller.replicas = Replicas::EveryNode;
-            }
-            "Job" => {}
-            _ => {
-                pod.anti_affinity.extend(self.anti_affinity(values, own, &name));
-                (controller.replicas, controller.replicas_at) = self.replicas(system, values, &faults);
-            }
+            Kind::Deployment
         }
-        // The platform shortens Kubernetes' five minutes.
-        pod.tolerations
-            .extend(Toleration::of_every_pod().map(|toleration| Toleration { seconds: Some(30), ..toleration }));
-        let (tolerations, selector) = (&controller.template.pod.tolerations, &controller.template.selector);
-        let is_usable = |node: &&&Node| {
-            selector.matches(node, &ALWAYS).is_possible() && !node.taints.iter().any(|taint| taint.repels(tolerations))
-        };
-        let wanted = if let Replicas::Exactly(count) = controller.replicas { count } else { 1 };
-        if is_off_by_default(chart) && system.nodes.iter().filter(is_usable).count() < wanted {
-            let why = Unknown::new(
-                "its chart is off unless it has been enabled, and would be short of hosts",
-                chart.name.span,
-            );
-            unverified.get_or_insert(Arc::new(why));
+    }
+
+    /// None if the component is not deployed on this system.
+    fn object(&self, system: &System) -> Option<Object> {
+        let faults = Faults::default();
+        let kind = self.kind();
+        let selector = selector(Field::root(self.settings, &faults));
+        if self.is_switched_off(&kind) || !self.meets_its_condition(system, &selector) {
+            return None;
         }
-        let is_vital = self.facts.is_some() || kind != "DaemonSet";
+        let name = self.workload_name();
+        let controller = self.controller(system, &kind, &name, selector, &faults);
         let maker = Maker {
             kind: chart_kind(),
             made_by: MadeBy::StarlingX,
-            name: chart.name.name.clone(),
-            note: assumption(chart.release).to_owned(),
-            is_vital,
+            name: self.chart.name.name.clone(),
+            note: assumption(self.chart.release).to_owned(),
+            is_vital: self.profile.is_some() || kind != Kind::DaemonSet,
             ..Maker::default()
         };
         Some(Object {
-            namespace: chart.namespace.clone(),
+            namespace: self.chart.namespace.clone(),
             maker: Some(Arc::new(maker)),
-            unverified: unverified.or(faults.placeholder.take()),
+            unverified: self.unverified(system, &controller).or(faults.placeholder.take()),
             errors: faults.errors.take(),
-            ..Object::new(Kind::from(kind), name, Body::Controller(controller.into()))
+            ..Object::new(kind, name, Body::Controller(controller.into()))
         })
     }
 
-    fn anti_affinity(&self, values: Field, own: Field, name: &Named) -> Option<PodTerm> {
+    fn is_switched_off(&self, kind: &Kind) -> bool {
+        let switch = match self.profile {
+            Some(ComponentProfile { switch: Some(switch), .. }) => switch.clone(),
+            _ => format!("{}_{}", kind.as_ref().to_lowercase(), self.name()),
+        };
+        self.chart.values.at(&["manifests", &switch]).is_some_and(|flag| matches!(flag.data, Data::Bool(false)))
+    }
+
+    fn meets_its_condition(&self, system: &System, selector: &Selector) -> bool {
+        let has_a_host = system.nodes.iter().any(|node| selector.matches(node, &ALWAYS).is_possible());
+        match self.profile.and_then(|profile| profile.only) {
+            None => true,
+            Some(Condition::Standard) => system.needs_a_tie_breaker(),
+            Some(Condition::Labelled) => has_a_host,
+            Some(Condition::Enabled) => has_a_host || self.chart.release == Release::Three,
+        }
+    }
+
+    fn workload_name(&self) -> Named {
+        let chart = &self.chart.name;
+        let name = if *chart.name == *self.name() {
+            self.name().to_owned()
+        } else {
+            format!("{}-{}", chart.name, self.name())
+        };
+        Named { name: name.replace('_', "-").into(), span: chart.span }
+    }
+
+    fn controller(
+        &self,
+        system: &System,
+        kind: &Kind,
+        name: &Named,
+        selector: Selector,
+        faults: &Faults,
+    ) -> Controller {
+        let values = Field::root(&self.chart.values, faults);
+        let settings = Field::root(self.settings, faults);
+        let mut controller = Controller { timing: Timing::Always, ..Controller::default() };
+        controller.template.selector = selector;
+        let pod = &mut controller.template.pod;
+        pod.labels = vec![("component".into(), name.name.clone())];
+        pod.tolerations = chart_tolerations(values);
+        pod.tolerations.extend(selectors::tolerations(settings.get("tolerations")));
+        match kind {
+            Kind::DaemonSet => {
+                pod.tolerations.extend(Toleration::of_daemons(true));
+                controller.replicas = Replicas::EveryNode;
+            }
+            Kind::Job => controller.timing = Timing::Briefly,
+            _ => {
+                pod.anti_affinity.extend(self.anti_affinity(values, settings, name));
+                (controller.replicas, controller.replicas_at) = self.replicas(system, faults);
+            }
+        }
+        for toleration in Toleration::of_every_pod() {
+            pod.tolerations.push(Toleration { seconds: Some(TOLERATION_SECONDS), ..toleration });
+        }
+        controller
+    }
+
+    fn unverified(&self, system: &System, controller: &Controller) -> Option<Arc<Unknown>> {
+        let chart = self.chart;
+        if chart.unverified.is_some() {
+            return chart.unverified.clone();
+        }
+        if system.controllers().next().is_none() && !system.nodes.is_empty() {
+            let reason = "no node is a StarlingX controller, so the chart's overrides are not known";
+            return Some(Arc::new(Unknown::new(reason, None)));
+        }
+        let is_off_by_default = chart.release == Release::Twelve && profile::is_off_by_default(&chart.name.name);
+        let wanted = if let Replicas::Exactly(count) = controller.replicas { count } else { 1 };
+        if is_off_by_default && usable_hosts(system, &controller.template) < wanted {
+            let reason = "its chart is off unless it has been enabled, and would be short of hosts";
+            return Some(Arc::new(Unknown::new(reason, chart.name.span)));
+        }
+        None
+    }
+
+    /// The term that keeps the replicas apart, as OpenStack-Helm's `pod.affinity.anti` or a plain `affinity` asks.
+    fn anti_affinity(&self, values: Field, settings: Field, name: &Named) -> Option<PodTerm> {
         let anti = values.get("pod").get("affinity").get("anti");
-        let setting = |key| anti.get(key).get(self.name).or(anti.get(key).get("default"));
-        let plain = own
-            .get("affinity")
-            .get("podAntiAffinity")
-            .get("requiredDuringSchedulingIgnoredDuringExecution")
-            .items()
-            .next();
-        let key = plain.map_or(setting("topologyKey"), |term| term.get("topologyKey"));
-        let is_required = plain.is_some() || setting("type").word().is_some_and(|kind| kind.starts_with("required"));
-        let itself = Requirement::equal("component".into(), name.name.clone(), None);
-        is_required.then(|| PodTerm {
-            selector: Some(vec![itself]),
+        let setting = |key| anti.get(key).get(self.name()).or(anti.get(key).get("default"));
+        let plain_terms =
+            settings.get("affinity").get("podAntiAffinity").get("requiredDuringSchedulingIgnoredDuringExecution");
+        let plain_term = plain_terms.items().next();
+        let mut key = setting("topologyKey");
+        if let Some(term) = plain_term {
+            key = term.get("topologyKey");
+        } else if !setting("type").word()?.starts_with("required") {
+            return None;
+        }
+        Some(PodTerm {
+            selector: Some(vec![Requirement::equal("component".into(), name.name.clone(), None)]),
             namespaces: Vec::new(),
             namespace_selector: None,
             topology: key
@@ -212,38 +231,62 @@ impl Component<'_> {
         })
     }
 
-    fn replicas(&self, system: &System, values: Field, faults: &Faults) -> (Replicas, Option<crate::source::Span>) {
-        let key = self.fact("replicas").unwrap_or(self.name);
-        let overridden = Field::root(&self.chart.overrides, faults);
-        let written = |layer: Field| {
-            let count =
-                layer.value().filter(|layer| !layer.is_null()).map(|_| layer.get("pod").get("replicas").get(key))?;
-            Some((count.count(0)?, count.span()))
-        };
-        let (least, most, unverified) = system.replicas(self.chart.release);
-        let between = |least, most, why: Option<Arc<Unknown>>| {
-            let why =
-                why.unwrap_or_else(|| Arc::new(Unknown::new("the platform decides how many replicas it has", None)));
-            (if least == most { Replicas::Exactly(least) } else { Replicas::Between { least, most, why } }, None)
-        };
-        let (fixed, at) = written(values).unwrap_or((1, None));
-        match (written(overridden), self.fact("count")) {
-            (Some((count, at)), _) => (Replicas::Exactly(count), at),
-            (_, Some("controllers")) => between(least, most, unverified),
-            (_, Some(_)) => between(1, most, unverified),
-            _ if self.facts.is_some() => (Replicas::Exactly(fixed), at),
-            _ => between(fixed.min(least), fixed.max(most), unverified),
+    /// With the line that gives the count, if one does.
+    fn replicas(&self, system: &System, faults: &Faults) -> (Replicas, Option<Span>) {
+        let (count, count_at) = self.written_count(&self.chart.values, faults).unwrap_or((1, None));
+        if let Some((count, at)) = self.written_count(&self.chart.overrides, faults) {
+            return (Replicas::Exactly(count), at);
         }
+        let platform = system.replicas(self.chart.release);
+        let range = match self.profile {
+            Some(profile) => match profile.count {
+                Some(Count::Controllers) => platform,
+                Some(Count::UpToControllers) => ReplicaRange { least: 1, ..platform },
+                None => return (Replicas::Exactly(count), count_at),
+            },
+            // The platform may or may not override the count of a component that the profile lacks.
+            None => ReplicaRange { least: count.min(platform.least), most: count.max(platform.most), ..platform },
+        };
+        (range.into_replicas(), None)
+    }
+
+    fn written_count(&self, values: &Value, faults: &Faults) -> Option<(usize, Option<Span>)> {
+        if values.is_null() {
+            return None;
+        }
+        let key = self.profile.and_then(|profile| profile.replicas.as_deref()).unwrap_or(self.name());
+        let count = Field::root(values, faults).get("pod").get("replicas").get(key);
+        Some((count.count(0)?, count.span()))
     }
 }
 
-fn selector(own: Field) -> Selector {
-    let key = own.get("node_selector_key");
-    if !key.exists() {
-        return selectors::node_selector(own.get("nodeSelector"));
+/// Those of each set under `pod.tolerations` that is not switched off.
+fn chart_tolerations(values: Field) -> Vec<Toleration> {
+    let mut tolerations = Vec::new();
+    for (_, set) in values.get("pod").get("tolerations").entries() {
+        if set.value().and_then(Value::as_map).is_none() {
+            continue;
+        }
+        let enabled = set.get("enabled");
+        if !enabled.exists() || enabled.flag() {
+            tolerations.extend(selectors::tolerations(set.get("tolerations")));
+        }
     }
-    // The chart's default is this, and its template puts quotes around either.
-    let value = own.get("node_selector_value").value().map_or("enabled".into(), Value::as_key);
+    tolerations
+}
+
+fn usable_hosts(system: &System, template: &Template) -> usize {
+    let selected = system.nodes.iter().filter(|node| template.selector.matches(node, &ALWAYS).is_possible());
+    selected.filter(|node| !node.taints.iter().any(|taint| taint.repels(&template.pod.tolerations))).count()
+}
+
+fn selector(settings: Field) -> Selector {
+    let key = settings.get("node_selector_key");
+    if !key.exists() {
+        return selectors::node_selector(settings.get("nodeSelector"));
+    }
+    // The chart's template quotes the value, so it need not be a string.
+    let value = settings.get("node_selector_value").value().map_or("enabled".into(), Value::as_key);
     let label = key.label_key().map(|text| Label { span: key.span(), ..Label::known(&text, &value) });
     Selector { terms: label.into_iter().map(Into::into).collect(), ..Selector::default() }
 }

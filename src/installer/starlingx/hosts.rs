@@ -1,22 +1,25 @@
-//! The rows of the tables into nodes, and what the platform makes of its hosts.
+//! The rows of the tables into nodes.
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::Release;
+use super::system::{System, is_controller};
 use super::tables::{Fact, Role, Row, State};
 use crate::installer::Context;
-use crate::model::{ALWAYS, Effect, Label, LabelValue, Listing, Named, Node, NodeOrigin, Requirement, Taint, Truth};
+use crate::model::{Effect, Label, LabelValue, Listing, Named, Node, NodeOrigin, Taint};
 use crate::source::{Span, Text, Unknown};
 
-const CONTROL_PLANE: &str = "openstack-control-plane";
-const COMPUTE: &str = "openstack-compute-node";
 const ROLE: &str = "node-role.kubernetes.io/control-plane";
+const GET_YAML: &str = "use the output of `kubectl get nodes -o yaml`";
 
 struct Host {
     name: Named,
-    row: Option<(Role, Option<State>, Option<Span>)>,
+    /// None if only a table of labels has the host.
+    role: Option<Role>,
+    state: Option<State>,
+    state_at: Option<Span>,
     labels: Vec<Label>,
 }
 
@@ -26,40 +29,31 @@ pub(super) fn nodes(rows: &[Row], context: &Context, release: Option<Release>) -
     if hosts.is_empty() {
         return (Vec::new(), None);
     }
-    let listed = &context.cluster.nodes;
-    let more_hosts = if context.is_complete {
-        None
-    } else if listed.is_empty() && hosts.values().all(|host| host.row.is_none()) {
-        Some(Unknown::new("no table lists all the hosts", None))
-    } else {
-        let cut = rows.iter().rfind(|row| matches!(row.fact, Fact::CutOff));
-        cut.map(|row| Unknown::new("the list of hosts is cut off", row.host.span))
-    };
-    for node in listed {
+    let more_hosts = more_hosts(rows, &hosts, context);
+    for node in &context.cluster.nodes {
         hosts.shift_remove(node.name.as_str());
     }
     hosts.sort_by_key(|_, host| host.name.span);
 
-    let asked: Vec<_> = rows.iter().filter(|row| matches!(row.fact, Fact::Listing)).map(|row| &row.host.name).collect();
-    // An empty table does not name its host, and may be that of a storage host.
-    let empty_tables = asked.iter().filter(|host| host.is_empty()).count();
-    let others = hosts.extract_if(.., |_, host| matches!(host.row, Some((Role::Other, ..)))).count();
-    let unlabelled = hosts.values().filter(|host| host.labels.is_empty()).count();
-    let are_all_shown = context.is_complete
-        || empty_tables >= unlabelled + others
-        || (empty_tables == unlabelled && unlabelled != others);
-    let mut nodes: Vec<_> =
-        hosts.into_iter().map(|(name, host)| node(host, are_all_shown || asked.contains(&&name))).collect();
-    if is_standard(nodes.iter()) {
+    let are_all_labels_shown = context.is_complete || empty_tables_cover_unlabelled_hosts(rows, &hosts);
+    let mut nodes = Vec::new();
+    for (name, host) in hosts {
+        if host.role != Some(Role::Other) {
+            let has_a_listing = rows.iter().any(|row| matches!(row.fact, Fact::Listing) && row.host.name == name);
+            nodes.push(node(host, are_all_labels_shown || has_a_listing));
+        }
+    }
+    let system = System { nodes: nodes.iter().collect() };
+    if system.is_standard() {
         taint_controllers(&mut nodes, release);
     }
-    (nodes, more_hosts.map(|why| Arc::new(why.remedy("give the whole output of `system host-list`"))))
+    (nodes, more_hosts)
 }
 
 fn hosts(rows: &[Row]) -> IndexMap<Text, Host> {
     let mut hosts = IndexMap::<_, Host>::new();
     for Row { host: name, fact } in rows {
-        let new = || Host { name: name.clone(), row: None, labels: Vec::new() };
+        let new = || Host { name: name.clone(), role: None, state: None, state_at: None, labels: Vec::new() };
         match fact {
             Fact::Listing => {
                 // A later listing takes the place of an earlier one.
@@ -68,10 +62,12 @@ fn hosts(rows: &[Row]) -> IndexMap<Text, Host> {
                 }
             }
             Fact::Label(label) => hosts.entry(name.name.clone()).or_insert_with(new).labels.push(label.clone()),
-            &Fact::Host { role, state, span } => {
+            &Fact::Host { role, state, state_at } => {
                 let host = hosts.entry(name.name.clone()).or_insert_with(new);
                 host.name = name.clone();
-                host.row = Some((role, state, span));
+                host.role = Some(role);
+                host.state = state;
+                host.state_at = state_at;
             }
             Fact::CutOff => {}
         }
@@ -79,9 +75,38 @@ fn hosts(rows: &[Row]) -> IndexMap<Text, Host> {
     hosts
 }
 
+/// Why the system may have hosts that no table lists.
+fn more_hosts(rows: &[Row], hosts: &IndexMap<Text, Host>, context: &Context) -> Option<Arc<Unknown>> {
+    if context.is_complete {
+        return None;
+    }
+    let why = if context.cluster.nodes.is_empty() && hosts.values().all(|host| host.role.is_none()) {
+        Unknown::new("no table lists all the hosts", None)
+    } else {
+        let cut_off = rows.iter().rfind(|row| matches!(row.fact, Fact::CutOff))?;
+        Unknown::new("the list of hosts is cut off", cut_off.host.span)
+    };
+    Some(Arc::new(why.remedy("give the whole output of `system host-list`")))
+}
+
+/// An empty table does not name its host, and may be that of a storage host. So the tables are counted.
+fn empty_tables_cover_unlabelled_hosts(rows: &[Row], hosts: &IndexMap<Text, Host>) -> bool {
+    let empty_tables = rows.iter().filter(|row| matches!(row.fact, Fact::Listing) && row.host.name.is_empty()).count();
+    let mut not_nodes = 0;
+    let mut unlabelled = 0;
+    for host in hosts.values() {
+        if host.role == Some(Role::Other) {
+            not_nodes += 1;
+        } else if host.labels.is_empty() {
+            unlabelled += 1;
+        }
+    }
+    empty_tables >= unlabelled + not_nodes || (empty_tables == unlabelled && unlabelled != not_nodes)
+}
+
 fn taint_controllers(nodes: &mut [Node], release: Option<Release>) {
     let why = Unknown::new("later releases taint the controllers of a standard system, and no table shows that", None);
-    let why = Arc::new(why.remedy("use the output of `kubectl get nodes -o yaml`"));
+    let why = Arc::new(why.remedy(GET_YAML));
     for node in nodes.iter_mut().filter(|node| is_controller(node)) {
         match release {
             Some(Release::Three) => {}
@@ -91,98 +116,66 @@ fn taint_controllers(nodes: &mut [Node], release: Option<Release>) {
     }
 }
 
-fn node(Host { name, row, labels }: Host, is_shown: bool) -> Node {
-    let unknown = |reason: String, remedy: String| Arc::new(Unknown::new(reason, name.span).remedy(remedy));
-    let unshown = || {
-        unknown(
-            "the tables do not show Kubernetes' own labels".into(),
-            "use the output of `kubectl get nodes -o yaml`".into(),
-        )
-    };
-    let host = &name.name;
-    let (role, state, span) = row.map_or((None, None, None), |(role, state, span)| (Some(role), state, span));
+fn node(host: Host, are_labels_shown: bool) -> Node {
+    let Named { name, span } = host.name;
     let mut node = Node {
-        name: host.to_string(),
+        name: name.to_string(),
         origin: NodeOrigin {
             listing: Some(Listing::Table),
-            group: (role == Some(Role::Controller)).then(|| "controller".to_owned()),
-            labelled_at: labels.first().and_then(|label| label.span).or(name.span),
-            ..NodeOrigin::at(name.span)
+            labelled_at: host.labels.first().and_then(|label| label.span).or(span),
+            ..NodeOrigin::at(span)
         },
-        more_labels: (labels.is_empty() && !is_shown).then(|| {
-            unknown(
-                format!("no table gives the labels of {host}"),
-                format!("add the output of `system host-label-list {host}`; if it prints nothing, pass --complete"),
-            )
-        }),
-        more_taints: state.is_none().then(|| {
-            unknown(format!("no table gives the state of {host}"), "add the output of `system host-list`".into())
-        }),
-        labels: vec![
-            Label::known("kubernetes.io/hostname", host),
-            Label::known("kubernetes.io/os", "linux"),
-            Label::new("kubernetes.io/arch", LabelValue::Likely("amd64".into(), unshown())),
-        ],
         ..Node::default()
     };
-    if is_controller(&node) {
-        let roles = [ROLE, "node-role.kubernetes.io/master"];
-        node.labels.extend(roles.map(|key| Label::new(key, LabelValue::Unknown(unshown()))));
+    if host.role == Some(Role::Controller) {
+        node.origin.group = Some("controller".to_owned());
     }
-    labels.into_iter().for_each(|label| node.add(label));
-    if state >= Some(State::Disabled) {
-        node.taints.push(Taint {
-            value: "disabled".into(),
-            effect: Effect::NoExecute,
-            ..Taint::no_schedule("services", span)
-        });
+
+    node.labels = kubernetes_labels(&node);
+    if host.labels.is_empty() && !are_labels_shown {
+        let why = Unknown::new(format!("no table gives the labels of {name}"), span);
+        let remedy =
+            format!("add the output of `system host-label-list {name}`; if it prints nothing, pass --complete");
+        node.more_labels = Some(Arc::new(why.remedy(remedy)));
     }
-    if state == Some(State::Unreachable) {
-        let taint = Taint::no_schedule("node.kubernetes.io/unreachable", span);
-        node.taints.extend([taint.clone(), Taint { effect: Effect::NoExecute, ..taint }]);
+    for label in host.labels {
+        node.add(label);
+    }
+
+    if let Some(state) = host.state {
+        node.taints = taints_of_state(state, host.state_at);
+    } else {
+        let why = Unknown::new(format!("no table gives the state of {name}"), span);
+        node.more_taints = Some(Arc::new(why.remedy("add the output of `system host-list`")));
     }
     node
 }
 
-/// The platform names its controllers itself.
-fn is_controller(node: &Node) -> bool {
-    node.origin.group.is_some() || matches!(&*node.name, "controller-0" | "controller-1")
-}
-
-fn has_key(node: &Node, key: &str) -> Truth {
-    node.meets(&Requirement::exists(key.into()), &ALWAYS)
-}
-
-/// An all-in-one system has its controllers double as compute hosts.
-fn is_standard<'a>(mut nodes: impl Iterator<Item = &'a Node> + Clone) -> bool {
-    nodes.clone().any(|node| !is_controller(node))
-        && !nodes.any(|node| is_controller(node) && has_key(node, COMPUTE).is_certain())
-}
-
-pub struct System<'a> {
-    pub nodes: Vec<&'a Node>,
-}
-
-impl System<'_> {
-    pub fn controllers(&self) -> impl Iterator<Item = &Node> {
-        self.nodes.iter().copied().filter(|node| is_controller(node))
+/// The labels that the kubelet and kubeadm give a node.
+fn kubernetes_labels(node: &Node) -> Vec<Label> {
+    let not_shown = || {
+        let why = Unknown::new("the tables do not show Kubernetes' own labels", node.origin.listed_at);
+        Arc::new(why.remedy(GET_YAML))
+    };
+    let mut labels = vec![
+        Label::known("kubernetes.io/hostname", &node.name),
+        Label::known("kubernetes.io/os", "linux"),
+        Label::new("kubernetes.io/arch", LabelValue::Likely("amd64".into(), not_shown())),
+    ];
+    if is_controller(node) {
+        labels.push(Label::new(ROLE, LabelValue::Unknown(not_shown())));
+        labels.push(Label::new("node-role.kubernetes.io/master", LabelValue::Unknown(not_shown())));
     }
+    labels
+}
 
-    pub fn needs_a_tie_breaker(&self) -> bool {
-        self.controllers().count() > 1 && is_standard(self.nodes.iter().copied())
-    }
-
-    /// The replicas that the platform gives most components, at least and at most, with why those may differ.
-    pub(super) fn replicas(&self, release: Release) -> (usize, usize, Option<Arc<Unknown>>) {
-        let is_working = |node: &Node| match node.taints.iter().any(|taint| taint.effect == Effect::NoExecute) {
-            true => Truth::No,
-            false => node.more_taints.clone().map_or(Truth::Yes, Truth::Maybe),
-        };
-        let counted: Vec<_> = match release {
-            Release::Three => self.nodes.iter().map(|node| has_key(node, CONTROL_PLANE)).collect(),
-            Release::Twelve => self.controllers().map(is_working).collect(),
-        };
-        let count = |test: fn(&Truth) -> bool| counted.iter().filter(|truth| test(truth)).count().max(1);
-        (count(Truth::is_certain), count(Truth::is_possible), counted.iter().cloned().find_map(Truth::unknown))
+fn taints_of_state(state: State, span: Option<Span>) -> Vec<Taint> {
+    let disabled =
+        Taint { value: "disabled".into(), effect: Effect::NoExecute, ..Taint::no_schedule("services", span) };
+    let unreachable = Taint::no_schedule("node.kubernetes.io/unreachable", span);
+    match state {
+        State::Working => Vec::new(),
+        State::Disabled => vec![disabled],
+        State::Unreachable => vec![disabled, unreachable.clone(), Taint { effect: Effect::NoExecute, ..unreachable }],
     }
 }

@@ -3,6 +3,8 @@
 mod charts;
 mod components;
 mod hosts;
+mod profile;
+mod system;
 pub mod tables;
 
 pub use tables::Row;
@@ -12,7 +14,7 @@ use crate::kube::{Object, controller};
 use crate::model::Replicas;
 use crate::source::Failure;
 
-/// Told by the form of the charts, which went from Armada's to FluxCD's between the two.
+/// StarlingX 3.0 or 12.0, told by the form of the charts: Armada's in the one, and FluxCD's in the other.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Release {
     Three,
@@ -29,7 +31,7 @@ impl NodeSource for StarlingX<'_> {
         let charts = charts::read(context.objects, context.sources, &mut plan.omissions)?;
         let release = charts.first().map(|chart| chart.release);
         (plan.nodes, plan.more_nodes) = hosts::nodes(self.rows, context, release);
-        let system = hosts::System { nodes: context.cluster.nodes.iter().chain(&plan.nodes).collect() };
+        let system = system::System { nodes: context.cluster.nodes.iter().chain(&plan.nodes).collect() };
         plan.objects = charts.iter().flat_map(|chart| components::objects(chart, &system)).collect();
         for controller in plan.objects.iter().filter_map(Object::controller) {
             if let Replicas::Exactly(count) = controller.replicas {
@@ -40,9 +42,7 @@ impl NodeSource for StarlingX<'_> {
     }
 
     fn reads(&self, object: &Object) -> bool {
-        object
-            .document
-            .as_deref()
-            .is_some_and(|document| charts::is_armadas(document) || charts::is_its_release(document))
+        let Some(document) = &object.document else { return false };
+        charts::is_of_armada(document) || charts::is_starlingx_release(document)
     }
 }

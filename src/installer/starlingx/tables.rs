@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use crate::model::wording::joined;
 use crate::model::{Label, Named, pair_fault};
 use crate::source::{FileId, Refusal, Span};
 
@@ -17,7 +18,7 @@ pub enum Fact {
     Host {
         role: Role,
         state: Option<State>,
-        span: Option<Span>,
+        state_at: Option<Span>,
     },
     Label(Label),
     /// All the labels of a host follow; or, with no name, a table of labels that has no rows.
@@ -33,6 +34,7 @@ pub enum Role {
     Other,
 }
 
+/// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
     Working,
@@ -40,7 +42,8 @@ pub enum State {
     Unreachable,
 }
 
-const STATES: [(&str, &[(&str, State)]); 3] = [
+/// The columns that give a host's state, each with what its words mean.
+const STATE_COLUMNS: [(&str, &[(&str, State)]); 3] = [
     ("administrative", &[("unlocked", State::Working), ("locked", State::Disabled)]),
     ("operational", &[("enabled", State::Working), ("disabled", State::Disabled)]),
     (
@@ -56,146 +59,254 @@ const STATES: [(&str, &[(&str, State)]); 3] = [
         ],
     ),
 ];
-const CLOSED: usize = 2;
 const NO_WRAP: &str = "if the terminal wrapped or cut the lines, run the command again with --nowrap, into a file";
 
 /// What lies between the bars. A log's time, or a quotation mark, may stand before the first.
 fn cells(line: &str) -> Option<Vec<&str>> {
     let (before, rest) = line.split_once('|')?;
     let rest = rest.trim_end();
-    let is_row = before.trim().is_empty() || rest.ends_with('|');
-    is_row.then(|| rest.strip_suffix('|').unwrap_or(rest).split('|').map(str::trim).collect())
+    let inside = match rest.strip_suffix('|') {
+        Some(inside) => inside,
+        None if before.trim().is_empty() => rest,
+        None => return None,
+    };
+    Some(inside.split('|').map(str::trim).collect())
 }
 
+/// The cells in lower case and with single blanks, if they are the titles of a table of hosts or of labels.
 fn titles(cells: &[&str]) -> Option<Vec<String>> {
-    let plain = |cell: &&str| Vec::from_iter(cell.to_lowercase().replace('_', " ").split_whitespace()).join(" ");
-    let titles: Vec<_> = cells.iter().map(plain).collect();
+    let mut titles = Vec::new();
+    for cell in cells {
+        titles.push(joined(cell.to_lowercase().replace('_', " ").split_whitespace(), " "));
+    }
     let has = |title: &str| titles.iter().any(|own| own == title);
-    (has("hostname") && (has("personality") || has("label key"))).then_some(titles)
+    if has("hostname") && (has("personality") || has("label key")) { Some(titles) } else { None }
 }
 
 pub fn is_table(text: &str) -> bool {
     text.contains('|') && text.split(['\n', '\r']).filter_map(cells).any(|cells| titles(&cells).is_some())
 }
 
-/// A cell's text, and the place of its first line.
-type Cell = (String, Span);
+pub fn read(text: &str, file: FileId) -> Result<Vec<Row>, Refusal> {
+    let mut scanner = Scanner { text, file, outputs: Vec::new(), follows_border: false };
+    for line in text.split(['\n', '\r']) {
+        if !line.trim().is_empty() {
+            scanner.add_line(line)?;
+        }
+    }
+    let mut rows = Vec::new();
+    for output in scanner.outputs {
+        match output {
+            Output::Nothing { host } => rows.push(unplaced_row(&host, Fact::Listing)),
+            Output::Table(table) => rows.extend(table.read()?),
+            Output::Other => {}
+        }
+    }
+    Ok(rows)
+}
 
-#[derive(Default)]
+fn unplaced_row(host: &str, fact: Fact) -> Row {
+    Row { host: Named { name: host.into(), span: None }, fact }
+}
+
+/// What a command printed.
+enum Output {
+    Table(Table),
+    /// `system host-label-list` prints nothing for a host that has no labels.
+    Nothing {
+        host: String,
+    },
+    Other,
+}
+
 struct Table {
     titles: Vec<String>,
+    titles_at: Span,
     rows: Vec<Vec<Cell>>,
-    /// Where its titles are, and whether a border stands above them.
-    span: Option<Span>,
-    is_boxed: bool,
-    borders: usize,
-    /// The host of a command that has printed nothing so far.
-    silent: Option<String>,
+    has_top_border: bool,
+    has_border_under_titles: bool,
+    is_closed: bool,
 }
 
-pub fn read(text: &str, file: FileId) -> Result<Vec<Row>, Refusal> {
-    let span = |part: &str| Span::of(file, text, part);
-    let (mut tables, mut follows_border) = (Vec::<Table>::new(), false);
-    for line in text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
-        let is_prompt =
-            line.contains("system ") && !line.trim_end().ends_with('|') || line.trim_end().ends_with(['$', '#']);
-        if is_prompt {
-            let arguments =
-                line.split_once("system host-label-list ").filter(|_| !line.contains(['|', '>'])).map(|(_, rest)| rest);
-            let host = arguments.and_then(|rest| rest.split_whitespace().find(|word| !word.starts_with('-')));
-            tables.push(Table { silent: host.map(str::to_lowercase), borders: CLOSED, ..Table::default() });
-            continue;
+struct Cell {
+    text: String,
+    /// Of its first line, if it wraps.
+    span: Span,
+}
+
+/// Splits a terminal's text into the outputs of its commands.
+struct Scanner<'a> {
+    text: &'a str,
+    file: FileId,
+    outputs: Vec<Output>,
+    follows_border: bool,
+}
+
+impl Scanner<'_> {
+    fn add_line(&mut self, line: &str) -> Result<(), Refusal> {
+        let (file, text) = (self.file, self.text);
+        let span = |part: &str| Span::of(file, text, part);
+        if is_prompt(line) {
+            self.outputs.push(match host_asked_for_labels(line) {
+                Some(host) => Output::Nothing { host: host.to_lowercase() },
+                None => Output::Other,
+            });
+            return Ok(());
         }
         // Whatever a command printed, such as an error, is not "no labels", unless it is a table's frame.
-        if let Some(command) =
-            tables.last_mut().filter(|_| !line.contains("+-") && !line.to_lowercase().contains("label key"))
+        let is_frame = line.contains("+-") || line.to_lowercase().contains("label key");
+        if !is_frame && let Some(output @ Output::Nothing { .. }) = self.outputs.last_mut() {
+            *output = Output::Other;
+        }
+        if let Some(at) = line.find('\u{1b}')
+            && line.matches('|').count() > 1
         {
-            command.silent = None;
+            let refusal = Refusal::new(span(&line[at..at]), "this row has a terminal's colour codes");
+            return Err(refusal.help("save it again without colour"));
         }
-        if let Some(at) = line.find('\u{1b}').filter(|_| line.matches('|').count() > 1) {
-            return Err(Refusal::new(span(&line[at..at]), "this row has a terminal's colour codes")
-                .help("save it again without colour"));
-        }
-        let (cells, is_border) = (cells(line), line.contains("+--"));
-        let follows_border = std::mem::replace(&mut follows_border, is_border);
+
+        let cells = cells(line);
+        let is_border = line.contains("+--");
         if let Some(titles) = cells.as_deref().and_then(titles) {
-            tables.push(Table { titles, span: Some(span(line.trim())), is_boxed: follows_border, ..Table::default() });
-            continue;
-        }
-        // One border is under the titles, and the next closes the table.
-        let Some(table) = tables.last_mut().filter(|table| table.borders < CLOSED) else { continue };
-        match cells {
-            _ if is_border => table.borders += if table.rows.is_empty() { 1 } else { CLOSED },
-            Some(cells) if cells.iter().all(|cell| cell.trim_matches(['-', ':']).is_empty()) => {}
-            Some(cells) if cells.len() != table.titles.len() || !line.trim_end().ends_with('|') => {
-                return Err(Refusal::new(span(line.trim()), "this row does not have the table's columns").help(NO_WRAP));
+            self.outputs.push(Output::Table(Table {
+                titles,
+                titles_at: span(line.trim()),
+                rows: Vec::new(),
+                has_top_border: self.follows_border,
+                has_border_under_titles: false,
+                is_closed: false,
+            }));
+        } else if let Some(Output::Table(table)) = self.outputs.last_mut()
+            && !table.is_closed
+        {
+            if is_border {
+                table.add_border();
+            } else if let Some(cells) = cells {
+                table.add_cells(line, &cells, span)?;
             }
-            Some(cells) => match table.rows.last_mut() {
-                Some(row) if is_continuation(&table.titles, &cells) => {
-                    row.iter_mut().zip(cells).for_each(|((text, _), more)| text.push_str(more))
-                }
-                _ => table.rows.push(cells.iter().map(|cell| (cell.to_string(), span(cell))).collect()),
-            },
-            None => {}
         }
+        self.follows_border = is_border;
+        Ok(())
     }
-    let mark = |host: &str, span, fact| Row { host: Named { name: host.into(), span }, fact };
-    let mut all_rows = Vec::new();
-    for table in &tables {
-        let rows: Vec<_> = table.rows.iter().map(|row| table.row(row)).collect::<Result<_, _>>()?;
-        all_rows.extend(table.silent.iter().map(|host| mark(host, None, Fact::Listing)));
-        if table.titles.iter().any(|title| title == "label key") {
-            let hosts: IndexSet<_> =
-                rows.iter().map(|row| &*row.host.name).chain(rows.is_empty().then_some("")).collect();
-            all_rows.extend(hosts.into_iter().map(|host| mark(host, None, Fact::Listing)));
-        } else if table.is_boxed && table.borders < CLOSED {
-            all_rows.push(mark("", table.span, Fact::CutOff));
-        }
-        all_rows.extend(rows);
-    }
-    Ok(all_rows)
 }
 
-/// A long cell wraps onto a row in which the short ones are empty.
-fn is_continuation(titles: &[String], cells: &[&str]) -> bool {
-    let is_empty = |title: &str| titles.iter().zip(cells).any(|(own, cell)| own == title && cell.is_empty());
-    is_empty("id") || is_empty("hostname") || is_empty("label key")
+fn is_prompt(line: &str) -> bool {
+    let has_a_command = line.contains("system ") && !line.trim_end().ends_with('|');
+    has_a_command || line.trim_end().ends_with(['$', '#'])
+}
+
+/// None also if the command's output is piped or redirected, since its silence then says nothing.
+fn host_asked_for_labels(prompt: &str) -> Option<&str> {
+    if prompt.contains(['|', '>']) {
+        return None;
+    }
+    let (_, arguments) = prompt.split_once("system host-label-list ")?;
+    arguments.split_whitespace().find(|word| !word.starts_with('-'))
 }
 
 impl Table {
-    fn row(&self, row: &[Cell]) -> Result<Row, Refusal> {
-        let cell = |title: &str| self.titles.iter().position(|own| own == title).map(|column| &row[column]);
-        let (name, name_at) = cell("hostname").unwrap_or(&row[0]);
-        let fact = match (cell("personality"), cell("label key"), cell("label value")) {
-            (Some((personality, at)), ..) => {
-                let role = match &*personality.to_lowercase() {
-                    _ if name == "None" => Role::Other,
-                    "controller" => Role::Controller,
-                    "worker" | "compute" => Role::Worker,
-                    "storage" | "edgeworker" | "none" | "" => Role::Other,
-                    _ => return Err(Refusal::new(*at, "a personality is controller, worker or storage").help(NO_WRAP)),
-                };
-                let mut states = Vec::new();
-                for (title, words, (text, at)) in
-                    STATES.iter().filter_map(|(title, words)| Some((title, words, cell(title)?)))
-                {
-                    let state = words.iter().find(|(word, _)| text.eq_ignore_ascii_case(word));
-                    let unknown =
-                        || Refusal::new(*at, format!("this is no value of the column `{title}`")).help(NO_WRAP);
-                    states.push((state.ok_or_else(unknown)?.1, *at));
-                }
-                let worst = states.iter().map(|&(state, _)| state).max();
-                Fact::Host {
-                    role,
-                    state: worst.filter(|&worst| worst != State::Working || states.len() == STATES.len()),
-                    span: states.first().zip(states.last()).map(|((_, first), (_, last))| first.through(*last)),
-                }
+    /// One border is under the titles, and the next closes the table.
+    fn add_border(&mut self) {
+        if self.rows.is_empty() && !self.has_border_under_titles {
+            self.has_border_under_titles = true;
+        } else {
+            self.is_closed = true;
+        }
+    }
+
+    fn add_cells(&mut self, line: &str, cells: &[&str], span: impl Fn(&str) -> Span) -> Result<(), Refusal> {
+        let is_markdown_rule = cells.iter().all(|cell| cell.trim_matches(['-', ':']).is_empty());
+        if is_markdown_rule {
+            return Ok(());
+        }
+        if cells.len() != self.titles.len() || !line.trim_end().ends_with('|') {
+            return Err(Refusal::new(span(line.trim()), "this row does not have the table's columns").help(NO_WRAP));
+        }
+        if self.is_continuation(cells)
+            && let Some(row) = self.rows.last_mut()
+        {
+            for (cell, more) in row.iter_mut().zip(cells) {
+                cell.text.push_str(more);
             }
-            (None, Some((key, at)), Some((value, value_at))) if pair_fault(key, value).is_none() => {
-                Fact::Label(Label { span: Some(at.through(*value_at)), ..Label::known(key, value) })
+        } else {
+            self.rows.push(cells.iter().map(|cell| Cell { text: cell.to_string(), span: span(cell) }).collect());
+        }
+        Ok(())
+    }
+
+    /// A long cell wraps onto a row in which the short ones are empty.
+    fn is_continuation(&self, cells: &[&str]) -> bool {
+        let mut columns = self.titles.iter().zip(cells);
+        columns.any(|(title, cell)| cell.is_empty() && matches!(title.as_str(), "id" | "hostname" | "label key"))
+    }
+
+    /// The table's rows, after those that say what it lists.
+    fn read(&self) -> Result<Vec<Row>, Refusal> {
+        let own_rows: Vec<_> = self.rows.iter().map(|row| self.read_row(row)).collect::<Result<_, _>>()?;
+        let mut rows = Vec::new();
+        if self.titles.iter().any(|title| title == "label key") {
+            let mut hosts: IndexSet<_> = own_rows.iter().map(|row| &*row.host.name).collect();
+            if hosts.is_empty() {
+                hosts.insert("");
             }
-            _ => return Err(Refusal::new(*name_at, "this row does not give a label's key and value").help(NO_WRAP)),
+            rows.extend(hosts.into_iter().map(|host| unplaced_row(host, Fact::Listing)));
+        } else if self.has_top_border && !self.is_closed {
+            rows.push(Row { host: Named { name: "".into(), span: Some(self.titles_at) }, fact: Fact::CutOff });
+        }
+        rows.extend(own_rows);
+        Ok(rows)
+    }
+
+    fn cell<'a>(&self, row: &'a [Cell], title: &str) -> Option<&'a Cell> {
+        let column = self.titles.iter().position(|own| own == title)?;
+        Some(&row[column])
+    }
+
+    fn read_row(&self, row: &[Cell]) -> Result<Row, Refusal> {
+        let name = self.cell(row, "hostname").unwrap_or(&row[0]);
+        let fact = if let Some(personality) = self.cell(row, "personality") {
+            self.host(row, role(name, personality)?)?
+        } else if let Some(key) = self.cell(row, "label key")
+            && let Some(value) = self.cell(row, "label value")
+            && pair_fault(&key.text, &value.text).is_none()
+        {
+            Fact::Label(Label { span: Some(key.span.through(value.span)), ..Label::known(&key.text, &value.text) })
+        } else {
+            return Err(Refusal::new(name.span, "this row does not give a label's key and value").help(NO_WRAP));
         };
-        Ok(Row { host: Named { name: name.to_lowercase().into(), span: Some(*name_at) }, fact })
+        Ok(Row { host: Named { name: name.text.to_lowercase().into(), span: Some(name.span) }, fact })
+    }
+
+    /// A host's state is the worst that any column gives.
+    fn host(&self, row: &[Cell], role: Role) -> Result<Fact, Refusal> {
+        let mut worst = None;
+        let mut spans = Vec::new();
+        for (title, words) in STATE_COLUMNS {
+            let Some(cell) = self.cell(row, title) else { continue };
+            let Some(&(_, state)) = words.iter().find(|(word, _)| cell.text.eq_ignore_ascii_case(word)) else {
+                return Err(Refusal::new(cell.span, format!("this is no value of the column `{title}`")).help(NO_WRAP));
+            };
+            worst = worst.max(Some(state));
+            spans.push(cell.span);
+        }
+        // A column that is missing might say that the host is not working.
+        if worst == Some(State::Working) && spans.len() < STATE_COLUMNS.len() {
+            worst = None;
+        }
+        let state_at = spans.first().zip(spans.last()).map(|(first, last)| first.through(*last));
+        Ok(Fact::Host { role, state: worst, state_at })
+    }
+}
+
+fn role(name: &Cell, personality: &Cell) -> Result<Role, Refusal> {
+    // A host that is not configured yet has no name.
+    if name.text == "None" {
+        return Ok(Role::Other);
+    }
+    match &*personality.text.to_lowercase() {
+        "controller" => Ok(Role::Controller),
+        "worker" | "compute" => Ok(Role::Worker),
+        "storage" | "edgeworker" | "none" | "" => Ok(Role::Other),
+        _ => Err(Refusal::new(personality.span, "a personality is controller, worker or storage").help(NO_WRAP)),
     }
 }
