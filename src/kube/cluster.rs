@@ -26,7 +26,9 @@ pub fn cluster_of(objects: &ObjectIndex) -> Cluster {
                 cluster.autoscaler = cluster.autoscaler.or(status.autoscaler.clone());
                 cluster.nodes.push(node);
             }
-            Body::Namespace { labels, .. } => _ = cluster.namespace_labels.insert(name.clone(), labels.clone()),
+            Body::Namespace { labels, .. } => {
+                cluster.namespace_labels.insert(name.clone(), labels.clone());
+            }
             Body::Volume(volume) => cluster.storage.volumes.push(*volume.clone()),
             Body::Capacity(capacity) => cluster.storage.capacities.push(capacity.clone()),
             Body::Class { class, default_since } => {

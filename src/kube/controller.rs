@@ -2,10 +2,8 @@
 
 use super::field::Field;
 use super::object::Body;
-use super::storage;
-use super::template::{
-    Template, {self},
-};
+use super::template::Template;
+use super::{storage, template};
 use crate::model::{Kind, Labels, Mount, Named, Place, Replicas, THIS_REVISION, Timing, Toleration};
 use crate::source::{Failure, Span, Text, limits};
 
@@ -20,6 +18,7 @@ pub struct Controller {
     pub timing: Timing,
     pub is_ordered: bool,
     pub first_ordinal: usize,
+    /// The setting that makes a rollout start a new pod before it stops an old one.
     pub surge_setting: Option<Place>,
     pub is_finished: bool,
     pub is_terminating: bool,
@@ -45,6 +44,7 @@ fn pending(status: Field) -> Pending {
 }
 
 pub(super) fn read(kind: &Kind, object: Field, name: Named) -> Body {
+    // A snapshot keeps only the metadata of a controller.
     if !object.get("spec").exists() && object.get("metadata").get("uid").exists() {
         return Body::Owner;
     }
@@ -156,15 +156,17 @@ fn surge_setting(strategy: Field, replicas: usize, count: Field) -> Option<Place
     }
     let settings = strategy.get("rollingUpdate").or(strategy.get("rollingParams"));
     let unavailable = settings.get("maxUnavailable");
-    let [may_stop, may_add] =
-        [unavailable, settings.get("maxSurge")].map(|limit| limit.share_of(replicas).unwrap_or(replicas as f64 / 4.0));
+    let max_surge = settings.get("maxSurge");
+    let default = replicas as f64 / 4.0;
+    let may_stop = unavailable.share_of(replicas).unwrap_or(default);
+    let may_add = max_surge.share_of(replicas).unwrap_or(default);
+    if may_stop >= 1.0 || may_add == 0.0 {
+        return None;
+    }
     let message = if unavailable.exists() {
         "this lets no old pod stop first"
     } else {
         "with so few pods, the default `maxUnavailable` of 25% comes to 0"
     };
-    if may_stop >= 1.0 || may_add == 0.0 {
-        return None;
-    }
     Some(Place::new(unavailable.or(count).span()?, message))
 }

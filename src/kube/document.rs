@@ -24,11 +24,12 @@ pub struct Document {
 #[derive(Clone, Debug, Default)]
 pub struct Omissions {
     pub findings: Vec<Finding>,
-    /// Whether objects are missing because of it.
+    /// Whether some objects were not read.
     pub has_gaps: bool,
 }
 
 impl Omissions {
+    /// Records a finding that says why some objects were not read.
     pub fn add_gap(&mut self, finding: Finding) {
         self.findings.push(finding);
         self.has_gaps = true;
@@ -105,11 +106,7 @@ pub fn each_document(
     omissions: &mut Omissions,
     sink: &mut dyn FnMut(Document),
 ) {
-    let mut replaced = value.as_map().into_iter().flat_map(|map| &map.shadowed);
-    if let Some(kind) = replaced.find(|entry| entry.key.as_str() == Some("kind")) {
-        let finding = Finding::warning(Rule::NotRead, "two objects are in one document, and the first is lost");
-        omissions.findings.push(finding.at(kind.span(), "a later `kind` replaces this").help("put `---` between them"));
-    }
+    omissions.findings.extend(missing_separator(value));
     let text = |key: &str| value.get(key).and_then(Value::as_str);
     let Some((api_version, kind)) = text("apiVersion").zip(text("kind")).or(inherited) else {
         if let Some(schema) = text("schema").and_then(|schema| schema.strip_prefix("armada/")) {
@@ -117,8 +114,8 @@ pub fn each_document(
         } else if let Some(span) = value.span
             && is_meant_as_an_object(value)
         {
-            omissions
-                .refuse(&Refusal::new(span.start(), "this is not an object: it needs an `apiVersion` and a `kind`"));
+            let message = "this is not an object: it needs an `apiVersion` and a `kind`";
+            omissions.refuse(&Refusal::new(span.start(), message));
         }
         return;
     };
@@ -135,6 +132,13 @@ pub fn each_document(
         Some(finding) => omissions.add_gap(finding),
         None => sink(document),
     }
+}
+
+/// Two objects with no `---` between them read as one mapping, whose later keys replace the earlier ones.
+fn missing_separator(value: &Value) -> Option<Finding> {
+    let replaced = value.as_map()?.shadowed.iter().find(|entry| entry.key.as_str() == Some("kind"))?;
+    let finding = Finding::warning(Rule::NotRead, "two objects are in one document, and the first is lost");
+    Some(finding.at(replaced.span(), "a later `kind` replaces this").help("put `---` between them"))
 }
 
 fn is_meant_as_an_object(value: &Value) -> bool {

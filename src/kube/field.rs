@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::model::wording::{joined, listed};
 use crate::model::{Amount, Change, Finding, Label, Labels, Named, Quantity, Rule, Subject, Syntax, pair_fault};
 use crate::source::secrets::without_run_on;
-use crate::source::{Data, Span, Text, Unknown, Value, spelling};
+use crate::source::{Data, Map, Span, Text, Unknown, Value, spelling};
 
 /// What is wrong with one object.
 #[derive(Default)]
@@ -18,6 +18,8 @@ pub struct Faults {
 }
 
 /// A null field counts as absent, and every part of an absent field is absent.
+///
+/// Reading a field as a type that it does not have records an error in `faults`, and gives nothing.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     name: &'a str,
@@ -25,6 +27,27 @@ pub struct Field<'a> {
     /// The key and the value; of the nearest field that exists, if this one does not.
     span: Option<Span>,
     faults: &'a Faults,
+}
+
+#[derive(Clone, Copy)]
+enum Type {
+    Mapping,
+    List,
+    String,
+    Integer,
+    Flag,
+}
+
+impl Type {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Mapping => "a mapping",
+            Self::List => "a list",
+            Self::String => "a string",
+            Self::Integer => "a whole number",
+            Self::Flag => "true or false",
+        }
+    }
 }
 
 impl<'a> Field<'a> {
@@ -42,7 +65,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn span(self) -> Option<Span> {
-        self.value.and(self.span)
+        if self.exists() { self.span } else { None }
     }
 
     /// The place of the value alone, which a profile's default does not have.
@@ -83,16 +106,17 @@ impl<'a> Field<'a> {
         self.faults.errors.borrow_mut().push(finding.helps(help).suggest(suggestion));
     }
 
-    fn wrong_type(self, wanted: &str, help: Option<&str>) {
-        let change = match (wanted, self.value.map(|value| &value.data)) {
-            ("a string", Some(Data::Bool(_) | Data::Int(_) | Data::Float(_))) => Some(Change::Quote),
-            ("a whole number" | "true or false", Some(Data::Text(_))) => Some(Change::Unquote),
-            ("a mapping", Some(Data::Text(_))) if self.name == "nodeSelector" => {
-                self.value.and_then(Label::intended).map(|labels| Change::Whole(vec![Syntax::Mapping.write(&labels)]))
+    fn wrong_type(self, wanted: Type, help: Option<&str>) {
+        let Some(value) = self.value else { return };
+        let change = match (wanted, &value.data) {
+            (Type::String, Data::Bool(_) | Data::Int(_) | Data::Float(_)) => Some(Change::Quote),
+            (Type::Integer | Type::Flag, Data::Text(_)) => Some(Change::Unquote),
+            (Type::Mapping, Data::Text(_)) if self.name == "nodeSelector" => {
+                Label::intended(value).map(|labels| Change::Whole(vec![Syntax::Mapping.write(&labels)]))
             }
             _ => None,
         };
-        let problem = format!("must be {wanted}, not {}", self.value.map_or("", Value::type_name));
+        let problem = format!("must be {}, not {}", wanted.in_words(), value.type_name());
         self.refuse_with(&problem, help.map(String::from), change);
     }
 
@@ -103,10 +127,12 @@ impl<'a> Field<'a> {
         self
     }
 
-    fn as_map(self) -> Option<&'a crate::source::Map> {
-        let map = self.value?.as_map();
+    fn as_map(self) -> Option<&'a Map> {
+        let value = self.value?;
+        let map = value.as_map();
         if map.is_none() {
-            self.wrong_type("a mapping", self.value?.as_list().map(|_| "remove the leading `-`"));
+            let help = if value.as_list().is_some() { Some("remove the leading `-`") } else { None };
+            self.wrong_type(Type::Mapping, help);
         }
         map
     }
@@ -122,50 +148,60 @@ impl<'a> Field<'a> {
     pub fn entries(self) -> impl Iterator<Item = (Text, Self)> {
         let entries = self.as_map().into_iter().flat_map(|map| map.entries());
         entries.map(move |entry| {
-            (
-                entry.key.as_key(),
-                Self {
-                    name: entry.key.as_str().unwrap_or(self.name),
-                    value: Some(&entry.value),
-                    span: entry.span(),
-                    ..self
-                },
-            )
+            let name = entry.key.as_str().unwrap_or(self.name);
+            (entry.key.as_key(), Self { name, value: Some(&entry.value), span: entry.span(), ..self })
         })
     }
 
     pub fn items(self) -> impl Iterator<Item = Self> {
         let items = self.value.and_then(Value::as_list);
         if self.exists() && items.is_none() {
-            self.wrong_type("a list", Some("start each item with `-`"));
+            self.wrong_type(Type::List, Some("start each item with `-`"));
         }
         items.into_iter().flatten().map(move |item| Self { value: Some(item), span: item.span, ..self })
     }
 
     /// The items of a list, or a lone value.
-    pub fn each(self) -> impl Iterator<Item = Self> {
-        let is_list = self.value.is_none_or(|value| value.as_list().is_some());
-        is_list.then(|| self.items()).into_iter().flatten().chain((!is_list).then_some(self))
+    pub fn one_or_many(self) -> Vec<Self> {
+        match self.value {
+            Some(value) if value.as_list().is_none() => vec![self],
+            _ => self.items().collect(),
+        }
     }
 
-    /// Refuses a key that is a slip of a known one, or, if `is_closed`, any other.
-    pub fn known_keys(self, known: &[&'a str], is_closed: bool) -> Self {
-        for (key, field) in self.entries().filter(|(key, _)| !known.contains(&&**key)) {
-            // Its value may be anything, so only the key is pointed at.
-            let field = Self { span: self.as_map().and_then(|map| map.entry(&key)?.key.span).or(field.span), ..field };
-            match known.iter().find(|known| spelling::is_near(known, &key)) {
-                Some(meant) => {
-                    let change = (!self.get(meant).exists()).then(|| Change::key(&key, meant));
-                    field.refuse_with("is not a field here", Some(format!("did you mean `{meant}`?")), change)
-                }
-                None if is_closed => field.refuse(
-                    "is not a field here",
-                    format!("the fields are {}; check the indentation", listed(known, 10)),
-                ),
-                None => {}
+    /// Refuses every key but the known ones.
+    pub fn only_keys(self, known: &[&'a str]) -> Self {
+        for (key, field) in self.other_keys(known) {
+            if !self.refuse_if_misspelt(&key, field, known) {
+                let help = format!("the fields are {}; check the indentation", listed(known, 10));
+                field.refuse("is not a field here", help);
             }
         }
         self
+    }
+
+    /// Refuses a key that is a misspelling of a known one, and lets any other pass.
+    pub fn check_spelling(self, known: &[&'a str]) -> Self {
+        for (key, field) in self.other_keys(known) {
+            self.refuse_if_misspelt(&key, field, known);
+        }
+        self
+    }
+
+    /// The entries whose keys are not known. Their values may be anything, so each points at its key alone.
+    fn other_keys(self, known: &[&str]) -> impl Iterator<Item = (Text, Self)> {
+        self.entries().filter(|(key, _)| !known.contains(&&**key)).map(move |(key, field)| {
+            let key_at = self.as_map().and_then(|map| map.entry(&key)?.key.span);
+            (key, Self { span: key_at.or(field.span), ..field })
+        })
+    }
+
+    /// Whether `field`, which is this mapping's under `key`, has been refused.
+    fn refuse_if_misspelt(self, key: &str, field: Self, known: &[&'a str]) -> bool {
+        let Some(meant) = known.iter().find(|known| spelling::is_near(known, key)) else { return false };
+        let change = if self.get(meant).exists() { None } else { Some(Change::key(key, meant)) };
+        field.refuse_with("is not a field here", Some(format!("did you mean `{meant}`?")), change);
+        true
     }
 
     /// A name or a word.
@@ -179,8 +215,8 @@ impl<'a> Field<'a> {
         match &self.value?.data {
             Data::Text(text) | Data::Unsafe(text) => return Some(text.clone()),
             Data::Null => return Some("".into()),
-            Data::Map(_) | Data::List(_) => self.wrong_type("a string", None),
-            _ => self.wrong_type("a string", Some("put quotes around it")),
+            Data::Map(_) | Data::List(_) => self.wrong_type(Type::String, None),
+            _ => self.wrong_type(Type::String, Some("put quotes around it")),
         }
         None
     }
@@ -199,19 +235,22 @@ impl<'a> Field<'a> {
     }
 
     pub fn flag(self) -> bool {
-        let flag = self.value.and_then(|value| if let Data::Bool(flag) = value.data { Some(flag) } else { None });
-        if self.exists() && flag.is_none() {
-            self.wrong_type("true or false", None);
-        }
-        flag.unwrap_or(false)
+        let Some(value) = self.value else { return false };
+        let Data::Bool(flag) = value.data else {
+            self.wrong_type(Type::Flag, None);
+            return false;
+        };
+        flag
     }
 
     pub fn integer(self, range: RangeInclusive<i64>) -> Option<i64> {
-        let number = match self.value?.data {
+        let value = self.value?;
+        let number = match value.data {
             Data::Int(number) => i64::try_from(number).ok(),
             Data::Float(number) if number.fract() == 0.0 => Some(number as i64),
             _ => {
-                self.wrong_type("a whole number", self.value?.as_str().map(|_| "write it without quotes"));
+                let help = if value.as_str().is_some() { Some("write it without quotes") } else { None };
+                self.wrong_type(Type::Integer, help);
                 return None;
             }
         };
@@ -236,54 +275,55 @@ impl<'a> Field<'a> {
 
     pub fn one_of<T: Copy>(self, choices: &[(&str, T)]) -> Option<T> {
         let text = self.word()?;
-        let choice = choices.iter().find(|(name, _)| **name == *text).map(|&(_, choice)| choice);
-        if choice.is_none() {
-            let names = || choices.iter().map(|(name, _)| *name);
-            let near: Vec<_> = names().filter(|name| spelling::is_near(name, &text)).collect();
-            let help = near.first().map(|name| format!("did you mean `{name}`?"));
-            let change = (near.len() == 1).then(|| Change::value(&text, near[0]));
-            self.refuse_with(&format!("must be one of {}", joined(names(), ", ")), help, change);
+        if let Some(&(_, choice)) = choices.iter().find(|(name, _)| **name == *text) {
+            return Some(choice);
         }
-        choice
+        let names = || choices.iter().map(|(name, _)| *name);
+        let near: Vec<_> = names().filter(|name| spelling::is_near(name, &text)).collect();
+        let help = near.first().map(|name| format!("did you mean `{name}`?"));
+        let change = if let [only] = near[..] { Some(Change::value(&text, only)) } else { None };
+        self.refuse_with(&format!("must be one of {}", joined(names(), ", ")), help, change);
+        None
     }
 
     pub fn quantity(self) -> Option<Quantity> {
-        let quantity =
-            if self.value?.is_null() { Some(Quantity::default()) } else { self.value?.python_str().parse().ok() };
+        let value = self.value?;
+        if value.is_null() {
+            return Some(Quantity::default());
+        }
+        let quantity = value.python_str().parse().ok();
         if quantity.is_none() {
-            self.refuse(
-                "is not a quantity",
-                "write a number that is not negative, then m, k, M, G, Ki, Mi, Gi or Ti, as in 500m or 2Gi".to_owned(),
-            );
+            let help = "write a number that is not negative, then m, k, M, G, Ki, Mi, Gi or Ti, as in 500m or 2Gi";
+            self.refuse("is not a quantity", help.to_owned());
         }
         quantity
     }
 
     pub fn amounts(self) -> Vec<Amount> {
-        self.entries()
-            .filter_map(|(resource, field)| {
-                Some(Amount {
-                    resource: without_run_on(&resource).into(),
-                    quantity: field.quantity()?,
-                    span: field.span,
-                })
-            })
-            .collect()
+        let mut amounts = Vec::new();
+        for (resource, field) in self.entries() {
+            if let Some(quantity) = field.quantity() {
+                amounts.push(Amount { resource: without_run_on(&resource).into(), quantity, span: field.span });
+            }
+        }
+        amounts
     }
 
     /// The value of a label with this key.
     pub fn label_value(self, key: &str) -> Option<Text> {
         let value = self.text()?;
-        match pair_fault(key, &value) {
-            Some(fault) => self.refuse(&format!("is not a valid label: {fault}"), None),
-            None => return Some(value),
+        if let Some(fault) = pair_fault(key, &value) {
+            self.refuse(&format!("is not a valid label: {fault}"), None);
+            return None;
         }
-        None
+        Some(value)
     }
 
     pub fn label_key(self) -> Option<Text> {
         let key = self.required().text()?;
-        pair_fault(&key, "").iter().for_each(|fault| self.refuse(&format!("is not a valid key: {fault}"), None));
+        if let Some(fault) = pair_fault(&key, "") {
+            self.refuse(&format!("is not a valid key: {fault}"), None);
+        }
         Some(key)
     }
 

@@ -9,11 +9,12 @@ use super::object::{Body, Object};
 use crate::model::{Finding, Kind, Listing, Named, ObjectId, Rule};
 use crate::source::Text;
 
-/// In the order given.
+/// Objects by their identity, in the order given.
 pub struct ObjectIndex<'a> {
     by_id: IndexMap<ObjectId, &'a Object, foldhash::fast::RandomState>,
     /// For the objects that name none.
     namespace: Text,
+    /// Empty, and shared by the ids of all the objects that have no namespace.
     no_namespace: Text,
     /// How many have been added, which numbers the names that the server is to complete.
     added: usize,
@@ -96,7 +97,7 @@ impl<'a> ObjectIndex<'a> {
     }
 }
 
-/// Whether it stands against a later object of the same identity that has no precedence.
+/// Of two objects with one identity the later wins, unless only the earlier has precedence.
 fn has_precedence(object: &Object) -> bool {
     match &object.body {
         Body::Claim(_) | Body::Volume(_) => object.is_live,
@@ -110,64 +111,6 @@ fn kind_with_group(object: &Object) -> Kind {
     match (&object.kind, &object.document) {
         (Kind::Other(kind), Some(document)) => Kind::Other(format!("{kind}.{}", document.group()).into()),
         _ => object.kind.clone(),
-    }
-}
-
-/// Applying the manifest of a node or a namespace that exists only adds to it.
-pub fn with_additions_applied(mut objects: Vec<Object>) -> Vec<Object> {
-    let key = |object: &Object| (object.kind.clone(), object.name.name.clone());
-    let mut bases = HashMap::default();
-    for (position, object) in objects.iter().enumerate() {
-        if matches!(object.body, Body::Node { .. } | Body::Namespace { .. }) && !is_addition(object) {
-            bases.insert(key(object), position);
-        }
-    }
-    let has_base =
-        |object: &Object| is_addition(object) && object.errors.is_empty() && bases.contains_key(&key(object));
-    let additions: Vec<_> = objects.iter().filter(|object| has_base(object)).cloned().collect();
-    for addition in additions {
-        add_to(&mut objects[bases[&key(&addition)]].body, addition.body);
-    }
-    objects.retain(|object| !has_base(object));
-    objects
-}
-
-fn is_addition(object: &Object) -> bool {
-    match &object.body {
-        Body::Node { node, .. } => {
-            !object.is_live && node.allocatable.is_none() && node.origin.listing != Some(Listing::Table)
-        }
-        Body::Namespace { .. } => !object.is_live,
-        _ => false,
-    }
-}
-
-fn add_to(base: &mut Body, addition: Body) {
-    match (base, addition) {
-        (Body::Node { node, .. }, Body::Node { node: more, .. }) => {
-            node.labels.retain(|label| more.labels.iter().all(|new| new.key != label.key));
-            node.labels.extend(more.labels);
-            if !more.taints.is_empty() {
-                node.taints = more.taints;
-            }
-            if more.origin.cordon.is_some() {
-                node.schedulable = more.schedulable;
-                node.origin.cordon = more.origin.cordon;
-            }
-        }
-        (
-            Body::Namespace { labels, selector, is_openshift },
-            Body::Namespace { labels: more, selector: new, is_openshift: is_new_openshift },
-        ) => {
-            labels.retain(|(key, _)| more.iter().all(|(new, _)| new != key));
-            labels.extend(more);
-            labels.sort();
-            if new.is_some() {
-                *selector = new;
-                *is_openshift = is_new_openshift;
-            }
-        }
-        _ => {}
     }
 }
 

@@ -6,10 +6,8 @@ use std::sync::LazyLock;
 use super::document::Document;
 use super::field::Field;
 use super::object::Body;
-use super::snapshot_fields::{
-    Keep, {self as keep},
-};
-use super::{controller, node, object, storage};
+use super::snapshot_fields::Keep;
+use super::{controller, node, policies, snapshot_fields as keep, storage};
 use crate::model::{Change, Finding, Kind, Named, Rule, Subject};
 use crate::source::{Value, spelling};
 
@@ -52,20 +50,20 @@ pub static KINDS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
         workload(Kind::CronJob, "batch"),
         workload(Kind::DeploymentConfig, "apps.openshift.io"),
         global(Kind::Node, "", node::read).listed("nodes", &keep::NODE),
-        global(Kind::Namespace, "", object::namespace).listed("namespaces", &keep::NAMESPACE),
-        global(Kind::Project, "project.openshift.io", object::namespace),
-        namespaced(Kind::LimitRange, "", object::limit_range).listed("limitranges", &keep::LIMIT_RANGE),
+        global(Kind::Namespace, "", policies::namespace).listed("namespaces", &keep::NAMESPACE),
+        global(Kind::Project, "project.openshift.io", policies::namespace),
+        namespaced(Kind::LimitRange, "", policies::limit_range).listed("limitranges", &keep::LIMIT_RANGE),
         namespaced(Kind::PersistentVolumeClaim, "", storage::read_claim).listed("persistentvolumeclaims", &keep::CLAIM),
         global(Kind::PersistentVolume, "", storage::volume).listed("persistentvolumes", &keep::VOLUME),
         global(Kind::StorageClass, STORAGE, storage::class).listed("storageclasses", &keep::STORAGE_CLASS),
-        global(Kind::CsiDriver, STORAGE, storage::csi_driver).once_beta("csidrivers", &keep::CSI_DRIVER),
-        global(Kind::CsiNode, STORAGE, storage::csi_node).once_beta("csinodes", &keep::CSI_NODE),
+        global(Kind::CsiDriver, STORAGE, storage::csi_driver).listed_with_beta("csidrivers", &keep::CSI_DRIVER),
+        global(Kind::CsiNode, STORAGE, storage::csi_node).listed_with_beta("csinodes", &keep::CSI_NODE),
         namespaced(Kind::CsiStorageCapacity, STORAGE, storage::capacity)
-            .once_beta("csistoragecapacities", &keep::CAPACITY),
-        global(Kind::RuntimeClass, "node.k8s.io", object::runtime_class)
-            .once_beta("runtimeclasses", &keep::RUNTIME_CLASS),
-        global(Kind::PriorityClass, "scheduling.k8s.io", object::priority_class)
-            .once_beta("priorityclasses", &keep::PRIORITY_CLASS),
+            .listed_with_beta("csistoragecapacities", &keep::CAPACITY),
+        global(Kind::RuntimeClass, "node.k8s.io", policies::runtime_class)
+            .listed_with_beta("runtimeclasses", &keep::RUNTIME_CLASS),
+        global(Kind::PriorityClass, "scheduling.k8s.io", policies::priority_class)
+            .listed_with_beta("priorityclasses", &keep::PRIORITY_CLASS),
         namespaced(Kind::ConfigMap, "", |_, _, _| Body::Data),
         namespaced(Kind::Secret, "", |_, _, _| Body::Data),
     ]
@@ -88,7 +86,7 @@ impl BuiltIn {
         Self { listed: Some(Listed { plural, versions: &["v1"], keep, only_as_owner: false }), ..self }
     }
 
-    fn once_beta(self, plural: &'static str, keep: &'static Keep) -> Self {
+    fn listed_with_beta(self, plural: &'static str, keep: &'static Keep) -> Self {
         Self { listed: Some(Listed { plural, versions: &["v1", "v1beta1"], keep, only_as_owner: false }), ..self }
     }
 
@@ -112,7 +110,7 @@ const OLD_GROUP: &str = "extensions";
 /// Kinds have moved between the groups of Kubernetes and of OpenShift, so any of those groups will do.
 pub fn find(group: &str, kind: &str) -> Option<&'static BuiltIn> {
     let known = KINDS.iter().find(|known| known.kind.as_ref() == kind)?;
-    is_built_in_group(group).then_some(known)
+    if is_built_in_group(group) { Some(known) } else { None }
 }
 
 pub fn of(kind: &Kind) -> Option<&'static BuiltIn> {
@@ -144,17 +142,15 @@ pub fn misnamed(document: &Document) -> Option<Finding> {
     refusal(&document.value, "kind", meant.kind.as_ref())
 }
 
-/// `key` is `kind` or `apiVersion`.
+/// The error for an object whose `key`, which is `kind` or `apiVersion`, should have the value `right`.
 pub fn refusal(object: &Value, key: &str, right: &str) -> Option<Finding> {
     let entry = object.as_map()?.entry(key)?;
-    let finding =
-        Finding::error(Rule::InvalidObject, "the API server has no such kind in this API").at(entry.span(), "here");
-    Some(
-        finding
-            .concerning(Subject::Field(key.into()))
-            .help(format!("write `{key}: {right}`"))
-            .suggest(Change::value(&entry.value.python_str(), right).at(entry.span())),
-    )
+    let finding = Finding::error(Rule::InvalidObject, "the API server has no such kind in this API")
+        .at(entry.span(), "here")
+        .concerning(Subject::Field(key.into()))
+        .help(format!("write `{key}: {right}`"))
+        .suggest(Change::value(&entry.value.python_str(), right).at(entry.span()));
+    Some(finding)
 }
 
 #[cfg(test)]

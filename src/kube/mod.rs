@@ -1,5 +1,6 @@
 //! Kubernetes' documents into typed objects, read as strictly as the API server reads them.
 
+mod additions;
 mod cluster;
 pub mod controller;
 mod document;
@@ -9,6 +10,8 @@ pub mod kinds;
 mod node;
 mod object;
 mod objects;
+mod policies;
+pub mod pruning;
 pub mod resources;
 pub mod selectors;
 pub mod snapshot_fields;
@@ -16,11 +19,12 @@ pub mod storage;
 pub mod table;
 pub mod template;
 
+pub use additions::with_additions_applied;
 pub use cluster::cluster_of;
 pub use controller::Controller;
 pub use document::{ARMADA, Document, Omissions, each_document, has_documents};
 pub use field::{Faults, Field};
-pub use index::{ObjectIndex, repeats, with_additions_applied};
+pub use index::{ObjectIndex, repeats};
 pub use object::{Body, Object, Owner, Role};
 pub use objects::Objects;
 pub use template::Template;

@@ -25,19 +25,12 @@ pub struct Condition {
 
 pub(super) fn read(_: &Kind, object: Field, name: Named) -> Body {
     let (spec, status) = (object.get("spec"), object.get("status"));
-    let taint = |taint: Field| {
-        let key = taint.known_keys(&["key", "value", "effect", "timeAdded"], true).get("key");
-        let (value, effect) =
-            (taint.get("value").text().unwrap_or_default(), taint.get("effect").required().one_of(&Effect::NAMES));
-        Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span(), secret: false })
-    };
-    let (cordon, size) = (spec.get("unschedulable"), status.get("allocatable").or(status.get("capacity")));
+    let cordon = spec.get("unschedulable");
+    let size = status.get("allocatable").or(status.get("capacity"));
     let mut node = Node {
         name: name.name.to_string(),
-
         labels: selectors::node_labels(object.get("metadata").get("labels")).collect(),
         schedulable: Truth::from(!cordon.flag()),
-
         taints: spec.get("taints").items().filter_map(taint).collect(),
         allocatable: size.exists().then(|| size.amounts()),
         origin: NodeOrigin {
@@ -55,6 +48,13 @@ pub(super) fn read(_: &Kind, object: Field, name: Named) -> Body {
     Body::Node { node: node.into(), status: NodeStatus { conditions, autoscaler: autoscaler(object) }.into() }
 }
 
+fn taint(taint: Field) -> Option<Taint> {
+    let key = taint.only_keys(&["key", "value", "effect", "timeAdded"]).get("key");
+    let value = taint.get("value").text().unwrap_or_default();
+    let effect = taint.get("effect").required().one_of(&Effect::NAMES);
+    Some(Taint { key: key.label_key()?, value, effect: effect?, span: key.span(), secret: false })
+}
+
 fn condition(condition: Field) -> Option<Condition> {
     let (kind, status) = (condition.get("type").word()?, condition.get("status"));
     // Unquoted, as people type it, the status is a boolean.
@@ -64,8 +64,11 @@ fn condition(condition: Field) -> Option<Condition> {
         "NetworkUnavailable" | "OutOfDisk" => state == "True",
         other => other.ends_with("Pressure") && state == "True",
     };
-    let reason = condition.get("reason").word().filter(|_| is_bad).map(|reason| format!(" ({reason})"));
-    Some(Condition { text: format!("{kind}={state}{}", reason.unwrap_or_default()), kind, is_bad, span: status.span() })
+    let text = match condition.get("reason").word() {
+        Some(reason) if is_bad => format!("{kind}={state} ({reason})"),
+        _ => format!("{kind}={state}"),
+    };
+    Some(Condition { kind, text, is_bad, span: status.span() })
 }
 
 /// Before 1.12 the scheduler looked at the conditions themselves.
@@ -85,7 +88,7 @@ fn as_taint(condition: &Condition) -> Option<Taint> {
 }
 
 /// Whether only an autoscaler leaves a label, an annotation or a taint with this key.
-pub fn is_autoscalers(key: &str) -> bool {
+pub fn is_autoscaler_key(key: &str) -> bool {
     ["cluster-autoscaler", "ClusterAutoscaler", "karpenter.sh/", "autoscaling.gke.io/", "gke-autopilot"]
         .iter()
         .any(|mark| key.contains(mark))
@@ -96,9 +99,8 @@ fn autoscaler(node: Field) -> Option<Arc<Unknown>> {
     let taints =
         node.get("spec").get("taints").items().map(|taint| taint.get("key")).filter_map(|key| Some((key.text()?, key)));
     let mut keys = metadata.get("labels").entries().chain(metadata.get("annotations").entries()).chain(taints);
-    let (_, mark) = keys.find(|(key, _)| is_autoscalers(key))?;
+    let (_, mark) = keys.find(|(key, _)| is_autoscaler_key(key))?;
     let why = Unknown::new("the cluster has an autoscaler, which may add the node that is missing", mark.span());
-    Some(Arc::new(
-        why.remedy("check that one of its node groups suits the pod, or describe them as pools in nodefit.toml"),
-    ))
+    let remedy = "check that one of its node groups suits the pod, or describe them as pools in nodefit.toml";
+    Some(Arc::new(why.remedy(remedy)))
 }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use super::controller::Controller;
 use super::document::Document;
 use super::field::{Faults, Field};
+use super::kinds;
 use super::node::NodeStatus;
 use super::resources::Limit;
-use super::{kinds, selectors};
 use crate::model::{
-    Amount, Capacity, Claim, Finding, Kind, Label, Labels, Maker, Named, Node, Selector, StorageClass, Term,
-    Toleration, Volume, pair_fault,
+    Amount, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Selector, StorageClass, Toleration, Volume,
 };
 use crate::source::secrets::without_run_on;
 use crate::source::{FileId, Text, Unknown};
@@ -71,15 +70,16 @@ pub enum Body {
     },
     Claim(Box<Claim>),
     Volume(Box<Volume>),
-    /// The newest default class wins.
     Class {
         class: StorageClass,
+        /// When it was created, if it is marked as the default. The newest default wins.
         default_since: Option<Text>,
     },
     Capacity(Capacity),
     CsiDriver {
         publishes_capacity: bool,
     },
+    /// The most volumes that each driver can attach.
     CsiNode(Vec<(Text, usize)>),
     RuntimeClass {
         selector: Selector,
@@ -134,12 +134,16 @@ impl Object {
         if object.controller().is_some() && !metadata.get("generateName").exists() {
             metadata.get("name").required();
         }
-        let marks = [metadata.get("uid"), metadata.get("resourceVersion"), root.get("status").get("phase")];
-        object.is_live = marks.iter().any(|mark| mark.exists());
+        let set_by_the_server = [metadata.get("uid"), metadata.get("resourceVersion"), root.get("status").get("phase")];
+        object.is_live = set_by_the_server.iter().any(|field| field.exists());
         object.is_generated = !metadata.get("name").exists();
         object.namespace = metadata.get("namespace").word();
         object.owner = owner(metadata.get("ownerReferences"));
-        object.node = object.controller().and_then(|pod| Some(pod.template.pod.node_name.as_ref()?.name.clone()));
+        if let Some(controller) = object.controller()
+            && let Some(node) = &controller.template.pod.node_name
+        {
+            object.node = Some(node.name.clone());
+        }
         if matches!(object.body, Body::Custom | Body::Data | Body::Claim(_)) {
             object.document = Some(Box::new(document.clone()));
         }
@@ -204,53 +208,4 @@ fn owner(references: Field) -> Option<Owner> {
         references.items().find(|owner| owner.get("controller").flag()).or_else(|| references.items().next())?;
     let (kind, name) = owner.get("kind").word().zip(owner.get("name").word())?;
     Some(Owner { kind: Kind::from(&*kind), name })
-}
-
-pub(super) fn runtime_class(_: &Kind, object: Field, _: Named) -> Body {
-    Body::RuntimeClass {
-        selector: selectors::node_selector(object.get("scheduling").get("nodeSelector")),
-        tolerations: selectors::tolerations(object.get("scheduling").get("tolerations")),
-        overhead: object.get("overhead").get("podFixed").amounts(),
-    }
-}
-
-pub(super) fn priority_class(_: &Kind, object: Field, _: Named) -> Body {
-    Body::PriorityClass {
-        value: object.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0),
-        is_default: object.get("globalDefault").flag(),
-        never_preempts: object.get("preemptionPolicy").is("Never"),
-    }
-}
-
-pub(super) fn limit_range(_: &Kind, object: Field, _: Named) -> Body {
-    Body::LimitRange(object.get("spec").get("limits").items().filter_map(Limit::read).collect())
-}
-
-pub(super) fn namespace(_: &Kind, object: Field, _: Named) -> Body {
-    let metadata = object.get("metadata");
-    let of_openshift = metadata.get("annotations").get("openshift.io/node-selector");
-    let of_kubernetes = metadata.get("annotations").get("scheduler.alpha.kubernetes.io/node-selector");
-    let mut selector = None;
-    if of_openshift.exists() || of_kubernetes.exists() {
-        let terms = [annotated_terms(of_openshift), annotated_terms(of_kubernetes)].concat();
-        selector = Some(Selector { terms, ..Selector::default() });
-    }
-    Body::Namespace { labels: metadata.get("labels").labels(), selector, is_openshift: of_openshift.exists() }
-}
-
-/// `key=value,key=value`.
-fn annotated_terms(annotation: Field) -> Vec<Term> {
-    let mut terms = Vec::new();
-    for pair in annotation.prose().unwrap_or_default().split(',').filter(|pair| !pair.trim().is_empty()) {
-        match pair.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
-            Some((key, value)) if pair_fault(key, value).is_none() => {
-                terms.push(Label { span: annotation.span(), ..Label::known(key, value) }.into());
-            }
-            _ => annotation.refuse(
-                "must be key=value, with commas between terms",
-                "as it is, no pod is admitted to the namespace".to_owned(),
-            ),
-        }
-    }
-    terms
 }

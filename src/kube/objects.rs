@@ -24,7 +24,7 @@ impl Objects {
     }
 
     pub fn append(&mut self, other: Self) {
-        // A dump is not worth copying.
+        // Taking the list whole spares the copy of a large dump.
         if self.list.is_empty() {
             self.list = other.list;
         } else {

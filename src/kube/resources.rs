@@ -1,5 +1,7 @@
 //! What a pod requests, from its containers' requests and limits.
 
+use std::ops::Add;
+
 use super::field::Field;
 use crate::model::{Amount, Finding, Quantity, Rule};
 
@@ -31,10 +33,20 @@ pub struct Limit {
     default_requests: Vec<Amount>,
 }
 
+/// An amount that is above one which bounds it.
+struct Excess<'a> {
+    amount: &'a Amount,
+    bound: &'a Amount,
+    /// What the bound is, in words.
+    title: &'static str,
+}
+
 /// Adds the amounts of the resources that have none yet.
 fn fill(amounts: &mut Vec<Amount>, defaults: &[Amount]) {
     for default in defaults {
-        amounts.extend(Amount::of(amounts, &default.resource).is_none().then(|| default.clone()));
+        if Amount::of(amounts, &default.resource).is_none() {
+            amounts.push(default.clone());
+        }
     }
 }
 
@@ -43,7 +55,9 @@ fn merge(total: &mut Vec<Amount>, more: &[Amount], combine: fn(Quantity, Quantit
     for amount in more {
         match total.iter_mut().find(|known| known.resource == amount.resource) {
             Some(known) => {
-                known.span = if amount.quantity > known.quantity { amount.span } else { known.span };
+                if amount.quantity > known.quantity {
+                    known.span = amount.span;
+                }
                 known.quantity = combine(known.quantity, amount.quantity);
             }
             None => total.push(amount.clone()),
@@ -52,12 +66,12 @@ fn merge(total: &mut Vec<Amount>, more: &[Amount], combine: fn(Quantity, Quantit
 }
 
 fn requests_and_limits(resources: Field) -> (Vec<Amount>, Vec<Amount>) {
-    resources.known_keys(&["requests", "limits", "claims"], true);
+    resources.only_keys(&["requests", "limits", "claims"]);
     let limits = resources.get("limits").amounts();
     for (resource, request) in resources.get("requests").entries() {
-        if Amount::of(&limits, &resource)
-            .zip(request.quantity())
-            .is_some_and(|(limit, request)| request > limit.quantity)
+        if let Some(quantity) = request.quantity()
+            && let Some(limit) = Amount::of(&limits, &resource)
+            && quantity > limit.quantity
         {
             request.refuse("is requested above its limit", "lower the request, or raise the limit".to_owned());
         }
@@ -72,37 +86,44 @@ pub fn of_pod(spec: Field) -> Demand {
 
 impl Container {
     pub fn read(container: Field, is_init: bool) -> Self {
-        let (mut requests, limits) = requests_and_limits(container.known_keys(&["resources"], false).get("resources"));
+        let (mut requests, limits) = requests_and_limits(container.check_spelling(&["resources"]).get("resources"));
         fill(&mut requests, &limits);
         Self { requests, limits, is_init, keeps_running: !is_init || container.get("restartPolicy").is("Always") }
     }
 
-    /// The first amount that is above one which bounds it, with the bound and what that is.
-    fn excess<'a>(&'a self, limit: &'a Limit) -> Option<(&'a Amount, &'a Amount, &'static str)> {
+    fn first_excess<'a>(&'a self, limit: &'a Limit) -> Option<Excess<'a>> {
         let bounds = [
             (&self.limits, &limit.max, "the LimitRange's maximum"),
             (&self.requests, &limit.max, "the LimitRange's maximum"),
             (&self.requests, &self.limits, "the limit that it gets"),
             (&limit.min, &self.requests, "what it requests"),
         ];
-        bounds.into_iter().find_map(|(lower, upper, title)| {
-            lower.iter().find_map(|amount| {
-                Amount::of(upper, &amount.resource)
-                    .filter(|bound| amount.quantity > bound.quantity)
-                    .map(|bound| (amount, bound, title))
-            })
-        })
+        for (lower, upper, title) in bounds {
+            for amount in lower {
+                if let Some(bound) = Amount::of(upper, &amount.resource)
+                    && amount.quantity > bound.quantity
+                {
+                    return Some(Excess { amount, bound, title });
+                }
+            }
+        }
+        None
     }
 }
 
 impl Limit {
     pub fn read(item: Field) -> Option<Self> {
-        let [min, max, mut default_limits, mut default_requests] =
-            ["min", "max", "default", "defaultRequest"].map(|name| item.get(name).amounts());
+        let min = item.get("min").amounts();
+        let max = item.get("max").amounts();
+        let mut default_limits = item.get("default").amounts();
+        let mut default_requests = item.get("defaultRequest").amounts();
+        if !item.get("type").is("Container") {
+            return None;
+        }
         fill(&mut default_limits, &max);
         fill(&mut default_requests, &default_limits);
         fill(&mut default_requests, &min);
-        item.get("type").is("Container").then_some(Self { min, max, default_limits, default_requests })
+        Some(Self { min, max, default_limits, default_requests })
     }
 }
 
@@ -113,7 +134,8 @@ impl Demand {
             fill(&mut container.limits, &limit.default_limits);
             fill(&mut container.requests, &limit.default_requests);
         }
-        let (amount, bound, title) = self.containers.iter().find_map(|container| container.excess(limit))?;
+        let Excess { amount, bound, title } =
+            self.containers.iter().find_map(|container| container.first_excess(limit))?;
         let finding =
             Finding::error(Rule::PodRefused, "a container's resources are outside its namespace's LimitRange")
                 .at(amount.span, format!("{} {} is above {title}", amount.quantity, amount.resource))
@@ -127,18 +149,18 @@ impl Demand {
         for container in &self.containers {
             if container.is_init {
                 let mut meanwhile = running.clone();
-                merge(&mut meanwhile, &container.requests, std::ops::Add::add);
+                merge(&mut meanwhile, &container.requests, Add::add);
                 merge(&mut peak, &meanwhile, Ord::max);
             }
             if container.keeps_running {
-                merge(&mut running, &container.requests, std::ops::Add::add);
+                merge(&mut running, &container.requests, Add::add);
             }
         }
         merge(&mut running, &peak, Ord::max);
         let mut total = self.requests.clone();
         fill(&mut total, &running);
         fill(&mut total, &self.limits);
-        merge(&mut total, &self.overhead, std::ops::Add::add);
+        merge(&mut total, &self.overhead, Add::add);
         total.retain(|amount| amount.units() > 0);
         total
     }

@@ -3,6 +3,14 @@
 use super::field::Field;
 use crate::model::{Effect, Label, NodeTerm, Operator, Requirement, Selector, Term, Toleration};
 
+const FIELD_OPERATORS: &[(&str, Operator)] = &[("In", Operator::In), ("NotIn", Operator::NotIn)];
+const LABEL_OPERATORS: &[(&str, Operator)] = &[
+    ("In", Operator::In),
+    ("NotIn", Operator::NotIn),
+    ("Exists", Operator::Exists),
+    ("DoesNotExist", Operator::DoesNotExist),
+];
+
 pub fn node_labels(labels: Field) -> impl Iterator<Item = Label> {
     labels.located_labels().map(|(key, value, span)| Label { span, ..Label::known(&key, &value) })
 }
@@ -15,9 +23,11 @@ pub fn node_selector(selector: Field) -> Selector {
 }
 
 fn requirement(expression: Field, operators: &[(&str, Operator)]) -> Option<Requirement> {
-    expression.known_keys(&["key", "operator", "values"], true);
-    let (key, operator) = (expression.get("key").label_key(), expression.get("operator").required().one_of(operators)?);
-    let (list, written) = (expression.get("values"), expression.get("values").items().count());
+    expression.only_keys(&["key", "operator", "values"]);
+    let key = expression.get("key").label_key();
+    let operator = expression.get("operator").required().one_of(operators)?;
+    let list = expression.get("values");
+    let written = list.items().count();
     match operator {
         Operator::In | Operator::NotIn if written == 0 => list.refuse("must not be empty with this operator", None),
         Operator::Exists | Operator::DoesNotExist if written > 0 => {
@@ -29,13 +39,11 @@ fn requirement(expression: Field, operators: &[(&str, Operator)]) -> Option<Requ
         _ => {}
     }
     // The values are the part to change, and the key is on another line.
-    let span = list
-        .items()
-        .next()
-        .filter(|_| written == 1)
-        .and_then(Field::span)
-        .or(list.span())
-        .or(expression.get("key").span());
+    let first_value = list.items().next();
+    let mut span = list.span().or(expression.get("key").span());
+    if written == 1 {
+        span = first_value.and_then(Field::span).or(span);
+    }
     Some(Requirement { key: key?, operator, values: list.items().filter_map(Field::text).collect(), span })
 }
 
@@ -43,35 +51,44 @@ pub fn node_requirement(expression: Field) -> Option<Requirement> {
     requirement(expression, &Operator::NAMES)
 }
 
-/// None if it is absent.
+/// None if the selector is absent.
 pub fn label_selector(selector: Field) -> Option<Vec<Requirement>> {
-    selector.known_keys(&["matchLabels", "matchExpressions"], true);
-    let equal = |(key, value, span)| Requirement::equal(key, value, span);
-    let expressions = selector
-        .get("matchExpressions")
-        .items()
-        .filter_map(|expression| requirement(expression, &Operator::NAMES[..4]));
-    selector.exists().then(|| selector.get("matchLabels").located_labels().map(equal).chain(expressions).collect())
+    if !selector.exists() {
+        return None;
+    }
+    selector.only_keys(&["matchLabels", "matchExpressions"]);
+    let expressions = selector.get("matchExpressions").items();
+    let mut requirements = Vec::new();
+    for (key, value, span) in selector.get("matchLabels").located_labels() {
+        requirements.push(Requirement::equal(key, value, span));
+    }
+    requirements.extend(expressions.filter_map(|expression| requirement(expression, LABEL_OPERATORS)));
+    Some(requirements)
 }
 
 /// The terms under a `required…` field.
 pub fn node_terms(required: Field) -> Vec<NodeTerm> {
-    let list = required.known_keys(&["nodeSelectorTerms"], true).get("nodeSelectorTerms");
-    let term = |term: Field| {
-        term.known_keys(&["matchExpressions", "matchFields"], true);
-        let labels = term.get("matchExpressions").items().filter_map(node_requirement).collect();
-        let fields = term.get("matchFields").items().filter_map(name_requirement).collect();
-        NodeTerm { labels, fields, span: term.span() }
-    };
-    let terms: Vec<_> = list.items().map(term).collect();
-    if required.exists() && !list.exists() || list.span().is_some() && terms.is_empty() {
+    let list = required.only_keys(&["nodeSelectorTerms"]).get("nodeSelectorTerms");
+    let terms: Vec<_> = list.items().map(node_term).collect();
+    let is_missing = required.exists() && !list.exists();
+    let is_written_empty = list.span().is_some() && terms.is_empty();
+    if is_missing || is_written_empty {
         list.refuse("must have at least one term", None);
     }
     terms
 }
 
+fn node_term(term: Field) -> NodeTerm {
+    term.only_keys(&["matchExpressions", "matchFields"]);
+    NodeTerm {
+        labels: term.get("matchExpressions").items().filter_map(node_requirement).collect(),
+        fields: term.get("matchFields").items().filter_map(name_requirement).collect(),
+        span: term.span(),
+    }
+}
+
 fn name_requirement(expression: Field) -> Option<Requirement> {
-    let requirement = requirement(expression, &Operator::NAMES[..2])?;
+    let requirement = requirement(expression, FIELD_OPERATORS)?;
     expression.get("key").one_of(&[("metadata.name", ())]);
     if requirement.values.len() > 1 {
         expression
@@ -86,8 +103,10 @@ pub fn tolerations(list: Field) -> Vec<Toleration> {
 }
 
 pub fn toleration(item: Field) -> Toleration {
-    item.known_keys(&["key", "operator", "value", "effect", "tolerationSeconds"], true);
-    let (key, value, operator) = (item.get("key").word(), item.get("value").word(), item.get("operator"));
+    item.only_keys(&["key", "operator", "value", "effect", "tolerationSeconds"]);
+    let key = item.get("key").word();
+    let value = item.get("value").word();
+    let operator = item.get("operator");
     let any_value = operator.one_of(&[("Equal", false), ("Exists", true)]).unwrap_or(false);
     let effect = item.get("effect").one_of(&Effect::NAMES);
     if any_value && value.is_some() {
@@ -95,17 +114,15 @@ pub fn toleration(item: Field) -> Toleration {
     } else if key.is_none() && !any_value {
         operator.refuse("must be Exists when there is no key", None);
     }
-    if item.get("tolerationSeconds").exists() && effect != Some(Effect::NoExecute) {
-        item.get("tolerationSeconds").refuse("needs the effect NoExecute", None);
+    let seconds = item.get("tolerationSeconds");
+    if seconds.exists() && effect != Some(Effect::NoExecute) {
+        seconds.refuse("needs the effect NoExecute", None);
     }
     Toleration {
         key,
-        value: (!any_value).then(|| value.unwrap_or_default()),
+        value: if any_value { None } else { Some(value.unwrap_or_default()) },
         effect,
-        seconds: item
-            .get("tolerationSeconds")
-            .integer(i64::MIN..=i64::MAX)
-            .map(|seconds| seconds.try_into().unwrap_or(0)),
+        seconds: seconds.integer(i64::MIN..=i64::MAX).map(|seconds| seconds.try_into().unwrap_or(0)),
         span: item.get("key").span().or(item.span()),
     }
 }

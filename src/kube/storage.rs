@@ -12,14 +12,16 @@ const ACCESS_MODES: [&str; 4] = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany
 
 fn terms(object: Field, size: Field) -> Terms {
     let spec = object.get("spec");
-    let (modes, volume_mode) = (spec.get("accessModes").required(), spec.get("volumeMode"));
+    let modes = spec.get("accessModes").required();
+    let volume_mode = spec.get("volumeMode");
     let access_modes: Vec<_> =
         modes.items().filter_map(|mode| mode.one_of(&ACCESS_MODES.map(|name| (name, name)))).collect();
-    let first_mode = modes.items().next().filter(|_| access_modes.len() == 1).and_then(Field::span);
+    let first_mode_at = modes.items().next().and_then(Field::span);
+    let modes_at = if access_modes.len() == 1 { first_mode_at.or(modes.span()) } else { modes.span() };
     let annotation = object.get("metadata").get("annotations").get("volume.beta.kubernetes.io/storage-class");
     Terms {
         size: At { value: size.required().quantity().unwrap_or_default(), span: size.span() },
-        access_modes: At { value: access_modes, span: first_mode.or(modes.span()) },
+        access_modes: At { value: access_modes, span: modes_at },
         is_block: At {
             value: volume_mode.one_of(&[("Filesystem", false), ("Block", true)]).unwrap_or(false),
             span: volume_mode.span(),
@@ -28,9 +30,9 @@ fn terms(object: Field, size: Field) -> Terms {
     }
 }
 
-/// A claim or a template of one. Its namespace and its turn are settled later.
+/// A claim or a template of one. Admission gives it its namespace, and its place in the order of creation.
 pub fn claim(object: Field, name: Named) -> Claim {
-    let spec = object.get("spec").known_keys(&["storageClassName", "accessModes", "volumeName"], false);
+    let spec = object.get("spec").check_spelling(&["storageClassName", "accessModes", "volumeName"]);
     Claim {
         uid: object.get("metadata").get("uid").word(),
         terms: terms(object, spec.get("resources").get("requests").get("storage")),
@@ -50,19 +52,9 @@ pub(super) fn read_claim(_: &Kind, object: Field, name: Named) -> Body {
 
 pub(super) fn volume(_: &Kind, object: Field, name: Named) -> Body {
     let (metadata, phase) = (object.get("metadata"), object.get("status").get("phase"));
-    let spec = object.get("spec").known_keys(&["storageClassName", "accessModes", "nodeAffinity"], false);
+    let spec = object.get("spec").check_spelling(&["storageClassName", "accessModes", "nodeAffinity"]);
     let reference = spec.get("claimRef");
-    let claim_ref = |name| ClaimRef {
-        name,
-        namespace: reference.get("namespace").text().unwrap_or_default(),
-        uid: reference.get("uid").word(),
-    };
-    let mut node_affinity = node_terms(spec.get("nodeAffinity").known_keys(&["required"], true).get("required"));
-    // The scheduler matches a volume against a node's labels alone.
-    if node_affinity.iter().any(|term| term.labels.is_empty() && !term.fields.is_empty()) {
-        node_affinity.clear();
-    }
-    node_affinity.iter_mut().for_each(|term| term.fields.clear());
+    let node_affinity = volume_affinity(spec.get("nodeAffinity"));
     if spec.get("local").exists() {
         spec.get("nodeAffinity").required();
     }
@@ -76,7 +68,7 @@ pub(super) fn volume(_: &Kind, object: Field, name: Named) -> Body {
     Body::Volume(Box::new(Volume {
         labels: metadata.get("labels").labels(),
         terms: terms(object, spec.get("capacity").get("storage")),
-        claim_ref: reference.get("name").named().map(claim_ref),
+        claim_ref: claim_ref(reference),
         csi_driver: spec.get("csi").get("driver").word(),
         phase,
         node_affinity,
@@ -84,33 +76,51 @@ pub(super) fn volume(_: &Kind, object: Field, name: Named) -> Body {
     }))
 }
 
+/// The scheduler matches a volume against a node's labels alone, so a term of only `matchFields` allows any node.
+fn volume_affinity(affinity: Field) -> Vec<NodeTerm> {
+    let mut terms = node_terms(affinity.only_keys(&["required"]).get("required"));
+    if terms.iter().any(|term| term.labels.is_empty() && !term.fields.is_empty()) {
+        return Vec::new();
+    }
+    for term in &mut terms {
+        term.fields.clear();
+    }
+    terms
+}
+
+fn claim_ref(reference: Field) -> Option<ClaimRef> {
+    Some(ClaimRef {
+        name: reference.get("name").named()?,
+        namespace: reference.get("namespace").text().unwrap_or_default(),
+        uid: reference.get("uid").word(),
+    })
+}
+
 pub(super) fn class(_: &Kind, object: Field, name: Named) -> Body {
     let default_since = default_since(object.get("metadata"));
-    let requirement = |expression: Field| {
-        let values = expression.get("values");
-        Some(Requirement {
-            key: expression.get("key").label_key()?,
-            operator: Operator::In,
-            values: values.items().filter_map(Field::text).collect(),
-            span: values.span(),
-        })
-    };
-    let term = |term: Field| NodeTerm {
-        labels: term.get("matchLabelExpressions").items().filter_map(requirement).collect(),
-        fields: Vec::new(),
-        span: term.span(),
-    };
     let class = StorageClass {
         provisioner: object.get("provisioner").required().named().unwrap_or(Named { name: "".into(), span: None }),
         waits_for_a_pod: object
             .get("volumeBindingMode")
             .one_of(&[("Immediate", false), ("WaitForFirstConsumer", true)])
             .unwrap_or(false),
-        allowed_topologies: object.get("allowedTopologies").items().map(term).collect(),
+        allowed_topologies: object.get("allowedTopologies").items().map(topology_term).collect(),
         publishes_capacity: false,
         name,
     };
     Body::Class { class, default_since }
+}
+
+fn topology_term(term: Field) -> NodeTerm {
+    let mut labels = Vec::new();
+    for expression in term.get("matchLabelExpressions").items() {
+        let list = expression.get("values");
+        if let Some(key) = expression.get("key").label_key() {
+            let values = list.items().filter_map(Field::text).collect();
+            labels.push(Requirement { key, operator: Operator::In, values, span: list.span() });
+        }
+    }
+    NodeTerm { labels, fields: Vec::new(), span: term.span() }
 }
 
 fn default_since(metadata: Field) -> Option<Text> {

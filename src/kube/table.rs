@@ -18,7 +18,7 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r'])
 }
 
-/// A prompt or a title may stand above it.
+/// A prompt or a title may stand above the header.
 pub fn is_table(text: &str) -> bool {
     lines(text).filter(|line| !line.trim().is_empty()).take(10).any(is_header)
 }
@@ -49,9 +49,10 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
                 is_other_output = line.contains("kubectl ") || line.contains("oc ")
             }
             [first, ..] => {
-                let refusal =
-                    Refusal::new(reader.span(first), "this is not a row of the table: it has no name and status");
-                return Err(refusal.help(format!("if the terminal wrapped or cut the lines, {GET_YAML}")));
+                return Err(maybe_wrapped(
+                    reader.span(first),
+                    "this is not a row of the table: it has no name and status",
+                ));
             }
         }
     }
@@ -113,9 +114,14 @@ fn is_status(cell: &str) -> bool {
 }
 
 fn label(pair: &str, span: Span) -> Result<Label, Refusal> {
-    let valid = pair.split_once('=').filter(|(key, value)| pair_fault(key, value).is_none());
-    let refusal = || {
-        Refusal::new(span, "this is not a label").help(format!("if the terminal wrapped or cut the lines, {GET_YAML}"))
-    };
-    valid.map(|(key, value)| Label { span: Some(span), ..Label::known(key, value) }).ok_or_else(refusal)
+    match pair.split_once('=') {
+        Some((key, value)) if pair_fault(key, value).is_none() => {
+            Ok(Label { span: Some(span), ..Label::known(key, value) })
+        }
+        _ => Err(maybe_wrapped(span, "this is not a label")),
+    }
+}
+
+fn maybe_wrapped(span: Span, message: &str) -> Refusal {
+    Refusal::new(span, message).help(format!("if the terminal wrapped or cut the lines, {GET_YAML}"))
 }

@@ -1,13 +1,9 @@
 //! A pod as it is written, before admission.
 
 use super::field::Field;
-use super::resources::{
-    Container, Demand, {self},
-};
-use super::selectors::{
-    label_selector, {self},
-};
-use super::storage;
+use super::resources::{Container, Demand};
+use super::selectors::label_selector;
+use super::{resources, selectors, storage};
 use crate::model::{
     Disk, HostPort, Labels, Mount, Named, Operator, Pod, PodTerm, Requirement, Selector, Spread, value_of,
 };
@@ -15,6 +11,7 @@ use crate::source::Unknown;
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+const AFFINITIES: [&str; 3] = ["nodeAffinity", "podAffinity", "podAntiAffinity"];
 
 /// The fields of a pod's spec that place it.
 pub const PLACEMENT_FIELDS: [&str; 8] = [
@@ -44,39 +41,26 @@ pub struct Template {
 
 /// Refuses placement fields on a level that has none.
 pub fn refuse_misplaced(level: Field) {
-    for field in PLACEMENT_FIELDS.map(|name| level.get(name)).into_iter().filter(|field| field.exists()) {
-        field.refuse("is on the wrong level", "move it into the pod's `spec`, beside `containers`".to_owned());
+    refuse_on_this_level(level, &PLACEMENT_FIELDS, "move it into the pod's `spec`, beside `containers`");
+}
+
+fn refuse_on_this_level(level: Field, keys: &[&str], help: &str) {
+    for key in keys {
+        let field = level.get(key);
+        if field.exists() {
+            field.refuse("is on the wrong level", help.to_owned());
+        }
     }
 }
 
 /// `labels` are the pod's, its controller's included.
 pub fn read(spec: Field, labels: Labels) -> Template {
-    spec.known_keys(&PLACEMENT_FIELDS, false);
-    for field in ["nodeAffinity", "podAffinity", "podAntiAffinity"]
-        .map(|name| spec.get(name))
-        .into_iter()
-        .filter(|field| field.exists())
-    {
-        field.refuse("is on the wrong level", "move it under `affinity`".to_owned());
-    }
+    spec.check_spelling(&PLACEMENT_FIELDS);
+    refuse_on_this_level(spec, &AFFINITIES, "move it under `affinity`");
     let mut pod = Pod { labels, ..Pod::default() };
     add_affinity(&mut pod, spec.get("affinity"));
     let host_network = spec.get("hostNetwork").flag();
-    let containers = spec
-        .get("initContainers")
-        .items()
-        .map(|item| (item, true))
-        .chain(spec.get("containers").items().map(|item| (item, false)));
-    let (mut demand, mut ports) = (resources::of_pod(spec), Vec::new());
-    for (item, is_init) in containers {
-        refuse_misplaced(item);
-        let container = Container::read(item, is_init);
-        if container.keeps_running {
-            ports.extend(item.get("ports").items().filter_map(|port| host_port(port, host_network)));
-        }
-        demand.containers.push(container);
-    }
-    pod.ports = ports;
+    let demand = read_containers(spec, host_network, &mut pod.ports);
     pod.node_name = spec.get("nodeName").named().filter(|node| !node.name.is_empty());
     pod.tolerations = selectors::tolerations(spec.get("tolerations"));
     pod.spread = spec.get("topologySpreadConstraints").items().filter_map(|item| spread(item, &pod.labels)).collect();
@@ -96,16 +80,34 @@ pub fn read(spec: Field, labels: Labels) -> Template {
     }
 }
 
+/// What the containers request. The host ports of those that keep running are added to `ports`.
+fn read_containers(spec: Field, host_network: bool, ports: &mut Vec<HostPort>) -> Demand {
+    let init_containers = spec.get("initContainers").items();
+    let containers = spec.get("containers").items();
+    let mut demand = resources::of_pod(spec);
+    for (items, is_init) in [(init_containers, true), (containers, false)] {
+        for item in items {
+            refuse_misplaced(item);
+            let container = Container::read(item, is_init);
+            if container.keeps_running {
+                ports.extend(item.get("ports").items().filter_map(|port| host_port(port, host_network)));
+            }
+            demand.containers.push(container);
+        }
+    }
+    demand
+}
+
 /// The pod must have its labels already, since a term can refer to them.
 pub fn add_affinity(pod: &mut Pod, affinity: Field) {
-    affinity.known_keys(&["nodeAffinity", "podAffinity", "podAntiAffinity"], true);
+    affinity.only_keys(&AFFINITIES);
     for preference in affinity.get("nodeAffinity").get(PREFERRED).items() {
         // It strands no pod, but the API server checks it all the same.
         for expression in preference.get("preference").get("matchExpressions").items() {
             selectors::node_requirement(expression);
         }
     }
-    let required = |kind| affinity.get(kind).known_keys(&[REQUIRED, PREFERRED], true).get(REQUIRED);
+    let required = |kind| affinity.get(kind).only_keys(&[REQUIRED, PREFERRED]).get(REQUIRED);
     pod.node_affinity = selectors::node_terms(required("nodeAffinity"));
     pod.affinity.extend(required("podAffinity").items().filter_map(|term| pod_term(term, &pod.labels)));
     pod.anti_affinity.extend(required("podAntiAffinity").items().filter_map(|term| pod_term(term, &pod.labels)));
@@ -135,17 +137,21 @@ fn unverified(spec: Field, pod: &Pod) -> Option<Unknown> {
 }
 
 fn host_port(port: Field, host_network: bool) -> Option<HostPort> {
-    let number = |field: Field| {
-        field.integer(0..=65535).filter(|&number| number > 0).map(|number| (number as u16, field.span()))
-    };
-    let (number, span) =
-        number(port.get("hostPort")).or_else(|| host_network.then(|| number(port.get("containerPort")))?)?;
-    let protocol = port.get("protocol").one_of(&["TCP", "UDP", "SCTP"].map(|name| (name, name))).unwrap_or("TCP");
+    let mut field = port.get("hostPort");
+    let mut number = field.integer(0..=65535).unwrap_or(0);
+    // On the host's network, a container's port is the host's.
+    if number == 0 && host_network {
+        field = port.get("containerPort");
+        number = field.integer(0..=65535).unwrap_or(0);
+    }
+    if number == 0 {
+        return None;
+    }
     Some(HostPort {
-        number,
-        protocol,
+        number: number as u16,
+        protocol: port.get("protocol").one_of(&["TCP", "UDP", "SCTP"].map(|name| (name, name))).unwrap_or("TCP"),
         address: port.get("hostIP").word().filter(|address| &**address != "0.0.0.0"),
-        span,
+        span: field.span(),
     })
 }
 
@@ -153,11 +159,13 @@ fn host_port(port: Field, host_network: bool) -> Option<HostPort> {
 fn pod_selector(term: Field, labels: &Labels) -> Option<Vec<Requirement>> {
     let mut selector = label_selector(term.get("labelSelector"))?;
     for (list, operator) in [("matchLabelKeys", Operator::In), ("mismatchLabelKeys", Operator::NotIn)] {
-        let requirement = |item: Field| {
-            let key = item.text()?;
-            Some(Requirement { values: vec![value_of(labels, &key)?.clone()], key, operator, span: item.span() })
-        };
-        selector.extend(term.get(list).items().filter_map(requirement));
+        for item in term.get(list).items() {
+            if let Some(key) = item.text()
+                && let Some(value) = value_of(labels, &key)
+            {
+                selector.push(Requirement { values: vec![value.clone()], key, operator, span: item.span() });
+            }
+        }
     }
     Some(selector)
 }
@@ -168,10 +176,14 @@ fn topology(term: Field) -> Option<Named> {
 }
 
 fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
-    term.known_keys(
-        &["labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"],
-        true,
-    );
+    term.only_keys(&[
+        "labelSelector",
+        "topologyKey",
+        "namespaces",
+        "namespaceSelector",
+        "matchLabelKeys",
+        "mismatchLabelKeys",
+    ]);
     Some(PodTerm {
         selector: pod_selector(term, labels),
         namespaces: term.get("namespaces").items().filter_map(Field::text).collect(),
@@ -191,7 +203,7 @@ fn spread(constraint: Field, labels: &Labels) -> Option<Spread> {
         "nodeAffinityPolicy",
         "nodeTaintsPolicy",
     ];
-    constraint.known_keys(&KEYS, true);
+    constraint.only_keys(&KEYS);
     let honours = |policy| constraint.get(policy).one_of(&[("Honor", true), ("Ignore", false)]);
     let is_hard =
         constraint.get("whenUnsatisfiable").required().one_of(&[("DoNotSchedule", true), ("ScheduleAnyway", false)]);
@@ -203,7 +215,8 @@ fn spread(constraint: Field, labels: &Labels) -> Option<Spread> {
         max_skew: constraint.get("maxSkew").required().count(1)?,
         topology: topology(constraint)?,
     };
-    is_hard?.then_some(spread)
+    // A constraint that is only preferred strands no pod, but the API server checks it all the same.
+    if is_hard? { Some(spread) } else { None }
 }
 
 fn mount(volume: Field) -> Option<Mount> {

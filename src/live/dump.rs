@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use super::snapshot;
 use super::snapshot::Listed;
-use crate::kube::snapshot_fields::Kept;
+use crate::kube::pruning::Kept;
 use crate::kube::{Object, Role};
 use crate::model::{Kind, Named};
 use crate::source::{
@@ -28,13 +28,15 @@ pub fn is_dump(head: &[u8]) -> bool {
 /// With `is_cluster`, there is no file to point at, so each object goes by its own name.
 pub fn read_dump(sources: &mut Sources, input: LongJson, is_cluster: bool) -> Result<Listed, Failure> {
     let mut reader =
-        Reader { sources, input, is_cluster, listed: Listed::default(), first: None, alike: HashMap::default() };
+        Reader { sources, input, is_cluster, listed: Listed::default(), first_file: None, alike: HashMap::default() };
     match reader.documents() {
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => reader.listed.objects.omissions.refuse(&refusal),
         Ok(()) => {}
     }
-    reader.listed.objects.list.iter_mut().for_each(|object| object.file = reader.first);
+    for object in &mut reader.listed.objects.list {
+        object.file = reader.first_file;
+    }
     Ok(reader.listed)
 }
 
@@ -43,8 +45,9 @@ struct Reader<'a, 'b> {
     input: LongJson<'b>,
     is_cluster: bool,
     listed: Listed,
-    first: Option<FileId>,
-    /// By what pods have in common: the position of the first.
+    /// Each value that is parsed is a file of its own in `sources`. The first stands for the whole dump.
+    first_file: Option<FileId>,
+    /// The position of each pod that others may be copied from, by the text of its fields that placement reads.
     alike: HashMap<String, usize>,
 }
 
@@ -78,7 +81,7 @@ impl Reader<'_, '_> {
 
     fn parse(&mut self, excerpt: SourceFile) -> Result<Value, Problem> {
         let file = self.sources.add(excerpt);
-        self.first.get_or_insert(file);
+        self.first_file.get_or_insert(file);
         let value = json::parse(self.sources, file)?;
         if self.is_cluster {
             self.sources.retitle(file, snapshot::title(&value), FileKind::Cluster);
@@ -101,7 +104,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// Gives those whose kind only the rest of the list can tell.
+    /// Adds the list's items, and gives back those whose kind only the rest of the list can tell.
     fn items(&mut self, list: &Map) -> Result<Value, Problem> {
         let text = |key: &str| list.get(key).and_then(Value::as_str);
         let inherited = text("apiVersion").zip(text("kind").and_then(|kind| kind.strip_suffix("List")));
@@ -112,9 +115,8 @@ impl Reader<'_, '_> {
             left.extend(self.item(inherited)?);
             if self.listed.objects.list.len() + left.len() > limits::OBJECTS {
                 let here = Span::point(self.sources.add(self.input.cut(0)), 0);
-                return Err(
-                    Failure::at(here, format!("the list is over the limit of {} objects", limits::OBJECTS)).into()
-                );
+                let message = format!("the list is over the limit of {} objects", limits::OBJECTS);
+                return Err(Failure::at(here, message).into());
             }
             has_more = self.input.take(b',')?;
         }
@@ -122,46 +124,61 @@ impl Reader<'_, '_> {
         Ok(Value::new(Data::List(left.into()), None))
     }
 
+    /// Adds the next item, or gives it back if its kind is not known yet.
     fn item(&mut self, inherited: Option<(&str, &str)>) -> Result<Option<Value>, Problem> {
+        // Skips the blanks before the item.
         self.input.peek()?;
-        let (likeness, item) = match self.input.glance::<Kept>() {
+        let mut likeness = None;
+        let item = match self.input.glance::<Kept>() {
             Some((kept, length)) => {
-                if let Some(twin) =
-                    self.alike.get(&kept.text).and_then(|&first| twin(&self.listed.objects.list[first], &kept))
+                if let Some(&original) = self.alike.get(&kept.text)
+                    && let Some(pod) = copy_of(&self.listed.objects.list[original], &kept)
                 {
-                    self.listed.objects.list.push(twin);
+                    self.listed.objects.list.push(pod);
                     self.input.skip(length);
                     return Ok(None);
                 }
-                let likeness = kept.text;
+                likeness = Some(kept.text);
                 let excerpt = self.input.cut(length);
-                (Some(likeness), self.parse(excerpt)?)
+                self.parse(excerpt)?
             }
-            None => (None, self.value()?),
+            None => self.value()?,
         };
         if inherited.is_none() && item.get("kind").is_none() {
             return Ok(Some(item));
         }
         let position = self.listed.objects.list.len();
         self.listed.add(&item, inherited)?;
-        let is_settled = |pod: &Object| {
-            pod.kind == Kind::Pod
-                && pod.errors.is_empty()
-                && pod.role() != Role::PendingPod
-                && pod.is_live
-                && pod.controller().is_some_and(|pod| pod.pending.is_none())
-        };
-        if self.listed.objects.list.get(position).is_some_and(is_settled) {
-            self.alike.extend(likeness.map(|likeness| (likeness, position)));
+        if let Some(likeness) = likeness
+            && self.listed.objects.list.get(position).is_some_and(can_be_copied)
+        {
+            self.alike.insert(likeness, position);
         }
         Ok(None)
     }
 }
 
-/// The first pod again, under another name and on another node.
-fn twin(first: &Object, kept: &Kept) -> Option<Object> {
-    let text =
-        |written: &str| serde_json::from_str::<&str>(written).ok().filter(|text| !text.is_empty()).map(Text::from);
-    let node = if let Some(written) = kept.node_name { Some(text(written)?) } else { None };
-    Some(Object { name: Named { name: text(kept.name?)?, span: None }, node, ..first.clone() })
+/// A copy has no lines of its own, so a pod that is Pending or in error, which a finding points at, is always read.
+fn can_be_copied(pod: &Object) -> bool {
+    pod.kind == Kind::Pod
+        && pod.errors.is_empty()
+        && pod.role() != Role::PendingPod
+        && pod.is_live
+        && pod.controller().is_some_and(|pod| pod.pending.is_none())
+}
+
+/// The original pod again, under another name and on another node.
+fn copy_of(original: &Object, kept: &Kept) -> Option<Object> {
+    let node = match kept.node_name {
+        Some(written) => Some(plain_string(written)?),
+        None => None,
+    };
+    let name = Named { name: plain_string(kept.name?)?, span: None };
+    Some(Object { name, node, ..original.clone() })
+}
+
+/// None unless the JSON is a string that is not empty and has no escapes.
+fn plain_string(json: &str) -> Option<Text> {
+    let text: &str = serde_json::from_str(json).ok()?;
+    if text.is_empty() { None } else { Some(text.into()) }
 }

@@ -67,7 +67,7 @@ impl Reader<'_> {
             kind: resource.kind.clone(),
             name: resource.name.name.clone(),
             note,
-            hints: description.get("hints").each().map(hint).collect(),
+            hints: description.get("hints").one_or_many().into_iter().map(hint).collect(),
             unverified_if_fits: remark(description.get("caveat"), resource.name.span),
             ..Maker::default()
         }
@@ -142,10 +142,11 @@ fn claim(description: &Value, faults: &Faults, fallback: &Named) -> Claim {
 fn controller(description: Field, faults: &Faults, name: &Named, kind: &Kind) -> Result<Controller, Failure> {
     let mut template = template::read(description.get("pod"), description.get("labels").labels());
     let pod = &mut template.pod;
-    let claims = description.get("claims").each().filter_map(Field::value);
+    let claims = description.get("claims").one_or_many().into_iter().filter_map(Field::value);
     pod.mounts.splice(0..0, claims.map(|description| Mount::Template(claim(description, faults, name).into())));
-    pod.anti_affinity.extend(description.get("apart").each().filter_map(pod_term));
-    let requirements = description.get("node-requirements").each().filter_map(selectors::node_requirement);
+    pod.anti_affinity.extend(description.get("apart").one_or_many().into_iter().filter_map(pod_term));
+    let requirements =
+        description.get("node-requirements").one_or_many().into_iter().filter_map(selectors::node_requirement);
     add_node_requirements(pod, requirements.collect());
     if *kind == Kind::DaemonSet {
         pod.tolerations.extend(Toleration::of_daemons(template.host_network));

@@ -1,0 +1,56 @@
+//! The kinds that admission applies to a pod: namespaces, LimitRanges, RuntimeClasses and PriorityClasses.
+
+use super::field::Field;
+use super::object::Body;
+use super::resources::Limit;
+use super::selectors;
+use crate::model::{Kind, Label, Named, Selector, Term, pair_fault};
+
+pub(super) fn runtime_class(_: &Kind, object: Field, _: Named) -> Body {
+    Body::RuntimeClass {
+        selector: selectors::node_selector(object.get("scheduling").get("nodeSelector")),
+        tolerations: selectors::tolerations(object.get("scheduling").get("tolerations")),
+        overhead: object.get("overhead").get("podFixed").amounts(),
+    }
+}
+
+pub(super) fn priority_class(_: &Kind, object: Field, _: Named) -> Body {
+    Body::PriorityClass {
+        value: object.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0),
+        is_default: object.get("globalDefault").flag(),
+        never_preempts: object.get("preemptionPolicy").is("Never"),
+    }
+}
+
+pub(super) fn limit_range(_: &Kind, object: Field, _: Named) -> Body {
+    Body::LimitRange(object.get("spec").get("limits").items().filter_map(Limit::read).collect())
+}
+
+pub(super) fn namespace(_: &Kind, object: Field, _: Named) -> Body {
+    let metadata = object.get("metadata");
+    let of_openshift = metadata.get("annotations").get("openshift.io/node-selector");
+    let of_kubernetes = metadata.get("annotations").get("scheduler.alpha.kubernetes.io/node-selector");
+    let mut selector = None;
+    if of_openshift.exists() || of_kubernetes.exists() {
+        let terms = [annotated_terms(of_openshift), annotated_terms(of_kubernetes)].concat();
+        selector = Some(Selector { terms, ..Selector::default() });
+    }
+    Body::Namespace { labels: metadata.get("labels").labels(), selector, is_openshift: of_openshift.exists() }
+}
+
+/// `key=value,key=value`.
+fn annotated_terms(annotation: Field) -> Vec<Term> {
+    let mut terms = Vec::new();
+    for pair in annotation.prose().unwrap_or_default().split(',').filter(|pair| !pair.trim().is_empty()) {
+        match pair.split_once('=').map(|(key, value)| (key.trim(), value.trim())) {
+            Some((key, value)) if pair_fault(key, value).is_none() => {
+                terms.push(Label { span: annotation.span(), ..Label::known(key, value) }.into());
+            }
+            _ => annotation.refuse(
+                "must be key=value, with commas between terms",
+                "as it is, no pod is admitted to the namespace".to_owned(),
+            ),
+        }
+    }
+    terms
+}
