@@ -14,7 +14,7 @@ use crate::source::Failure;
 pub const CLUSTER_ROLE: &str = include_str!("../../../deploy/cluster-role.yaml");
 
 pub struct Snapshot {
-    /// The context's.
+    /// The name of the kubeconfig's context.
     pub name: String,
     pub namespace: String,
     pub text: Vec<u8>,

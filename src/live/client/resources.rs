@@ -1,6 +1,6 @@
 //! The kinds that a snapshot lists, as the API server names them.
 
-use crate::kube::kinds::{BuiltIn, KINDS};
+use crate::kube::kinds::{BuiltIn, KINDS, Listed};
 use crate::kube::snapshot_fields::Keep;
 use crate::model::Kind;
 
@@ -17,7 +17,7 @@ pub struct Resource {
 pub fn all() -> Vec<Resource> {
     let mut resources = Vec::new();
     for known in KINDS.iter() {
-        if let Some(crate::kube::kinds::Listed { plural, versions, keep, only_as_owner }) = known.listed {
+        if let Some(Listed { plural, versions, keep, only_as_owner }) = known.listed {
             resources.push(Resource {
                 known,
                 kind: &known.kind,

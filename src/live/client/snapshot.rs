@@ -13,26 +13,38 @@ use crate::live::snapshot::{FORMAT, KIND};
 use crate::model::Kind;
 use crate::source::Failure;
 
+/// An object as the snapshot has it.
 struct Item {
     text: String,
-    /// Namespace, kind and name of each.
-    owners: Vec<[String; 3]>,
+    owners: Vec<Identity>,
 }
 
-/// With the resources that were forbidden.
+#[derive(PartialEq, Eq, Hash)]
+struct Identity {
+    namespace: String,
+    kind: String,
+    name: String,
+}
+
+/// The snapshot's text, and the resources that could not be listed for lack of permission.
 pub async fn take(server: &Server) -> Result<(Vec<u8>, Vec<String>), Failure> {
     // It draws only on a terminal.
     let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
     progress.enable_steady_tick(Duration::from_millis(150));
-    let (mut items, mut forbidden, mut owners) = (Vec::new(), Vec::new(), HashSet::new());
+    let mut items = Vec::new();
+    let mut forbidden = Vec::new();
+    let mut owners = HashSet::new();
     let resources = super::resources::all();
     for resource in &resources {
-        match lists::all(server, resource, &progress, |version, text| item(resource, version, text, &owners)).await? {
-            Some(list) => list.into_iter().for_each(|item| {
-                owners.extend(item.owners);
-                items.push(item.text);
-            }),
-            None => forbidden.push(resource.name()),
+        let list =
+            lists::all(server, resource, &progress, |version, text| item(resource, version, text, &owners)).await?;
+        let Some(list) = list else {
+            forbidden.push(resource.name());
+            continue;
+        };
+        for item in list {
+            owners.extend(item.owners);
+            items.push(item.text);
         }
     }
     if forbidden.len() == resources.len() {
@@ -42,6 +54,10 @@ pub async fn take(server: &Server) -> Result<(Vec<u8>, Vec<String>), Failure> {
              log in, or bind the ClusterRole that `nodefit snapshot --role` prints"
         )));
     }
+    Ok((document(items, &forbidden).into_bytes(), forbidden))
+}
+
+fn document(items: Vec<String>, forbidden: &[String]) -> String {
     let mut text = format!(
         r#"{{"apiVersion": "nodefit/v1", "kind": "{KIND}", "format": {FORMAT}, "forbidden": {}, "items": ["#,
         json!(forbidden)
@@ -49,48 +65,62 @@ pub async fn take(server: &Server) -> Result<(Vec<u8>, Vec<String>), Failure> {
     for (index, item) in items.into_iter().enumerate() {
         text.extend([if index == 0 { "\n" } else { ",\n" }, &item]);
     }
-    Ok(((text + "\n]}\n").into_bytes(), forbidden))
+    text + "\n]}\n"
 }
 
+/// None for an object that a snapshot leaves out. `owners` are those of the items so far.
 fn item(
     resource: &Resource,
     version: &str,
     text: &str,
-    owners: &HashSet<[String; 3]>,
+    owners: &HashSet<Identity>,
 ) -> serde_json::Result<Option<Item>> {
     let mut object = json!({"apiVersion": version, "kind": resource.kind.as_ref()});
     if let (Value::Object(object), Value::Object(kept)) = (&mut object, resource.keep.of(text)?) {
         object.extend(kept);
     }
     let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let namespace = word(&object["metadata"]["namespace"]);
-    let identity = [namespace.clone(), resource.kind.to_string(), word(&object["metadata"]["name"])];
-    if (resource.only_as_owner && !owners.contains(&identity))
-        || (*resource.kind == Kind::Pod && !trim_pod(&mut object))
-    {
+    let identity = Identity {
+        namespace: word(&object["metadata"]["namespace"]),
+        kind: resource.kind.to_string(),
+        name: word(&object["metadata"]["name"]),
+    };
+    if resource.only_as_owner && !owners.contains(&identity) {
         return Ok(None);
     }
-    tidy(&mut object);
-    let references = object["metadata"]["ownerReferences"].as_array().into_iter().flatten();
-    let owners = references.map(|owner| [namespace.clone(), word(&owner["kind"]), word(&owner["name"])]).collect();
+    if *resource.kind == Kind::Pod {
+        if matches!(object["status"]["phase"].as_str(), Some("Succeeded" | "Failed")) {
+            return Ok(None);
+        }
+        trim_pod(&mut object);
+    }
+    drop_empty_fields(&mut object);
+
+    let mut owners = Vec::new();
+    for owner in object["metadata"]["ownerReferences"].as_array().into_iter().flatten() {
+        owners.push(Identity {
+            namespace: identity.namespace.clone(),
+            kind: word(&owner["kind"]),
+            name: word(&owner["name"]),
+        });
+    }
     Ok(Some(Item { text: serde_json::to_string_pretty(&object)?, owners }))
 }
 
-/// False for a pod that has ended.
-fn trim_pod(pod: &mut Value) -> bool {
-    let phase = pod["status"]["phase"].clone();
+/// Drops the volumes of which only a name is kept, and all but the phase of a pod that is not Pending.
+fn trim_pod(pod: &mut Value) {
     if let Some(volumes) = pod.pointer_mut("/spec/volumes").and_then(Value::as_array_mut) {
         volumes.retain(|volume| volume.as_object().is_some_and(|fields| fields.len() > 1));
     }
+    let phase = pod["status"]["phase"].clone();
     if phase != "Pending" {
         pod["status"] = json!({"phase": phase});
     }
-    phase != "Succeeded" && phase != "Failed"
 }
 
-/// Drops the fields that nothing is left in. An empty selector or toleration has a meaning, and so has a rule without a selector.
-fn tidy(value: &mut Value) {
-    const FRAMES: [&str; 17] = [
+/// Only the fields that mean nothing when empty are dropped: an empty selector or toleration matches everything.
+fn drop_empty_fields(value: &mut Value) {
+    const DROPPED_IF_EMPTY: [&str; 17] = [
         "annotations",
         "spec",
         "status",
@@ -110,15 +140,23 @@ fn tidy(value: &mut Value) {
         "metadata",
     ];
     match value {
-        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Array(items) => items.iter_mut().for_each(drop_empty_fields),
         Value::Object(fields) => fields.retain(|key, field| {
-            let is_frame = FRAMES.contains(&key.as_str());
-            if is_frame {
-                tidy(field);
+            if !DROPPED_IF_EMPTY.contains(&key.as_str()) {
+                return true;
             }
-            let is_empty = |value: &Value| value.as_object().is_some_and(serde_json::Map::is_empty);
-            !(is_frame && (is_empty(field) || field.as_array().is_some_and(|items| items.iter().all(is_empty))))
+            drop_empty_fields(field);
+            !is_empty(field)
         }),
         _ => {}
+    }
+}
+
+/// `{}`, or a list that holds nothing else.
+fn is_empty(field: &Value) -> bool {
+    let is_empty_object = |value: &Value| value.as_object().is_some_and(serde_json::Map::is_empty);
+    match field {
+        Value::Array(items) => items.iter().all(is_empty_object),
+        _ => is_empty_object(field),
     }
 }
