@@ -22,10 +22,10 @@ pub struct Config {
     pub path: PathBuf,
     file: Option<FileId>,
     written: File,
-    pools: Vec<(Pool, Option<Vec<String>>)>,
+    pools: Vec<Pool>,
 }
 
-/// In this folder, or one above it in the same repository.
+/// The `nodefit.toml` in the current folder, or in one above it in the same repository.
 pub fn find(disk: &Disk) -> Option<PathBuf> {
     let here = disk.current_folder();
     let root = disk.repository_of(&here).unwrap_or(&here);
@@ -49,10 +49,10 @@ impl Config {
         let mut config = Self { path: path.to_owned(), file: Some(file), written, pools: Vec::new() };
         config.validate()?;
         for (name, pool) in std::mem::take(&mut config.written.pools) {
-            let targets = pool.targets.iter().flatten();
-            targets.clone().try_for_each(|target| config.validate_target_name(target))?;
-            let targets = pool.targets.is_some().then(|| targets.map(|target| target.get_ref().clone()).collect());
-            config.pools.push((Pool::new(file, &name, &pool)?, targets));
+            for target in pool.targets.iter().flatten() {
+                config.validate_target_name(target)?;
+            }
+            config.pools.push(Pool::new(file, &name, &pool)?);
         }
         Ok(config)
     }
@@ -63,36 +63,48 @@ impl Config {
 
     fn validate(&self) -> Result<(), Failure> {
         let File { format, targets, rules, ignore, .. } = &self.written;
-        if let Some(format) = format.as_ref().filter(|format| *format.get_ref() != 1) {
+        if let Some(format) = format
+            && *format.get_ref() != 1
+        {
             return Err(self.mistake(format.span(), "this nodefit reads format 1"));
         }
-        let is_empty =
-            |target: &Target| target.paths.is_empty() && target.inventory.is_empty() && target.snapshot.is_none();
-        if let Some((name, _)) = targets.iter().find(|(_, target)| is_empty(target)) {
-            return Err(self.mistake(name.span(), "a target needs `paths`, `inventory` or `snapshot`"));
+        for (name, target) in targets {
+            if target.paths.is_empty() && target.inventory.is_empty() && target.snapshot.is_none() {
+                return Err(self.mistake(name.span(), "a target needs `paths`, `inventory` or `snapshot`"));
+            }
         }
-        if let Some(rule) =
-            rules.keys().chain(ignore.iter().map(|ignore| &ignore.rule)).find(|rule| !can_be_silenced(*rule.get_ref()))
-        {
-            return Err(self.mistake(
-                rule.span(),
-                "this rule is always an error: nothing in a file that is refused has been checked",
-            ));
+        for rule in rules.keys().chain(ignore.iter().map(|ignore| &ignore.rule)) {
+            if !can_be_silenced(*rule.get_ref()) {
+                let message = "this rule is always an error: nothing in a file that is refused has been checked";
+                return Err(self.mistake(rule.span(), message));
+            }
         }
-        if let Some(Ignore { reason, .. }) = ignore.iter().find(|ignore| ignore.reason.get_ref().trim().is_empty()) {
-            return Err(self.mistake(reason.span(), "say why this is ignored"));
+        for Ignore { reason, .. } in ignore {
+            if reason.get_ref().trim().is_empty() {
+                return Err(self.mistake(reason.span(), "say why this is ignored"));
+            }
         }
-        ignore.iter().filter_map(|ignore| ignore.target.as_ref()).try_for_each(|name| self.validate_target_name(name))
+        for name in ignore.iter().filter_map(|ignore| ignore.target.as_ref()) {
+            self.validate_target_name(name)?;
+        }
+        Ok(())
     }
 
     fn validate_target_name(&self, name: &Spanned<String>) -> Result<(), Failure> {
-        self.no_such_target(name.get_ref()).map_or(Ok(()), |message| Err(self.mistake(name.span(), message)))
+        match self.no_such_target(name.get_ref()) {
+            Some(message) => Err(self.mistake(name.span(), message)),
+            None => Ok(()),
+        }
     }
 
+    /// The message for a name that no target has.
     pub fn no_such_target(&self, name: &str) -> Option<String> {
-        let names = || self.targets().map(|(name, _)| name);
-        let known = names().next().map_or("none".to_owned(), |_| listed(names(), 10));
-        names().all(|known| known != name).then(|| format!("there is no target {name} (targets in {NAME}: {known})"))
+        let names: Vec<_> = self.targets().map(|(name, _)| name).collect();
+        if names.contains(&name) {
+            return None;
+        }
+        let known = if names.is_empty() { "none".to_owned() } else { listed(names, 10) };
+        Some(format!("there is no target {name} (targets in {NAME}: {known})"))
     }
 
     pub fn targets(&self) -> impl Iterator<Item = (&str, &Target)> {
@@ -113,11 +125,7 @@ impl Config {
     }
 
     pub fn pools(&self, target: Option<&str>, has_inventory: bool) -> Vec<&Pool> {
-        let is_its = |targets: &Option<Vec<String>>| match targets {
-            Some(names) => names.iter().any(|name| Some(name.as_str()) == target),
-            None => !has_inventory,
-        };
-        self.pools.iter().filter(|(_, targets)| is_its(targets)).map(|(pool, _)| pool).collect()
+        self.pools.iter().filter(|pool| pool.belongs_to(target, has_inventory)).collect()
     }
 
     fn level(&self, rule: Rule) -> Option<Level> {
@@ -135,21 +143,28 @@ impl Config {
 
     /// A finding about several workloads is ignored only if it is for each.
     pub fn ignores(&self, sources: &Sources, target: Option<&str>, finding: &Finding) -> bool {
-        let is_in = |path: &PathBuf| {
-            let file = finding.span().and_then(|span| sources.disk.real_path(sources[span.file].name.as_ref()));
-            file.zip(sources.disk.real_path(&self.locate(path))).is_some_and(|(file, path)| file.starts_with(path))
-        };
-        let applies = |ignore: &&Ignore| {
-            *ignore.rule.get_ref() == finding.rule
+        if matches!(self.level(finding.rule), Some(Level::Off)) {
+            return true;
+        }
+        let mut ignored_workloads = Vec::new();
+        for ignore in &self.written.ignore {
+            let applies = *ignore.rule.get_ref() == finding.rule
                 && ignore.target.as_ref().is_none_or(|name| Some(name.get_ref().as_str()) == target)
-                && ignore.path.as_ref().is_none_or(is_in)
-        };
-        let workloads: Vec<_> =
-            self.written.ignore.iter().filter(applies).map(|ignore| ignore.workload.as_deref()).collect();
-        matches!(self.level(finding.rule), Some(Level::Off))
-            || workloads.contains(&None)
-            || (!finding.workloads.is_empty()
-                && finding.workloads.iter().all(|id| workloads.contains(&Some(id.as_str()))))
+                && ignore.path.as_ref().is_none_or(|path| self.is_under(sources, finding, path));
+            if !applies {
+                continue;
+            }
+            let Some(workload) = &ignore.workload else { return true };
+            ignored_workloads.push(workload.as_str());
+        }
+        !finding.workloads.is_empty() && finding.workloads.iter().all(|id| ignored_workloads.contains(&id.as_str()))
+    }
+
+    /// Whether the finding is in the file or folder at a path of `nodefit.toml`.
+    fn is_under(&self, sources: &Sources, finding: &Finding, path: &Path) -> bool {
+        let Some(span) = finding.span() else { return false };
+        let Some(file) = sources.disk.real_path(sources[span.file].name.as_ref()) else { return false };
+        sources.disk.real_path(&self.locate(path)).is_some_and(|path| file.starts_with(path))
     }
 }
 
@@ -158,7 +173,7 @@ pub fn can_be_silenced(rule: Rule) -> bool {
     !matches!(rule, Rule::InvalidInventory | Rule::InvalidObject)
 }
 
-/// serde quotes a string that it finds in the place of a list.
+/// Rewords serde's message for a string of the wrong type, which quotes the string: that may be a secret.
 fn without_values(message: &str) -> String {
     match message.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
         Some((_, "a sequence")) => "this must be a list: put it in [ ]".to_owned(),

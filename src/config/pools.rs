@@ -1,10 +1,10 @@
 //! A pool of `nodefit.toml`, validated.
 
+use indexmap::IndexMap;
 use toml::Spanned;
 
-use super::file::{
-    Size, Values, {self},
-};
+use super::file;
+use super::file::{Size, Values};
 use crate::model::{Amount, Label, Taint, pair_fault};
 use crate::source::{Failure, FileId, Span, limits};
 
@@ -16,10 +16,12 @@ pub struct Pool {
     pub name: String,
     pub span: Span,
     pub max_nodes: usize,
-    /// For each key, its values. None is empty.
+    /// For each key, the labels that go to the nodes in turn. Each key has at least one.
     pub labels: Vec<Vec<Label>>,
     pub taints: Vec<Taint>,
     pub size: Option<Vec<Amount>>,
+    /// The targets that are named as having it.
+    targets: Option<Vec<String>>,
 }
 
 impl Pool {
@@ -31,33 +33,32 @@ impl Pool {
         }
         let mut labels = Vec::new();
         for (key, values) in &pool.labels {
-            labels.push(labels_of(
-                key.get_ref(),
-                values.get_ref(),
-                Span::new(file, key.span().start..values.span().end),
-            )?);
+            let span = Span::new(file, key.span().start..values.span().end);
+            labels.push(labels_of(key.get_ref(), values.get_ref(), span)?);
         }
         labels.retain(|values| !values.is_empty());
-        let mut size = None;
-        if let Some(written) = &pool.size {
-            let amounts = size.insert(Vec::new());
-            for (resource, size) in written {
-                amounts.push(amount(
-                    resource.get_ref(),
-                    size.get_ref(),
-                    Span::new(file, resource.span().start..size.span().end),
-                )?);
-            }
+        let size = pool.size.as_ref().map(|size| amounts(file, size)).transpose()?;
+        let mut taints = Vec::new();
+        for text in &pool.taints {
+            taints.push(taint(text.get_ref(), Span::new(file, text.span()))?);
         }
-        let taints = pool.taints.iter().map(|text| taint(text.get_ref(), Span::new(file, text.span())));
+        let targets = pool.targets.as_ref().map(|names| names.iter().map(|name| name.get_ref().clone()).collect());
         Ok(Self {
             name: name.get_ref().clone(),
             span: Span::new(file, name.span()),
             max_nodes,
             labels,
-            taints: taints.collect::<Result<_, _>>()?,
+            taints,
             size,
+            targets,
         })
+    }
+
+    pub(super) fn belongs_to(&self, target: Option<&str>, has_inventory: bool) -> bool {
+        match &self.targets {
+            Some(names) => names.iter().any(|name| Some(name.as_str()) == target),
+            None => !has_inventory,
+        }
     }
 }
 
@@ -76,6 +77,15 @@ fn labels_of(key: &str, values: &Values, span: Span) -> Result<Vec<Label>, Failu
 fn taint(text: &str, span: Span) -> Result<Taint, Failure> {
     Taint::parse(text.trim(), Some(span))
         .map_err(|_| Failure::at(span, "a taint is key=value:Effect, with NoSchedule, PreferNoSchedule or NoExecute"))
+}
+
+fn amounts(file: FileId, sizes: &IndexMap<Spanned<String>, Spanned<Size>>) -> Result<Vec<Amount>, Failure> {
+    let mut amounts = Vec::new();
+    for (resource, size) in sizes {
+        let span = Span::new(file, resource.span().start..size.span().end);
+        amounts.push(amount(resource.get_ref(), size.get_ref(), span)?);
+    }
+    Ok(amounts)
 }
 
 fn amount(resource: &str, size: &Size, span: Span) -> Result<Amount, Failure> {

@@ -6,36 +6,52 @@ use crate::model::wording::{agree, listed};
 use crate::model::{Cluster, Finding, Label, Node, Place, Rule};
 
 pub fn findings(cluster: &Cluster) -> Vec<Finding> {
-    let nodes = || cluster.nodes.iter();
-    if !nodes().any(|node| node.exists()) || nodes().all(|node| node.origin.host.is_none()) {
+    let has_live_nodes = cluster.nodes.iter().any(Node::exists);
+    if !has_live_nodes || !cluster.nodes.iter().any(is_in_the_inventory) {
         return Vec::new();
     }
-    let mut by_label = IndexMap::<_, (&Label, Vec<&Node>)>::new();
-    for (node, label) in nodes().flat_map(|node| node.origin.drifted.iter().map(move |label| (node, label))) {
-        by_label.entry(label.to_string()).or_insert((label, Vec::new())).1.push(node);
-    }
-    let mut findings = Vec::from_iter(by_label.into_values().map(|(label, nodes)| lacking(label, &nodes)));
+    let mut findings = missing_labels(&cluster.nodes);
     // A few nodes in a file only tell more of those nodes.
     if cluster.is_complete {
-        let absent =
-            Vec::from_iter(nodes().filter(|node| !node.exists() && !node.origin.is_new && node.origin.host.is_some()));
-        findings.extend(strangers(&absent, "in the inventory, but not in the cluster").map(|finding| {
-            finding.help("list a host that is still to be added in [new_nodes]; remove one that has gone")
-        }));
-        let unlisted = Vec::from_iter(nodes().filter(|node| node.exists() && node.origin.host.is_none()));
-        findings.extend(
-            strangers(&unlisted, "in the cluster, but not in the inventory")
-                .map(|finding| finding.help("list each node under the name that the cluster has for it")),
-        );
+        findings.extend(only_in_the_inventory(&cluster.nodes));
+        findings.extend(only_in_the_cluster(&cluster.nodes));
     }
     findings
+}
+
+fn is_in_the_inventory(node: &Node) -> bool {
+    node.origin.host.is_some()
+}
+
+fn missing_labels(nodes: &[Node]) -> Vec<Finding> {
+    let mut by_label = IndexMap::new();
+    for node in nodes {
+        for label in &node.origin.drifted {
+            let (_, lacking) = by_label.entry(label.to_string()).or_insert((label, Vec::new()));
+            lacking.push(node);
+        }
+    }
+    by_label.into_values().map(|(label, nodes)| missing_label(label, &nodes)).collect()
+}
+
+fn only_in_the_inventory(nodes: &[Node]) -> Option<Finding> {
+    let absent: Vec<_> =
+        nodes.iter().filter(|node| is_in_the_inventory(node) && !node.exists() && !node.origin.is_new).collect();
+    let finding = listed_on_one_side(&absent, "in the inventory, but not in the cluster")?;
+    Some(finding.help("list a host that is still to be added in [new_nodes]; remove one that has gone"))
+}
+
+fn only_in_the_cluster(nodes: &[Node]) -> Option<Finding> {
+    let unlisted: Vec<_> = nodes.iter().filter(|node| node.exists() && !is_in_the_inventory(node)).collect();
+    let finding = listed_on_one_side(&unlisted, "in the cluster, but not in the inventory")?;
+    Some(finding.help("list each node under the name that the cluster has for it"))
 }
 
 fn titles(nodes: &[&Node]) -> String {
     listed(nodes.iter().map(|node| node.title()), 3)
 }
 
-fn lacking(label: &Label, nodes: &[&Node]) -> Finding {
+fn missing_label(label: &Label, nodes: &[&Node]) -> Finding {
     let message =
         format!("{} {} not have {label}, which the inventory gives", titles(nodes), agree(nodes.len(), "does", "do"));
     let instead = |node: &&Node| {
@@ -53,8 +69,11 @@ fn lacking(label: &Label, nodes: &[&Node]) -> Finding {
         .help(format!("run `kubectl label --overwrite node {} {label}`, or change the inventory", nodes[0].name))
 }
 
-fn strangers(nodes: &[&Node], whereabouts: &str) -> Option<Finding> {
+fn listed_on_one_side(nodes: &[&Node], whereabouts: &str) -> Option<Finding> {
+    if nodes.is_empty() {
+        return None;
+    }
     let message = format!("{} {} {whereabouts}", titles(nodes), agree(nodes.len(), "is", "are"));
     let places = nodes.iter().filter_map(|node| Some(Place::new(node.origin.listed_at?, "listed only here")));
-    (!nodes.is_empty()).then(|| Finding::warning(Rule::InventoryDrift, message).places(places))
+    Some(Finding::warning(Rule::InventoryDrift, message).places(places))
 }

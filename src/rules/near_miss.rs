@@ -1,10 +1,11 @@
+//! A misspelt label that keeps some nodes out of a selector which others satisfy. Where none does, the error says so.
+
 use indexmap::IndexMap;
 
 use crate::explain::slips;
 use crate::model::{ALWAYS, Finding, Rule, Subject};
 use crate::placement::Scene;
 
-/// Nodes that a slip keeps out of a selector which others satisfy. Where none does, the error names the slip.
 pub fn findings(scene: Scene) -> Vec<Finding> {
     let wanted: IndexMap<_, _> = scene
         .fitting()
@@ -20,14 +21,14 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
             let missed = wanted
                 .values()
                 .find(|wanted| slips::is_near(label, wanted) && !pool.first.has(wanted, &ALWAYS).is_possible());
-            findings.extend(missed.map(|missed| {
-                Finding::warning(Rule::NearMiss, format!("the label {label} is a near miss of {missed}"))
-                    .at(label.span, format!("what selects {missed} will not run here"))
-                    .anchored(pool.first.origin.labelled_at)
-                    .concerning(Subject::Label(label.to_string().into()))
-                    .help(format!("did you mean {missed}?"))
-                    .suggest(slips::respelt(label, missed))
-            }));
+            let Some(missed) = missed else { continue };
+            let finding = Finding::warning(Rule::NearMiss, format!("the label {label} is a near miss of {missed}"))
+                .at(label.span, format!("what selects {missed} will not run here"))
+                .anchored(pool.first.origin.labelled_at)
+                .concerning(Subject::Label(label.to_string().into()))
+                .help(format!("did you mean {missed}?"))
+                .suggest(slips::respelt(label, missed));
+            findings.push(finding);
         }
     }
     findings

@@ -1,38 +1,42 @@
-use indexmap::IndexMap;
+//! A component that labels nodes for itself replaces a label of the same key.
+
+use indexmap::{IndexMap, IndexSet};
 
 use crate::model::wording::{counted, listed};
 use crate::model::{Finding, Label, Rule};
 use crate::placement::Scene;
 use crate::source::Span;
 
-/// A component that labels nodes for itself replaces a label of the same key.
+struct Relabelling<'a> {
+    new: &'a Label,
+    /// One for each node.
+    replaced: Vec<&'a Label>,
+    first_node_at: Option<Span>,
+}
+
 pub fn findings(scene: Scene) -> Vec<Finding> {
-    let mut by_adder = IndexMap::<_, (&Label, Vec<&Label>, Option<Span>)>::new();
+    let mut by_component_and_key = IndexMap::new();
     for node in &scene.cluster.nodes {
         for new in node.labels.iter().filter(|label| label.added_by.is_some()) {
-            let is_replaced = |old: &&Label| {
-                old.key == new.key && old.steps.end == new.steps.start && !old.value.equals(&new.value).is_possible()
-            };
-            if let Some(old) = node.labels.iter().find(is_replaced) {
-                by_adder
-                    .entry((&new.added_by, &new.key))
-                    .or_insert((new, Vec::new(), node.origin.listed_at))
-                    .1
-                    .push(old);
-            }
+            let Some(old) = node.labels.iter().find(|old| replaces(new, old)) else { continue };
+            let first = Relabelling { new, replaced: Vec::new(), first_node_at: node.origin.listed_at };
+            by_component_and_key.entry((&new.added_by, &new.key)).or_insert(first).replaced.push(old);
         }
     }
-    let finding = |(new, replaced, listing): (&Label, Vec<&Label>, Option<Span>)| {
-        let adder = new.added_by.as_deref().unwrap_or_default();
-        let lost: indexmap::IndexSet<_> = replaced.iter().map(ToString::to_string).collect();
-        Finding::warning(
-            Rule::OverwrittenLabel,
-            format!("installing {adder} relabels {} as {new}", counted(replaced.len(), "node")),
-        )
+    by_component_and_key.into_values().map(finding).collect()
+}
+
+fn replaces(new: &Label, old: &Label) -> bool {
+    old.key == new.key && old.steps.end == new.steps.start && !old.value.equals(&new.value).is_possible()
+}
+
+fn finding(Relabelling { new, replaced, first_node_at }: Relabelling) -> Finding {
+    let component = new.added_by.as_deref().unwrap_or_default();
+    let lost: IndexSet<_> = replaced.iter().map(ToString::to_string).collect();
+    let message = format!("installing {component} relabels {} as {new}", counted(replaced.len(), "node"));
+    Finding::warning(Rule::OverwrittenLabel, message)
         .at(new.span, "the installer writes this on the nodes; it does not choose among them")
-        .at(replaced[0].span.or(listing), format!("{} is lost here", replaced[0]))
+        .at(replaced[0].span.or(first_node_at), format!("{} is lost here", replaced[0]))
         .note(format!("from then on nothing can select {} on those nodes", listed(lost, 4)))
-        .help(format!("give {adder} a label key of its own"))
-    };
-    by_adder.into_values().map(finding).collect()
+        .help(format!("give {component} a label key of its own"))
 }

@@ -1,5 +1,6 @@
 //! A claim whose provisioner refuses its access mode.
 
+use crate::explain::unbound_claim::with_refused_mode;
 use crate::model::{Claim, Finding, Mount, Rule, Severity, Storage, Subject, Workload};
 use crate::placement::{Placement, Scene};
 
@@ -37,17 +38,17 @@ fn finding<'a>(
     let class = storage.class_of(claim)?;
     let always_refuses = class.objector(claim)?.unless.is_none();
     let users = users();
-    let is_told = always_refuses && users.iter().any(|(_, placement)| placement.is_short());
-    if is_told || storage.volumes.iter().any(|volume| volume.suits(claim, &class.name.name)) {
+    let is_reported_already = always_refuses && users.iter().any(|(_, placement)| placement.is_short());
+    if is_reported_already || storage.volumes.iter().any(|volume| volume.suits(claim, &class.name.name)) {
         return None;
     }
     // A claim that nothing here mounts is certain to stay Pending, but one whose user is unverified may not be made.
     let is_certain = always_refuses && users.is_empty() && !claim.is_unverified;
     let verb = if always_refuses { "gets no volume" } else { "may get no volume" };
     let message = format!("the claim `{}` {verb}: {} refuses ReadWriteMany", claim.name.name, class.provisioner.name);
-    let finding =
-        Finding::new(Rule::UnboundClaim, if is_certain { Severity::Error } else { Severity::Warning }, message)
-            .concerning(Subject::Claim(claim.name.name.clone()))
-            .about(users.iter().map(|(workload, _)| &workload.id));
-    Some(crate::explain::unbound_claim::with_refused_mode(finding, claim, class))
+    let severity = if is_certain { Severity::Error } else { Severity::Warning };
+    let finding = Finding::new(Rule::UnboundClaim, severity, message)
+        .concerning(Subject::Claim(claim.name.name.clone()))
+        .about(users.iter().map(|(workload, _)| &workload.id));
+    Some(with_refused_mode(finding, claim, class))
 }

@@ -1,35 +1,40 @@
+//! One note for each unknown, with the workloads that depend on it.
+
 use indexmap::IndexMap;
 
 use crate::model::wording::{agree, listed};
 use crate::model::{Finding, Rule, Severity, Workload};
 use crate::placement::Scene;
+use crate::source::Unknown;
 
-/// One note for each unknown, with the workloads that depend on it.
 pub fn findings(scene: Scene) -> Vec<Finding> {
-    let mut by_cause = IndexMap::<_, (_, Vec<&Workload>)>::new();
+    let mut by_cause = IndexMap::new();
     for (workload, placement) in scene.deployed() {
-        if let Some(why) = placement.unverified.as_ref().filter(|why| !why.reported) {
-            by_cause.entry((&why.reason, why.span)).or_insert((why, Vec::new())).1.push(workload);
+        if let Some(why) = &placement.unverified
+            && !why.reported
+        {
+            let (_, workloads) = by_cause.entry((&why.reason, why.span)).or_insert((why, Vec::new()));
+            workloads.push(workload);
         }
     }
-    let note = |(why, workloads): (&std::sync::Arc<crate::source::Unknown>, Vec<&Workload>)| {
-        let subject = match scene.cluster.more_nodes {
-            Some(_) if workloads.len() == scene.deployed().count() && workloads.len() > 1 => "everything is".to_owned(),
-            _ => format!(
-                "{} {}",
-                listed(workloads.iter().map(|workload| &workload.origin.title), 4),
-                agree(workloads.len(), "is", "are")
-            ),
-        };
-        let selector = workloads.iter().flat_map(|workload| workload.terms()).find_map(|term| term.label.span);
-        Finding::new(Rule::Unverified, Severity::Note, format!("{subject} unverified, because {}", why.reason))
-            .at(why.span, "this cannot be judged from the files")
-            .at(
-                selector.filter(|_| why.span.is_none() && scene.cluster.more_nodes.is_none()),
-                "this may or may not match",
-            )
-            .about(workloads.iter().map(|workload| &workload.id))
-            .helps(why.remedy.clone())
+    by_cause.into_values().map(|(why, workloads)| finding(scene, why, &workloads)).collect()
+}
+
+fn finding(scene: Scene, why: &Unknown, workloads: &[&Workload]) -> Finding {
+    let has_all_nodes = scene.cluster.more_nodes.is_none();
+    let subject = if !has_all_nodes && workloads.len() > 1 && workloads.len() == scene.deployed().count() {
+        "everything is".to_owned()
+    } else {
+        let titles = listed(workloads.iter().map(|workload| &workload.origin.title), 4);
+        format!("{titles} {}", agree(workloads.len(), "is", "are"))
     };
-    by_cause.into_values().map(note).collect()
+    let message = format!("{subject} unverified, because {}", why.reason);
+    let mut finding = Finding::new(Rule::Unverified, Severity::Note, message);
+    if let Some(span) = why.span {
+        finding = finding.at(span, "this cannot be judged from the files");
+    } else if has_all_nodes {
+        let selector = workloads.iter().flat_map(|workload| workload.terms()).find_map(|term| term.label.span);
+        finding = finding.at(selector, "this may or may not match");
+    }
+    finding.about(workloads.iter().map(|workload| &workload.id)).helps(why.remedy.clone())
 }

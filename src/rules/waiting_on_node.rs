@@ -46,42 +46,58 @@ fn finding(objects: &ObjectIndex, name: &Text, pods: &[(&ObjectId, &Object)]) ->
     let mut owners = IndexSet::new();
     for &(id, pod) in pods {
         // A static pod is owned by its node.
-        owners.insert(
-            owners::root(objects, &id.namespace, pod).filter(|owner| owner.kind != Kind::Node).unwrap_or(id.clone()),
-        );
+        let owner = owners::root(objects, &id.namespace, pod).filter(|owner| owner.kind != Kind::Node);
+        owners.insert(owner.unwrap_or(id.clone()));
     }
     owners.sort_by_cached_key(ToString::to_string);
     let reasons: IndexSet<_> =
         pods.iter().filter_map(|(_, pod)| pod.controller()?.pending.as_ref()?.reason.as_ref()).collect();
     let message = format!("{} {} waiting on {name}", counted(count, "Pending pod"), agree(count, "is", "are"));
-    let finding = Finding::new(Rule::WaitingOnNode, Severity::Note, message)
+    let mut finding = Finding::new(Rule::WaitingOnNode, Severity::Note, message)
         .about(&Vec::from_iter(owners.iter().map(WorkloadId::of_object)))
         .note(format!("the scheduler has given {} that node, so placement is not at fault", agree(count, "it", "them")))
-        .note(format!("pods of {}", listed(&owners, 5)))
-        .notes((!reasons.is_empty()).then(|| format!("containers wait with {}", listed(reasons, 5))));
-    with_state(finding, objects.global(Kind::Node, name), name)
+        .note(format!("pods of {}", listed(&owners, 5)));
+    if !reasons.is_empty() {
+        finding = finding.note(format!("containers wait with {}", listed(reasons, 5)));
+    }
+    with_node_state(finding, objects.global(Kind::Node, name), name)
         .places(pods.iter().filter_map(|(_, pod)| Some(Place::new(pod.name.span?, "this pod is waiting").minor())))
         .help(format!("see `kubectl describe node {name}`, the pods' events, and the kubelet's log there"))
 }
 
-fn with_state(finding: Finding, object: Option<&Object>, name: &str) -> Finding {
+fn with_node_state(finding: Finding, object: Option<&Object>, name: &str) -> Finding {
     let Some(Body::Node { node, status }) = object.map(|object| &object.body) else {
         return finding.note(format!("{name} is not among the nodes listed"));
     };
-    let is_sign = |taint: &&Taint| taint.effect == Effect::NoExecute || taint.key.starts_with("node.kubernetes.io/");
-    let ailments = status.conditions.iter().filter(|condition| condition.is_bad);
-    let signs: Vec<_> = (ailments.map(|condition| (condition.span, format!("{name} has {}", condition.text))))
-        .chain(node.taints.iter().filter(is_sign).map(|taint| (taint.span, format!("{name} has the taint {taint}"))))
-        .collect();
-    let or = |list: String, none: &str| if list.is_empty() { none.to_owned() } else { list };
-    let conditions = or(joined(status.conditions.iter().map(|condition| &condition.text), ", "), "not listed");
-    let taints = or(joined(&node.taints, ", "), if node.more_taints.is_some() { "not listed" } else { "none" });
-    let finding =
+    let conditions = if status.conditions.is_empty() {
+        "not listed".to_owned()
+    } else {
+        joined(status.conditions.iter().map(|condition| &condition.text), ", ")
+    };
+    let taints = if !node.taints.is_empty() {
+        joined(&node.taints, ", ")
+    } else if node.more_taints.is_some() {
+        "not listed".to_owned()
+    } else {
+        "none".to_owned()
+    };
+    let mut finding =
         finding.note(format!("conditions of {name}: {conditions}")).note(format!("taints of {name}: {taints}"));
-    if signs.is_empty() {
+
+    let bad_conditions: Vec<_> = status.conditions.iter().filter(|condition| condition.is_bad).collect();
+    let bad_taints: Vec<_> = node.taints.iter().filter(|taint| is_a_sign_of_trouble(taint)).collect();
+    if bad_conditions.is_empty() && bad_taints.is_empty() {
         return finding.at(node.origin.listed_at, "this node shows no sign of trouble");
     }
-    signs
-        .into_iter()
-        .fold(Finding { severity: Severity::Warning, ..finding }, |finding, (span, text)| finding.at(span, text))
+    for condition in bad_conditions {
+        finding = finding.at(condition.span, format!("{name} has {}", condition.text));
+    }
+    for taint in bad_taints {
+        finding = finding.at(taint.span, format!("{name} has the taint {taint}"));
+    }
+    Finding { severity: Severity::Warning, ..finding }
+}
+
+fn is_a_sign_of_trouble(taint: &Taint) -> bool {
+    taint.effect == Effect::NoExecute || taint.key.starts_with("node.kubernetes.io/")
 }
