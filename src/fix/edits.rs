@@ -9,24 +9,33 @@ use crate::source::{Disk, DiskId, FileId, SourceFile, Sources, Span};
 
 /// All of a finding's suggestions at once, in each way that they can be written.
 pub fn ways(sources: &Sources, finding: &Finding) -> Vec<Vec<Edit>> {
-    let each: Vec<_> = finding.suggestions.iter().map(|it| of(sources, it)).filter(|ways| !ways.is_empty()).collect();
-    let way = |choice: usize| {
-        let mut edits: Vec<_> = each.iter().map(|ways| ways[choice.min(ways.len() - 1)].clone()).collect();
+    let mut by_suggestion: Vec<_> = finding.suggestions.iter().map(|suggestion| ways_of(sources, suggestion)).collect();
+    by_suggestion.retain(|ways| !ways.is_empty());
+    let most_ways = by_suggestion.iter().map(Vec::len).max().unwrap_or(0);
+    let mut combined = Vec::new();
+    for choice in 0..most_ways {
+        // A suggestion that has run out of ways stays with its last.
+        let mut edits: Vec<_> = by_suggestion.iter().map(|ways| ways[choice.min(ways.len() - 1)].clone()).collect();
         edits.sort();
         edits.dedup();
-        edits
-    };
-    (0..each.iter().map(Vec::len).max().unwrap_or(0)).map(way).collect()
+        combined.push(edits);
+    }
+    combined
 }
 
-/// Each file that is edited, with its new text.
-pub type NewTexts = BTreeMap<DiskId, (FileId, String)>;
+pub struct NewText {
+    /// The file that has the old text.
+    pub file: FileId,
+    pub text: String,
+}
+
+pub type NewTexts = BTreeMap<DiskId, NewText>;
 
 /// The disk as it would be with those texts written.
 pub fn overlaid(sources: &Sources, texts: &NewTexts) -> Disk {
     let mut disk = sources.disk.clone();
-    for (&id, (file, text)) in texts {
-        disk.change(id, [sources[*file].mark, text].concat().as_bytes());
+    for (&id, new) in texts {
+        disk.change(id, [sources[new.file].mark, &new.text].concat().as_bytes());
     }
     disk
 }
@@ -43,62 +52,86 @@ pub fn new_texts(sources: &Sources, proposals: &[Proposal]) -> Option<NewTexts> 
         edits.sort_by_key(|edit| (edit.span.range().start, edit.span.range().end));
         edits.dedup_by_key(|edit| (edit.span.range(), &edit.text));
         let file = edits[0].span.file;
-        let (old, mut new) = (&sources[file].text, String::new());
-        let mut last: Option<Range<usize>> = None;
-        for edit in edits {
-            let (range, done) = (edit.span.range(), last.as_ref().map_or(0, |last| last.end));
-            if range.start < done || last.as_ref() == Some(&range) {
-                return None;
-            }
-            new.extend([&old[done..range.start], &edit.text]);
-            last = Some(range);
-        }
-        texts.insert(id, (file, new + &old[last.map_or(0, |last| last.end)..]));
+        texts.insert(id, NewText { file, text: edited(&sources[file].text, &edits)? });
     }
     Some(texts)
 }
 
-/// The ways to make it, the likeliest first. None if the text is not what was expected, or is not the user's to edit.
-fn of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Edit> {
+/// `edits` are in the order of the text. None if two overlap, or insert at the same place.
+fn edited(old: &str, edits: &[&Edit]) -> Option<String> {
+    let mut new = String::new();
+    let mut copied_to = 0;
+    let mut previous = None;
+    for edit in edits {
+        let range = edit.span.range();
+        if range.start < copied_to || previous.as_ref() == Some(&range) {
+            return None;
+        }
+        new.push_str(&old[copied_to..range.start]);
+        new.push_str(&edit.text);
+        copied_to = range.end;
+        previous = Some(range);
+    }
+    new.push_str(&old[copied_to..]);
+    Some(new)
+}
+
+/// The ways to make a suggestion, the likeliest first. Empty if the text is not as expected, or not the user's to edit.
+fn ways_of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<Edit> {
     let file = &sources[span.file];
-    let (start, written) = (span.range().start, file.text.get(span.range()).unwrap_or_default());
+    let written = file.text.get(span.range()).unwrap_or_default();
     if !is_editable(file) || written.is_empty() || written.contains("$ANSIBLE_VAULT") {
         return Vec::new();
     }
-    let edit = |range: Range<usize>, text: String| Edit {
-        span: Span::new(span.file, start + range.start..start + range.end),
-        text,
-    };
+    let start = span.range().start;
+    let span_of = |range: &Range<usize>| Span::new(span.file, start + range.start..start + range.end);
     let last_word = written.rfind([' ', '\t', '\n', ':']).map_or(0, |blank| blank + 1)..written.len();
-    let edit = match change {
+
+    let mut ways = Vec::new();
+    match change {
         Change::Key { old, new } | Change::Rename { old, new, .. } => {
-            words(written, old).next().map(|range| edit(range, new.clone()))
+            if let Some(word) = words(written, old).next() {
+                ways.push(Edit { span: span_of(&word), text: new.clone() });
+            }
         }
         Change::Value { old, new } => {
             // Python spells an unquoted `true` as True, and then quotes are what is missing.
-            let range = words(written, old).last().or_else(|| words(written, &old.to_lowercase()).last());
-            let ways =
-                |range: Range<usize>| ["", "\"", "'"].map(|quote| edit(range.clone(), format!("{quote}{new}{quote}")));
-            return range.into_iter().flat_map(ways).filter(|edit| edit.text != file.text[edit.span.range()]).collect();
+            if let Some(word) = words(written, old).last().or_else(|| words(written, &old.to_lowercase()).last()) {
+                for quote in ["", "\"", "'"] {
+                    ways.push(Edit { span: span_of(&word), text: format!("{quote}{new}{quote}") });
+                }
+                ways.retain(|edit| edit.text != written[word.clone()]);
+            }
         }
-        // On a host line the mapping is itself in quotes of one kind.
         Change::Quote => {
-            let quoted = |quote| edit(last_word.clone(), format!("{quote}{}{quote}", &written[last_word.clone()]));
-            return ['"', '\''].map(quoted).into();
+            let word = &written[last_word.clone()];
+            // On a host line the mapping is itself in quotes of one kind.
+            for quote in ['"', '\''] {
+                ways.push(Edit { span: span_of(&last_word), text: format!("{quote}{word}{quote}") });
+            }
         }
-        Change::Unquote => Some(edit(last_word.clone(), written[last_word].trim_matches(['"', '\'']).to_owned())),
+        Change::Unquote => {
+            ways.push(Edit {
+                span: span_of(&last_word),
+                text: written[last_word].trim_matches(['"', '\'']).to_owned(),
+            });
+        }
         Change::IntoText => {
-            let after = &file.text[span.range().end..];
-            after.starts_with(':').then(|| edit(written.len() + 1..written.len() + 1, " |".to_owned()))
+            let end = span.range().end;
+            if file.text[end..].starts_with(':') {
+                ways.push(Edit { span: Span::new(span.file, end + 1..end + 1), text: " |".to_owned() });
+            }
         }
         Change::Append { last, item } => {
-            words(written, last).last().map(|word| appended(file, edit(word, String::new()).span, item))
+            if let Some(word) = words(written, last).last() {
+                ways.push(appended(file, span_of(&word), item));
+            }
         }
         // A comment would be lost, and a template is not what its value is.
-        Change::Whole(_) if written.contains('#') || written.contains("{{") => None,
-        Change::Whole(texts) => return texts.iter().map(|text| edit(0..written.len(), text.clone())).collect(),
-    };
-    edit.into_iter().collect()
+        Change::Whole(_) if written.contains('#') || written.contains("{{") => {}
+        Change::Whole(texts) => ways.extend(texts.iter().map(|text| Edit { span: *span, text: text.clone() })),
+    }
+    ways
 }
 
 /// Offsets are the file's own only in UTF-8.
@@ -112,14 +145,20 @@ fn words<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = Range<usize>>
     ranges.filter(move |range| !text[..range.start].ends_with(is_inner) && !text[range.end..].starts_with(is_inner))
 }
 
+/// Adds an item after the last of a list, quoted as that is, and on a line of its own if that has one.
 fn appended(file: &SourceFile, last: Span, item: &str) -> Edit {
-    let (word, line) = (last.range(), file.line_range(file.position(last.range().start).0));
+    let word = last.range();
     let before_word = &file.text[..word.start];
     let quote = [r#"\""#, "\"", "'"].into_iter().find(|quote| before_word.ends_with(quote)).unwrap_or_default();
-    let range = word.start - quote.len()..word.end + quote.len();
-    let (lead, line_end) =
-        (&file.text[line.start..range.start], if file.text.contains("\r\n") { "\r\n" } else { "\n" });
-    let (at, before) =
-        if lead.trim() == "-" { (line.end, format!("{line_end}{lead}")) } else { (range.end, ", ".to_owned()) };
-    Edit { span: Span::point(last.file, at), text: format!("{before}{quote}{item}{quote}") }
+    let item = format!("{quote}{item}{quote}");
+
+    let (line_number, _) = file.position(word.start);
+    let line = file.line_range(line_number);
+    let lead = &file.text[line.start..word.start - quote.len()];
+    if lead.trim() == "-" {
+        let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
+        Edit { span: Span::point(last.file, line.end), text: format!("{line_end}{lead}{item}") }
+    } else {
+        Edit { span: Span::point(last.file, word.end + quote.len()), text: format!(", {item}") }
+    }
 }

@@ -4,10 +4,8 @@ use std::collections::HashMap;
 
 use super::edits::NewTexts;
 use crate::model::Edit;
-use crate::source::yaml::{
-    Outline, {self},
-};
-use crate::source::{FileId, Sources};
+use crate::source::yaml::Outline;
+use crate::source::{FileId, Sources, yaml};
 
 /// By file, the values that an alias uses.
 #[derive(Default)]
@@ -29,5 +27,5 @@ impl Aliases {
 /// Whether the new text of some file gives a mapping the same key twice, so that one value is lost.
 pub fn repeats_a_key(sources: &Sources, texts: &NewTexts) -> bool {
     let replaced_keys = |text: &str| yaml::outline(text).replaced_keys;
-    texts.values().any(|(file, new)| replaced_keys(new) > replaced_keys(&sources[*file].text))
+    texts.values().any(|new| replaced_keys(&new.text) > replaced_keys(&sources[new.file].text))
 }

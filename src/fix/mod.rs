@@ -9,14 +9,14 @@ mod trial;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use edits::NewTexts;
 use indexmap::IndexSet;
 use other_targets::OtherTargets;
 use references::References;
 use trial::Trial;
 
-use crate::check::{
-    Request, Target, {self},
-};
+use crate::check;
+use crate::check::{Request, Target};
 use crate::model::{Edit, Finding};
 use crate::source::{Disk, DiskId, Failure, FileKind, Rewrite, Sources};
 
@@ -24,8 +24,22 @@ use crate::source::{Disk, DiskId, Failure, FileKind, Rewrite, Sources};
 const MOST_TRIED_ALONE: usize = 12;
 const MOST_ROUNDS: usize = 50;
 
-/// A finding's target, and its place among that target's findings.
-type Position = (usize, usize);
+/// Where a finding is, as indexes into the targets and into that target's findings.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Position {
+    target: usize,
+    finding: usize,
+}
+
+impl Position {
+    fn finding_in(self, targets: &[Target]) -> &Finding {
+        &targets[self.target].findings[self.finding]
+    }
+
+    fn finding_in_mut(self, targets: &mut [Target]) -> &mut Finding {
+        &mut targets[self.target].findings[self.finding]
+    }
+}
 
 /// A fix that is yet to be proved.
 #[derive(Clone)]
@@ -42,7 +56,7 @@ impl Proposal {
 
     fn in_its_next_way(mut self) -> Option<Self> {
         self.ways.remove(0);
-        (!self.ways.is_empty()).then_some(self)
+        if self.ways.is_empty() { None } else { Some(self) }
     }
 }
 
@@ -60,57 +74,69 @@ pub fn prove(sources: &Sources, request: &Request, targets: &mut [Target]) {
     if proposals.is_empty() || !can_prove(sources, request) {
         return;
     }
-    let (trial, mut objections) = (Trial::new(sources, targets), HashMap::new());
-    let (mut aliases, mut references) = (guards::Aliases::default(), References::default());
+    let mut objections = HashMap::new();
+    let mut aliases = guards::Aliases::default();
+    let mut references = References::default();
     let mut safe = Vec::new();
     for proposal in proposals {
-        let finding = trial.finding(proposal.position);
-        match aliases.objection(sources, proposal.edits()).or_else(|| references.objection(sources, finding)) {
-            Some(objection) => _ = objections.insert(proposal.position, objection),
-            None => safe.push(proposal),
+        let finding = proposal.position.finding_in(targets);
+        let objection = aliases.objection(sources, proposal.edits()).or_else(|| references.objection(sources, finding));
+        if let Some(objection) = objection {
+            objections.insert(proposal.position, objection);
+        } else {
+            safe.push(proposal);
         }
     }
-    let mut proved = sift(&trial, safe);
+    let mut proved = keep_proved(&Trial::new(sources, targets), safe);
     if !proved.is_empty() {
-        proved = OtherTargets::find(sources, request, targets, &proved).sift(proved, &mut objections);
+        proved = OtherTargets::find(sources, request, targets, &proved).keep_harmless(proved, &mut objections);
     }
     for mut proposal in proved {
-        let (target, finding) = proposal.position;
-        targets[target].findings[finding].fix = proposal.ways.swap_remove(0);
+        proposal.position.finding_in_mut(targets).fix = proposal.ways.swap_remove(0);
     }
-    for ((target, finding), objection) in objections {
-        targets[target].findings[finding].notes.push(format!("--fix leaves this to you, because {objection}"));
+    for (position, objection) in objections {
+        position.finding_in_mut(targets).notes.push(format!("--fix leaves this to you, because {objection}"));
     }
 }
 
-fn findings(targets: &[Target]) -> impl Iterator<Item = (Position, &Finding)> {
-    targets
-        .iter()
-        .enumerate()
-        .flat_map(|(at, target)| target.findings.iter().enumerate().map(move |(index, finding)| ((at, index), finding)))
+fn findings(targets: &[Target]) -> Vec<(Position, &Finding)> {
+    let mut findings = Vec::new();
+    for (target_index, target) in targets.iter().enumerate() {
+        for (finding_index, finding) in target.findings.iter().enumerate() {
+            findings.push((Position { target: target_index, finding: finding_index }, finding));
+        }
+    }
+    findings
 }
 
 fn proposals(sources: &Sources, targets: &[Target]) -> Vec<Proposal> {
-    let proposal = |(position, finding)| Proposal { position, ways: edits::ways(sources, finding) };
-    findings(targets).map(proposal).filter(|proposal| !proposal.ways.is_empty()).collect()
+    let mut proposals = Vec::new();
+    for (position, finding) in findings(targets) {
+        let ways = edits::ways(sources, finding);
+        if !ways.is_empty() {
+            proposals.push(Proposal { position, ways });
+        }
+    }
+    proposals
 }
 
-/// Those that hold on the targets of this run, each with the way that does in front.
-fn sift(trial: &Trial, mut proposals: Vec<Proposal>) -> Vec<Proposal> {
+/// The proposals that hold on the targets of this run, each with the way that holds in front.
+fn keep_proved(trial: &Trial, mut proposals: Vec<Proposal>) -> Vec<Proposal> {
     if proposals.len() <= MOST_TRIED_ALONE {
         return proposals.into_iter().filter_map(|proposal| proved_alone(trial, proposal)).collect();
     }
     let trial::Outcome::Fails(blamed) = trial.run(&proposals) else { return proposals };
     if blamed.is_empty() {
         let second_half = proposals.split_off(proposals.len() / 2);
-        return [sift(trial, proposals), sift(trial, second_half)].concat();
+        return [keep_proved(trial, proposals), keep_proved(trial, second_half)].concat();
     }
-    let (mut failed, others): (Vec<_>, Vec<_>) = proposals.into_iter().partition(|it| blamed.contains(&it.position));
+    let (mut failed, others): (Vec<_>, Vec<_>) =
+        proposals.into_iter().partition(|proposal| blamed.contains(&proposal.position));
     // A few can be tried alone, where no other fix takes their room.
     if failed.len() > MOST_TRIED_ALONE {
         failed = failed.into_iter().filter_map(Proposal::in_its_next_way).collect();
     }
-    [sift(trial, others), sift(trial, failed)].concat()
+    [keep_proved(trial, others), keep_proved(trial, failed)].concat()
 }
 
 fn proved_alone(trial: &Trial, mut proposal: Proposal) -> Option<Proposal> {
@@ -131,27 +157,20 @@ pub struct Mended {
 
 /// Goes on until nothing is left to fix, since one fix may make another possible. `targets` have been through `prove`.
 pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -> Result<Mended, Failure> {
-    let (mut rewrites, mut fixed) = (BTreeMap::<_, Rewrite>::new(), Vec::new());
+    let mut rewrites = BTreeMap::new();
+    let mut fixed = Vec::new();
     for _ in 0..MOST_ROUNDS {
         let chosen = compatible_fixes(&sources, request, &targets);
-        let Some(texts) = edits::new_texts(&sources, &chosen).filter(|_| !chosen.is_empty()) else { break };
+        if chosen.is_empty() {
+            break;
+        }
+        let Some(texts) = edits::new_texts(&sources, &chosen) else { break };
         for proposal in &chosen {
-            let (target, finding) = proposal.position;
             let addresses: IndexSet<_> = proposal.edits().iter().map(|edit| sources.address(edit.span)).collect();
-            let message = &targets[target].findings[finding].message;
+            let message = &proposal.position.finding_in(&targets).message;
             fixed.extend(addresses.into_iter().map(|address| format!("{address}: {message}")));
         }
-        for file in chosen.iter().flat_map(Proposal::edits).map(|edit| &sources[edit.span.file]) {
-            let (Some(id), Some(path)) = (file.disk_id(), file.path.clone()) else { continue };
-            let first = || Rewrite {
-                name: file.name.clone(),
-                path,
-                mark: file.mark,
-                old: file.text.clone(),
-                new: String::new(),
-            };
-            rewrites.entry(id).or_insert_with(first).new.clone_from(&texts[&id].1);
-        }
+        record_rewrites(&mut rewrites, &sources, &chosen, &texts);
         sources = Sources::on(edits::overlaid(&sources, &texts));
         targets = check::run(&mut sources, request)?;
         prove(&sources, request, &mut targets);
@@ -161,13 +180,33 @@ pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -
     Ok(Mended { sources, targets, rewrites, fixed })
 }
 
+/// A file that is edited in several rounds keeps the old text that it had in the first.
+fn record_rewrites(rewrites: &mut BTreeMap<DiskId, Rewrite>, sources: &Sources, chosen: &[Proposal], texts: &NewTexts) {
+    for edit in chosen.iter().flat_map(Proposal::edits) {
+        let file = &sources[edit.span.file];
+        let (Some(id), Some(path)) = (file.disk_id(), &file.path) else { continue };
+        let rewrite = rewrites.entry(id).or_insert_with(|| Rewrite {
+            name: file.name.clone(),
+            path: path.clone(),
+            mark: file.mark,
+            old: file.text.clone(),
+            new: String::new(),
+        });
+        rewrite.new.clone_from(&texts[&id].text);
+    }
+}
+
 /// Fixes that each hold alone need not hold together. Those that are left out get their turn in a later round.
 fn compatible_fixes(sources: &Sources, request: &Request, targets: &[Target]) -> Vec<Proposal> {
-    let with_a_fix = findings(targets).filter(|(_, finding)| !finding.fix.is_empty());
-    let mut chosen: Vec<_> =
-        with_a_fix.map(|(position, finding)| Proposal { position, ways: vec![finding.fix.clone()] }).collect();
+    let mut chosen = Vec::new();
+    for (position, finding) in findings(targets) {
+        if !finding.fix.is_empty() {
+            chosen.push(Proposal { position, ways: vec![finding.fix.clone()] });
+        }
+    }
     if chosen.len() > 1 {
-        let (trial, others) = (Trial::new(sources, targets), OtherTargets::find(sources, request, targets, &chosen));
+        let trial = Trial::new(sources, targets);
+        let others = OtherTargets::find(sources, request, targets, &chosen);
         while !chosen.is_empty() && (!trial.holds(&chosen) || others.objection(&chosen).is_some()) {
             chosen.truncate(chosen.len() / 2);
         }

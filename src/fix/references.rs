@@ -17,7 +17,7 @@ const MOST_FILES: usize = 50_000;
 pub struct References(HashMap<PathBuf, Result<Vec<PathBuf>, String>>);
 
 impl References {
-    /// Why the finding's name cannot be changed, if it is one.
+    /// If the finding suggests a new name for a variable or a group: why the old one must stay.
     pub fn objection(&mut self, sources: &Sources, finding: &Finding) -> Option<String> {
         let suggestion = finding.suggestions.first()?;
         let Change::Rename { kind, old, .. } = &suggestion.change else { return None };
@@ -29,21 +29,16 @@ impl References {
             Err(why) => return Some(format!("what else uses `{old}` cannot be told: {why}")),
         };
         let own_id = own.disk_id();
-        let refers = |text: &str, id: Option<DiskId>| {
-            let mut uses = uses(text, old);
-            match kind {
-                NameKind::Variable => uses.any(|(before, after)| !is_definition(before, after)),
-                NameKind::Group => uses.count() > usize::from(id == own_id),
-            }
+        let refers = |text: &str, id: Option<DiskId>| match kind {
+            NameKind::Variable => uses(text, old).any(|(before, after)| !is_definition(before, after)),
+            // The finding's own file has the name once, in the place that is to be changed.
+            NameKind::Group if id == own_id => uses(text, old).count() > 1,
+            NameKind::Group => uses(text, old).count() > 0,
         };
         for path in paths.iter() {
             let is_its_variables = *kind == NameKind::Group && holds_variables_of(path, old);
-            let text = if disk.size(path).is_some_and(|bytes| bytes <= LARGEST_FILE) {
-                disk.read(path).map(|file| file.text).ok()
-            } else {
-                None
-            };
-            let (text, name) = (text.unwrap_or_default(), path.strip_prefix(".").unwrap_or(path).display());
+            let text = searchable_text(disk, path);
+            let name = path.strip_prefix(".").unwrap_or(path).display();
             if is_its_variables || refers(&text, disk.id(path)) {
                 return Some(format!("{name} uses the name `{old}` too"));
             }
@@ -56,6 +51,14 @@ impl References {
         let other = read.find(|file| refers(&file.text, file.disk_id()))?;
         Some(format!("{} uses the name `{old}` too", other.name))
     }
+}
+
+/// Empty for a file that is too large or cannot be read.
+fn searchable_text(disk: &Disk, path: &Path) -> String {
+    if disk.size(path).is_none_or(|bytes| bytes > LARGEST_FILE) {
+        return String::new();
+    }
+    disk.read(path).map(|file| file.text).unwrap_or_default()
 }
 
 fn has_been_decrypted(sources: &Sources, path: &Path) -> bool {

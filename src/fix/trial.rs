@@ -3,9 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Position, Proposal, edits, guards};
-use crate::check::{
-    Target, {self},
-};
+use crate::check;
+use crate::check::Target;
 use crate::model::{Finding, FindingKey, Node, Rule, Subject, Workload, WorkloadId, part_ids};
 use crate::placement::Status;
 use crate::source::{DiskId, Sources};
@@ -13,7 +12,7 @@ use crate::source::{DiskId, Sources};
 pub struct Trial<'a> {
     sources: &'a Sources,
     targets: &'a [Target],
-    /// By target.
+    /// The files of each target.
     files: Vec<BTreeSet<DiskId>>,
 }
 
@@ -26,10 +25,6 @@ pub enum Outcome {
 impl<'a> Trial<'a> {
     pub fn new(sources: &'a Sources, targets: &'a [Target]) -> Self {
         Self { sources, targets, files: targets.iter().map(|target| super::files_of(&sources.disk, target)).collect() }
-    }
-
-    pub fn finding(&self, (target, finding): Position) -> &'a Finding {
-        &self.targets[target].findings[finding]
     }
 
     pub fn holds(&self, proposals: &[Proposal]) -> bool {
@@ -47,9 +42,10 @@ impl<'a> Trial<'a> {
         let mut is_harmless = true;
         let mut blamed = HashSet::new();
         for (number, before) in self.targets.iter().enumerate() {
-            let positions = proposals.iter().map(|proposal| proposal.position);
-            let mended: HashSet<_> =
-                positions.filter(|&(target, _)| target == number).map(|(_, finding)| finding).collect();
+            let mut mended = HashSet::new();
+            for proposal in proposals.iter().filter(|proposal| proposal.position.target == number) {
+                mended.insert(proposal.position.finding);
+            }
             if mended.is_empty() && !edits_settings && !texts.keys().any(|file| self.files[number].contains(file)) {
                 continue;
             }
@@ -58,18 +54,27 @@ impl<'a> Trial<'a> {
             };
             let harm = Harm::between(before, &after, &mended);
             is_harmless &= harm.is_none();
-            let expected = count_keys(unmended(before, &mended));
-            let left = count_keys(after.findings.iter());
-            for &index in &mended {
-                let finding = &before.findings[index];
-                let is_left = finding.keys().iter().any(|key| left.get(key) > expected.get(key));
-                if is_left || finding.workloads.iter().any(|id| harm.workloads.contains(id)) {
-                    blamed.insert((number, index));
-                }
+            for finding in failed_fixes(before, &after, &mended, &harm) {
+                blamed.insert(Position { target: number, finding });
             }
         }
         if is_harmless && blamed.is_empty() { Outcome::Holds } else { Outcome::Fails(blamed) }
     }
+}
+
+/// The indexes of the findings that were to go, but are still there or whose workloads are now worse.
+fn failed_fixes(before: &Target, after: &Target, mended: &HashSet<usize>, harm: &Harm) -> Vec<usize> {
+    let expected = count_keys(unmended(before, mended));
+    let left = count_keys(after.findings.iter());
+    let mut failed = Vec::new();
+    for &index in mended {
+        let finding = &before.findings[index];
+        let is_left = finding.keys().iter().any(|key| left.get(key) > expected.get(key));
+        if is_left || finding.workloads.iter().any(|id| harm.workloads.contains(id)) {
+            failed.push(index);
+        }
+    }
+    failed
 }
 
 fn unmended<'a>(target: &'a Target, mended: &HashSet<usize>) -> impl Iterator<Item = &'a Finding> {
@@ -105,7 +110,8 @@ impl Harm {
             harm.is_general |= old.name == new.name && old.more_labels.is_none() && written(new) < written(old);
         }
         // Text that Ansible misreads would only hide the fault.
-        let misread = |target: &Target| target.findings.iter().filter(|it| it.rule == Rule::MisreadValue).count();
+        let misread =
+            |target: &Target| target.findings.iter().filter(|finding| finding.rule == Rule::MisreadValue).count();
         harm.is_general |= misread(after) > misread(before);
         harm
     }
@@ -121,7 +127,9 @@ impl Harm {
         for error in errors() {
             for key in error.keys().into_iter().filter(|key| now.get(key) > known.get(key)) {
                 match key.subject {
-                    Subject::Workload(id) => _ = self.workloads.insert(id),
+                    Subject::Workload(id) => {
+                        self.workloads.insert(id);
+                    }
                     _ if error.workloads.is_empty() => self.is_general = true,
                     _ => self.workloads.extend(error.workloads.iter().cloned()),
                 }
@@ -129,7 +137,7 @@ impl Harm {
         }
     }
 
-    /// Their statuses show what an ignored finding would hide.
+    /// Compares the workloads' statuses, which show the harm even where its finding is ignored.
     fn add_worse_workloads(&mut self, before: &Target, after: &Target) {
         let known: HashMap<_, _> = part_ids(&before.workloads).zip(before.scene().each()).collect();
         let written = |workload: &Workload| {
