@@ -12,9 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 pub(super) use precedence::merged;
 
 use super::Quirk;
-use super::pattern::{
-    Hosts, {self},
-};
+use super::pattern::{self, Hosts};
 use super::variables::{Definition, Variables};
 use crate::source::{Data, Problem, Refusal, Span, Text, Unknown, Value, limits};
 
@@ -330,7 +328,7 @@ impl Inventory {
     }
 
     /// Why hosts may be missing, if a source could not be read.
-    pub fn gap(&self) -> Option<&Unknown> {
+    pub fn more_hosts(&self) -> Option<&Unknown> {
         self.quirks.iter().find_map(|quirk| match quirk {
             Quirk::UnreadSource(unknown) => Some(unknown),
             _ => None,

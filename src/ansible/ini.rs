@@ -5,13 +5,9 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::graph::{GroupId, Inventory, UNGROUPED};
-use super::literal::{
-    NoLiteral, {self},
-};
+use super::literal::{self, NoLiteral};
 use super::variables::Definition;
-use super::words::{
-    Word, {self},
-};
+use super::words::{self, Word};
 use super::{Quirk, pattern};
 use crate::source::{Failure, FileId, FileKind, Problem, Refusal, Sources, Span, Value, spelling};
 
@@ -251,7 +247,7 @@ impl<'a> Reader<'a> {
 
     fn finish(self) -> Result<(), Problem> {
         // A source that was not read may have declared the group.
-        if self.inventory.gap().is_some() {
+        if self.inventory.more_hosts().is_some() {
             return Ok(());
         }
         let Some((name, undeclared)) = self.undeclared.first() else { return Ok(()) };

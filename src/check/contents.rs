@@ -209,7 +209,7 @@ impl Contents {
         Self {
             objects: Objects {
                 list: self.objects.list.iter().filter(is_of_the_cluster).cloned().collect(),
-                omissions: Omissions { findings: Vec::new(), has_gaps: self.objects.omissions.has_gaps },
+                omissions: Omissions { findings: Vec::new(), is_partial: self.objects.omissions.is_partial },
             },
             host_rows: self.host_rows.clone(),
             coverage: self.coverage.clone(),

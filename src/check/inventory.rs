@@ -85,7 +85,7 @@ pub fn read(
         Ok((None, inventory)) => {
             findings.extend(quirks(&inventory, None));
             findings.push(no_installer(&inventory, request, candidate));
-            return Ok(Reading::NoInstaller { more_nodes: inventory.gap().cloned().map(Arc::new) });
+            return Ok(Reading::NoInstaller { more_nodes: inventory.more_hosts().cloned().map(Arc::new) });
         }
         Err(Problem::Refused(refusal)) => {
             let finding = Finding::refusal(Rule::InvalidInventory, Severity::Error, &refusal);
@@ -111,7 +111,7 @@ pub fn read(
 }
 
 fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate) -> Finding {
-    if let Some(why) = inventory.gap() {
+    if let Some(why) = inventory.more_hosts() {
         return Finding::new(
             Rule::Unverified,
             Severity::Note,

@@ -53,14 +53,14 @@ impl Pipeline<'_> {
 
         // Merge the nodes.
         let mut is_complete =
-            (request.is_complete || contents.coverage.has_snapshot) && !contents.objects.omissions.has_gaps;
+            (request.is_complete || contents.coverage.has_snapshot) && !contents.objects.omissions.is_partial;
         let mut cluster = kube::cluster_of(&objects);
         cluster.is_complete = is_complete && contents.coverage.forbids(&[Kind::Node]).is_none();
         let mut plan = Plan::default();
         for source in node_sources {
             self.add_plan(source, &mut plan, &mut cluster)?;
         }
-        is_complete &= !plan.omissions.has_gaps;
+        is_complete &= !plan.omissions.is_partial;
 
         // Let the operators make their objects.
         for object in &plan.objects {
@@ -113,7 +113,7 @@ impl Pipeline<'_> {
             cluster,
             is_complete: self.request.is_complete,
         })?;
-        cluster.is_complete &= !plan.omissions.has_gaps;
+        cluster.is_complete &= !plan.omissions.is_partial;
         cluster.more_nodes = plan.more_nodes.take().or(cluster.more_nodes.take());
         if plan.describes_autoscaler {
             cluster.autoscaler = None;

@@ -85,10 +85,10 @@ pub fn down(target: &Target) -> impl Iterator<Item = &Node> {
 }
 
 pub fn verdict(targets: &[Target], losses: &[Loss]) -> Verdict {
-    let has_gaps = targets.iter().any(|target| {
+    let is_partial = targets.iter().any(|target| {
         target.verdict() == Verdict::Unverified || !unverified(target).is_empty() || unlisted_pods(target) > 0
     });
-    let mut verdict = if has_gaps { Verdict::Unverified } else { Verdict::Pass };
+    let mut verdict = if is_partial { Verdict::Unverified } else { Verdict::Pass };
     for effect in losses.iter().flat_map(|loss| &loss.effects) {
         verdict = verdict.max(effect.verdict());
     }

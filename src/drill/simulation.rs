@@ -210,7 +210,7 @@ impl<'a> Simulation<'a> {
         let (node, obstacles) = replacements.nearest.as_ref()?;
         let may_preempt = !pod.never_preempts
             && self.lowest_priority.is_some_and(|lowest| lowest < pod.priority)
-            && obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Room)
+            && obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Resources)
             && is_large_enough(&self.cluster.nodes[*node], pod);
         may_preempt.then_some("it may take the place of pods of lower priority")
     }

@@ -7,7 +7,7 @@ use super::causes::Cause;
 use super::shortfall::{nearest_rule, rule_of};
 use crate::model::wording::{joined, listed};
 use crate::model::{Amount, Finding, Hint, Place, Quantity, Rule, Workload};
-use crate::placement::{Diagnosis, Holder, MOST_NEAREST, Obstacle, Reason, RoomLeft};
+use crate::placement::{Diagnosis, FreeResource, Holder, MOST_NEAREST, Obstacle, Reason};
 
 const MOST_KINDS: usize = 4;
 
@@ -49,8 +49,8 @@ impl<'a> Explainer<'a> {
         if has_more_kinds || (is_cut && !kinds.is_empty()) {
             finding = finding.note("the other nodes have as much or more against them");
         }
-        for room in &diagnosis.room {
-            finding = with_room(finding, workload, room, pods_left);
+        for free in &diagnosis.free {
+            finding = with_free_resource(finding, workload, free, pods_left);
         }
         if finding.anchor.is_none() {
             let first_term =
@@ -149,12 +149,12 @@ fn cures(kinds: &IndexMap<String, AlikeNodes>, diagnosis: &Diagnosis) -> Vec<Str
             }
         }
     }
-    // Where room is the only lack, `with_room` gives the cure.
+    // Where room is the only lack, `with_free_resource` gives the cure.
     if let Some((_, obstacles)) = diagnosis.nearest.first()
-        && diagnosis.room.is_empty()
+        && diagnosis.free.is_empty()
     {
         for obstacle in obstacles {
-            if let Obstacle::Room { resource, .. } = obstacle
+            if let Obstacle::Resources { resource, .. } = obstacle
                 && &**resource != "pods"
             {
                 cures.push(format!("request less {resource} too, or make room for it"));
@@ -188,15 +188,15 @@ pub fn with_origin(finding: Finding, workload: &Workload) -> Finding {
 }
 
 /// Tells room that is missing from room that is only in the wrong places.
-fn with_room(finding: Finding, workload: &Workload, room: &RoomLeft, pods_left: usize) -> Finding {
-    let Some(request) = Amount::of(&workload.pod.requests, &room.resource) else { return finding };
-    let (resource, each) = (&room.resource, request.quantity);
+fn with_free_resource(finding: Finding, workload: &Workload, free: &FreeResource, pods_left: usize) -> Finding {
+    let Some(request) = Amount::of(&workload.pod.requests, &free.resource) else { return finding };
+    let (resource, each) = (&free.resource, request.quantity);
     let [total, most, largest] =
-        [room.total, room.most_on_one, room.largest_node].map(|units| Quantity::from_units_of(resource, units));
+        [free.total, free.most_on_one, free.largest_node].map(|units| Quantity::from_units_of(resource, units));
     let needed = request.units().saturating_mul(pods_left as i64);
-    let note = if room.largest_node < request.units() {
+    let note = if free.largest_node < request.units() {
         format!("no node that it could use is large enough: it needs {each} {resource}, and the largest has {largest}")
-    } else if room.total >= needed {
+    } else if free.total >= needed {
         format!(
             "{resource} is fragmented: {total} is free in all, but at most {most} on one node, and a pod needs {each}"
         )
@@ -206,6 +206,6 @@ fn with_room(finding: Finding, workload: &Workload, room: &RoomLeft, pods_left: 
             Quantity::from_units_of(resource, needed)
         )
     };
-    let lower = if room.most_on_one > 0 { format!("request at most {most} {resource}, or ") } else { String::new() };
+    let lower = if free.most_on_one > 0 { format!("request at most {most} {resource}, or ") } else { String::new() };
     finding.note(note).help(format!("{lower}make room for {each} {resource} on one node"))
 }

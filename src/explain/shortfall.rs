@@ -161,7 +161,7 @@ pub fn rule_of(obstacle: &Obstacle) -> Rule {
         Reason::Unschedulable => Rule::UnschedulableNodes,
         Reason::Taint => Rule::UntoleratedTaint,
         Reason::Ports | Reason::AntiAffinity => Rule::TooFewNodes,
-        Reason::Room => Rule::InsufficientResources,
+        Reason::Resources => Rule::InsufficientResources,
         Reason::Volume => Rule::VolumeConflict,
         Reason::Spread => Rule::UnevenSpread,
         Reason::Affinity => Rule::UnmetAffinity,

@@ -25,23 +25,23 @@ pub struct Document {
 pub struct Omissions {
     pub findings: Vec<Finding>,
     /// Whether some objects were not read.
-    pub has_gaps: bool,
+    pub is_partial: bool,
 }
 
 impl Omissions {
     /// Records a finding that says why some objects were not read.
-    pub fn add_gap(&mut self, finding: Finding) {
+    pub fn add_unread(&mut self, finding: Finding) {
         self.findings.push(finding);
-        self.has_gaps = true;
+        self.is_partial = true;
     }
 
     pub fn refuse(&mut self, refusal: &Refusal) {
-        self.add_gap(Finding::refusal(Rule::InvalidObject, Severity::Error, refusal));
+        self.add_unread(Finding::refusal(Rule::InvalidObject, Severity::Error, refusal));
     }
 
     pub fn append(&mut self, other: Self) {
         self.findings.extend(other.findings);
-        self.has_gaps |= other.has_gaps;
+        self.is_partial |= other.is_partial;
     }
 }
 
@@ -129,7 +129,7 @@ pub fn each_document(
     }
     let document = Document::new(value.clone(), api_version, kind);
     match kinds::misnamed(&document) {
-        Some(finding) => omissions.add_gap(finding),
+        Some(finding) => omissions.add_unread(finding),
         None => sink(document),
     }
 }

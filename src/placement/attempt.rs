@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::claims::Takers;
 use super::filters::{Filter, View};
 use super::index::NodeSet;
-use super::obstacle::{Diagnosis, Obstacle, Reason, RoomLeft};
+use super::obstacle::{Diagnosis, FreeResource, Obstacle, Reason};
 use super::survey::{Precision, Survey};
 use crate::model::{Block, Pod, Workload};
 
@@ -105,7 +105,7 @@ impl Attempt {
             nearest,
             hopeless_claims: claims.hopeless(view.claims),
             taken_by: Takers::default(),
-            room: room_left(view, &workload.pod, &usable),
+            free: free_resource(view, &workload.pod, &usable),
         };
         if diagnosis.is_hopeless() || diagnosis.obstacles().any(|obstacle| matches!(obstacle, Obstacle::NoVolume(_))) {
             diagnosis.taken_by = claims.takers();
@@ -123,7 +123,7 @@ impl Attempt {
         if other_nodes > 0 {
             counts.insert(Obstacle::NotNamed.phrase(), other_nodes);
         }
-        let is_usable = obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Room);
+        let is_usable = obstacles.iter().all(|obstacle| obstacle.reason() == Reason::Resources);
         let usable = if is_usable { NodeSet::from_iter([node]) } else { NodeSet::new() };
         NodeResults { counts, nearest: vec![(node, obstacles)], usable }
     }
@@ -140,7 +140,7 @@ impl Attempt {
         NodeResults {
             counts: self.count_phrases(view, &survey),
             nearest: self.nearest(view, &survey, among, MOST_NEAREST),
-            usable: survey.passing(view.index, |reason| reason == Reason::Room),
+            usable: survey.passing(view.index, |reason| reason == Reason::Resources),
         }
     }
 
@@ -186,14 +186,14 @@ fn message(nodes: usize, blocks: &[Block], counts: BTreeMap<String, usize>) -> O
 }
 
 /// What the `usable` nodes have left of each resource that all of them lack.
-fn room_left(view: View, pod: &Pod, usable: &NodeSet) -> Vec<RoomLeft> {
+fn free_resource(view: View, pod: &Pod, usable: &NodeSet) -> Vec<FreeResource> {
     let mut lacking = Vec::new();
     for request in &pod.requests {
         let resource = &view.state.resources[&request.resource];
         if usable.is_clear() || !usable.is_subset(resource.lacking(request.units())) {
             continue;
         }
-        let mut left = RoomLeft { resource: request.resource.clone(), total: 0, most_on_one: 0, largest_node: 0 };
+        let mut left = FreeResource { resource: request.resource.clone(), total: 0, most_on_one: 0, largest_node: 0 };
         for node in usable.ones() {
             left.total = left.total.saturating_add(resource.free(node).max(0));
             left.most_on_one = left.most_on_one.max(resource.free(node));

@@ -26,7 +26,7 @@ use std::sync::Arc;
 pub use attempt::MOST_NEAREST;
 use claims::{Claims, PodClaims};
 use index::{Index, Outlook};
-pub use obstacle::{Diagnosis, Holder, Obstacle, Reason, RoomLeft};
+pub use obstacle::{Diagnosis, FreeResource, Holder, Obstacle, Reason};
 pub use outcome::Outcome;
 use pass::{Detail, Pass};
 pub use placed_cluster::{Evictions, Outage, PlacedCluster, Replacements};

@@ -19,7 +19,7 @@ pub enum Obstacle {
         /// None in a survey, which speaks of many nodes at once.
         holder: Option<Holder>,
     },
-    Room {
+    Resources {
         resource: Text,
         free: i64,
     },
@@ -79,8 +79,8 @@ impl Obstacle {
     /// The scheduler's words, which follow a count of nodes.
     pub fn phrase(&self) -> String {
         let of_nodes = match self {
-            Self::Room { resource, .. } if &**resource == "pods" => return "Too many pods".to_owned(),
-            Self::Room { resource, .. } => return format!("Insufficient {resource}"),
+            Self::Resources { resource, .. } if &**resource == "pods" => return "Too many pods".to_owned(),
+            Self::Resources { resource, .. } => return format!("Insufficient {resource}"),
             Self::NotNamed => "didn't satisfy plugin(s) [NodeAffinity]",
             Self::Unschedulable => "were unschedulable",
             Self::Taint => "had untolerated taint(s)",
@@ -107,7 +107,7 @@ impl Obstacle {
     /// Whether the scheduler has the same words for both.
     pub fn is_like(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Room { resource: one, .. }, Self::Room { resource: other, .. }) => one == other,
+            (Self::Resources { resource: one, .. }, Self::Resources { resource: other, .. }) => one == other,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
@@ -118,7 +118,7 @@ impl Obstacle {
             Self::Taint => Reason::Taint,
             Self::NotNamed | Self::Selector => Reason::Selector,
             Self::Port { .. } => Reason::Ports,
-            Self::Room { .. } => Reason::Room,
+            Self::Resources { .. } => Reason::Resources,
             Self::NoTopology { .. } | Self::Skew { .. } => Reason::Spread,
             Self::Affinity { .. } => Reason::Affinity,
             Self::AntiAffinity { .. } | Self::Repelled { .. } => Reason::AntiAffinity,
@@ -140,7 +140,7 @@ pub enum Reason {
     Taint,
     Selector,
     Ports,
-    Room,
+    Resources,
     Volume,
     Spread,
     Affinity,
@@ -160,7 +160,7 @@ pub struct Diagnosis {
     /// Empty unless a claim of the pod gets no volume.
     pub taken_by: Takers,
     /// One for each request that is too large for every node that the pod could otherwise use.
-    pub room: Vec<RoomLeft>,
+    pub free: Vec<FreeResource>,
 }
 
 impl Diagnosis {
@@ -180,7 +180,7 @@ impl Diagnosis {
 }
 
 #[derive(Clone, Debug)]
-pub struct RoomLeft {
+pub struct FreeResource {
     pub resource: Text,
     pub total: i64,
     pub most_on_one: i64,

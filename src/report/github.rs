@@ -1,8 +1,6 @@
 //! Writes `--format github`: workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::{printable, summary, whole_text};
 use crate::check::Target;

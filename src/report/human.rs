@@ -1,8 +1,6 @@
 //! Writes findings with the lines that they point at.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary_line};
 use crate::check::Target;

@@ -153,7 +153,7 @@ fn pool_cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String 
         Some(Reason::Taint) => "tainted",
         Some(Reason::Selector) => return selector_mismatch(workload, node),
         Some(Reason::Ports) => "ports taken",
-        Some(Reason::Room) => "no room",
+        Some(Reason::Resources) => "no room",
         Some(Reason::Volume) => "volume",
         Some(Reason::Spread) => "spread",
         Some(Reason::Affinity) => "no partner",

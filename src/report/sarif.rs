@@ -1,8 +1,6 @@
 //! Writes `--format sarif`: SARIF 2.1.0, for code scanning.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::Path;
 
 use indexmap::IndexSet;

@@ -80,7 +80,7 @@ impl Resolver {
     }
 
     /// The same inventory, in which its locked vaults may set any variable but those that are `spared`.
-    pub fn doubting_vaults(&self, spared: Arc<[String]>) -> Arc<Self> {
+    pub fn distrusting_vaults(&self, spared: Arc<[String]>) -> Arc<Self> {
         Arc::new(Self { safe_from_vaults: Some(spared), ..self.fresh_copy() })
     }
 

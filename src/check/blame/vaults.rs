@@ -17,7 +17,7 @@ pub fn weaken(variants: Variants, vault: &Vault, analysis: &mut Analysis) -> Res
     if resolver.inventory.locked_files().next().is_none() {
         return Ok(());
     }
-    let resolver = resolver.doubting_vaults(installer.profile().assertion_switches.clone());
+    let resolver = resolver.distrusting_vaults(installer.profile().assertion_switches.clone());
     let mut with_unknowns = variants.with_resolver(resolver.clone())?;
     let files = resolver.locked_files_met();
     if files.is_empty() {

@@ -58,7 +58,7 @@ impl Explainer<'_> {
                 Obstacle::Taint => causes.extend(taints::untolerated(self.cluster, workload, node)),
                 Obstacle::Unschedulable => causes.push(cordon(node)),
                 Obstacle::Port { holder, .. } => causes.push(self.ports_taken(workload, together, *holder)),
-                Obstacle::Room { resource, free } => causes.push(room(pod, node, resource, *free)),
+                Obstacle::Resources { resource, free } => causes.push(too_little(pod, node, resource, *free)),
                 Obstacle::Disk { disk } => causes.push(volumes::disk_in_use(&pod.disks[*disk])),
                 Obstacle::ClaimInUse(claim) => causes.push(volumes::claim_in_use(claim)),
                 Obstacle::VolumeLimit { driver, limit } => causes.push(volumes::over_limit(driver, *limit)),
@@ -134,7 +134,7 @@ fn cordon(node: &Node) -> Cause {
     }
 }
 
-fn room(pod: &Pod, node: &Node, resource: &str, free: i64) -> Cause {
+fn too_little(pod: &Pod, node: &Node, resource: &str, free: i64) -> Cause {
     let cause = match Amount::of(&pod.requests, resource) {
         Some(request) => Cause::new(format!("has too little {resource} left"))
             .asked(request.span, format!("each pod needs {} {resource} in all", request.quantity)),

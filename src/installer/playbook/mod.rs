@@ -146,7 +146,7 @@ fn wording(settings: Settings) -> Wording {
 
 /// Why the inventory may have hosts that are not known.
 fn missing_hosts(profile: &Profile, inventory: &Inventory, hosts: &Hosts) -> Option<Unknown> {
-    if let Some(why) = inventory.gap() {
+    if let Some(why) = inventory.more_hosts() {
         return Some(why.clone());
     }
     if !hosts.masters.is_empty() {

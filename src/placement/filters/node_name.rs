@@ -9,7 +9,7 @@ pub fn kubelet_refuses(obstacle: &Obstacle, pod: &Pod, node: &Node) -> bool {
         Obstacle::Taint => {
             node.taints.iter().any(|taint| taint.effect == Effect::NoExecute && taint.repels(&pod.tolerations))
         }
-        Obstacle::Selector | Obstacle::Port { .. } | Obstacle::Room { .. } => true,
+        Obstacle::Selector | Obstacle::Port { .. } | Obstacle::Resources { .. } => true,
         _ => false,
     }
 }

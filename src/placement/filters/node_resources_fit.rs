@@ -19,7 +19,7 @@ impl Filter for NodeResourcesFit {
             let Some((name, resource)) = state.resources.get_index(request.resource) else { continue };
             let free = resource.free(node);
             if free < request.units {
-                found.push(Obstacle::Room { resource: name.clone(), free });
+                found.push(Obstacle::Resources { resource: name.clone(), free });
             }
         }
     }
@@ -29,7 +29,7 @@ impl Filter for NodeResourcesFit {
             let Some((name, resource)) = state.resources.get_index(request.resource) else { continue };
             let lacking = resource.lacking(request.units);
             if !lacking.is_clear() {
-                survey.object(lacking.clone(), || Obstacle::Room { resource: name.clone(), free: 0 });
+                survey.object(lacking.clone(), || Obstacle::Resources { resource: name.clone(), free: 0 });
             }
         }
     }

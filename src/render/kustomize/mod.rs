@@ -163,5 +163,5 @@ fn is_remote(name: &str) -> bool {
 
 fn pass_over(rendered: &mut Rendered, span: Option<Span>, message: &str) {
     let note = Finding::new(Rule::NotRead, Severity::Note, message);
-    rendered.omissions.add_gap(note.at(span, "its objects are left out").help(BUILD_FIRST));
+    rendered.omissions.add_unread(note.at(span, "its objects are left out").help(BUILD_FIRST));
 }
