@@ -36,7 +36,7 @@ pub struct Admission<'a> {
     pub is_complete: bool,
     /// Whether the target has files beside a snapshot.
     pub has_own_files: bool,
-    /// The namespace whose pods a cluster alone is checked for. None is all.
+    /// Where only a cluster is checked, the one namespace to report on. None means all.
     pub focus: Option<&'a str>,
     pub purpose: Purpose,
     /// As in `installer::Plan`.
@@ -48,7 +48,8 @@ impl Admission<'_> {
     /// Gives `components` and then the objects' workloads. The cluster gets its claims and its running pods.
     pub fn admit(mut self, cluster: &mut Cluster, components: Vec<Workload>) -> Vec<Workload> {
         let leaving = if self.coverage.has_snapshot { running::drop_leaving(&mut self.objects) } else { None };
-        let is_unchanged = components.is_empty()
+        // Whether the cluster is checked as it stands, with nothing to install on it.
+        let adds_nothing = components.is_empty()
             && !self.objects.objects().any(Object::may_make_pods)
             && !(self.coverage.has_snapshot && self.has_own_files);
         let plugins = Plugins::new(&self);
@@ -74,11 +75,11 @@ impl Admission<'_> {
         cluster.storage.claims.sort_by_key(|claim| (claim.arrives_before, claim.volume_name.is_none()));
 
         let mut owners = running::add_pods(&self.objects, &plugins, cluster, &mut workloads);
-        self.choose_owners(&mut owners, is_unchanged);
+        self.choose_owners(&mut owners, adds_nothing);
         let adopter = Adopter {
             objects: &self.objects,
             plugins: &plugins,
-            is_unchanged,
+            adds_nothing,
             leaving,
             keeps_pods_apart: !self.coverage.has_snapshot,
         };
@@ -95,12 +96,12 @@ impl Admission<'_> {
     }
 
     /// Keeps the unlisted owners that are to be workloads, those of the highest priority first, as the scheduler has it.
-    fn choose_owners(&self, owners: &mut UnlistedOwners, is_unchanged: bool) {
+    fn choose_owners(&self, owners: &mut UnlistedOwners, adds_nothing: bool) {
         let has_snapshot = self.coverage.has_snapshot;
-        let is_cluster_alone = has_snapshot && is_unchanged;
+        let is_cluster_alone = has_snapshot && adds_nothing;
         for pods in owners.values_mut() {
             // Others' Pending pods must not fail a check of files against a cluster.
-            if has_snapshot && !is_unchanged {
+            if has_snapshot && !adds_nothing {
                 pods.pending.clear();
             }
             if !is_cluster_alone && self.purpose != Purpose::Drill {
@@ -108,11 +109,11 @@ impl Admission<'_> {
             }
         }
         owners.retain(|owner, pods| {
-            // A dump's bare pods may be there only to take up room.
-            let is_left_out =
+            // The pods of a DaemonSet or of a node go nowhere else, and a dump's bare pods may be there only to take up room.
+            let skips_running_pods =
                 matches!(owner.kind, Kind::DaemonSet | Kind::Node) || (owner.kind == Kind::Pod && !has_snapshot);
             let is_in_focus = !is_cluster_alone || self.focus.is_none_or(|focus| *owner.namespace == *focus);
-            is_in_focus && (!pods.pending.is_empty() || (!pods.running.is_empty() && !is_left_out))
+            is_in_focus && (!pods.pending.is_empty() || (!pods.running.is_empty() && !skips_running_pods))
         });
         let priority = |pod: &&Object| pod.controller()?.template.priority;
         owners.sort_by_cached_key(|_, pods| Reverse(pods.pending.first().and_then(priority).unwrap_or(0)));
@@ -121,7 +122,7 @@ impl Admission<'_> {
 
 /// With its names, and nothing to place yet.
 fn named_workload(id: &ObjectId, object: &Object) -> Workload {
-    // The parts of a workload differ only in their titles.
+    // An operator's workload may come in parts whose pods differ. Their ids in the index have a suffix, and this has none.
     let name = if object.maker.is_some() { &object.name.name } else { &id.name };
     Workload {
         id: WorkloadId::of_object(&ObjectId::new(id.kind.clone(), &id.namespace, name)),

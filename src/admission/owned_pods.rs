@@ -25,7 +25,7 @@ pub struct Adopter<'a> {
     pub objects: &'a ObjectIndex<'a>,
     pub plugins: &'a Plugins<'a>,
     /// Whether nothing is to be applied, so that a pod which the scheduler has refused has no reason to fit now.
-    pub is_unchanged: bool,
+    pub adds_nothing: bool,
     /// In a dump, each Pending pod is a workload under its own name, which programs that read the report rely on.
     pub keeps_pods_apart: bool,
     /// A Terminating pod whose room is taken to be free.
@@ -109,7 +109,7 @@ impl Adopter<'_> {
     fn of_pending(&self, id: &ObjectId, pod: &Object, controller: &Controller) -> Workload {
         let mut workload = self.of_pod(id, pod, controller);
         workload.unverified = pod.uncertainty().or_else(|| controller.template.unverified.clone().map(Arc::new));
-        if self.is_unchanged {
+        if self.adds_nothing {
             workload.unverified_if_fits = self.other_obstacle(&id.namespace, pod, controller).map(Arc::new);
         }
         for mount in &mut Arc::make_mut(&mut workload.pod).mounts {

@@ -63,17 +63,17 @@ impl<'a> Plugins<'a> {
             {
                 workload.admitted.limits_daemons &= selector.terms.is_empty();
                 workload.admitted.selector.terms.extend(selector.terms.iter().cloned());
-                workload.admitted.tolerations = tolerations.len();
+                workload.admitted.toleration_count = tolerations.len();
                 pod.tolerations.extend(tolerations.iter().cloned());
                 demand.overhead = overhead.clone();
             } else {
-                pod.more_tolerations = self.lacks_class(Kind::RuntimeClass, class, workload);
+                pod.more_tolerations = self.refuse_or_mark_unverified(Kind::RuntimeClass, class, workload);
             }
         }
         let has_priority = self.set_priority(template, &mut pod);
         if let Some(class) = &template.priority_class
             && !has_priority
-            && self.lacks_class(Kind::PriorityClass, class, workload).is_some()
+            && self.refuse_or_mark_unverified(Kind::PriorityClass, class, workload).is_some()
         {
             pod.priority = Pod::UNKNOWN_PRIORITY;
         }
@@ -87,7 +87,7 @@ impl<'a> Plugins<'a> {
             let selector = projects.get(&**namespace).or(projects.get("")).cloned().unwrap_or_default();
             return Admitted { selector, limits_daemons: true, ..Admitted::default() };
         };
-        if !is_openshift && self.is_unheeded(namespace, selector) {
+        if !is_openshift && self.running_pods_ignore(namespace, selector) {
             let span = selector.labels().find_map(|label| label.span);
             let why = Unknown::new("its namespace has a selector, which the pods there show no sign of", span)
                 .remedy("see whether the API server runs the plugin PodNodeSelector");
@@ -98,7 +98,7 @@ impl<'a> Plugins<'a> {
 
     /// Whether a snapshot has pods in the namespace, and none has its selector. Kubernetes' annotation acts only
     /// through a plugin that is off by default.
-    fn is_unheeded(&self, namespace: &Text, selector: &Selector) -> bool {
+    fn running_pods_ignore(&self, namespace: &Text, selector: &Selector) -> bool {
         if !self.admission.coverage.has_snapshot {
             return false;
         }
@@ -136,7 +136,7 @@ impl<'a> Plugins<'a> {
     }
 
     /// Refuses the workload for a class that is not listed. If the class may exist all the same, gives the reason.
-    fn lacks_class(&self, kind: Kind, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
+    fn refuse_or_mark_unverified(&self, kind: Kind, class: &Named, workload: &mut Workload) -> Option<Arc<Unknown>> {
         if let Some(why) = self.may_exist(&kind, class) {
             workload.unverified_if_fits = Some(why.clone());
             return Some(why);

@@ -47,7 +47,7 @@ impl Vault {
     }
 
     /// Stands for whatever a locked file of variables may set. One finding speaks for all that depends on it.
-    pub fn may_change_it() -> Arc<Unknown> {
+    pub fn unknown_while_locked() -> Arc<Unknown> {
         Arc::new(Unknown { reported: true, ..Unknown::new("a locked vault may change it", None) })
     }
 

@@ -175,6 +175,13 @@ pub fn with_nodes(mut finding: Finding, shortfall: &Shortfall, wording: &Wording
 pub fn with_taints_first(mut finding: Finding, shortfall: &Shortfall) -> Finding {
     let selected: Vec<_> = shortfall.cluster.nodes.iter().filter(|node| shortfall.is_selected(node)).collect();
     let taints: IndexSet<_> = selected.iter().flat_map(|node| &node.taints).filter_map(|taint| taint.span).collect();
+    if shortfall.rule == Rule::TooFewNodes {
+        let hosts = listed(selected.iter().map(|node| node.title()), 3);
+        let has = agree(selected.len(), "has", "have");
+        let note =
+            format!("each replica needs a host of its own, and only {hosts} {has} {}", shortfall.first().selector);
+        finding.notes.insert(0, note);
+    }
     finding.places.sort_by_key(|place| !taints.contains(&place.span));
     if selected.len() >= shortfall.nodes_needed() && finding.span().is_some_and(|span| taints.contains(&span)) {
         for place in &mut finding.places {

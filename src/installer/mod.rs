@@ -67,7 +67,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Takes in all of a later source's plan but what it says of nodes, which `merge_nodes` puts into the cluster.
+    /// Merges a later plan, except `nodes`, `more_nodes` and `describes_autoscaler`, which go straight into the cluster.
     pub fn append(&mut self, other: Self) {
         self.lists_every_node |= other.lists_every_node;
         self.components.extend(other.components);

@@ -65,7 +65,7 @@ pub struct Admitted {
     /// OpenShift's DaemonSet controller heeds that selector. Kubernetes' does not, and leaves pods Pending.
     pub limits_daemons: bool,
     /// How many of the pod's last tolerations it has added. No controller sees those.
-    pub tolerations: usize,
+    pub toleration_count: usize,
     /// Why it would let no pod in.
     pub refusal: Option<Box<Finding>>,
 }

@@ -113,7 +113,7 @@ impl Resolver {
         }
         let file = self.inventory.locked_over(host, name)?;
         self.state().locked_files_met.insert(file);
-        let value = Value::new(Data::Unknown(Vault::may_change_it()), file);
+        let value = Value::new(Data::Unknown(Vault::unknown_while_locked()), file);
         Some(Resolved { definition: Definition::new(name.into(), file, value.clone()), value, via: Vec::new() })
     }
 

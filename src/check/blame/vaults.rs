@@ -70,7 +70,7 @@ fn weaken_placements(analysis: &mut Analysis, with_unknowns: &Analysis) -> Vec<u
         if is_sure || workload.policy.is_hypothetical || placement.status == Status::Unverified {
             continue;
         }
-        (placement.status, placement.unverified) = (Status::Unverified, Some(Vault::may_change_it()));
+        (placement.status, placement.unverified) = (Status::Unverified, Some(Vault::unknown_while_locked()));
         placement.outcome.placed = other.map_or(0, |other| other.outcome.placed.min(placement.outcome.placed));
         placement.outcome.message = None;
         unverified.push(position);

@@ -38,7 +38,8 @@ pub fn has_a_rival(term: Option<&PodTerm>) -> Cause {
         }
         key => format!("is in a `{key}` that already has a pod with {pods}, and this pod may not share that with one"),
     };
-    let cause = Cause::new(text).asked(term.topology.span, format!("it cannot share this with a pod that has {pods}"));
+    let label = format!("this keeps it away from any pod that has {pods}");
+    let cause = Cause::new(text).asked(term.topology.span, label);
     // A term that an operator adds is not written anywhere, and so cannot be changed.
     let is_written = term.selector.iter().flatten().all(|wanted| wanted.span.is_some());
     if is_written { cause.cure("make the anti-affinity preferred".to_owned()) } else { cause }

@@ -9,7 +9,7 @@ use crate::source::{HIDDEN, spelling};
 const OF_STATES: &str = "node.kubernetes.io/";
 
 pub(super) fn untolerated(cluster: &Cluster, workload: &Workload, node: &Node) -> Vec<Cause> {
-    // No toleration would put the pod on a node that it passes over for others.
+    // If the selector rules this node out and matches another, a toleration is no cure.
     let is_passed_over =
         !workload.selects(node).is_possible() && cluster.nodes.iter().any(|other| workload.selects(other).is_certain());
     let name = node.title();
@@ -30,8 +30,9 @@ pub(super) fn untolerated(cluster: &Cluster, workload: &Workload, node: &Node) -
             Some(Listing::Live | Listing::Manifest) => {
                 format!("{name} has this taint, which the pod does not tolerate")
             }
-            Some(Listing::Table) => format!("this gives {name} the taint {taint}"),
-            None => format!("{name} gets the taint {taint}"),
+            Some(Listing::Table) if taint.span == node.origin.listed_at => format!("{name} has the taint {taint}"),
+            Some(Listing::Table) => format!("{name} is out of service, and so has the taint {taint}"),
+            None => format!("the pod does not tolerate the taint {taint}, which comes from this"),
         };
         causes.push(
             Cause { asked: Vec::from_iter(near_toleration(workload, taint)), ..cause }

@@ -22,9 +22,9 @@ pub struct Installer {
     pub groups: Vec<Vec<String>>,
     /// Groups that other tools use too.
     pub shared_groups: Vec<String>,
-    /// How the names of the variables begin that are a second sign.
+    /// The prefix of the variables that confirm this installer, where only shared groups are found.
     pub mark: String,
-    /// Sets of groups with which a file needs no other.
+    /// A file with all the groups of one set is a complete inventory.
     pub whole: Vec<Vec<String>>,
     #[serde(default)]
     pub takes_folders: bool,

@@ -53,6 +53,7 @@ pub struct Playbook {
     trail: RefCell<Trail>,
 }
 
+/// An inventory with no hosts has a made-up one, its stand-in, through which its variables can still be read.
 pub fn first_master(installer: &Installer, inventory: &Inventory) -> HostId {
     let roles = &installer.profile().roles;
     let first_of = |group: &String| inventory.hosts_in(group).first().copied();
@@ -74,7 +75,7 @@ impl Playbook {
         Self::new(self.installer, resolver, self.build.clone())
     }
 
-    /// What its plan has touched.
+    /// What planning has read.
     pub fn trail(&self) -> Ref<'_, Trail> {
         self.trail.borrow()
     }

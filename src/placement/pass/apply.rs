@@ -87,7 +87,7 @@ impl Pass<'_> {
     fn daemon_set_nodes(&self, workload: &Workload) -> Vec<usize> {
         let index = self.index;
         let Workload { pod, steps, admitted, .. } = workload;
-        let own_tolerations = &pod.tolerations[..pod.tolerations.len() - admitted.tolerations];
+        let own_tolerations = &pod.tolerations[..pod.tolerations.len() - admitted.toleration_count];
         let mut picked = index.selected_by(&workload.selector, steps);
         picked &= index.matching_any(&pod.node_affinity, steps);
         picked &= index.tolerated(pod, own_tolerations);
