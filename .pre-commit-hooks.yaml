@@ -1,9 +1,11 @@
 # An inventory may have any name, so every text file is passed, and nodefit picks those that belong to a target.
+# pre-commit passes no deleted file, so the hooks always run, and ask git for those.
 - id: nodefit
   name: nodefit
   description: Checks that every pod will have a node. Builds nodefit with cargo on first use.
   language: rust
-  entry: nodefit check --changed
+  entry: nodefit check --changed --deleted
+  always_run: true
   types: []
   types_or: [text, symlink]
   require_serial: true
@@ -13,7 +15,8 @@
   name: nodefit
   description: Checks that every pod will have a node, with the nodefit on PATH.
   language: system
-  entry: nodefit check --changed
+  entry: nodefit check --changed --deleted
+  always_run: true
   types: []
   types_or: [text, symlink]
   require_serial: true

@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let operators = Operators::load(&mut sources, &[], &[]).unwrap();
     let mut reader = Reader { sources: &mut sources, operators: &operators, cluster: None };
     let file = SourceFile::new("input", bytes, FileKind::Plain);
-    let Ok(contents) = reader.file(file, Part::NamedFile("input".into())) else { return };
+    let Ok(Some(contents)) = reader.file(file, Part::NamedFile("input".into())) else { return };
     let errors = contents.objects.list.iter().flat_map(|object| &object.errors);
     for place in contents.objects.omissions.findings.iter().chain(errors).flat_map(|finding| &finding.places) {
         assert_quotable(&sources, place.span);

@@ -154,6 +154,9 @@ fn workload(id: &ObjectId, object: &Object, controller: &Controller) -> Workload
     workload.origin.replicas_at = controller.replicas_at;
     workload.origin.surge_setting = controller.surge_setting.clone();
     if let Some(maker) = &object.maker {
+        if let Some(title) = &maker.title {
+            workload.origin.title.clone_from(title);
+        }
         workload.unverified_if_fits = maker.unverified_if_fits.clone();
         workload.policy.fails_without_a_pod = maker.is_vital;
         workload.policy.keeps_to_its_selector = maker.is_vital;

@@ -13,6 +13,8 @@ const IGNORED_ENDINGS: [&str; 13] =
 #[derive(Debug)]
 pub struct AnsibleConfig {
     pub inventory: Vec<PathBuf>,
+    /// The file or the variable of the environment that names the inventory.
+    pub inventory_named_in: String,
     pub vault_password_file: Option<PathBuf>,
     /// Endings of the names to skip in an inventory folder.
     pub ignored_endings: Vec<String>,
@@ -26,6 +28,10 @@ impl AnsibleConfig {
             Some(setting) => setting.items().map(|path| resolved(path, setting.folder)).collect(),
             None => Vec::new(),
         };
+        let inventory_named_in = match env::var_os("ANSIBLE_INVENTORY") {
+            Some(_) => "ANSIBLE_INVENTORY".to_owned(),
+            None => file.name.clone(),
+        };
         let vault_password_file = file
             .setting("ANSIBLE_VAULT_PASSWORD_FILE", "vault_password_file")
             .map(|setting| resolved(&setting.text, setting.folder));
@@ -35,7 +41,7 @@ impl AnsibleConfig {
         };
         let merges_mappings =
             file.setting("ANSIBLE_HASH_BEHAVIOUR", "hash_behaviour").is_some_and(|setting| setting.text == "merge");
-        Ok(Self { inventory, vault_password_file, ignored_endings, merges_mappings })
+        Ok(Self { inventory, inventory_named_in, vault_password_file, ignored_endings, merges_mappings })
     }
 }
 
@@ -43,6 +49,7 @@ impl AnsibleConfig {
 #[derive(Default)]
 struct ConfigFile {
     ini: Ini,
+    name: String,
     folder: PathBuf,
 }
 
@@ -63,7 +70,7 @@ impl ConfigFile {
         }
         let Some(path) = paths.iter().find(|path| disk.is_file(path)) else { return Ok(Self::default()) };
         let folder = path.parent().unwrap_or(Path::new(""));
-        Ok(Self { ini: parse(disk, path)?, folder: folder.to_owned() })
+        Ok(Self { ini: parse(disk, path)?, name: path.display().to_string(), folder: folder.to_owned() })
     }
 
     /// The environment's `variable`, or else the file's `key`. None if the one in force is empty.

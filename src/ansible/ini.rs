@@ -5,9 +5,13 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::graph::{GroupId, Inventory, UNGROUPED};
-use super::literal::{self, NoLiteral};
+use super::literal::{
+    NoLiteral, {self},
+};
 use super::variables::Definition;
-use super::words::{self, Word};
+use super::words::{
+    Word, {self},
+};
 use super::{Quirk, pattern};
 use crate::source::{Failure, FileId, FileKind, Problem, Refusal, Sources, Span, Value, spelling};
 

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use super::vault::{self, Locked, Vault};
+use super::vault::{
+    Locked, Vault, {self},
+};
 use super::{AnsibleConfig, Inventory, Quirk, folder, ini, listing, play, tree};
 use crate::source::{Disk, Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
 

@@ -74,7 +74,23 @@ pub fn stands_alone(path: &Path, text: &str) -> bool {
     if is_other_kind || is_backup || text.starts_with("#!") {
         return false;
     }
-    (starts_like_one(text) || is_named_like_one(path)) && !is_template(text)
+    (starts_like_one(text) || is_named_like_one(path)) && !is_template(text) && !is_a_note(path, text)
+}
+
+/// Whether it is a note that quotes an inventory. In a file that is named as inventories are, prose is a mistake to report.
+fn is_a_note(path: &Path, text: &str) -> bool {
+    let is_prompt = |line: &str| {
+        line.starts_with("$ ")
+            || line.starts_with("```")
+            || line.contains("]$")
+            || line.contains("]# ")
+            || line.contains(":~$")
+    };
+    let is_prose =
+        |line: &str| !line.contains(['=', '[', '{']) && line.split_whitespace().count() > 1 && !line.contains(": ");
+    let may_be_a_note =
+        path.extension().is_some_and(|ending| ending == "txt") || !(is_named_like_one(path) || is_ini(path));
+    may_be_a_note && (content_lines(text).any(is_prompt) || content_lines(text).next().is_some_and(is_prose))
 }
 
 fn starts_like_one(text: &str) -> bool {

@@ -2,15 +2,22 @@
 
 use std::sync::Arc;
 
-use super::blame::{self, Variants};
+use super::blame::{
+    Variants, {self},
+};
 use super::inventory::Reading;
 use super::pipeline::{Analysis, Pipeline};
+use crate::explain::Ignores;
 use crate::installer::{Context, NodeSource, Plan};
 use crate::rules;
 use crate::source::{Failure, Unknown};
 
 /// Runs the pipeline, and explains its result. Also gives what that rests on, as `Target::basis` has it.
-pub fn analyse(pipeline: &Pipeline, reading: Reading) -> Result<(Analysis, Option<String>), Failure> {
+pub fn analyse(
+    pipeline: &Pipeline,
+    reading: Reading,
+    ignores: &dyn Ignores,
+) -> Result<(Analysis, Option<String>), Failure> {
     match reading {
         Reading::Unusable { basis } => {
             let of_objects = pipeline.run(None)?.of_objects;
@@ -21,7 +28,7 @@ pub fn analyse(pipeline: &Pipeline, reading: Reading) -> Result<(Analysis, Optio
                 Some(why) => pipeline.run(Some(&UnknownHosts(why)))?,
                 None => pipeline.run(None)?,
             };
-            analysis.explain();
+            analysis.explain(Some(ignores));
             analysis.findings.extend(rules::advice(analysis.scene()));
             let is_complete = analysis.cluster.is_complete && pipeline.contents.coverage.forbidden.is_empty();
             Ok((analysis, Some(if is_complete { "a complete view" } else { "a partial view" }.to_owned())))
@@ -29,7 +36,7 @@ pub fn analyse(pipeline: &Pipeline, reading: Reading) -> Result<(Analysis, Optio
         Reading::Playbook(playbook, version) => {
             let variants = Variants { pipeline, playbook: &playbook };
             let mut analysis = pipeline.run(Some(&*playbook))?;
-            analysis.explain();
+            analysis.explain(Some(ignores));
             blame::versions::point_at_the_release(&version, &mut analysis);
             blame::versions::name_other_versions(variants, &version, &mut analysis)?;
             blame::overrides::explain(variants, &mut analysis)?;

@@ -11,17 +11,31 @@ pub struct Changed {
     disk: Disk,
     /// Resolved. A changed file may be one that has been deleted.
     files: Vec<PathBuf>,
+    /// The same, but a link stays a link.
+    as_named: Vec<PathBuf>,
+    /// Those of `files` that do not exist.
+    gone: Vec<PathBuf>,
     /// Of those that exist.
     ids: HashSet<DiskId>,
 }
 
 impl Changed {
-    /// None if one of the files bears on every target.
-    pub fn new(disk: &Disk, files: &[PathBuf], settings: impl IntoIterator<Item = PathBuf>) -> Option<Self> {
-        let ids = files.iter().filter_map(|file| disk.id(file)).collect();
-        let changed = Self { disk: disk.clone(), files: files.iter().map(|file| disk.resolve(file)).collect(), ids };
-        let is_ansibles = files.iter().any(|file| file.ends_with("ansible.cfg"));
-        (!is_ansibles && !settings.into_iter().any(|path| changed.has(&path))).then_some(changed)
+    pub fn new(disk: &Disk, files: &[PathBuf]) -> Self {
+        let resolved: Vec<_> = files.iter().map(|file| disk.resolve(file)).collect();
+        let in_its_folder = |file: &PathBuf| Some(disk.resolve(file.parent()?).join(file.file_name()?));
+        Self {
+            disk: disk.clone(),
+            as_named: files.iter().filter_map(in_its_folder).collect(),
+            gone: resolved.iter().filter(|file| !disk.exists(file)).cloned().collect(),
+            ids: files.iter().filter_map(|file| disk.id(file)).collect(),
+            files: resolved,
+        }
+    }
+
+    /// Whether one of the files bears on every target.
+    pub fn has_settings_of(&self, request: &Request) -> bool {
+        self.as_named.iter().any(|file| file.ends_with("ansible.cfg"))
+            || request.profiles.iter().chain(&request.config_file).any(|path| self.has(path))
     }
 
     /// Whether it is a changed file, or a link to one.
@@ -32,10 +46,21 @@ impl Changed {
         }
     }
 
-    /// Whether it is a changed file, or a file that has gone may have been used along with it.
+    pub fn as_named(&self) -> &[PathBuf] {
+        &self.as_named
+    }
+
+    /// Whether it is a changed file, a folder that has gone, or a file that was beside one that has gone.
     pub fn bears_on(&self, file: &Path) -> bool {
-        let mut gone = self.files.iter().filter(|changed| !self.disk.exists(changed));
-        self.has(file) || gone.any(|gone| gone.parent() == self.disk.resolve(file).parent())
+        if self.has(file) {
+            return true;
+        }
+        if self.gone.is_empty() {
+            return false;
+        }
+        let file = self.disk.resolve(file);
+        let has_gone = !self.disk.exists(&file);
+        self.gone.iter().any(|gone| gone.parent() == file.parent() || (has_gone && gone.starts_with(&file)))
     }
 
     /// Whether a changed file is among the `group_vars` and `host_vars` of a folder.
@@ -52,12 +77,12 @@ impl Changed {
         self.files.iter().any(|file| file.starts_with(&path))
     }
 
-    pub fn touches(&self, candidate: &Candidate, request: &Request) -> bool {
+    pub fn touches(&self, candidate: &Candidate, extra_variables: &[String]) -> bool {
         let of_inventory = |path: &Path| {
             let folder = if self.disk.is_folder(path) { path } else { path.parent().unwrap_or(path) };
             self.is_under(path) || self.has(path) || self.has_variables_in(folder)
         };
-        let mut extra = request.extra_variables.iter().filter_map(|flag| flag.strip_prefix('@'));
+        let mut extra = extra_variables.iter().filter_map(|flag| flag.strip_prefix('@'));
         candidate.inputs.iter().any(|input| of_inventory(&input.path))
             || (!candidate.inputs.is_empty() && extra.any(|path| self.has(path.as_ref())))
             || candidate.contents.files.iter().any(|file| self.bears_on(file))

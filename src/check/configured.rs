@@ -1,16 +1,16 @@
 //! A request, with what `nodefit.toml` adds to it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use toml::Spanned;
 
 use super::Request;
 use crate::config::{Config, Target};
-use crate::source::Failure;
+use crate::source::{Disk, Failure};
 
 /// One for each of its targets that is asked for; or, where paths are given, the request itself.
-pub fn requests(request: &Request, config: &Config) -> Result<Vec<Request>, Failure> {
+pub fn requests(disk: &Disk, request: &Request, config: &Config) -> Result<Vec<Request>, Failure> {
     if let Some(message) = request.chosen_targets.iter().find_map(|name| config.no_such_target(name)) {
         return Err(Failure::new(message));
     }
@@ -27,11 +27,11 @@ pub fn requests(request: &Request, config: &Config) -> Result<Vec<Request>, Fail
     if targets.is_empty() {
         return Ok(vec![request]);
     }
-    targets.into_iter().map(|(name, target)| of_target(&request, config, name, target)).collect()
+    targets.into_iter().map(|(name, target)| of_target(disk, &request, config, name, target)).collect()
 }
 
 /// The command line has the last word.
-fn of_target(request: &Request, config: &Config, name: &str, target: &Target) -> Result<Request, Failure> {
+fn of_target(disk: &Disk, request: &Request, config: &Config, name: &str, target: &Target) -> Result<Request, Failure> {
     let located = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| config.locate(path)));
     let snapshot = target.snapshot.as_slice().iter().filter(|_| request.cluster.is_none());
     let extra = target.extra_vars.iter().map(|flag| match flag.strip_prefix('@') {
@@ -46,7 +46,7 @@ fn of_target(request: &Request, config: &Config, name: &str, target: &Target) ->
         target: Some(name.to_owned()),
         paths: snapshot
             .map(|path| config.locate(path))
-            .chain(located(&target.paths))
+            .chain(expanded(disk, config, &target.paths)?)
             .chain(request.paths.clone())
             .collect(),
         inventories: [located(&target.inventory), request.inventories.clone()].concat(),
@@ -62,6 +62,26 @@ fn of_target(request: &Request, config: &Config, name: &str, target: &Target) ->
         is_complete: request.is_complete || target.complete,
         ..request.clone()
     })
+}
+
+/// Each path, or all that it matches if it is a pattern.
+fn expanded(disk: &Disk, config: &Config, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let mut expanded = Vec::new();
+    for path in paths {
+        let pattern = path.to_string_lossy();
+        if !pattern.contains(['*', '?', '[']) || disk.exists(&config.locate(path)) {
+            expanded.push(config.locate(path));
+            continue;
+        }
+        let failure = |fault: &str| Failure::new(format!("{}: the pattern {pattern} {fault}", config.path.display()));
+        let folder = config.path.parent().unwrap_or(Path::new(""));
+        let matches = disk.glob(folder, &pattern).map_err(|error| failure(&format!("is malformed: {}", error.msg)))?;
+        if matches.is_empty() {
+            return Err(failure("matches nothing"));
+        }
+        expanded.extend(matches);
+    }
+    Ok(expanded)
 }
 
 fn parsed<T: FromStr<Err: Into<String>>>(config: &Config, text: &Spanned<String>) -> Result<T, Failure> {

@@ -4,12 +4,16 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::changed::Changed;
-use super::contents::{self, Contents, Part, Reader};
-use super::{Request, walk};
+use super::contents::{Contents, Part};
+use super::reader::{
+    Reader, {self},
+};
+use super::search::Search;
+use super::{Request, pairing};
 use crate::ansible::{Input, sniff};
 use crate::model::wording::joined;
-use crate::render::kustomize;
-use crate::source::Failure;
+use crate::render::{chart, kustomize};
+use crate::source::{Disk, Failure};
 
 /// An inventory, Kubernetes objects, or both.
 #[derive(Default)]
@@ -19,12 +23,14 @@ pub struct Candidate {
     /// False for a found inventory whose groups other installers use too.
     pub is_certain: bool,
     pub contents: Contents,
+    /// Where its inventory is named, if the user typed no path.
+    pub named_in: Option<String>,
 }
 
 impl Candidate {
     pub fn of_inventory(inputs: Vec<Input>, is_certain: bool) -> Self {
         let names = inputs.iter().map(|input| input.path.display().to_string()).collect();
-        Self { names, inputs, is_certain, contents: Contents::default() }
+        Self { names, inputs, is_certain, ..Self::default() }
     }
 
     pub fn of_objects(path: &Path, contents: Contents) -> Self {
@@ -34,6 +40,20 @@ impl Candidate {
 
     pub fn has_inventory(&self) -> bool {
         !self.inputs.is_empty()
+    }
+
+    pub fn describes_a_cluster(&self) -> bool {
+        (self.has_inventory() && self.is_certain) || self.contents.has_nodes()
+    }
+
+    pub fn lacks_nodes(&self) -> bool {
+        !self.has_inventory() && !self.contents.has_nodes() && self.contents.has_workloads()
+    }
+
+    /// Its own objects then come later, and so add to these.
+    pub fn add_first(&mut self, contents: Contents) {
+        let own = std::mem::replace(&mut self.contents, contents);
+        self.contents.append(own);
     }
 
     pub fn join(&mut self, other: Self) {
@@ -59,9 +79,11 @@ pub fn candidates(
     let here = [PathBuf::from(".")];
     let paths = if searches_here { &here[..] } else { &request.paths };
 
+    let is_for_all = changed.is_none_or(|changed| changed.has_settings_of(request));
+
     let mut candidates = Vec::new();
     if !inventories.is_empty() && (!is_hook || inventories.iter().all(|path| disk.exists(path))) {
-        candidates.push(Candidate::of_inventory(inventories.iter().cloned().map(Input::from).collect(), true));
+        candidates.push(of_inventories(&disk, request, inventories)?);
     }
     // The files that are named one by one are all for one cluster, and so is all that a target of nodefit.toml names.
     let mut named = Candidate::default();
@@ -75,7 +97,8 @@ pub fn candidates(
         let found = if is_plain_file {
             vec![of_file(reader, path)?]
         } else if disk.is_folder(path) {
-            walk::found_in(reader, path, &named_paths, if is_hook { changed } else { None })?
+            let search = Search::new(reader, path, &named_paths, if is_hook { changed } else { None })?;
+            if is_for_all { search.all(reader)? } else { search.candidates(reader)? }
         } else {
             vec![Candidate::of_objects(path, reader.parts(&[Part::Kustomization(path.clone())])?)]
         };
@@ -90,6 +113,7 @@ pub fn candidates(
     if !named.names.is_empty() {
         add_named(&mut candidates, named);
     }
+    pairing::share_nodes(&mut candidates, !request.inventories.is_empty());
 
     if let Some(name) = &request.target {
         let is_alone = candidates.len() == 1;
@@ -97,24 +121,46 @@ pub fn candidates(
             candidate.names = vec![if is_alone { name.clone() } else { format!("{name}: {}", candidate.name()) }];
         }
     }
-    candidates.retain(|candidate| changed.is_none_or(|changed| changed.touches(candidate, request)));
+    if let Some(changed) = changed
+        && !is_for_all
+    {
+        candidates.retain(|candidate| changed.touches(candidate, &request.extra_variables));
+    }
     Ok(candidates)
 }
 
+/// Those of `-i`, or else of Ansible's settings.
+fn of_inventories(disk: &Disk, request: &Request, paths: &[PathBuf]) -> Result<Candidate, Failure> {
+    let mut candidate = Candidate::of_inventory(paths.iter().cloned().map(Input::from).collect(), true);
+    if request.names_nothing() {
+        let settings = &request.config.inventory_named_in;
+        if let Some(missing) = paths.iter().find(|path| !disk.exists(path)) {
+            return Err(Failure::new(format!(
+                "{settings} names the inventory {}, which does not exist; name another with -i, or a folder to search",
+                missing.display()
+            )));
+        }
+        candidate.named_in = Some(settings.clone());
+    }
+    Ok(candidate)
+}
+
 fn of_file(reader: &mut Reader, path: &Path) -> Result<Candidate, Failure> {
+    if chart::is_chart_file(path) {
+        return Ok(Candidate::of_objects(path, reader.parts(&[Part::Chart(path.to_owned())])?));
+    }
     let part = Part::NamedFile(path.to_owned());
     let opened = reader.sources.disk.open(path)?;
-    if contents::is_long_dump(&opened) {
+    if reader::is_long_dump(&opened) {
         return Ok(Candidate::of_objects(path, reader.dump(opened, part)?));
     }
-    let file = opened.whole()?;
-    let is_kubernetes = contents::is_kubernetes(&file.text);
-    if !is_kubernetes && sniff::may_be_inventory(path, &file.text) {
-        let input = Input { path: path.to_owned(), file: Some(reader.sources.add(file)) };
-        return Ok(Candidate::of_inventory(vec![input], true));
+    let id = reader.sources.add(opened.whole()?);
+    if let Some(contents) = reader.added_file(id, part)? {
+        return Ok(Candidate::of_objects(path, contents));
     }
-    if is_kubernetes || file.text.contains("apiVersion") {
-        return Ok(Candidate::of_objects(path, reader.file(file, part)?));
+    let file = &reader.sources[id];
+    if sniff::may_be_inventory(path, &file.text) {
+        return Ok(Candidate::of_inventory(vec![Input { path: path.to_owned(), file: Some(id) }], true));
     }
     let help = if file.text.contains("\u{1b}[") {
         "it has a terminal's colour codes: save it again without colour"
@@ -129,27 +175,16 @@ fn of_file(reader: &mut Reader, path: &Path) -> Result<Candidate, Failure> {
 
 /// Objects that were named join a lone inventory. Otherwise they are a target, and what they say of the cluster joins
 /// every other.
-fn add_named(candidates: &mut Vec<Candidate>, mut named: Candidate) {
-    // A folder that only describes a cluster is what the named manifests lack.
-    if let [only] = &candidates[..]
-        && !only.has_inventory()
-        && only.contents.has_nodes()
-        && !only.contents.has_workloads()
-        && named.contents.has_workloads()
-        && !named.contents.has_nodes()
-    {
-        named.join(candidates.remove(0));
+fn add_named(candidates: &mut Vec<Candidate>, named: Candidate) {
+    let mut inventories = candidates.iter_mut().filter(|candidate| candidate.has_inventory());
+    if let (Some(only), None) = (inventories.next(), inventories.next()) {
+        only.join(named);
+        return;
     }
-
-    let has_one_inventory = candidates.iter().filter(|candidate| candidate.has_inventory()).count() == 1;
-    let takes_all = |candidate: &Candidate| has_one_inventory && candidate.has_inventory();
-    for candidate in candidates.iter_mut().filter(|candidate| !takes_all(candidate)) {
-        let own = std::mem::replace(&mut candidate.contents, named.contents.cluster_part());
-        candidate.contents.append(own);
+    for candidate in candidates.iter_mut() {
+        candidate.add_first(named.contents.cluster_part());
     }
-    if let Some(inventory) = candidates.iter_mut().find(|candidate| takes_all(candidate)) {
-        inventory.join(named);
-    } else if candidates.is_empty() || named.contents.has_workloads() || named.contents.has_errors() {
+    if candidates.is_empty() || named.contents.has_workloads() || named.contents.has_errors() {
         candidates.push(named);
     }
 }

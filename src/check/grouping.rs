@@ -15,5 +15,5 @@ pub fn grouped(mut findings: Vec<Finding>) -> Vec<Finding> {
             Entry::Vacant(slot) => _ = slot.insert(finding),
         }
     }
-    by_headline.into_values().collect()
+    by_headline.into_values().map(Finding::without_repeats).collect()
 }

@@ -7,23 +7,28 @@ mod component_claims;
 mod configured;
 mod contents;
 mod discover;
-mod found_inventory;
+mod documents;
 mod grouping;
 mod inventory;
+mod pairing;
 mod pasted;
 mod pipeline;
+mod reader;
 mod request;
+mod search;
 mod silence;
 mod target;
-mod walk;
+mod unlisted;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use changed::Changed;
-pub use contents::{Part, Reader};
+pub use contents::Part;
 use discover::Candidate;
 use inventory::Reading;
 use pipeline::Pipeline;
+pub use reader::Reader;
 pub use request::Request;
 use target::Recipe;
 pub use target::{Target, Verdict};
@@ -31,17 +36,17 @@ pub use target::{Target, Verdict};
 use crate::ansible::Input;
 use crate::config::Config;
 use crate::installer::Pools;
-use crate::kube;
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, Rule, Severity};
 use crate::operator::Operators;
 use crate::source::{Failure, Sources};
+use crate::{explain, kube};
 
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
     let config = config(sources, request)?;
+    let requests = configured::requests(&sources.disk, request, &config)?;
     let mut targets = Vec::new();
-    for request in configured::requests(request, &config)? {
-        let request = Arc::new(request);
-        let found = targets_of(sources, &request, &config)?;
+    for request in &requests {
+        let found = targets_of(sources, &Arc::new(request.clone()), &config)?;
         if found.is_empty() && request.changed.is_none() {
             let place = request.target.as_ref().map(|name| format!(" in the target {name}")).unwrap_or_default();
             return Err(Failure::new(format!(
@@ -50,13 +55,52 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
         }
         targets.extend(found);
     }
-    // A hook has nothing to say of YAML that makes no pods.
-    if request.changed.is_some() {
-        targets.retain(|target| {
-            !target.workloads.is_empty() || target.findings.iter().any(|it| it.severity != Severity::Note)
-        });
+    let has_all_configured = request.chosen_targets.is_empty() && requests.iter().any(|it| it.target.is_some());
+    if has_all_configured && let Some(files) = &request.changed {
+        targets.extend(unlisted_targets(sources, &Arc::new(request.clone()), files, &requests)?);
     }
-    Ok(targets)
+    if request.changed.is_some() {
+        // A hook has nothing to say of YAML that makes no pods.
+        targets.retain(|target| {
+            target.has_something_to_place()
+                || target.findings.iter().any(|it| it.rule != Rule::NotRead || it.severity != Severity::Note)
+        });
+        return Ok(targets);
+    }
+    Ok(worth_reporting(targets))
+}
+
+/// Leaves out those with nothing to place and no finding. A run that has no workload at all has checked nothing.
+fn worth_reporting(mut targets: Vec<Target>) -> Vec<Target> {
+    let is_worth_it =
+        |target: &Target| target.has_something_to_place() || !target.findings.is_empty() || target.silenced > 0;
+    if targets.iter().any(is_worth_it) {
+        targets.retain(is_worth_it);
+    } else {
+        targets.truncate(1);
+    }
+    if targets.iter().all(|target| !target.has_something_to_place() && target.verdict() == Verdict::Pass)
+        && let Some(first) = targets.first_mut()
+    {
+        let note = Finding::new(Rule::Unverified, Severity::Note, "no workload was found, so nothing was placed");
+        first.findings.push(note.help("name the manifests or the inventory that are to be checked"));
+    }
+    targets
+}
+
+fn unlisted_targets(
+    sources: &mut Sources,
+    request: &Arc<Request>,
+    files: &[PathBuf],
+    listed: &[Request],
+) -> Result<Vec<Target>, Failure> {
+    let changed = Changed::new(&sources.disk, files);
+    let operators = Operators::load(sources, &[], &[])?;
+    let candidates =
+        unlisted::inventories(&mut Reader { sources, operators: &operators, cluster: None }, &changed, listed)?;
+    let config = config(sources, request)?;
+    let checker = Checker { request, config: &config, operators: &operators };
+    candidates.into_iter().map(|candidate| checker.check(sources, candidate)).collect()
 }
 
 /// Reads one target's files anew, from the disk of `sources`, and checks it. No other target is looked for.
@@ -69,6 +113,7 @@ pub fn again(sources: &mut Sources, target: &Target) -> Result<Target, Failure> 
         inputs: inventories.iter().cloned().map(Input::from).collect(),
         is_certain: *is_certain,
         contents: Reader { sources, operators: &operators, cluster: request.cluster.as_deref() }.parts(parts)?,
+        named_in: target.named_in.clone(),
     };
     Checker { request, config: &config, operators: &operators }.check(sources, candidate)
 }
@@ -83,8 +128,7 @@ fn config(sources: &mut Sources, request: &Request) -> Result<Config, Failure> {
 fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Config) -> Result<Vec<Target>, Failure> {
     inventory::validate_versions(request)?;
     let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
-    let settings = request.profiles.iter().chain(&request.config_file).cloned();
-    let changed = request.changed.as_ref().and_then(|files| Changed::new(&sources.disk, files, settings));
+    let changed = request.changed.as_ref().map(|files| Changed::new(&sources.disk, files));
     let mut reader = Reader { sources, operators: &operators, cluster: request.cluster.as_deref() };
     let candidates = discover::candidates(&mut reader, request, changed.as_ref())?;
 
@@ -99,6 +143,22 @@ fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Config) ->
         }
     }
     Ok(targets)
+}
+
+/// The user's ignores for one target, in comments and in `nodefit.toml`.
+struct Ignores<'a> {
+    sources: &'a Sources,
+    checker: &'a Checker<'a>,
+}
+
+impl explain::Ignores for Ignores<'_> {
+    fn are_any(&self) -> bool {
+        self.checker.config.has_ignores() || self.sources.files().any(|file| file.text.contains("nodefit:"))
+    }
+
+    fn cover(&self, finding: &Finding) -> bool {
+        self.checker.is_ignored(self.sources, finding)
+    }
 }
 
 /// What the targets of one request share.
@@ -133,13 +193,14 @@ impl Checker<'_> {
             contents: &candidate.contents,
             pools: Pools(pools),
         };
-        let (analysis, basis) = analyse::analyse(&pipeline, reading)?;
+        let (analysis, basis) = analyse::analyse(&pipeline, reading, &Ignores { sources, checker: self })?;
 
         let findings = [analysis.of_objects, of_inventory, analysis.findings].concat();
         let (findings, silenced) = self.as_reported(sources, &candidate, findings);
         Ok(Target {
             name: candidate.name(),
             basis,
+            named_in: candidate.named_in,
             files,
             cluster: analysis.cluster,
             workloads: analysis.workloads,
@@ -155,6 +216,10 @@ impl Checker<'_> {
         })
     }
 
+    fn is_ignored(&self, sources: &Sources, finding: &Finding) -> bool {
+        silence::is_silenced(sources, finding) || self.config.ignores(sources, self.request.target.as_deref(), finding)
+    }
+
     /// The findings at the levels that the user has set, and how many more the user has silenced.
     fn as_reported(&self, sources: &Sources, candidate: &Candidate, findings: Vec<Finding>) -> (Vec<Finding>, usize) {
         let dumps = candidate.contents.dumped_files();
@@ -164,9 +229,7 @@ impl Checker<'_> {
             // To edit a dump would be to hide the fault, and leave the cluster as it is.
             finding.suggestions.retain(|suggestion| !dumps.contains(&suggestion.span.file));
             finding.severity = self.config.severity(&finding);
-            if silence::is_silenced(sources, &finding)
-                || self.config.ignores(sources, self.request.target.as_deref(), &finding)
-            {
+            if self.is_ignored(sources, &finding) {
                 silenced.push(finding);
             } else {
                 kept.push(pasted::remark(sources, finding));

@@ -10,7 +10,7 @@ use crate::admission::Admission;
 use crate::installer::starlingx::StarlingX;
 use crate::installer::{Context, NodeSource, Plan, Pools, Wording, merge_nodes};
 use crate::kube::{Object, ObjectIndex};
-use crate::model::{Cluster, Finding, Kind, Replicas, Workload, WorkloadId};
+use crate::model::{Cluster, Finding, Kind, Listing, Replicas, Workload, WorkloadId};
 use crate::operator::Operators;
 use crate::placement::{Placement, Scene};
 use crate::rules::waiting_on_node;
@@ -90,9 +90,11 @@ impl Pipeline<'_> {
             class_prefixes: &plan.class_prefixes,
         };
         let mut workloads = admission.admit(&mut cluster, plan.components);
-        if cluster.nodes.is_empty() && !cluster.is_complete && !plan.lists_every_node {
-            let why = Unknown::new("no nodes are given", None).remedy("add the output of `kubectl get nodes -o yaml`");
-            cluster.more_nodes.get_or_insert(Arc::new(why));
+        if !plan.lists_every_node
+            && let Some(why) = self.why_nodes_are_missing(&cluster, &applied)
+        {
+            cluster.more_nodes.get_or_insert(why);
+            of_objects.extend(contents.pairing.clone());
         }
         let mut findings = plan.findings;
         if let Some(storage) = &plan.storage {
@@ -102,6 +104,24 @@ impl Pipeline<'_> {
 
         let placements = placement::place(&cluster, &workloads);
         Ok(Analysis { cluster, workloads, placements, of_objects, findings, wording: plan.wording.unwrap_or_default() })
+    }
+
+    fn why_nodes_are_missing(&self, cluster: &Cluster, objects: &[&Object]) -> Option<Arc<Unknown>> {
+        if self.contents.objects.omissions.lacks_a_node {
+            return Some(Unknown::reported());
+        }
+        let are_only_additions = cluster.nodes.iter().all(|node| node.origin.listing == Some(Listing::Manifest))
+            && !objects.iter().any(|object| object.is_a_whole_node());
+        let why = match cluster.nodes.first() {
+            _ if cluster.is_complete => return None,
+            None => Unknown::new("no nodes are given", None),
+            Some(node) if are_only_additions => Unknown::new(
+                "a Node with no `status` only adds to a cluster, which is not given",
+                node.origin.listed_at,
+            ),
+            Some(_) => return None,
+        };
+        Some(Arc::new(why.remedy("add the output of `kubectl get nodes -o yaml`")))
     }
 
     /// Puts the source's nodes into the cluster, and the rest of its plan into `whole`.
@@ -154,8 +174,8 @@ impl Analysis {
     }
 
     /// Adds all the findings that can be errors.
-    pub fn explain(&mut self) {
-        let findings = [explain::findings(self.scene(), &self.wording), rules::errors(self.scene())].concat();
+    pub fn explain(&mut self, ignores: Option<&dyn explain::Ignores>) {
+        let findings = [explain::findings(self.scene(), &self.wording, ignores), rules::errors(self.scene())].concat();
         self.findings.extend(findings);
     }
 

@@ -23,6 +23,8 @@ pub struct Target {
     pub name: String,
     /// What the answer rests on, such as the installer's version; None if the inventory was refused.
     pub basis: Option<String>,
+    /// Where its inventory is named, if the user typed no path.
+    pub named_in: Option<String>,
     /// Every file that has a say in it.
     pub files: Vec<PathBuf>,
     pub cluster: Cluster,
@@ -45,6 +47,15 @@ impl Target {
     /// What is deployed, with the parts of each workload together.
     pub fn by_workload(&self) -> Vec<Vec<(&Workload, &Placement)>> {
         Vec::from_iter(self.deployed()).chunk_by(|(one, _), (next, _)| one.id == next.id).map(<[_]>::to_vec).collect()
+    }
+
+    pub fn has_something_to_place(&self) -> bool {
+        !self.workloads.is_empty()
+    }
+
+    /// False if it has only a note, and nothing to pass.
+    pub fn is_judged(&self) -> bool {
+        self.has_something_to_place() || self.verdict() != Verdict::Pass
     }
 
     /// False if its nodes are not given, or a locked vault may change them.

@@ -1,10 +1,14 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session, complain};
-use crate::check::{self, Target, Verdict};
-use crate::fix::{self, Mended};
+use crate::check::{
+    Target, Verdict, {self},
+};
+use crate::fix::{
+    Mended, {self},
+};
 use crate::model::Severity;
 use crate::report::{diff, github, human, json, sarif, short};
-use crate::source::{Failure, rewrite_files};
+use crate::source::{Failure, git, rewrite_files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -13,6 +17,9 @@ pub struct Args {
     /// Take the paths as files that have changed, and check the targets that they belong to, if any
     #[arg(long)]
     changed: bool,
+    /// With --changed, ask git for the files that the staged commit deletes or moves, and take those too
+    #[arg(long, requires = "changed")]
+    deleted: bool,
     /// How to print the report
     #[arg(long, default_value = "human")]
     format: Format,
@@ -38,7 +45,12 @@ enum Format {
 
 pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
     let mut request = args.targets.into_request(&sources.disk)?;
-    request.changed = args.changed.then(|| std::mem::take(&mut request.paths));
+    if args.deleted {
+        request.paths.extend(git::staged_deletions()?);
+    }
+    if args.changed {
+        request.changed = Some(std::mem::take(&mut request.paths));
+    }
     let mut targets = check::run(sources, &request)?;
     let is_short_of_a_pass =
         |target: &Target| target.verdict() == Verdict::Unverified || target.count(Severity::Warning) > 0;
@@ -71,7 +83,7 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
     }
     match args.format {
         Format::Human => human::write(out, sources, &targets, *width)?,
-        Format::Short => short::write(out, sources, &targets)?,
+        Format::Short => short::write(out, sources, &targets, None)?,
         Format::Json => json::write(out, sources, &targets)?,
         Format::Sarif => sarif::write(out, sources, &targets)?,
         Format::Github => github::write(out, sources, &targets)?,

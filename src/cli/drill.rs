@@ -1,8 +1,12 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
 use crate::admission::Purpose;
-use crate::check::{self, Request, Verdict};
-use crate::drill::{self, Choice};
+use crate::check::{
+    Request, Verdict, {self},
+};
+use crate::drill::{
+    Choice, {self},
+};
 use crate::report;
 use crate::source::Failure;
 

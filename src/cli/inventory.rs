@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use super::inputs::AnsibleArgs;
 use super::{Outcome, Session, complain};
-use crate::ansible::{self, AnsibleConfig, Input, Inventory, Quirk};
+use crate::ansible::{
+    AnsibleConfig, Input, Inventory, Quirk, {self},
+};
 use crate::source::{Failure, Problem, Refusal, Sources, Unknown, Value};
 
 #[derive(clap::Args)]

@@ -8,7 +8,9 @@ mod inventory;
 mod plan;
 mod snapshot;
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};

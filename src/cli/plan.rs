@@ -1,7 +1,9 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
-use crate::check::{self, Target, Verdict};
-use crate::report::plan;
+use crate::check::{
+    Target, Verdict, {self},
+};
+use crate::report::{plan, summary};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,5 +31,6 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
     if let Some(name) = args.node.as_ref().filter(|_| out.is_empty()) {
         return Err(super::no_such_node(name, &targets));
     }
+    summary::write_run(out, &targets, *width)?;
     Ok(targets.iter().any(|target| target.verdict() == Verdict::Fail))
 }

@@ -44,7 +44,7 @@ pub struct File {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Target {
-    /// Inventories, manifests, kustomizations, tables and folders.
+    /// Inventories, manifests, kustomizations, tables and folders. A pattern such as `apps/*/prod` stands for all that it matches.
     #[serde(default)]
     pub paths: Vec<PathBuf>,
     /// Files and folders that make one inventory, as with -i.

@@ -141,6 +141,10 @@ impl Config {
         }
     }
 
+    pub fn has_ignores(&self) -> bool {
+        !self.written.ignore.is_empty()
+    }
+
     /// A finding about several workloads is ignored only if it is for each.
     pub fn ignores(&self, sources: &Sources, target: Option<&str>, finding: &Finding) -> bool {
         if matches!(self.level(finding.rule), Some(Level::Off)) {

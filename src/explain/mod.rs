@@ -17,7 +17,7 @@ use std::cell::RefCell;
 
 use causes::Miss;
 use foldhash::HashMap;
-use shortfall::Shortfall;
+use shortfall::{Member, Shortfall};
 
 use crate::installer::Wording;
 use crate::model::{Cluster, Finding, Steps, Workload};
@@ -37,8 +37,14 @@ impl<'a> Explainer<'a> {
     }
 }
 
+/// The findings that the user does not want to see.
+pub trait Ignores {
+    fn are_any(&self) -> bool;
+    fn cover(&self, finding: &Finding) -> bool;
+}
+
 /// A finding for each cause that leaves workloads short. `wording` is the installer's, if there is one.
-pub fn findings(scene: Scene, wording: &Wording) -> Vec<Finding> {
+pub fn findings(scene: Scene, wording: &Wording, ignores: Option<&dyn Ignores>) -> Vec<Finding> {
     let explainer = Explainer::new(scene.cluster, scene.workloads);
     let mut short = Vec::new();
     let mut others = Vec::new();
@@ -51,12 +57,23 @@ pub fn findings(scene: Scene, wording: &Wording) -> Vec<Finding> {
         let Some(diagnosis) = &placement.outcome.diagnosis else { continue };
         match explainer.pod_refused(workload, diagnosis) {
             Some(refusal) => others.push(refusal),
-            None => short.push(shortfall::Member { workload, placement, diagnosis }),
+            None => short.push(Member { workload, placement, diagnosis }),
         }
     }
-    let shortfalls = shortfall::by_cause(scene.cluster, short);
-    let explained = shortfalls.iter().map(|shortfall| (shortfall, explainer.shortfall(shortfall, wording)));
-    let mut findings = shortfall::with_subjects(explained);
+    // An ignore is for one workload, so a workload that has one shares no finding with one that has none.
+    let mut ignored = Vec::new();
+    if let Some(ignores) = ignores
+        && short.len() > 1
+        && ignores.are_any()
+    {
+        let is_ignored =
+            |member: &mut Member| explainer.shared(vec![*member], wording).iter().all(|it| ignores.cover(it));
+        ignored.extend(short.extract_if(.., is_ignored));
+    }
+    let mut findings = explainer.shared(short, wording);
+    for member in ignored {
+        findings.extend(explainer.shared(vec![member], wording));
+    }
     findings.extend(others);
     findings
 }
@@ -75,6 +92,12 @@ fn is_to_be_explained(cluster: &Cluster, workload: &Workload, placement: &Placem
 }
 
 impl Explainer<'_> {
+    /// A finding for each cause, which the workloads with that cause share.
+    fn shared(&self, short: Vec<Member>, wording: &Wording) -> Vec<Finding> {
+        let shortfalls = shortfall::by_cause(self.cluster, short);
+        shortfall::with_subjects(shortfalls.iter().map(|shortfall| (shortfall, self.shortfall(shortfall, wording))))
+    }
+
     /// Its message still lacks a subject.
     fn shortfall(&self, shortfall: &Shortfall, wording: &Wording) -> Finding {
         let first = &shortfall.members[0];

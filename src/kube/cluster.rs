@@ -1,10 +1,13 @@
 //! The cluster that some objects describe, before any pod is in it.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use super::index::ObjectIndex;
 use super::object::Body;
+use super::other_kinds::Nature;
 use crate::model::{Cluster, Kind, Listing, Node, ObjectId, StorageClass};
+use crate::source::Unknown;
 
 pub fn cluster_of(objects: &ObjectIndex) -> Cluster {
     let mut cluster = Cluster::default();
@@ -38,6 +41,11 @@ pub fn cluster_of(objects: &ObjectIndex) -> Cluster {
                 if let Some(since) = default_since {
                     default_class = default_class.max(Some((since, Reverse(name))));
                 }
+            }
+            Body::Data if object.document.as_ref().is_some_and(|it| it.nature() == Some(Nature::Nodes)) => {
+                let reason = format!("the {} `{name}` may add the node that is missing", object.kind);
+                let why = Unknown::new(reason, object.name.span).remedy("describe its nodes as a pool in nodefit.toml");
+                cluster.autoscaler.get_or_insert(Arc::new(why));
             }
             _ => {}
         }

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 
 use super::kinds;
+use super::other_kinds::{
+    Nature, {self},
+};
 use crate::model::{Finding, Kind, Rule, Severity};
 use crate::source::{Refusal, Text, Unknown, Value};
 
@@ -26,22 +29,25 @@ pub struct Omissions {
     pub findings: Vec<Finding>,
     /// Whether some objects were not read.
     pub is_partial: bool,
+    /// Whether a Node is among them.
+    pub lacks_a_node: bool,
 }
 
 impl Omissions {
     /// Records a finding that says why some objects were not read.
-    pub fn add_unread(&mut self, finding: Finding) {
+    pub fn report(&mut self, finding: Finding) {
         self.findings.push(finding);
         self.is_partial = true;
     }
 
     pub fn refuse(&mut self, refusal: &Refusal) {
-        self.add_unread(Finding::refusal(Rule::InvalidObject, Severity::Error, refusal));
+        self.report(Finding::refusal(Rule::InvalidObject, Severity::Error, refusal));
     }
 
     pub fn append(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.is_partial |= other.is_partial;
+        self.lacks_a_node |= other.lacks_a_node;
     }
 }
 
@@ -62,7 +68,20 @@ impl Document {
 
     /// Whether it is of a kind that an operator or an installer may turn into pods.
     pub fn is_custom(&self) -> bool {
-        kinds::is_custom_group(self.group()) || *self.api_version == *ARMADA
+        if self.built_in_kind().is_some() || self.nature() == Some(Nature::BuiltIn) {
+            return false;
+        }
+        match self.group() {
+            // OpenShift 3 has kinds of its own in the core group.
+            "" => other_kinds::sign_of_pods(&self.value).is_some(),
+            // A group with no dot can be no custom resource's: the file is some other tool's.
+            group => group.contains('.') || *self.api_version == *ARMADA,
+        }
+    }
+
+    /// None if `schemas/kinds.yaml` does not have its kind.
+    pub fn nature(&self) -> Option<Nature> {
+        other_kinds::nature(self.group(), &self.kind)
     }
 
     pub fn is_helm_release(&self) -> bool {
@@ -84,17 +103,11 @@ impl Document {
     }
 }
 
-/// Whether the text has an object at its top level.
-pub fn has_documents(text: &str) -> bool {
-    let is_json = text.trim_start().starts_with('{')
-        && text.contains("apiVersion")
-        && text.contains("kind")
-        && !text.contains("\"_meta\"");
-    let has_key = |key: &str| text.lines().any(|line| line.starts_with(key));
-    let mut schemas = text.lines().filter_map(|line| line.strip_prefix("schema:"));
-    is_json
-        || (has_key("apiVersion:") && has_key("kind:"))
-        || schemas.any(|schema| schema.trim_start_matches([' ', '"', '\'']).starts_with("armada/"))
+/// Whether a value says what kind of object it is.
+pub fn is_an_object(value: &Value) -> bool {
+    let text = |key: &str| value.get(key).and_then(Value::as_str);
+    (text("apiVersion").is_some() && text("kind").is_some())
+        || text("schema").is_some_and(|it| it.starts_with("armada/"))
 }
 
 /// Gives the document that a value is, or each one of a list of them.
@@ -129,7 +142,10 @@ pub fn each_document(
     }
     let document = Document::new(value.clone(), api_version, kind);
     match kinds::misnamed(&document) {
-        Some(finding) => omissions.add_unread(finding),
+        Some(finding) => {
+            omissions.lacks_a_node |= kinds::meant_kind(&document) == Some(&Kind::Node);
+            omissions.report(finding);
+        }
         None => sink(document),
     }
 }

@@ -119,7 +119,12 @@ pub fn repeats(objects: &[&Object]) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut seen = HashMap::default();
     for object in objects {
-        if !object.may_make_pods() || object.is_live || object.is_generated || object.owner.is_some() {
+        if !object.may_make_pods()
+            || object.is_live
+            || object.is_generated
+            || object.owner.is_some()
+            || object.maker.is_some()
+        {
             continue;
         }
         let Named { name, span } = &object.name;

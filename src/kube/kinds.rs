@@ -8,8 +8,9 @@ use super::field::Field;
 use super::object::Body;
 use super::snapshot_fields::Keep;
 use super::{controller, node, policies, snapshot_fields as keep, storage};
+use crate::model::wording::listed;
 use crate::model::{Change, Finding, Kind, Named, Rule, Subject};
-use crate::source::{Value, spelling};
+use crate::source::{Entry, Value, spelling};
 
 pub struct BuiltIn {
     pub kind: Kind,
@@ -121,36 +122,49 @@ fn is_built_in_group(group: &str) -> bool {
     group == OLD_GROUP || KINDS.iter().any(|known| known.group == group)
 }
 
-pub fn is_custom_group(group: &str) -> bool {
-    group.contains('.') && !group.ends_with(".k8s.io") && group != "route.openshift.io" && !is_built_in_group(group)
-}
-
-/// A workload that the API server would not recognise, and that would otherwise pass for a kind that makes no pods.
+/// An object that the API server would not recognise, and that would otherwise pass for one of no importance.
 pub fn misnamed(document: &Document) -> Option<Finding> {
-    // A group with a dot is someone's own, and may name its kinds as it likes.
-    if document.group().contains('.') {
-        return None;
-    }
-    let workloads = || KINDS.iter().filter(|known| known.makes_pods);
-    if let Some(known) = workloads().find(|known| *known.kind.as_ref() == *document.kind) {
-        if known.is_served_in(document.group()) {
+    let group = document.group();
+    if let Some(known) = KINDS.iter().find(|known| *known.kind.as_ref() == *document.kind) {
+        // A group with a dot is someone's own, and may name its kinds as it likes.
+        if !known.makes_pods || group.contains('.') || known.is_served_in(group) {
             return None;
         }
         return refusal(&document.value, "apiVersion", &known.api_version("v1"));
     }
-    let meant = workloads().find(|known| spelling::is_near(known.kind.as_ref(), &document.kind))?;
-    refusal(&document.value, "kind", meant.kind.as_ref())
+    if let Some(meant) = meant_kind(document) {
+        return refusal(&document.value, "kind", meant.as_ref());
+    }
+    // No one can add a kind to these two groups.
+    if matches!(group, "apps" | "batch") && document.nature().is_none() {
+        let kinds = KINDS.iter().filter(|known| known.group == group).map(|known| &known.kind);
+        return Some(
+            no_such_kind(document.value.as_map()?.entry("kind")?).help(format!("it has {}", listed(kinds, 5))),
+        );
+    }
+    None
+}
+
+/// The kind that a document's unknown one is a slip of.
+pub fn meant_kind(document: &Document) -> Option<&'static Kind> {
+    let group = document.group();
+    let may_be_meant = |known: &&BuiltIn| known.group == group || (known.makes_pods && !group.contains('.'));
+    let meant =
+        KINDS.iter().filter(may_be_meant).find(|known| spelling::is_near(known.kind.as_ref(), &document.kind))?;
+    Some(&meant.kind)
+}
+
+fn no_such_kind(entry: &Entry) -> Finding {
+    Finding::error(Rule::InvalidObject, "the API server has no such kind in this API")
+        .at(entry.span(), "here")
+        .concerning(Subject::Field(entry.key.as_key()))
 }
 
 /// The error for an object whose `key`, which is `kind` or `apiVersion`, should have the value `right`.
 pub fn refusal(object: &Value, key: &str, right: &str) -> Option<Finding> {
     let entry = object.as_map()?.entry(key)?;
-    let finding = Finding::error(Rule::InvalidObject, "the API server has no such kind in this API")
-        .at(entry.span(), "here")
-        .concerning(Subject::Field(key.into()))
-        .help(format!("write `{key}: {right}`"))
-        .suggest(Change::value(&entry.value.python_str(), right).at(entry.span()));
-    Some(finding)
+    let change = Change::value(&entry.value.python_str(), right);
+    Some(no_such_kind(entry).help(format!("write `{key}: {right}`")).suggest(change.at(entry.span())))
 }
 
 #[cfg(test)]

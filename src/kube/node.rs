@@ -10,6 +10,8 @@ use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug, Default)]
 pub struct NodeStatus {
+    /// The object has no `status`.
+    pub is_absent: bool,
     pub conditions: Vec<Condition>,
     pub autoscaler: Option<Arc<Unknown>>,
 }
@@ -45,7 +47,10 @@ pub(super) fn read(_: &Kind, object: Field, name: Named) -> Body {
         node.taints.extend(conditions.iter().filter(|condition| condition.is_bad).filter_map(as_taint));
     }
     node.origin.aliases = status.get("addresses").items().filter_map(|address| address.get("address").word()).collect();
-    Body::Node { node: node.into(), status: NodeStatus { conditions, autoscaler: autoscaler(object) }.into() }
+    Body::Node {
+        node: node.into(),
+        status: NodeStatus { is_absent: !status.exists(), conditions, autoscaler: autoscaler(object) }.into(),
+    }
 }
 
 fn taint(taint: Field) -> Option<Taint> {

@@ -7,6 +7,7 @@ use super::document::Document;
 use super::field::{Faults, Field};
 use super::kinds;
 use super::node::NodeStatus;
+use super::other_kinds::Nature;
 use super::resources::Limit;
 use crate::model::{
     Amount, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Selector, StorageClass, Toleration, Volume,
@@ -94,7 +95,7 @@ pub enum Body {
     },
     /// Of a kind that an operator may turn into pods.
     Custom,
-    /// A ConfigMap or a Secret, which an operator may read.
+    /// A ConfigMap, a Secret, or a custom resource that makes no pods. An operator may read it.
     Data,
 }
 
@@ -127,7 +128,9 @@ impl Object {
         let mut object = match kinds::find(document.group(), &document.kind) {
             Some(known) => Self::new(known.kind.clone(), name.clone(), (known.read)(&known.kind, root, name)),
             None if document.is_custom() => {
-                Self::new(Kind::Other(without_run_on(&document.kind).into()), name, Body::Custom)
+                let makes_no_pods = matches!(document.nature(), Some(Nature::Podless | Nature::Nodes));
+                let body = if makes_no_pods { Body::Data } else { Body::Custom };
+                Self::new(Kind::Other(without_run_on(&document.kind).into()), name, body)
             }
             None => return None,
         };
@@ -177,6 +180,11 @@ impl Object {
     /// Whether it is something to place, and no part of a cluster as it stands.
     pub fn may_make_pods(&self) -> bool {
         matches!(self.body, Body::Custom) || (self.controller().is_some() && !self.is_live)
+    }
+
+    /// Whether it is a node of a cluster, and not a manifest that only adds labels or taints to one.
+    pub fn is_a_whole_node(&self) -> bool {
+        matches!(&self.body, Body::Node { status, .. } if self.is_live || !status.is_absent)
     }
 
     pub fn is_namespaced(&self) -> bool {

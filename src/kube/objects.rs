@@ -23,6 +23,12 @@ impl Objects {
         Ok(())
     }
 
+    /// Adds what `Unread::object` gives.
+    pub fn add_unread(&mut self, stand_in: Object) {
+        self.list.push(stand_in);
+        self.omissions.is_partial = true;
+    }
+
     pub fn append(&mut self, other: Self) {
         // Taking the list whole spares the copy of a large dump.
         if self.list.is_empty() {

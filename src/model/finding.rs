@@ -79,6 +79,8 @@ pub struct Finding {
     pub workloads: Vec<WorkloadId>,
     /// The first is where the finding is; the rest are related, the most telling first.
     pub places: Vec<Place>,
+    /// The first place of each finding that it has absorbed.
+    pub also_at: Vec<Span>,
     /// Where the setting starts, if the first place is deep inside it. An ignore comment may stand above either.
     pub anchor: Option<Span>,
     /// What would happen, and why.
@@ -99,6 +101,7 @@ impl Finding {
             subject: None,
             workloads: Vec::new(),
             places: Vec::new(),
+            also_at: Vec::new(),
             anchor: None,
             notes: Vec::new(),
             help: Vec::new(),
@@ -130,12 +133,25 @@ impl Finding {
     }
 
     fn add_places(&mut self, places: impl IntoIterator<Item = Place>) {
-        const MOST: usize = 50;
+        // To compare with all would take quadratic time. `without_repeats` finishes the job.
+        const MOST_COMPARED: usize = 50;
         for place in places {
-            if self.places.len() < MOST && self.places.iter().all(|known| known.span != place.span) {
+            if self.places.iter().take(MOST_COMPARED).all(|known| known.span != place.span) {
                 self.places.push(place);
             }
         }
+    }
+
+    pub fn without_repeats(mut self) -> Self {
+        let mut seen = foldhash::HashSet::default();
+        self.places.retain(|place| seen.insert(place.span));
+        self
+    }
+
+    /// Where it is: its first place, and one in each other file that has the same mistake.
+    pub fn sites(&self) -> Vec<Span> {
+        let mut files = foldhash::HashSet::default();
+        self.span().into_iter().chain(self.also_at.iter().copied()).filter(|span| files.insert(span.file)).collect()
     }
 
     pub fn anchored(self, anchor: Option<Span>) -> Self {
@@ -197,6 +213,7 @@ impl Finding {
 
     /// Takes in another finding of the same cause. The playbook stops only once, so the notes stay those of the first.
     pub fn absorb(&mut self, other: Self) {
+        self.also_at.extend(other.sites());
         self.add_places(other.places);
         add_new(&mut self.help, other.help);
         add_new(&mut self.suggestions, other.suggestions);

@@ -55,6 +55,8 @@ pub struct Maker {
     pub kind: Kind,
     pub name: Text,
     pub made_by: MadeBy,
+    /// What to call the workload, if not by its kind and name.
+    pub title: Option<String>,
     /// Which operator makes it, in words.
     pub note: String,
     pub hints: Vec<Hint>,
@@ -72,6 +74,8 @@ pub enum MadeBy {
     /// The resource has no profile, and only looks as if it made pods.
     UnknownOperator,
     StarlingX,
+    /// It stands for a chart, a template or the like that was not read.
+    Unread,
 }
 
 /// What an operator's profile has to say of a workload that lacks a node.

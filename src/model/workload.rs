@@ -103,6 +103,11 @@ pub enum Timing {
 }
 
 impl Workload {
+    /// Whether it only stands for pods of which nothing is known.
+    pub fn is_a_stand_in(&self) -> bool {
+        self.origin.maker().is_some_and(|maker| matches!(maker.made_by, MadeBy::UnknownOperator | MadeBy::Unread))
+    }
+
     pub fn is_of_a_chart(&self) -> bool {
         self.origin.maker().is_some_and(|maker| maker.made_by == MadeBy::StarlingX)
     }

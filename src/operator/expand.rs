@@ -31,7 +31,7 @@ fn as_resource<'a>(object: &'a Object, namespace: &'a str) -> Option<Resource<'a
 }
 
 impl Operators {
-    /// Makes each ConfigMap that has a profile count as a custom resource.
+    /// Makes each object that has a profile count as one that makes pods, whatever its kind.
     pub fn recognise(&self, objects: &mut [Object]) {
         for object in objects {
             if matches!(object.body, Body::Data)
@@ -50,7 +50,7 @@ impl Operators {
         pins: &[Pin],
     ) -> Result<Expanded, Failure> {
         let mut expanded = Expanded::default();
-        if !objects.objects().any(|object| matches!(object.body, Body::Custom | Body::Data)) {
+        if !objects.objects().any(|object| matches!(object.body, Body::Custom)) {
             return Ok(expanded);
         }
         let around = surroundings(objects, nodes, pins);
@@ -65,9 +65,12 @@ impl Operators {
             } else if matches!(object.body, Body::Custom) {
                 if let Some(meant) = self.meant_kind(&resource) {
                     expanded.findings.extend(kinds::refusal(resource.value, "kind", meant));
-                } else {
-                    without_a_profile.push(&object.kind);
-                    expanded.made.insert(position, unprofiled::objects(object, resource.value));
+                } else if let Some(document) = &object.document {
+                    let stand_ins = unprofiled::objects(object, document);
+                    if stand_ins.is_empty() {
+                        without_a_profile.push(&object.kind);
+                    }
+                    expanded.made.insert(position, stand_ins);
                 }
             }
         }
@@ -95,5 +98,6 @@ fn note_on(kinds: &[&Kind]) -> Finding {
     let count = kinds.len();
     let names = listed(IndexSet::<_>::from_iter(kinds), 5);
     let message = format!("{} ({names}) {} no profile", counted(count, "custom resource"), agree(count, "has", "have"));
-    Finding::new(Rule::NotRead, Severity::Note, message).note("most make no pods; any that do are not placed")
+    Finding::new(Rule::NotRead, Severity::Note, message)
+        .note("none shows a sign of pods; any that an operator makes all the same are not placed")
 }

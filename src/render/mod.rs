@@ -1,9 +1,10 @@
 //! Documents into documents: what stands between a repository's files and the objects that are applied.
 
+pub mod chart;
 pub mod kustomize;
 pub mod template;
 
-use crate::kube::{Document, Omissions};
+use crate::kube::{Document, Object, Omissions};
 
 /// An image or a remote base that a renderer holds at one version, which may be an operator's.
 #[derive(Clone, Debug)]
@@ -18,6 +19,8 @@ pub struct Pin {
 pub struct Rendered {
     pub documents: Vec<Document>,
     pub omissions: Omissions,
+    /// A stand-in for each part that was not rendered.
+    pub unread: Vec<Object>,
     pub pins: Vec<Pin>,
 }
 
@@ -25,6 +28,7 @@ impl Rendered {
     fn append(&mut self, other: Self) {
         self.documents.extend(other.documents);
         self.omissions.append(other.omissions);
+        self.unread.extend(other.unread);
         self.pins.extend(other.pins);
     }
 }

@@ -2,13 +2,17 @@
 
 use std::path::Path;
 
-use crate::model::{Finding, Rule, Severity};
-use crate::source::{FileId, Refusal, Sources, Span};
+use crate::source::{FileId, Refusal, Sources, Span, Unknown};
 
-const RENDER_FIRST: &str = "pipe in what it renders to: helm template CHART | nodefit check - nodes.yaml";
+const ENDINGS: [&str; 9] = ["j2", "jinja", "jinja2", "tpl", "tmpl", "gotmpl", "tftpl", "template", "erb"];
+const RENDER_FIRST: &str = "pipe in what it renders to: ... | nodefit check - nodes.yaml";
+
+pub fn is_named_like_one(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
 
 fn first_tag(text: &str) -> Option<usize> {
-    ["{{", "{%"].iter().filter_map(|mark| text.find(mark)).min()
+    ["{{", "{%", "%{", "<%"].iter().filter_map(|mark| text.find(mark)).min()
 }
 
 /// Adds a word on templates to the refusal of a file that has a tag.
@@ -19,16 +23,17 @@ pub fn with_help(sources: &Sources, refusal: Refusal) -> Refusal {
     }
 }
 
-/// A note to give in the place of its objects, if a file that was met in a folder is a template.
+/// Why a file that was met in a folder is not to be read as it stands, if it is a template. `refusal` is why it is not YAML.
 ///
-/// A plain manifest may have a tag inside a string, so a file that `parses` needs another sign.
-pub fn passed_over(sources: &Sources, file: FileId, path: &Path, parses: bool) -> Option<Finding> {
-    let tag = first_tag(&sources[file].text)?;
-    let is_of_a_chart =
-        |folder: &Path| folder.ends_with("templates") && sources.disk.exists(&folder.with_file_name("Chart.yaml"));
-    if parses && !path.ancestors().any(is_of_a_chart) && path.extension().is_none_or(|ending| ending != "j2") {
-        return None;
-    }
-    let note = Finding::new(Rule::NotRead, Severity::Note, "a template was passed over");
-    Some(note.at(Span::point(file, tag), "not rendered").help(RENDER_FIRST))
+/// A plain manifest may have a tag inside a string, so a file that parses needs a template's name.
+pub fn unrendered(sources: &Sources, file: FileId, path: &Path, refusal: Option<&Refusal>) -> Option<Unknown> {
+    let tag = first_tag(&sources[file].text).map(|offset| Span::point(file, offset));
+    let why = match refusal {
+        _ if is_named_like_one(path) => Unknown::new("it is not rendered", Some(tag.or(refusal.map(|it| it.span))?)),
+        Some(refusal) if tag.is_some() => {
+            Unknown::new("it is not YAML as it stands, and is not rendered", Some(refusal.span))
+        }
+        _ => return None,
+    };
+    Some(why.remedy(RENDER_FIRST))
 }

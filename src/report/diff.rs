@@ -2,7 +2,9 @@
 //! masks them.
 
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::ops::Range;
 use std::path::Path;
 

@@ -2,16 +2,21 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::human::wrapped;
 use super::plan::table;
-use super::{BOLD, printable, verdict_word};
+use super::summary::verdict_word;
+use super::{BOLD, printable};
 use crate::check::{Target, Verdict};
-use crate::drill::{self, Effect, Loss};
+use crate::drill::{
+    Effect, Loss, {self},
+};
 use crate::model::WorkloadId;
 use crate::model::wording::{agree, counted, listed};
 

@@ -1,6 +1,8 @@
 //! Writes `--format github`: workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::{printable, summary, whole_text};
 use crate::check::Target;
@@ -15,7 +17,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::
         writeln!(out, "{}", command(sources, finding))?;
     }
     for target in targets {
-        let line = format!("nodefit: {}: {}", printable(&target.name), summary(target));
+        let line = format!("nodefit: {}: {}", printable(&target.name), summary::of_target(target));
         // The runner obeys the old form of a command anywhere in a line.
         writeln!(out, "{}", line.replace("##[", "## ["))?;
     }

@@ -1,27 +1,86 @@
 //! Writes findings with the lines that they point at.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
-use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary_line};
-use crate::check::Target;
-use crate::model::Finding;
+use super::digest::{
+    Kind, {self},
+};
+use super::shared::{
+    SharedFinding, {self},
+};
+use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary};
+use crate::check::{Target, Verdict};
 use crate::model::wording::counted;
+use crate::model::{Finding, Severity};
 use crate::source::Sources;
 
 pub(super) const MOST_PLACES: usize = 7;
 
+/// Past these, a report on several targets gives a digest of its notes, and a line only to a target that fails.
+const MOST_NOTES: usize = 3;
+const MOST_TARGETS: usize = 8;
+
 /// `width` is the terminal's. Without one nothing is wrapped, so that the output can be searched.
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: Option<usize>) -> io::Result<()> {
-    for target in targets {
-        for finding in &target.findings {
-            write_finding(out, sources, finding, width)?;
-        }
-        writeln!(out, "{}", summary_line(target, width))?;
+    let is_lone = targets.len() == 1;
+    let mut findings = shared::findings(sources, targets);
+    let first_note = findings.partition_point(|shared| shared.finding.severity != Severity::Note);
+    let has_many_notes = findings.len() - first_note > MOST_NOTES && !is_lone;
+    let digested = if has_many_notes { findings.split_off(first_note) } else { Vec::new() };
+    for shared in &findings {
+        let whereabouts = if is_lone { None } else { Some(shared.whereabouts()) };
+        write_finding(out, sources, shared.finding, whereabouts, width)?;
     }
-    Ok(())
+    if has_many_notes {
+        write_digest(out, sources, &digested, width)?;
+    }
+    for target in targets {
+        let has_a_line = match target.verdict() {
+            Verdict::Fail => true,
+            _ => is_lone || (targets.len() <= MOST_TARGETS && target.is_judged()),
+        };
+        if has_a_line {
+            summary::write_target(out, target, width)?;
+        }
+    }
+    summary::write_run(out, targets, width)
 }
 
-fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, width: Option<usize>) -> io::Result<()> {
+fn write_digest(
+    out: &mut dyn Write,
+    sources: &Sources,
+    notes: &[SharedFinding],
+    width: Option<usize>,
+) -> io::Result<()> {
+    let (kinds, left_out) = digest::of(notes);
+    for Kind { example, target, workloads, targets } in kinds {
+        let title = format!("note[{}]", example.rule.name());
+        let extent = match workloads {
+            0 => format!("in {}", counted(targets, "target")),
+            _ => format!("{} in {}", counted(workloads, "workload"), counted(targets, "target")),
+        };
+        let address = example.span().map_or(target.to_owned(), |span| sources.address(span));
+        let message = wrapped(&format!("{extent}, as at {address}: {}", example.message), title.len() + 2, 2, width);
+        writeln!(out, "{CYAN}{title}{CYAN:#}: {message}")?;
+        write_advice(out, example, width)?;
+    }
+    let more = if left_out > 0 {
+        format!("There are {} of other kinds. ", counted(left_out, "more note"))
+    } else {
+        String::new()
+    };
+    writeln!(out, "{more}--format short lists every note and target.\n")
+}
+
+fn write_finding(
+    out: &mut dyn Write,
+    sources: &Sources,
+    finding: &Finding,
+    whereabouts: Option<String>,
+    width: Option<usize>,
+) -> io::Result<()> {
     let style = colour(finding.severity);
     let title = format!("{}[{}]", finding.severity.name(), finding.rule.name());
     let message = wrapped(&finding.message, title.len() + 2, 2, width);
@@ -32,6 +91,14 @@ fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, widt
     if !left_out.is_empty() {
         writeln!(out, "  and {}, which --format json lists", counted(left_out.len(), "more place"))?;
     }
+    if let Some(whereabouts) = whereabouts {
+        writeln!(out, "  {}", wrapped(&whereabouts, 2, 4, width))?;
+    }
+    write_advice(out, finding, width)?;
+    writeln!(out)
+}
+
+fn write_advice(out: &mut dyn Write, finding: &Finding, width: Option<usize>) -> io::Result<()> {
     for note in &finding.notes {
         writeln!(out, "  {}", wrapped(note, 2, 4, width))?;
     }
@@ -42,7 +109,7 @@ fn write_finding(out: &mut dyn Write, sources: &Sources, finding: &Finding, widt
     if !finding.fix.is_empty() {
         writeln!(out, "  {GREEN}fix:{GREEN:#}  --fix mends this, and --diff shows how")?;
     }
-    writeln!(out)
+    Ok(())
 }
 
 /// Text that starts at column `start`, and hangs at column `indent`.

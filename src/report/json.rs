@@ -1,7 +1,9 @@
 //! `--format json`. Fields may be added, but none is ever removed or changed.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 
@@ -40,7 +42,7 @@ impl<'a> TargetJson<'a> {
         Self {
             name: &target.name,
             verdict: target.verdict(),
-            summary: super::summary(target),
+            summary: super::summary::of_target(target),
             nodes: target.cluster.nodes.iter().map(NodeJson::new).collect(),
             workloads: target.by_workload().iter().map(|parts| WorkloadJson::new(parts)).collect(),
             findings: target.findings.iter().map(|finding| FindingJson::new(sources, finding)).collect(),

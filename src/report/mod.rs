@@ -1,6 +1,7 @@
 //! One file for each output format.
 
 pub mod diff;
+mod digest;
 pub mod drill;
 pub mod github;
 pub mod human;
@@ -8,19 +9,21 @@ pub mod json;
 mod mask;
 pub mod plan;
 pub mod sarif;
+mod shared;
 pub mod short;
 mod snippet;
+pub mod summary;
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::check::{Target, Verdict};
-use crate::model::wording::{counted, joined};
+use crate::model::wording::joined;
 use crate::model::{Finding, Severity};
-use crate::placement::Status;
 use crate::source::Sources;
 
 const BOLD: Style = Style::new().bold();
@@ -85,64 +88,4 @@ fn whole_text(sources: &Sources, finding: &Finding) -> String {
         lines.push(format!("help: {help}"));
     }
     joined(lines.iter().map(|line| printable(line)), "\n")
-}
-
-/// What was checked, and how it went.
-fn summary(target: &Target) -> String {
-    let Some(basis) = &target.basis else { return "Ansible would refuse it, so nothing was checked".to_owned() };
-    let nodes = &target.cluster.nodes;
-    let by_workload = target.by_workload();
-    if by_workload.is_empty() && nodes.is_empty() && target.verdict() == Verdict::Unverified {
-        return "nothing was checked".to_owned();
-    }
-    let total = by_workload.len();
-    let mut fit = 0;
-    let mut unverified = 0;
-    for parts in &by_workload {
-        match Status::of_parts(parts.iter().map(|(_, placement)| *placement)) {
-            Status::Fits => fit += 1,
-            Status::Unverified => unverified += 1,
-            Status::Partial | Status::Unplaceable => {}
-        }
-    }
-    let is_install = target.workloads.last().is_some_and(|workload| workload.origin.component().is_some());
-    let noun = if is_install { "component" } else { "workload" };
-    let share = if fit == total && total > 1 { "all".to_owned() } else { format!("{fit} of") };
-    let mut parts = vec![format!("{share} {} fit on {}", counted(total, noun), counted(nodes.len(), "node"))];
-    if unverified > 0 {
-        parts.push(format!("{unverified} unverified"));
-    }
-    parts.extend(finding_counts(target));
-    let lacks_sizes = is_install || nodes.iter().any(|node| node.allocatable.is_none());
-    let sizes = if lacks_sizes { "; node sizes not judged" } else { "" };
-    format!("{} ({basis}{sizes})", parts.join(", "))
-}
-
-/// Such as "2 errors" and "1 ignored finding". A count of zero is left out.
-fn finding_counts(target: &Target) -> Vec<String> {
-    let mut counts = Vec::new();
-    for severity in [Severity::Error, Severity::Warning] {
-        let count = target.count(severity);
-        if count > 0 {
-            counts.push(counted(count, severity.name()));
-        }
-    }
-    if target.silenced > 0 {
-        counts.push(counted(target.silenced, "ignored finding"));
-    }
-    counts
-}
-
-fn verdict_word(verdict: Verdict) -> String {
-    let (style, word) = match verdict {
-        Verdict::Pass => (GREEN, "pass"),
-        Verdict::Unverified => (YELLOW, "unverified"),
-        Verdict::Fail => (RED, "fail"),
-    };
-    format!("{style}{word}{style:#}")
-}
-
-fn summary_line(target: &Target, width: Option<usize>) -> String {
-    let line = format!("{}: {}: {}", verdict_word(target.verdict()), printable(&target.name), summary(target));
-    human::filled(&line, 0, 2, width)
 }

@@ -1,6 +1,8 @@
 //! `nodefit plan`: what lands where, and why not elsewhere.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use comfy_table::{ContentArrangement, Table, presets};
 
@@ -9,7 +11,9 @@ use crate::check::Target;
 use crate::explain::Explainer;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Node, Pool, Truth, Workload};
-use crate::placement::{self, Obstacle, Placement, Reason, Status};
+use crate::placement::{
+    Obstacle, Placement, Reason, Status, {self},
+};
 use crate::source::Sources;
 
 /// Each pool of nodes is a column under a letter. Further pools are left out.
@@ -26,7 +30,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, target: &Target, width: Opt
         let count = counted(left_out.len(), "more kind");
         writeln!(out, "{count} left out; see one with --node {}\n", printable(next.first.title()))?;
     }
-    short::write_target(out, sources, target, width)
+    short::write(out, sources, std::slice::from_ref(target), width)
 }
 
 /// One node, and every reason why each workload does or does not run there.
@@ -46,7 +50,7 @@ pub fn write_node(
         writeln!(out, "  taint {}", printable(&taint.to_string()))?;
     }
     writeln!(out, "\n{}\n", node_table(target, index, width))?;
-    short::write_target(out, sources, target, width)
+    short::write(out, sources, std::slice::from_ref(target), width)
 }
 
 pub(super) fn table(titles: &[&str], rows: Vec<Vec<String>>, width: Option<usize>) -> String {

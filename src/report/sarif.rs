@@ -1,6 +1,8 @@
 //! Writes `--format sarif`: SARIF 2.1.0, for code scanning.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::path::Path;
 
 use indexmap::IndexSet;

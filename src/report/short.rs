@@ -1,36 +1,33 @@
 //! Writes a line for each finding, as compilers print them.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::human::filled;
-use super::{colour, printable, summary_line};
+use super::{colour, printable, shared, summary};
 use crate::check::Target;
 use crate::source::Sources;
 
-pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
-    for target in targets {
-        write_target(out, sources, target, None)?;
-    }
-    Ok(())
-}
-
-pub(super) fn write_target(
-    out: &mut dyn Write,
-    sources: &Sources,
-    target: &Target,
-    width: Option<usize>,
-) -> io::Result<()> {
-    for finding in &target.findings {
-        let address = match finding.span() {
-            Some(span) => sources.address(span),
-            None => target.name.clone(),
-        };
+pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: Option<usize>) -> io::Result<()> {
+    for shared in shared::findings(sources, targets) {
+        let finding = shared.finding;
+        let mut addresses: Vec<_> = finding.sites().into_iter().map(|span| sources.address(span)).collect();
+        let mut message = finding.message.clone();
+        if addresses.is_empty() {
+            addresses.extend(shared.targets.iter().map(|target| target.name.clone()));
+        } else if targets.len() > 1 {
+            message = format!("{message} ({})", shared.whereabouts());
+        }
         let style = colour(finding.severity);
-        let severity = finding.severity.name();
-        let rule = finding.rule.name();
-        let line =
-            format!("{}: {style}{severity}[{rule}]{style:#}: {}", printable(&address), printable(&finding.message));
-        writeln!(out, "{}", filled(&line, 0, 2, width))?;
+        let title = format!("{style}{}[{}]{style:#}", finding.severity.name(), finding.rule.name());
+        for address in addresses {
+            let line = format!("{}: {title}: {}", printable(&address), printable(&message));
+            writeln!(out, "{}", filled(&line, 0, 2, width))?;
+        }
     }
-    writeln!(out, "{}", summary_line(target, width))
+    for target in targets.iter().filter(|target| targets.len() == 1 || target.is_judged()) {
+        summary::write_target(out, target, width)?;
+    }
+    summary::write_run(out, targets, width)
 }

@@ -11,7 +11,9 @@ use miette::{
 };
 
 use super::human::wrapped;
-use super::mask::{self, Masking};
+use super::mask::{
+    Masking, {self},
+};
 use super::{is_unprintable, printable};
 use crate::model::Place;
 use crate::source::{FileKind, HIDDEN, SourceFile, Sources};

@@ -10,7 +10,9 @@ use crate::source::Unknown;
 pub fn findings(scene: Scene) -> Vec<Finding> {
     let mut by_cause = IndexMap::new();
     for (workload, placement) in scene.deployed() {
-        if let Some(why) = &placement.unverified
+        // Nodes would not help with what was never read.
+        let why = if workload.is_a_stand_in() { &workload.unverified } else { &placement.unverified };
+        if let Some(why) = why
             && !why.reported
         {
             let (_, workloads) = by_cause.entry((&why.reason, why.span)).or_insert((why, Vec::new()));

@@ -5,7 +5,9 @@ mod walk;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{
+    Cursor, ErrorKind, Read, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -176,6 +178,16 @@ impl Disk {
             }
         }
         path
+    }
+
+    /// What a pattern such as `apps/*/prod` matches in a folder, in the order of names.
+    pub fn glob(&self, folder: &Path, pattern: &str) -> Result<Vec<PathBuf>, glob::PatternError> {
+        let folder = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
+        Ok(glob::glob(&folder.join(pattern).to_string_lossy())?.flatten().collect())
+    }
+
+    pub fn is_link(&self, path: &Path) -> bool {
+        path.is_symlink()
     }
 
     pub fn current_folder(&self) -> PathBuf {

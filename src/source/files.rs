@@ -158,6 +158,10 @@ impl Sources {
         Self { files: Vec::new(), disk }
     }
 
+    pub fn mark_as_table(&mut self, file: FileId) {
+        self.files[file.0 as usize].kind = FileKind::Table;
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter()
     }

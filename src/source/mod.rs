@@ -4,6 +4,7 @@ mod disk;
 mod edit;
 pub mod embedded_yaml;
 mod files;
+pub mod git;
 pub mod json;
 mod long_json;
 mod opened;

@@ -23,7 +23,7 @@ pub fn weaken(variants: Variants, vault: &Vault, analysis: &mut Analysis) -> Res
     if files.is_empty() {
         return Ok(());
     }
-    with_unknowns.explain();
+    with_unknowns.explain(None);
     for finding in &mut analysis.findings {
         weaken_finding(finding, &with_unknowns);
     }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::hosts::{self, Hosts};
+use super::hosts::{
+    Hosts, {self},
+};
 use super::profile::Labelled;
 use super::settings::Settings;
 use crate::ansible::literal;

@@ -3,7 +3,9 @@
 use super::pods::equalities;
 use super::profile::{ClaimEntry, Component};
 use super::settings::Settings;
-use super::supply::{self, Known, decided, known, known_if_set, named};
+use super::supply::{
+    Known, decided, known, known_if_set, named, {self},
+};
 use crate::model::{Claim, Named, Replicas, Terms, Workload, WorkloadId};
 use crate::source::Value;
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::claims::{self, Demand};
+use super::claims::{
+    Demand, {self},
+};
 use super::hosts::Hosts;
 use super::profile::{Component, Form, Name, Port, SelectorPart};
 use super::settings::{Setting, Settings};

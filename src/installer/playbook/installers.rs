@@ -28,8 +28,20 @@ pub struct Installer {
     pub whole: Vec<Vec<String>>,
     #[serde(default)]
     pub takes_folders: bool,
+    pub checkout: Checkout,
     #[serde(skip)]
     profile: OnceLock<Profile>,
+}
+
+/// How to tell a copy of the installer in a user's repository, and what in it is not the user's. All are paths from its top.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Checkout {
+    /// Any of these folders shows it.
+    pub signs: Vec<String>,
+    pub own: Vec<String>,
+    /// Patterns of the inventories that come with it, and that a user may have made their own.
+    pub samples: Vec<String>,
 }
 
 /// Names the installer's profile, and the module with what does not fit in that.

@@ -4,7 +4,9 @@ use super::profile::Profile;
 use crate::ansible::{Definition, Inventory};
 use crate::model::{Change, Finding, NameKind, Place, Rule, Subject};
 use crate::source::Value;
-use crate::source::spelling::{self, Letters};
+use crate::source::spelling::{
+    Letters, {self},
+};
 
 /// Two letters away from a shorter name there is often another word.
 const SHORTEST_NAME_TO_MISS: usize = 15;

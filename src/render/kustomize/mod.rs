@@ -7,12 +7,12 @@ mod transformers;
 
 use std::path::{Component, Path, PathBuf};
 
-pub use outline::Outlines;
+pub use outline::{Outline, Outlines};
 
-use super::{Pin, Rendered, template};
+use super::{Pin, Rendered, chart, template};
 use crate::kube;
-use crate::model::{Finding, Rule, Severity};
-use crate::source::{Data, Disk, Failure, FileId, Problem, Refusal, Sources, Span, Value, limits, yaml};
+use crate::kube::Unread;
+use crate::source::{Data, Disk, Failure, FileId, Problem, Refusal, Sources, Span, Unknown, Value, limits, yaml};
 
 const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 /// The keys that list files and other kustomizations.
@@ -95,8 +95,14 @@ impl Builder<'_> {
         }
         self.open.pop();
 
-        for entry in ["helmCharts", "generators"].iter().flat_map(|key| list(&kustomization, key)) {
-            pass_over(rendered, entry.span, "what a kustomization generates was not read");
+        for entry in list(&kustomization, "helmCharts") {
+            let name = entry.get("name").unwrap_or(entry);
+            rendered.unread.push(chart::unrendered(&name.shown(), name.span));
+        }
+        for (number, entry) in list(&kustomization, "generators").iter().enumerate() {
+            // An entry may be a whole plugin's settings, so it is named by its place.
+            let why = Unknown::new("kustomize's plugins are not run", entry.span).remedy(BUILD_FIRST);
+            rendered.unread.push(Unread::Generator.object(&format!("{}#{}", path.display(), number + 1), why));
         }
         for image in list(&kustomization, "images") {
             let text = |key| image.get(key).and_then(Value::as_str).map(str::to_owned);
@@ -105,6 +111,9 @@ impl Builder<'_> {
             }
         }
         generators::add(self.sources, folder, &kustomization, &mut rendered.documents)?;
+        for refusal in patches::missing_files(&self.sources.disk, folder, &kustomization) {
+            rendered.omissions.refuse(&refusal);
+        }
         patches::mark(self.sources, folder, &kustomization, &mut rendered.documents)?;
         transformers::apply(&kustomization, &mut rendered.documents);
         Ok(())
@@ -135,7 +144,11 @@ impl Builder<'_> {
             self.add_file(&path, rendered)?;
         } else if is_remote(name) {
             rendered.pins.push(Pin { address: name.to_owned(), tag: None });
-            pass_over(rendered, Some(span), "a remote resource was not fetched");
+            let why = Unknown::new("it is not fetched", Some(span)).remedy(BUILD_FIRST);
+            rendered.unread.push(Unread::RemoteBase.object(without_credentials(name), why));
+            if is_component {
+                patches::mark_each(&mut rendered.documents, entry, "a remote component", |_| true);
+            }
         } else {
             rendered.omissions.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization"));
         }
@@ -161,7 +174,9 @@ fn is_remote(name: &str) -> bool {
         || name.split('/').next().is_some_and(|host| host.ends_with(".com") || host.ends_with(".org"))
 }
 
-fn pass_over(rendered: &mut Rendered, span: Option<Span>, message: &str) {
-    let note = Finding::new(Rule::NotRead, Severity::Note, message);
-    rendered.omissions.add_unread(note.at(span, "its objects are left out").help(BUILD_FIRST));
+/// The host and the path of an address, since a token may stand before or after those.
+fn without_credentials(address: &str) -> &str {
+    let address = address.split(['?', '#']).next().unwrap_or(address);
+    let address = address.split_once("://").map_or(address, |(_, rest)| rest);
+    address.rsplit('@').next().unwrap_or(address)
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{INCLUDING_KEYS, beside, kustomization_in, list, parse};
+use super::{INCLUDING_KEYS, NAMES, beside, kustomization_in, list, parse, patches};
 use crate::source::{Failure, Sources, Value};
 
 /// The kustomizations that have been read, by their real paths.
@@ -14,7 +14,7 @@ pub struct Outlines(HashMap<PathBuf, Rc<References>>);
 
 #[derive(Default)]
 pub struct Outline {
-    /// The real path of every file and folder that it refers to, at any depth.
+    /// The real path of every file and folder that it refers to, at any depth, and of those that are missing.
     pub used: HashSet<PathBuf>,
     /// A component means nothing until a kustomization includes it.
     pub is_component: bool,
@@ -69,6 +69,15 @@ impl Outlines {
             false
         });
         let included = INCLUDING_KEYS.iter().flat_map(|key| list(&kustomization, key)).filter_map(Value::as_str);
+        // A commit may have deleted what is missing.
+        for name in included.clone().chain(patches::file_names(&kustomization).map(|(name, _)| name)) {
+            let path = folder.join(name);
+            if disk.is_folder(&path) && kustomization_in(disk, &path).is_none() {
+                paths.push(disk.resolve(&path.join(NAMES[0])));
+            } else if !disk.exists(&path) {
+                paths.push(disk.resolve(&path));
+            }
+        }
         let references = Rc::new(References {
             paths,
             kustomizations: included.filter_map(|name| kustomization_in(disk, &beside(disk, folder, name))).collect(),

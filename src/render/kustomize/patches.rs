@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use super::{BUILD_FIRST, beside, list};
 use crate::kube::{Document, Object};
-use crate::source::{Failure, FileKind, Problem, SourceFile, Sources, Unknown, Value, yaml};
+use crate::source::{Disk, Failure, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, Value, yaml};
 
 /// Fields that no filter reads, whatever is beneath them.
 const IDLE: [&str; 15] = [
@@ -32,14 +32,28 @@ const IDLE: [&str; 15] = [
 const FRAME: [&str; 9] =
     ["apiVersion", "kind", "metadata", "name", "namespace", "spec", "template", "jobTemplate", "containers"];
 
+fn entries(kustomization: &Value) -> impl Iterator<Item = &Value> {
+    ["patches", "patchesStrategicMerge", "patchesJson6902"].into_iter().flat_map(|key| list(kustomization, key))
+}
+
+/// The names of the patches that are in files. An entry that is a string may also be a patch itself, or an address.
+pub fn file_names(kustomization: &Value) -> impl Iterator<Item = (&str, Span)> {
+    let names = entries(kustomization).map(|entry| entry.get("path").unwrap_or(entry));
+    names.filter_map(|name| name.as_str().zip(name.span)).filter(|(name, _)| !name.contains([':', '\n']))
+}
+
+pub fn missing_files(disk: &Disk, folder: &Path, kustomization: &Value) -> Vec<Refusal> {
+    let missing = file_names(kustomization).filter(|(name, _)| !disk.is_file(&folder.join(name)));
+    missing.map(|(_, span)| Refusal::new(span, "there is no such file")).collect()
+}
+
 pub fn mark(
     sources: &mut Sources,
     folder: &Path,
     kustomization: &Value,
     documents: &mut [Document],
 ) -> Result<(), Failure> {
-    for entry in ["patches", "patchesStrategicMerge", "patchesJson6902"].iter().flat_map(|key| list(kustomization, key))
-    {
+    for entry in entries(kustomization) {
         let target = entry.get("target");
         let Some(patches) = read(sources, folder, entry)? else {
             mark_each(documents, entry, "a patch", |document| target.is_none_or(|target| is_target(target, document)));
@@ -70,7 +84,7 @@ pub fn mark(
 }
 
 /// Says of each document that the entry `reaches` that `what` may change it.
-fn mark_each(documents: &mut [Document], entry: &Value, what: &str, reaches: impl Fn(&Document) -> bool) {
+pub fn mark_each(documents: &mut [Document], entry: &Value, what: &str, reaches: impl Fn(&Document) -> bool) {
     let why = Arc::new(Unknown::new(format!("{what} may change it"), entry.span).remedy(BUILD_FIRST));
     for document in documents {
         if document.unverified.is_none() && reaches(document) {

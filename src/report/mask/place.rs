@@ -1,6 +1,8 @@
 //! Finds the keys above a value. It goes by indentation, so that it works in a broken file too.
 
-use super::tokens::{self, Key};
+use super::tokens::{
+    Key, {self},
+};
 use crate::source::secrets::is_secret_name;
 
 /// The nearest key that a value is under.

@@ -5,8 +5,12 @@
 use std::ops::Range;
 
 use super::Masking;
-use super::place::{self, Parent, Section};
-use super::tokens::{self, Key};
+use super::place::{
+    Parent, Section, {self},
+};
+use super::tokens::{
+    Key, {self},
+};
 use crate::source::secrets::{is_secret_label, is_secret_name};
 
 pub struct Scanner<'a> {

@@ -11,6 +11,7 @@ use super::Disk;
 /// Which entries a walk through a folder takes.
 #[derive(Clone, Copy, Default)]
 pub struct Walk {
+    /// The `.gitignore` files of the repository, and none from outside it.
     pub heeds_ignore_files: bool,
     pub skips_hidden: bool,
     pub follows_links: bool,
@@ -25,7 +26,8 @@ impl Disk {
         walk: Walk,
         wanted: impl Fn(&str, bool) -> bool + Clone + Send + Sync + 'static,
     ) -> Box<dyn Iterator<Item = io::Result<PathBuf>> + '_> {
-        let stored = stored_in(folder, walk, wanted.clone());
+        let is_in_a_repository = walk.heeds_ignore_files && self.repository_of(&self.resolve(folder)).is_some();
+        let stored = stored_in(folder, walk, is_in_a_repository, wanted.clone());
         if self.overlaid.is_empty() {
             return Box::new(stored);
         }
@@ -59,12 +61,15 @@ fn is_reached(file: &Path, walk: Walk, wanted: &impl Fn(&str, bool) -> bool) -> 
 fn stored_in<F: Fn(&str, bool) -> bool + Send + Sync + 'static>(
     folder: &Path,
     walk: Walk,
+    is_in_a_repository: bool,
     wanted: F,
 ) -> impl Iterator<Item = io::Result<PathBuf>> + use<F> {
     let entries = WalkBuilder::new(folder)
-        .standard_filters(walk.heeds_ignore_files)
-        .require_git(false)
-        .git_global(false)
+        .standard_filters(false)
+        .git_ignore(walk.heeds_ignore_files)
+        // With git required, the look at the folders above stops at the repository's root.
+        .require_git(is_in_a_repository)
+        .parents(is_in_a_repository)
         .hidden(walk.skips_hidden)
         .follow_links(walk.follows_links)
         .sort_by_file_name(OsStr::cmp)

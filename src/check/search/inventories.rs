@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::discover::Candidate;
 use crate::ansible::{Input, sniff};
+use crate::check::changed::Changed;
+use crate::check::discover::Candidate;
 use crate::installer::playbook::INSTALLERS;
-use crate::source::{SourceFile, Sources};
 
 pub struct FoundInventory {
     input: Input,
@@ -17,24 +17,28 @@ pub struct FoundInventory {
     has_fitting_name: bool,
 }
 
-pub fn as_inventory(sources: &mut Sources, path: &Path, file: SourceFile) -> Option<FoundInventory> {
-    let groups = sniff::stands_alone(path, &file.text).then(|| sniff::declared_groups(path, &file.text))?;
+pub fn as_inventory(path: &Path, text: &str) -> Option<FoundInventory> {
+    if !sniff::stands_alone(path, text) {
+        return None;
+    }
+    let groups = sniff::declared_groups(path, text);
     let is_declared = |group: &String| groups.contains(group.as_str());
     let sure = INSTALLERS.iter().find(|installer| installer.groups.iter().any(|set| set.iter().all(is_declared)));
     let installer =
         sure.or_else(|| INSTALLERS.iter().find(|installer| installer.shared_groups.iter().any(is_declared)))?;
-    let is_certain = sure.is_some() || file.text.contains(&installer.mark);
+    let is_certain = sure.is_some() || text.contains(&installer.mark);
     let is_whole = installer.whole.iter().any(|needed| needed.iter().all(is_declared));
     let is_skipped = installer.takes_folders && sniff::is_ini(path);
     let has_fitting_name = sniff::is_named_like_one(path) || !sniff::is_yaml(path);
-    let input = Input { path: path.to_owned(), file: Some(sources.add(file)) };
+    let input = Input::from(path.to_owned());
     Some(FoundInventory { input, is_certain, is_whole, is_skipped, has_fitting_name })
 }
 
 /// Inventories of one folder are alternatives if several are whole, and otherwise parts of one.
-pub fn grouped(mut files: Vec<FoundInventory>) -> Vec<Candidate> {
+pub fn grouped(mut files: Vec<FoundInventory>, changed: Option<&Changed>) -> Vec<Candidate> {
     if files.iter().any(|found| found.is_whole && !found.is_skipped) {
-        files.retain(|found| !found.is_skipped);
+        // A file that someone is changing is in use, so it must be given to Ansible by its name.
+        files.retain(|found| !found.is_skipped || changed.is_some_and(|changed| changed.has(&found.input.path)));
     }
     if files.iter().any(|found| found.is_whole) {
         files.retain(|found| found.is_whole || found.is_certain || found.has_fitting_name);

@@ -1,0 +1,65 @@
+# What is known of the kinds that nodefit does not read. A profile for a kind comes before all this.
+# An entry is for the whole of each of its `groups`, or only for its `kinds`, or for all `except` some. The first that fits counts.
+# A group that starts with a dot stands for every group that ends so. That a kind makes no pods is model-labelled, from its schema.
+
+- {is: release, groups: [helm.toolkit.fluxcd.io]}
+- {is: release, groups: [helm.cattle.io], kinds: [HelmChart]}
+- {is: release, groups: [helm.crossplane.io], kinds: [Release]}
+- {is: release, groups: [addons.cluster.x-k8s.io], kinds: [HelmChartProxy]}
+
+- {is: installer, groups: [argoproj.io], kinds: [Application, ApplicationSet]}
+- {is: installer, groups: [kustomize.toolkit.fluxcd.io]}
+- {is: installer, groups: [fluxcd.controlplane.io], kinds: [FluxInstance, ResourceSet]}
+- {is: installer, groups: [fleet.cattle.io], kinds: [GitRepo, Bundle]}
+- {is: installer, groups: [kappctrl.k14s.io, packaging.carvel.dev], kinds: [App, PackageInstall]}
+- {is: installer, groups: [operators.coreos.com], kinds: [Subscription]}
+- {is: installer, groups: [olm.operatorframework.io], kinds: [ClusterExtension]}
+- {is: installer, groups: [kfdef.apps.kubeflow.org]}
+
+# These show that more nodes may come.
+- is: nodes
+  groups: [karpenter.sh, karpenter.k8s.aws, eksctl.io, kops.k8s.io, autoscaling.openshift.io, cluster.x-k8s.io, .cluster.x-k8s.io]
+- {is: nodes, groups: [machine.openshift.io], kinds: [MachineSet]}
+
+# Kubernetes' own kinds, and the settings of its tools.
+- is: built-in
+  groups: [""]
+  kinds: [Binding, ComponentStatus, Config, Endpoints, Event, PodTemplate, ResourceQuota, Service, ServiceAccount]
+- {is: built-in, groups: [apps], kinds: [ControllerRevision]}
+- is: built-in
+  groups: [admissionregistration.k8s.io, apiextensions.k8s.io, apiregistration.k8s.io, audit.k8s.io, authentication.k8s.io,
+           authorization.k8s.io, autoscaling, autoscaling.k8s.io, certificates.k8s.io, coordination.k8s.io, discovery.k8s.io,
+           events.k8s.io, flowcontrol.apiserver.k8s.io, gateway.networking.k8s.io, kubeadm.k8s.io, metrics.k8s.io, networking.k8s.io,
+           policy, rbac.authorization.k8s.io, resource.k8s.io, route.openshift.io, snapshot.storage.k8s.io, storage.k8s.io,
+           .config.k8s.io]
+
+- is: podless
+  groups: [apiextensions.crossplane.io, aws.upbound.io, backstage.io, barmancloud.cnpg.io, bitnami.com, cert-manager.io,
+           chainsaw.kyverno.io, cilium.io, cli.kyverno.io, cluster.open-cluster-management.io, config.openshift.io,
+           console.openshift.io, dashboard.opendatahub.io, eks.amazonaws.com, external-secrets.io, externaldns.k8s.io,
+           generators.external-secrets.io, helm.openshift.io, http.keda.sh, image.openshift.io, image.toolkit.fluxcd.io,
+           infrastructure.opendatahub.io, instancetype.kubevirt.io, k8s.cni.cncf.io, k8s.ovn.org, kind.x-k8s.io, kueue.x-k8s.io,
+           kyverno.io, machineconfiguration.openshift.io, networking.istio.io, nfd.k8s-sigs.io, notification.toolkit.fluxcd.io,
+           objectbucket.io, observability.giantswarm.io, opendatahub.io, pipelinesascode.tekton.dev, s3.services.k8s.aws,
+           sagemaker.services.k8s.aws, secrets-store.csi.x-k8s.io, security.istio.io, security.openshift.io, services.k8s.aws,
+           sloth.slok.dev, source.extensions.fluxcd.io, source.toolkit.fluxcd.io, talos.dev, traefik.io, trust.cert-manager.io,
+           user.openshift.io, velero.io]
+- {is: podless, groups: [argoproj.io], kinds: [AppProject, WorkflowTemplate]}
+- {is: podless, groups: [ceph.rook.io], kinds: [CephBlockPool, CephObjectStoreUser, CephFilesystemSubVolumeGroup]}
+- {is: podless, groups: [gateway.envoyproxy.io], except: [EnvoyProxy]}
+- {is: podless, groups: [grafana.integreatly.org], except: [Grafana]}
+- {is: podless, groups: [kafka.strimzi.io], kinds: [KafkaTopic, KafkaUser]}
+- {is: podless, groups: [keda.sh], kinds: [TriggerAuthentication, ScaledObject]}
+- {is: podless, groups: [longhorn.io], kinds: [Volume, BackingImage]}
+- {is: podless, groups: [metallb.io], except: [MetalLB]}
+- {is: podless, groups: [monitoring.coreos.com], kinds: [PrometheusRule, ServiceMonitor, PodMonitor, ScrapeConfig, Probe, AlertmanagerConfig]}
+- {is: podless, groups: [nmstate.io], except: [NMState]}
+- {is: podless, groups: [opentelemetry.io], kinds: [Instrumentation]}
+- is: podless
+  groups: [operator.victoriametrics.com]
+  kinds: [VMRule, VMAlertmanagerConfig, VMServiceScrape, VMPodScrape, VMNodeScrape, VMStaticScrape, VMScrapeConfig, VMProbe]
+- {is: podless, groups: [operators.coreos.com], kinds: [OperatorGroup]}
+- {is: podless, groups: [postgresql.cnpg.io], kinds: [ScheduledBackup, Backup, Database, ImageCatalog, ClusterImageCatalog]}
+- {is: podless, groups: [projectcalico.org, crd.projectcalico.org], kinds: [IPPool, BGPPeer]}
+- {is: podless, groups: [sriovnetwork.openshift.io], kinds: [SriovNetworkNodePolicy]}
+- {is: podless, groups: [tekton.dev], kinds: [Task, Pipeline]}

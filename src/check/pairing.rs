@@ -1,0 +1,56 @@
+//! Gives the targets that have no nodes those of the cluster that they are for.
+
+use super::discover::Candidate;
+use crate::model::wording::{counted, joined};
+use crate::model::{Finding, Rule, Severity};
+
+const MOST_CLUSTERS_SHOWN: usize = 3;
+
+/// With `is_first_chosen`, the first candidate is the inventory of `-i`, which is the cluster whatever else was found.
+pub fn share_nodes(candidates: &mut Vec<Candidate>, is_first_chosen: bool) {
+    let lacking: Vec<_> = (0..candidates.len()).filter(|&at| candidates[at].lacks_nodes()).collect();
+    let clusters: Vec<_> = (0..candidates.len()).filter(|&at| candidates[at].describes_a_cluster()).collect();
+    match clusters[..] {
+        _ if lacking.is_empty() => {}
+        [] => {}
+        [only] => serve(candidates, only, &lacking),
+        _ if is_first_chosen => serve(candidates, 0, &lacking),
+        _ => {
+            let names: Vec<_> = clusters.iter().map(|&at| candidates[at].names.clone()).collect();
+            for at in lacking {
+                candidates[at].contents.pairing = Some(advice(&names, &candidates[at].names));
+            }
+        }
+    }
+}
+
+fn serve(candidates: &mut Vec<Candidate>, cluster: usize, lacking: &[usize]) {
+    if let [only] = *lacking
+        && candidates[cluster].has_inventory()
+    {
+        let manifests = candidates.remove(only);
+        candidates[if only < cluster { cluster - 1 } else { cluster }].join(manifests);
+        return;
+    }
+    let inputs = candidates[cluster].inputs.clone();
+    let nodes = candidates[cluster].contents.cluster_part();
+    for &at in lacking {
+        let candidate = &mut candidates[at];
+        candidate.add_first(nodes.clone());
+        candidate.inputs.clone_from(&inputs);
+        candidate.is_certain = true;
+    }
+}
+
+/// The lines of `nodefit.toml` that would place a target on each cluster.
+fn advice(clusters: &[Vec<String>], target: &[String]) -> Finding {
+    let message =
+        format!("the files have the nodes of {}, and do not say which is meant", counted(clusters.len(), "cluster"));
+    let mut finding = Finding::new(Rule::Unverified, Severity::Note, message);
+    for (number, cluster) in clusters.iter().take(MOST_CLUSTERS_SHOWN).enumerate() {
+        let paths = cluster.iter().chain(target).map(|path| serde_json::Value::from(path.as_str()));
+        finding.notes.push(format!("[targets.cluster-{}]", number + 1));
+        finding.notes.push(format!("paths = [{}]", joined(paths, ", ")));
+    }
+    finding.help("pair each cluster with its manifests in nodefit.toml, with lines like these")
+}

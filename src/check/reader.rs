@@ -1,0 +1,145 @@
+//! Reads the inputs of a target into its contents.
+
+use std::path::Path;
+
+use super::contents::{Contents, Part};
+use super::documents::Documents;
+use crate::installer::starlingx;
+use crate::kube::{Object, table};
+use crate::live::client::Snapshot;
+use crate::live::{
+    Listed, {self},
+};
+use crate::operator::Operators;
+use crate::render::{chart, kustomize};
+use crate::source::{Failure, FileId, LongJson, Opened, SourceFile, Sources};
+
+pub struct Reader<'a> {
+    pub sources: &'a mut Sources,
+    pub operators: &'a Operators,
+    pub cluster: Option<&'a Snapshot>,
+}
+
+pub fn is_long_dump(opened: &Opened) -> bool {
+    opened.is_long() && live::is_dump(opened.head())
+}
+
+pub fn has_a_table(text: &str) -> bool {
+    table::is_table(text) || starlingx::tables::is_table(text)
+}
+
+/// False only for a text that cannot have an object in any layout, which spares a parse.
+pub fn may_have_objects(text: &str) -> bool {
+    text.contains("apiVersion") || text.contains("armada/") || (text.contains("kind") && text.contains("metadata"))
+}
+
+impl Reader<'_> {
+    pub fn parts(&mut self, parts: &[Part]) -> Result<Contents, Failure> {
+        let mut contents = Contents::default();
+        for part in parts {
+            contents.append(match part {
+                Part::NamedFile(path) | Part::FoundFile(path) => {
+                    let opened = self.sources.disk.open(path)?;
+                    if is_long_dump(&opened) {
+                        self.dump(opened, part.clone())?
+                    } else {
+                        self.file(opened.whole()?, part.clone())?.unwrap_or_default()
+                    }
+                }
+                Part::Kustomization(path) => self.kustomization(path, &mut kustomize::Outlines::default())?,
+                Part::Chart(path) => {
+                    let stand_in = chart::stand_in(self.sources, path)?;
+                    Contents { files: vec![path.clone()], ..self.unread(stand_in, part.clone()) }
+                }
+                Part::Unread(stand_in) => self.unread([*stand_in.clone()], part.clone()),
+                Part::LiveCluster => self.live_cluster()?,
+                Part::ClusterOf(parts) => self.parts(parts)?.cluster_part(),
+            });
+        }
+        Ok(contents)
+    }
+
+    pub fn dump(&mut self, opened: Opened, part: Part) -> Result<Contents, Failure> {
+        let input = opened.into_json();
+        let files = vec![input.name.as_str().into()];
+        let listed = live::read_dump(self.sources, input, false)?;
+        Ok(Contents { files, ..self.finished(listed, part) })
+    }
+
+    fn live_cluster(&mut self) -> Result<Contents, Failure> {
+        let Some(snapshot) = self.cluster else { return Ok(Contents::default()) };
+        let input = LongJson::new("the cluster".to_owned(), Vec::new(), Box::new(&snapshot.text[..]));
+        let listed = live::read_dump(self.sources, input, true)?;
+        Ok(self.finished(listed, Part::LiveCluster))
+    }
+
+    pub fn kustomization(&mut self, path: &Path, outlines: &mut kustomize::Outlines) -> Result<Contents, Failure> {
+        let rendered = kustomize::build(self.sources, path)?;
+        let mut listed = Listed::default();
+        listed.objects.omissions = rendered.omissions;
+        for document in &rendered.documents {
+            listed.add_document(document)?;
+        }
+        for stand_in in rendered.unread {
+            listed.objects.add_unread(stand_in);
+        }
+        let mut files = Vec::from_iter(outlines.of(self.sources, path)?.used);
+        files.sort();
+        files.insert(0, path.to_owned());
+        let contents = self.finished(listed, Part::Kustomization(path.to_owned()));
+        Ok(Contents { files, pins: rendered.pins, has_own_files: true, ..contents })
+    }
+
+    /// None if the file is none of Kubernetes'.
+    pub fn file(&mut self, source: SourceFile, part: Part) -> Result<Option<Contents>, Failure> {
+        let file = self.sources.add(source);
+        self.added_file(file, part)
+    }
+
+    pub fn added_file(&mut self, file: FileId, part: Part) -> Result<Option<Contents>, Failure> {
+        let source = &self.sources[file];
+        let files = vec![source.name.as_str().into()];
+        let has_a_table = has_a_table(&source.text);
+        if !has_a_table && !may_have_objects(&source.text) {
+            return Ok(None);
+        }
+        let documents = Documents::read(self.sources, file);
+        if has_a_table && !documents.may_quote_a_table() {
+            return Ok(Some(Contents { files, ..self.table(file, part) }));
+        }
+        let listed = match &part {
+            Part::FoundFile(path) => documents.into_found(path)?,
+            _ => documents.into_named()?,
+        };
+        Ok(listed.map(|listed| Contents { files, ..self.finished(listed, part) }))
+    }
+
+    fn table(&mut self, file: FileId, part: Part) -> Contents {
+        self.sources.mark_as_table(file);
+        let text = &self.sources[file].text;
+        let mut listed = Listed::default();
+        let mut host_rows = Vec::new();
+        let outcome = if starlingx::tables::is_table(text) {
+            starlingx::tables::read(text, file).map(|rows| host_rows = rows)
+        } else {
+            table::read(text, file).map(|nodes| listed.objects.list = nodes)
+        };
+        if let Err(refusal) = outcome {
+            listed.objects.omissions.refuse(&refusal);
+        }
+        Contents { host_rows, ..self.finished(listed, part) }
+    }
+
+    fn unread(&self, stand_ins: impl IntoIterator<Item = Object>, part: Part) -> Contents {
+        let mut listed = Listed::default();
+        for stand_in in stand_ins {
+            listed.objects.add_unread(stand_in);
+        }
+        self.finished(listed, part)
+    }
+
+    fn finished(&self, Listed { mut objects, coverage }: Listed, part: Part) -> Contents {
+        self.operators.recognise(&mut objects.list);
+        Contents { objects, has_own_files: !coverage.has_snapshot, coverage, parts: vec![part], ..Contents::default() }
+    }
+}

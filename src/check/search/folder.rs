@@ -1,0 +1,113 @@
+//! What one folder of a search holds, without its subfolders.
+
+use std::path::Path;
+
+use super::inventories::{
+    FoundInventory, as_inventory, {self},
+};
+use crate::ansible::sniff;
+use crate::check::changed::Changed;
+use crate::check::contents::{Contents, Part};
+use crate::check::discover::Candidate;
+use crate::check::documents::is_applied_by_kubectl;
+use crate::check::reader::{
+    Reader, {self},
+};
+use crate::kube::Unread;
+use crate::render::template;
+use crate::source::{Disk, Failure, Unknown, limits};
+
+#[derive(Default)]
+pub struct Folder {
+    inventories: Vec<FoundInventory>,
+    pub loose: Contents,
+}
+
+/// Whether a file that is met in a folder is worth a look for objects or tables.
+fn may_hold_objects(path: &Path) -> bool {
+    is_applied_by_kubectl(path)
+        || template::is_named_like_one(path)
+        || path
+            .extension()
+            .is_none_or(|ending| ending.eq_ignore_ascii_case("txt") || ending.eq_ignore_ascii_case("kyaml"))
+}
+
+/// A quick look at the start of a file, which may say yes wrongly.
+pub fn may_list_nodes(disk: &Disk, path: &Path) -> bool {
+    let Ok(opened) = disk.open(path) else { return false };
+    let text = String::from_utf8_lossy(opened.head());
+    let is_a_kind = |(at, word): (usize, &str)| {
+        let rest = text[at + word.len()..].trim_start_matches("List").trim_start_matches("fitSnapshot");
+        text[..at].trim_end_matches([' ', ':', '"', '\'']).ends_with("kind") && !rest.starts_with(char::is_alphanumeric)
+    };
+    let has_nodes = || text.match_indices("Node").any(is_a_kind) || reader::has_a_table(&text);
+    (may_hold_objects(path) && has_nodes()) || as_inventory(path, &text).is_some()
+}
+
+impl Folder {
+    pub fn read(&mut self, reader: &mut Reader, path: &Path) -> Result<(), Failure> {
+        let part = Part::FoundFile(path.to_owned());
+        let opened = match reader.sources.disk.open(path) {
+            Ok(opened) => opened,
+            Err(_) if is_applied_by_kubectl(path) || sniff::is_named_like_one(path) || sniff::is_ini(path) => {
+                let why =
+                    Unknown::new("it cannot be opened", None).remedy("allow it to be read, or put it in .gitignore");
+                return self.add_unread(reader, path, why);
+            }
+            Err(_) => return Ok(()),
+        };
+        if reader::is_long_dump(&opened) {
+            self.loose.append(reader.dump(opened, part)?);
+            return Ok(());
+        }
+        if opened.is_long() && reader.sources.disk.size(path).is_some_and(|bytes| bytes > limits::FILE_BYTES) {
+            let head = String::from_utf8_lossy(opened.head());
+            if (is_applied_by_kubectl(path) && reader::may_have_objects(&head)) || as_inventory(path, &head).is_some() {
+                let why = Unknown::new(format!("it is over the limit of {} MiB", limits::FILE_BYTES >> 20), None);
+                self.add_unread(reader, path, why.remedy("split it, or save it as a list in JSON"))?;
+            }
+            return Ok(());
+        }
+        let file = opened.whole()?;
+        let inventory = as_inventory(path, &file.text);
+        let is_worth_parsing =
+            may_hold_objects(path) && (reader::may_have_objects(&file.text) || reader::has_a_table(&file.text));
+        if is_worth_parsing && let Some(contents) = reader.file(file, part)? {
+            self.loose.append(contents);
+        } else {
+            self.inventories.extend(inventory);
+        }
+        Ok(())
+    }
+
+    fn add_unread(&mut self, reader: &mut Reader, path: &Path, why: Unknown) -> Result<(), Failure> {
+        let stand_in = Unread::File.object(&path.display().to_string(), why);
+        self.loose.append(reader.parts(&[Part::Unread(stand_in.into())])?);
+        self.loose.files.push(path.to_owned());
+        Ok(())
+    }
+
+    pub fn has_only_host_tables(&self) -> bool {
+        !self.loose.host_rows.is_empty() && !self.loose.has_workloads() && self.inventories.is_empty()
+    }
+
+    pub fn add_to(self, candidates: &mut Vec<Candidate>, path: &Path, changed: Option<&Changed>) {
+        // StarlingX's tables are for the charts beside and beneath them.
+        let is_beneath = |candidate: &Candidate| Path::new(&candidate.names[0]).starts_with(path);
+        if self.has_only_host_tables() && candidates.iter().any(is_beneath) {
+            for candidate in candidates.iter_mut().filter(|candidate| is_beneath(candidate)) {
+                candidate.contents.append(self.loose.clone());
+            }
+            return;
+        }
+        let mut found = inventories::grouped(self.inventories, changed);
+        if !self.loose.is_empty() {
+            let loose = Candidate::of_objects(path, self.loose);
+            match &mut found[..] {
+                [only] => only.join(loose),
+                _ => found.push(loose),
+            }
+        }
+        candidates.extend(found);
+    }
+}

@@ -1,0 +1,128 @@
+//! The files that a search of a folder takes in.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+
+use crate::check::changed::Changed;
+use crate::installer::playbook::INSTALLERS;
+use crate::kube::{Object, Unread};
+use crate::source::{Disk, Unknown, Walk};
+
+/// Ansible finds the first two from an inventory, and the rest hold no one's files.
+const PASSED_OVER: [&str; 5] = ["group_vars", "host_vars", ".git", ".hg", ".svn"];
+
+#[derive(Default)]
+pub struct Listing {
+    pub files: BTreeSet<PathBuf>,
+    /// What stands for each folder that was not entered.
+    pub unread: Vec<Object>,
+    folders: Vec<PathBuf>,
+    links_to_folders: Vec<PathBuf>,
+}
+
+impl Listing {
+    pub fn of(disk: &Disk, root: &Path, changed: Option<&Changed>) -> Self {
+        let mut listing = Self::default();
+        listing.add(disk, root, true);
+        if let Some(changed) = changed {
+            listing.add_ignored(disk, root, changed);
+        }
+        listing.follow_links(disk, root);
+        listing.drop_installers_files(disk, changed);
+        listing
+    }
+
+    fn add(&mut self, disk: &Disk, folder: &Path, heeds_ignore_files: bool) {
+        let walk = Walk { heeds_ignore_files, ..Walk::default() };
+        for entry in disk.walk(folder, walk, |name, _| !PASSED_OVER.contains(&name)) {
+            let path = match entry {
+                Ok(path) => path,
+                Err(error) => {
+                    let why = Unknown::new(format!("not all of it can be listed: {error}"), None);
+                    let why = why.remedy("allow it to be read, or put it in .gitignore");
+                    self.unread.push(Unread::Folder.object(&folder.display().to_string(), why));
+                    continue;
+                }
+            };
+            let shown = path.strip_prefix(".").unwrap_or(&path).to_owned();
+            if disk.is_file(&path) {
+                self.files.insert(shown);
+            } else if path != folder && disk.is_link(&path) && disk.is_folder(&path) {
+                self.links_to_folders.push(shown);
+            } else if disk.is_folder(&path) {
+                self.folders.push(shown);
+            }
+        }
+    }
+
+    /// A file that is being committed is in the repository, whatever `.gitignore` says. So are those that it works with.
+    fn add_ignored(&mut self, disk: &Disk, root: &Path, changed: &Changed) {
+        let real_root = disk.resolve(root);
+        let root = root.strip_prefix(".").unwrap_or(root);
+        for file in changed.as_named() {
+            let Ok(below) = file.strip_prefix(&real_root) else { continue };
+            let path = root.join(below);
+            let is_unlisted = |folder: &&Path| !self.folders.iter().any(|known| known == folder);
+            let is_passed_over = |folder: &&Path| PASSED_OVER.iter().any(|name| folder.ends_with(name));
+            let outermost = path.ancestors().skip(1).take_while(is_unlisted).last();
+            match outermost.filter(|folder| !is_passed_over(folder) && disk.is_folder(folder)) {
+                // `inventory/*` ignores the folders beside it too, and those may link to the file.
+                Some(ignored) => match ignored.parent() {
+                    Some(above) if above != root => self.add(disk, above, false),
+                    _ => self.add(disk, ignored, false),
+                },
+                None if disk.is_file(&path) && !path.ancestors().any(|above| is_passed_over(&above)) => {
+                    self.files.insert(path);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// A link is followed within the repository, unless its folder has been listed by another name.
+    fn follow_links(&mut self, disk: &Disk, root: &Path) {
+        if self.links_to_folders.is_empty() {
+            return;
+        }
+        let here = disk.current_folder();
+        let real_root = disk.resolve(root);
+        let repository =
+            disk.repository_of(&real_root).unwrap_or(if real_root.starts_with(&here) { &here } else { &real_root });
+        let mut listed = HashSet::default();
+        let mut counted = 0;
+        while let Some(link) = self.links_to_folders.pop() {
+            listed.extend(self.folders[counted..].iter().map(|folder| disk.resolve(folder)));
+            counted = self.folders.len();
+            let real = disk.resolve(&link);
+            if listed.contains(&real) || real_root.starts_with(&real) {
+                continue;
+            }
+            if real.starts_with(repository) {
+                self.add(disk, &link, true);
+            } else {
+                let why = Unknown::new("it is a link that leads out of the repository", None);
+                self.unread.push(
+                    Unread::Folder.object(&link.display().to_string(), why.remedy("name it to have it searched")),
+                );
+            }
+        }
+    }
+
+    /// A copy of an installer has templates, tests and samples, which are no cluster of the user's.
+    fn drop_installers_files(&mut self, disk: &Disk, changed: Option<&Changed>) {
+        for checkout in INSTALLERS.iter().map(|installer| &installer.checkout) {
+            for sign in &checkout.signs {
+                for marked in self.folders.iter().filter(|folder| folder.ends_with(sign)) {
+                    let Some(top) = marked.ancestors().nth(Path::new(sign).components().count()) else { continue };
+                    let mut its: Vec<_> = checkout.own.iter().map(|own| top.join(own)).collect();
+                    let samples =
+                        checkout.samples.iter().flat_map(|pattern| disk.glob(top, pattern).unwrap_or_default());
+                    its.extend(samples.filter(|sample| changed.is_none_or(|changed| !changed.is_under(sample))));
+                    self.files.retain(|file| !its.iter().any(|path| file.starts_with(path)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The targets in a folder and beneath it.
+
+mod folder;
+mod inventories;
+mod listing;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use folder::Folder;
+use indexmap::IndexMap;
+use listing::Listing;
+
+use super::changed::Changed;
+use super::contents::Part;
+use super::discover::Candidate;
+use super::documents::is_applied_by_kubectl;
+use super::reader::Reader;
+use crate::kube::Object;
+use crate::render::chart;
+use crate::render::kustomize::{
+    Outline, Outlines, {self},
+};
+use crate::source::{Disk, Failure};
+
+/// The files of a folder, sorted by what they are part of.
+pub struct Search<'a> {
+    disk: Disk,
+    changed: Option<&'a Changed>,
+    /// Those that no other includes.
+    kustomizations: Vec<(PathBuf, Outline)>,
+    outlines: Outlines,
+    /// The `Chart.yaml` of each chart, with the files that bear on it.
+    charts: Vec<(PathBuf, Vec<PathBuf>)>,
+    /// Those that are part of neither.
+    loose: Vec<PathBuf>,
+    unread_folders: Vec<Object>,
+}
+
+/// Which targets to read.
+#[derive(Clone, Copy)]
+enum Scope<'a> {
+    All,
+    /// Those that a changed file may belong to, and those that have one of these files.
+    Near(&'a Changed, &'a [PathBuf]),
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+impl<'a> Search<'a> {
+    /// `named` are the real paths of what is read anyway.
+    pub fn new(
+        reader: &mut Reader,
+        root: &Path,
+        named: &HashSet<PathBuf>,
+        changed: Option<&'a Changed>,
+    ) -> Result<Self, Failure> {
+        let disk = reader.sources.disk.clone();
+        let listing = Listing::of(&disk, root, changed);
+        let mut files = Vec::from_iter(listing.files);
+        let charts = take_charts(&mut files);
+
+        // What is named, or what a kustomization refers to, is never read alone.
+        let mut taken = named.clone();
+        let mut outlines = Outlines::default();
+        let mut kustomizations = Vec::new();
+        for path in files.extract_if(.., |path| kustomize::is_kustomization(path)) {
+            let outline = outlines.of(reader.sources, &path)?;
+            taken.extend(outline.used.iter().cloned());
+            kustomizations.push((path, outline));
+        }
+        // A hook's search takes in a folder that is named as an inventory, and what is there is part of that.
+        let real_root = disk.resolve(root);
+        let inventory_folders: Vec<_> =
+            named.iter().filter(|named| changed.is_some() && disk.is_folder(named) && **named != real_root).collect();
+        let is_free = |path: &Path| {
+            let Some(real) = disk.real_path(path) else { return false };
+            !taken.contains(&real) && !inventory_folders.iter().any(|named| parent(&real).starts_with(named))
+        };
+        kustomizations.retain(|(path, outline)| !outline.is_component && (outline.includes_itself || is_free(path)));
+        files.retain(|path| is_free(path));
+        Ok(Self { disk, changed, kustomizations, outlines, charts, loose: files, unread_folders: listing.unread })
+    }
+
+    pub fn all(mut self, reader: &mut Reader) -> Result<Vec<Candidate>, Failure> {
+        self.read(reader, Scope::All)
+    }
+
+    /// With changed files, it gives those that they may belong to, and those whose nodes may serve them.
+    pub fn candidates(mut self, reader: &mut Reader) -> Result<Vec<Candidate>, Failure> {
+        let Some(changed) = self.changed else { return self.read(reader, Scope::All) };
+        let near = self.candidates_near(reader, changed)?;
+        if !near.iter().any(|candidate| changed.touches(candidate, &[])) {
+            return Ok(near);
+        }
+        let has_a_changed_cluster = near.iter().any(|it| it.describes_a_cluster() && changed.touches(it, &[]));
+        if has_a_changed_cluster {
+            return self.read(reader, Scope::All);
+        }
+        let included: HashSet<_> = self.kustomizations.iter().flat_map(|(_, outline)| &outline.used).collect();
+        let files = self.loose.iter().chain(included);
+        let with_nodes: Vec<_> = files.filter(|path| folder::may_list_nodes(&self.disk, path)).cloned().collect();
+        if with_nodes.is_empty() { Ok(near) } else { self.read(reader, Scope::Near(changed, &with_nodes)) }
+    }
+
+    pub fn candidates_near(&mut self, reader: &mut Reader, changed: &Changed) -> Result<Vec<Candidate>, Failure> {
+        self.read(reader, Scope::Near(changed, &[]))
+    }
+
+    fn read(&mut self, reader: &mut Reader, scope: Scope) -> Result<Vec<Candidate>, Failure> {
+        let wanted = self.folders_in(scope);
+        let mut folders = IndexMap::<&Path, Folder>::new();
+        for path in self.loose.iter().filter(|path| wanted.contains(parent(path))) {
+            folders.entry(parent(path)).or_default().read(reader, path)?;
+        }
+
+        let mut candidates = Vec::new();
+        for (path, outline) in &self.kustomizations {
+            let has_host_tables =
+                || folders.iter().any(|(above, folder)| path.starts_with(above) && folder.has_only_host_tables());
+            if scope.reaches(outline.used.iter().chain([path])) || has_host_tables() {
+                candidates.push(Candidate::of_objects(parent(path), reader.kustomization(path, &mut self.outlines)?));
+            }
+        }
+        for (path, files) in self.charts.iter().filter(|(_, files)| scope.reaches(files)) {
+            let mut contents = reader.parts(&[Part::Chart(path.clone())])?;
+            contents.files.extend(files.iter().cloned());
+            // The manifests beside a chart are of the same folder, and a target is named after that.
+            folders.entry(parent(path)).or_default().loose.append(contents);
+        }
+        for (path, folder) in folders {
+            folder.add_to(&mut candidates, path, self.changed);
+        }
+        for stand_in in &self.unread_folders {
+            let contents = reader.parts(&[Part::Unread(stand_in.clone().into())])?;
+            candidates.push(Candidate::of_objects(Path::new(&*stand_in.name.name), contents));
+        }
+        Ok(candidates)
+    }
+
+    /// The folders whose loose files are to be read.
+    fn folders_in(&self, scope: Scope) -> HashSet<PathBuf> {
+        let mut folders: HashSet<_> = self.loose.iter().map(|file| parent(file)).collect();
+        if let Scope::Near(changed, others) = scope {
+            folders.retain(|folder| changed.is_under(folder) || changed.has_variables_in(folder));
+            folders.extend(
+                self.loose.iter().filter(|file| changed.has(file) || others.contains(file)).map(|file| parent(file)),
+            );
+        }
+        folders.into_iter().map(Path::to_owned).collect()
+    }
+}
+
+impl Scope<'_> {
+    fn reaches<'a>(self, files: impl IntoIterator<Item = &'a PathBuf>) -> bool {
+        match self {
+            Self::All => true,
+            Self::Near(changed, others) => {
+                files.into_iter().any(|file| changed.bears_on(file) || others.contains(file))
+            }
+        }
+    }
+}
+
+/// Takes the files that only Helm reads out of a sorted list. A chart that is inside another is part of that.
+fn take_charts(files: &mut Vec<PathBuf>) -> Vec<(PathBuf, Vec<PathBuf>)> {
+    let mut chart_files: Vec<_> = files.extract_if(.., |path| chart::is_chart_file(path)).collect();
+    chart_files.sort_by_key(|path| path.components().count());
+    let mut charts = Vec::new();
+    let mut own_folders: Vec<PathBuf> = Vec::new();
+    for path in chart_files {
+        if own_folders.iter().any(|folder| path.starts_with(folder)) {
+            continue;
+        }
+        let top = parent(&path);
+        let its_folders = chart::OWN_FOLDERS.map(|name| top.join(name));
+        let mut its: Vec<_> =
+            files.extract_if(.., |file| its_folders.iter().any(|folder| file.starts_with(folder))).collect();
+        // Any file of YAML beside it may be its values.
+        its.extend(files.iter().filter(|file| parent(file) == top && is_applied_by_kubectl(file)).cloned());
+        its.push(path.clone());
+        own_folders.extend(its_folders);
+        charts.push((path, its));
+    }
+    charts.sort();
+    charts
+}

@@ -1,0 +1,42 @@
+//! The notes of many targets, in a few lines: one example for each thing that a user can do about them.
+
+use std::cmp::Reverse;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::shared::SharedFinding;
+use crate::model::Finding;
+
+const MOST_KINDS: usize = 9;
+
+/// Notes of one rule that have the same help.
+pub struct Kind<'a> {
+    pub example: &'a Finding,
+    pub target: &'a str,
+    pub workloads: usize,
+    pub targets: usize,
+}
+
+/// The commonest kinds, and how many notes are of others.
+pub fn of<'a>(notes: &[SharedFinding<'a>]) -> (Vec<Kind<'a>>, usize) {
+    let mut by_help = IndexMap::<_, Vec<_>>::new();
+    for note in notes {
+        by_help.entry((note.finding.rule, &note.finding.help)).or_default().push(note);
+    }
+    let mut kinds = Vec::new();
+    for ((rule, help), alike) in by_help {
+        let targets: IndexMap<_, _> =
+            alike.iter().flat_map(|note| &note.targets).map(|&target| (&target.name, target)).collect();
+        let mut workloads = 0;
+        for target in targets.values() {
+            let own = target.findings.iter().filter(|finding| finding.rule == rule && finding.help == *help);
+            workloads += own.flat_map(|finding| &finding.workloads).collect::<IndexSet<_>>().len();
+        }
+        let first = alike[0];
+        let kind = Kind { example: first.finding, target: &first.targets[0].name, workloads, targets: targets.len() };
+        kinds.push((kind, alike.len()));
+    }
+    kinds.sort_by_key(|(kind, _)| Reverse(kind.workloads.max(kind.targets)));
+    let left_out = kinds.iter().skip(MOST_KINDS).map(|(_, notes)| notes).sum();
+    (kinds.into_iter().take(MOST_KINDS).map(|(kind, _)| kind).collect(), left_out)
+}

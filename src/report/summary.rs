@@ -1,0 +1,125 @@
+//! The last lines of a report: what was checked, and how it went.
+
+use std::io::{
+    Write, {self},
+};
+
+use super::human::filled;
+use super::{GREEN, RED, YELLOW, printable};
+use crate::check::{Target, Verdict};
+use crate::model::Severity;
+use crate::model::wording::{counted, joined};
+use crate::placement::Status;
+
+#[derive(Default)]
+struct Tally {
+    workloads: usize,
+    fitting: usize,
+    unverified: usize,
+}
+
+impl Tally {
+    fn of<'a>(targets: impl IntoIterator<Item = &'a Target>) -> Self {
+        let mut tally = Self::default();
+        for parts in targets.into_iter().flat_map(Target::by_workload) {
+            tally.workloads += 1;
+            match Status::of_parts(parts.iter().map(|(_, placement)| *placement)) {
+                Status::Fits => tally.fitting += 1,
+                Status::Unverified => tally.unverified += 1,
+                _ => {}
+            }
+        }
+        tally
+    }
+
+    /// As in "3 of 4 workloads fit".
+    fn share(&self, noun: &str) -> String {
+        if self.fitting == self.workloads && self.workloads > 1 {
+            format!("all {} fit", counted(self.workloads, noun))
+        } else {
+            format!("{} of {} fit", self.fitting, counted(self.workloads, noun))
+        }
+    }
+}
+
+pub(super) fn of_target(target: &Target) -> String {
+    let chosen = target.named_in.as_ref().map(|settings| format!("the inventory that {settings} names"));
+    let Some(basis) = &target.basis else {
+        return with_remarks("Ansible would refuse it, so nothing was checked", chosen);
+    };
+    let tally = Tally::of([target]);
+    let nodes = &target.cluster.nodes;
+    if tally.workloads == 0 && nodes.is_empty() && target.verdict() == Verdict::Unverified {
+        return with_remarks("nothing was checked", chosen);
+    }
+    let is_install = target.workloads.last().is_some_and(|workload| workload.origin.component().is_some());
+    let noun = if is_install { "component" } else { "workload" };
+    let mut parts = vec![match tally.workloads {
+        0 => "nothing to place".to_owned(),
+        _ => format!("{} on {}", tally.share(noun), counted(nodes.len(), "node")),
+    }];
+    if tally.unverified > 0 {
+        parts.push(format!("{} unverified", tally.unverified));
+    }
+    for severity in [Severity::Error, Severity::Warning] {
+        if target.count(severity) > 0 {
+            parts.push(counted(target.count(severity), severity.name()));
+        }
+    }
+    if target.silenced > 0 {
+        parts.push(counted(target.silenced, "ignored finding"));
+    }
+    let mut remarks = vec![basis.clone()];
+    if is_install || nodes.iter().any(|node| node.allocatable.is_none()) {
+        remarks.push("node sizes not judged".to_owned());
+    }
+    remarks.extend(chosen);
+    with_remarks(&joined(parts, ", "), remarks)
+}
+
+fn with_remarks(text: &str, remarks: impl IntoIterator<Item = String>) -> String {
+    let remarks = joined(remarks, "; ");
+    if remarks.is_empty() { text.to_owned() } else { format!("{text} ({remarks})") }
+}
+
+pub(super) fn of_run(targets: &[Target]) -> String {
+    let mut verdicts = Vec::new();
+    for (verdict, word) in [(Verdict::Fail, "failed"), (Verdict::Unverified, "unverified"), (Verdict::Pass, "passed")] {
+        match targets.iter().filter(|target| target.is_judged() && target.verdict() == verdict).count() {
+            0 => {}
+            count if verdicts.is_empty() => verdicts.push(format!("{} {word}", counted(count, "target"))),
+            count => verdicts.push(format!("{count} {word}")),
+        }
+    }
+    let tally = Tally::of(targets);
+    let mut parts = vec![if tally.workloads == 0 { "nothing to place".to_owned() } else { tally.share("workload") }];
+    if tally.unverified > 0 {
+        parts.push(format!("{} not checked", tally.unverified));
+    }
+    joined([joined(verdicts, ", "), joined(parts, ", ")].into_iter().filter(|part| !part.is_empty()), "; ")
+}
+
+pub(super) fn verdict_word(verdict: Verdict) -> String {
+    let (style, word) = match verdict {
+        Verdict::Pass => (GREEN, "pass"),
+        Verdict::Unverified => (YELLOW, "unverified"),
+        Verdict::Fail => (RED, "fail"),
+    };
+    format!("{style}{word}{style:#}")
+}
+
+pub(super) fn write_target(out: &mut dyn Write, target: &Target, width: Option<usize>) -> io::Result<()> {
+    let line =
+        format!("{}: {}: {}", verdict_word(target.verdict()), printable(&target.name), printable(&of_target(target)));
+    writeln!(out, "{}", filled(&line, 0, 2, width))
+}
+
+/// The whole verdict. A lone target's own line is that already.
+pub fn write_run(out: &mut dyn Write, targets: &[Target], width: Option<usize>) -> io::Result<()> {
+    match targets.iter().map(Target::verdict).max() {
+        Some(verdict) if targets.len() > 1 => {
+            writeln!(out, "{}", filled(&format!("{}: {}", verdict_word(verdict), of_run(targets)), 0, 2, width))
+        }
+        _ => Ok(()),
+    }
+}
