@@ -240,7 +240,7 @@ fn a_certificate_that_the_kubeconfig_does_not_hold_is_refused() {
     let cluster = Cluster::with(&two_nodes());
     let text = fs::read_to_string(&cluster.kubeconfig).unwrap();
     fs::write(cluster.project.path("other"), &text).unwrap();
-    let make = "req -x509 -newkey rsa:2048 -nodes -keyout tls.key -out tls.crt -subj /CN=nodefit-test -addext subjectAltName=IP:127.0.0.1";
+    let make = "req -x509 -newkey rsa:2048 -nodes -keyout ca.key -out ca.crt -subj /CN=nodefit-test-ca";
     assert_eq!(finish(Command::new("openssl").current_dir(cluster.project.path("")).args(make.split(' '))).status, 0);
     let run = cluster.nodefit(&["snapshot", "--kubeconfig", "other"]);
     assert!(run.status == 2 && run.err.contains("certificate"), "{}", run.err);
