@@ -160,6 +160,17 @@ fn kubeconfigs_merge_as_kubectls_do() {
     assert!(run(&[]).err.contains("no context elsewhere; --context takes here"));
     assert_eq!([run(&["--context", "here"]).status, run(&["--kubeconfig", ".kube/config"]).status], [0, 0]);
     assert!(run(&["--kubeconfig", "missing"]).err.contains("cannot read missing"));
+    let project = project.file("first", "current-context: ''\n");
+    assert_eq!(finish(project.command().env("KUBECONFIG", "first:.kube/config").arg("snapshot")).status, 0);
+}
+
+#[test]
+fn a_server_with_no_scheme_is_http() {
+    let (project, requests) = served(|_| None);
+    let own = fs::read_to_string(project.path(".kube/config")).unwrap().replace("http://", "");
+    assert_eq!(project.file(".kube/config", own).run(&["snapshot"]).status, 0);
+    let sent = requests.lock().unwrap().concat().to_lowercase();
+    assert!(sent.contains("/nodes") && !sent.contains("authorization"), "{sent}");
 }
 
 #[cfg(unix)]
@@ -173,7 +184,7 @@ fn no_credential_is_quoted_in_a_failure() {
         .file("broken", "users:\n- user: {token: hunter2\n")
         .file("own", own)
         .script("plugin", "#!/bin/sh\necho hunter2\nexit 3\n");
-    for (file, message) in [("broken", "this is not a valid kubeconfig"), ("./own", "credential plugin failed")] {
+    for (file, message) in [("broken", "this is not a valid kubeconfig"), ("./own", "./plugin failed")] {
         let run = project.run(&["snapshot", "--kubeconfig", file]);
         assert!(run.status == 2 && run.err.contains(message) && !run.err.contains("hunter2"), "{}", run.err);
     }

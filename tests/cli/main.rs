@@ -6,6 +6,8 @@ mod changed;
 mod ci_output;
 mod components;
 mod config;
+#[cfg(unix)]
+mod connection;
 mod drill;
 mod dumps;
 mod examples;

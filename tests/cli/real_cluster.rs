@@ -243,5 +243,35 @@ fn a_certificate_that_the_kubeconfig_does_not_hold_is_refused() {
     let make = "req -x509 -newkey rsa:2048 -nodes -keyout ca.key -out ca.crt -subj /CN=nodefit-test-ca";
     assert_eq!(finish(Command::new("openssl").current_dir(cluster.project.path("")).args(make.split(' '))).status, 0);
     let run = cluster.nodefit(&["snapshot", "--kubeconfig", "other"]);
-    assert!(run.status == 2 && run.err.contains("certificate"), "{}", run.err);
+    assert!(run.status == 2 && run.err.contains("signed by no authority"), "{}", run.err);
+}
+
+/// OpenSSL 3.0 makes a certificate with no extensions in version 1.
+#[cfg(unix)]
+#[test]
+#[ignore = "needs a real control plane: see the README"]
+fn a_client_certificate_logs_in_from_a_file_or_from_a_plugin() {
+    let Cluster { kubeconfig, project, _turn } = Cluster::with(&two_nodes());
+    let home = kubeconfig.trim_end_matches("/kubeconfig");
+    let made = project.shell(&format!(
+        "cp {home}/ca.crt . && openssl genrsa -out other.key 2048 && \
+         openssl req -newkey rsa:2048 -nodes -keyout me.key -subj /O=system:masters/CN=me | \
+         openssl x509 -req -CA ca.crt -CAkey {home}/ca.key -set_serial 2 -out me.crt"
+    ));
+    assert_eq!(made.status, 0, "{}", made.err);
+    let [certificate, key] = ["me.crt", "me.key"].map(|name| fs::read_to_string(project.path(name)).unwrap());
+    let issued = json!({"status": {"clientCertificateData": certificate, "clientKeyData": key}});
+    let project = project.script("plugin", &format!("#!/bin/sh\nprintf %s '{issued}'\n"));
+    let users = [
+        ("client-certificate: me.crt, client-key: me.key", 0),
+        ("exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin}", 0),
+        ("client-certificate: me.crt, client-key: other.key", 2),
+    ];
+    for (user, status) in users {
+        let text = fs::read_to_string(&kubeconfig).unwrap().replace("token: a-token-that-nobody-issued", user);
+        fs::write(project.path("own"), text).unwrap();
+        let run = project.run(&["snapshot", "--kubeconfig", "own", "--context", "stranger"]);
+        assert_eq!(run.status, status, "{user}: {}", run.err);
+        assert_eq!(run.err.contains("the client's key may not be"), status == 2, "{}", run.err);
+    }
 }

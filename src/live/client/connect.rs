@@ -1,178 +1,153 @@
-//! Reads the kubeconfig by kubectl's rules, and connects to its server.
+//! Connects to a context's server, and asks it again where kubectl would.
 
-use std::error::Error as _;
-use std::path::{Path, PathBuf};
+use std::cell::{Cell, RefCell};
 use std::time::Duration;
-use std::{env, iter};
 
-use kube::client::AuthError;
-use kube::config::{AuthInfo, KubeConfigOptions, Kubeconfig, KubeconfigError};
+use hyper::body::Bytes;
+use hyper::header::RETRY_AFTER;
+use hyper::{Request, Response, StatusCode};
+use kube::client::Body;
+use kube::core::Status;
 use kube::{Client, Config, Error};
 
-use super::pinned;
-use crate::model::wording::listed;
-use crate::source::{Disk, Failure};
+use super::kubeconfig::{self, Connection};
+use super::{causes, client_key, credentials, proxy};
+use crate::source::Failure;
 
 const FIRST_ANSWER_TIME: Duration = Duration::from_secs(5);
+const MOST_RETRIES: usize = 10;
+const USUAL_WAIT: Duration = Duration::from_secs(1);
+/// For all the retries of one request together.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
 
-pub struct Connection {
-    pub kubeconfig: Option<PathBuf>,
-    pub context: Option<String>,
-}
+pub type Answer = Response<Bytes>;
 
 pub struct Server {
-    pub client: Client,
     pub context: String,
     pub namespace: String,
     /// The server's host and port.
     pub address: String,
-    is_encrypted: bool,
+    config: Config,
+    client: RefCell<Client>,
+    /// Whether the client's credentials have worked, so that a refusal means that they have expired.
+    was_accepted: Cell<bool>,
 }
 
 pub async fn open(connection: &Connection) -> Result<Server, Failure> {
-    let (mut config, context) = config(connection).await?;
-    let is_encrypted = config.cluster_url.scheme_str() == Some("https");
-    if !is_encrypted {
-        config.auth_info = without_credentials(config.auth_info);
+    client_key::allow_any_certificate_version();
+    let (mut config, context) = kubeconfig::read(connection)?;
+    if !is_encrypted(&config) {
+        config.auth_info = credentials::removed(config.auth_info);
     }
-    let authority = config.cluster_url.authority().map_or("", |authority| authority.as_str());
-    let address = authority.rsplit('@').next().unwrap_or_default().to_owned();
-    let unusable = |error: Error| Failure::new(format!("cannot use the context {context}: {}", cause(&error)));
-    let client = Client::try_from(config.clone()).map_err(unusable)?;
-    let namespace = config.default_namespace.clone();
-    let mut server = Server { client, context: context.clone(), namespace, address, is_encrypted };
-    let mut answer = server.ask_version().await?;
-    if answer.as_ref().is_err_and(pinned::is_needed) {
-        server.client = pinned::client(&config).map_err(unusable)?;
-        answer = server.ask_version().await?;
-    }
-    match answer {
-        // Any answer shows that the server is there. The requests for lists report a refusal.
-        Ok(()) | Err(Error::Api(_) | Error::SerdeError(_)) => Ok(server),
-        Err(error) => Err(server.failure(&error)),
-    }
+    // `kube`'s own retries leave out a 500 and a dropped connection.
+    config.default_retry = false;
+    let server = Server {
+        client: RefCell::new(client(&config, &context)?),
+        was_accepted: Cell::new(false),
+        namespace: config.default_namespace.clone(),
+        address: proxy::address(&config.cluster_url).to_owned(),
+        context,
+        config,
+    };
+    // Any answer shows that the server is there. The requests for lists report a refusal.
+    server.get("/version", FIRST_ANSWER_TIME).await?;
+    Ok(server)
 }
 
-/// Keeps what kubectl tells an `http://` server of the user. Anyone on the way could read a credential.
-fn without_credentials(user: AuthInfo) -> AuthInfo {
-    AuthInfo {
-        impersonate: user.impersonate,
-        impersonate_uid: user.impersonate_uid,
-        impersonate_groups: user.impersonate_groups,
-        impersonate_user_extra: user.impersonate_user_extra,
-        ..AuthInfo::default()
-    }
+fn is_encrypted(config: &Config) -> bool {
+    config.cluster_url.scheme_str() == Some("https")
+}
+
+fn client(config: &Config, context: &str) -> Result<Client, Failure> {
+    let mut config = config.clone();
+    config.auth_info =
+        credentials::fetched(config.auth_info).map_err(|reason| kubeconfig::unusable(context, &reason))?;
+    Client::try_from(config).map_err(|error| kubeconfig::unusable(context, &causes::describe(&error)))
 }
 
 impl Server {
-    /// The outer error is a timeout, and the inner one is the request's own.
-    async fn ask_version(&self) -> Result<Result<(), Error>, Failure> {
-        Ok(self.within(FIRST_ANSWER_TIME, self.client.apiserver_version()).await?.map(drop))
+    /// The server's answer, whatever its status. `limit` is for each attempt.
+    pub async fn get(&self, path: &str, limit: Duration) -> Result<Answer, Failure> {
+        let mut answer = self.get_with_retries(path, limit).await?;
+        if answer.status() == StatusCode::UNAUTHORIZED && self.was_accepted.replace(false) {
+            self.client.replace(client(&self.config, &self.context)?);
+            answer = self.get_with_retries(path, limit).await?;
+        }
+        if answer.status().is_success() {
+            self.was_accepted.set(true);
+        }
+        Ok(answer)
     }
 
-    pub async fn within<T>(&self, limit: Duration, request: impl Future<Output = T>) -> Result<T, Failure> {
-        tokio::time::timeout(limit, request).await.map_err(|_| {
-            Failure::new(format!("the cluster at {} did not answer in {} seconds", self.address, limit.as_secs()))
-        })
+    async fn get_with_retries(&self, path: &str, limit: Duration) -> Result<Answer, Failure> {
+        let mut retries = 0;
+        let mut time_left = LONGEST_WAIT;
+        loop {
+            let Ok(outcome) = tokio::time::timeout(limit, self.get_once(path)).await else {
+                let (route, seconds) = (self.route(), limit.as_secs());
+                return Err(Failure::new(format!("the cluster at {route} did not answer in {seconds} seconds")));
+            };
+            match wait_before_retry(&outcome) {
+                Some(wait) if retries < MOST_RETRIES && wait <= time_left => {
+                    tokio::time::sleep(wait).await;
+                    retries += 1;
+                    time_left -= wait;
+                }
+                _ => return outcome.map_err(|error| self.unreachable(&error)),
+            }
+        }
     }
 
-    pub fn failure(&self, error: &Error) -> Failure {
+    async fn get_once(&self, path: &str) -> Result<Answer, Error> {
+        let request = Request::get(path).body(Body::empty()).map_err(Error::HttpError)?;
+        let client = self.client.borrow().clone();
+        let (head, body) = client.send(request).await?.into_parts();
+        Ok(Response::from_parts(head, body.collect_bytes().await?))
+    }
+
+    /// The server's address, and the proxy's if there is one.
+    fn route(&self) -> String {
+        match &self.config.proxy_url {
+            Some(url) => format!("{} (through the proxy at {})", self.address, proxy::address(url)),
+            None => self.address.clone(),
+        }
+    }
+
+    pub fn unreachable(&self, error: &Error) -> Failure {
+        Failure::new(format!("cannot reach the cluster at {}: {}", self.route(), causes::describe(error)))
+    }
+
+    pub fn refusal(&self, answer: &Answer) -> Failure {
         let Self { address, context, .. } = self;
-        Failure::new(match error {
-            Error::Api(status) if status.code == 401 && !self.is_encrypted => {
+        Failure::new(match answer.status().as_u16() {
+            401 if !is_encrypted(&self.config) => {
                 format!("the cluster at {address} wants credentials, and none are sent over http://; use https://")
             }
-            Error::Api(status) if status.code == 401 => {
-                format!(
-                    "the cluster at {address} does not accept the credentials of the context {context}; log in again"
-                )
+            401 => format!(
+                "the cluster at {address} does not accept the credentials of the context {context}; log in again"
+            ),
+            code => {
+                let message = match serde_json::from_slice::<Status>(answer.body()) {
+                    Ok(status) => status.message,
+                    Err(_) => String::from_utf8_lossy(answer.body()).trim().to_owned(),
+                };
+                format!("the cluster at {address} answered {code}: {message:.200}")
             }
-            Error::Api(status) => format!("the cluster at {address} answered {}: {:.200}", status.code, status.message),
-            other => format!("cannot reach the cluster at {address}: {}", cause(other)),
         })
     }
 }
 
-/// The innermost cause, unless that would quote what a credential plugin printed.
-fn cause(error: &Error) -> String {
-    let chain = || iter::successors(error.source(), |&error| error.source());
-    match chain().find_map(|error| error.downcast_ref::<AuthError>()) {
-        Some(AuthError::AuthExecRun { out, .. }) => format!("its credential plugin failed ({})", out.status),
-        Some(AuthError::AuthExecParse(_)) => "its credential plugin printed no credential".to_owned(),
-        Some(AuthError::AuthExecStart(error)) => format!("its credential plugin cannot be run: {error}"),
-        _ => chain().last().map_or_else(|| error.to_string(), ToString::to_string),
-    }
-}
-
-/// The settings of the chosen context, and its name.
-async fn config(connection: &Connection) -> Result<(Config, String), Failure> {
-    let Some(kubeconfig) = merged_kubeconfig(connection)? else {
-        if connection.context.is_none()
-            && let Ok(config) = Config::incluster()
-        {
-            return Ok((config, "in-cluster".to_owned()));
-        }
-        return Err(Failure::new("there is no kubeconfig: name one with --kubeconfig, or in KUBECONFIG"));
+/// None if asking again would not help.
+fn wait_before_retry(outcome: &Result<Answer, Error>) -> Option<Duration> {
+    let answer = match outcome {
+        Ok(answer) => answer,
+        Err(error) => return causes::is_dropped(error).then_some(USUAL_WAIT),
     };
-    let context = chosen_context(connection, &kubeconfig)?;
-    let options = KubeConfigOptions { context: Some(context.clone()), ..KubeConfigOptions::default() };
-    match Config::from_custom_kubeconfig(kubeconfig, &options).await {
-        Ok(config) => Ok((config, context)),
-        Err(error) => Err(Failure::new(format!("cannot use the context {context}: {error}"))),
-    }
-}
-
-fn chosen_context(connection: &Connection, kubeconfig: &Kubeconfig) -> Result<String, Failure> {
-    let known: Vec<_> = kubeconfig.contexts.iter().map(|context| &context.name).collect();
-    let chosen = connection.context.as_ref().or(kubeconfig.current_context.as_ref());
-    let mut message = match chosen.filter(|name| !name.is_empty()) {
-        Some(name) if known.contains(&name) => return Ok(name.clone()),
-        Some(name) => format!("the kubeconfig has no context {name}"),
-        None => "the kubeconfig has no current context".to_owned(),
-    };
-    if !known.is_empty() {
-        message += &format!("; --context takes {}", listed(known, 8));
-    }
-    Err(Failure::new(message))
-}
-
-/// None if there is no file to read.
-fn merged_kubeconfig(connection: &Connection) -> Result<Option<Kubeconfig>, Failure> {
-    let paths = kubeconfig_paths(connection);
-    if paths.is_empty() {
-        return Ok(None);
-    }
-    let mut merged = Kubeconfig::default();
-    for path in paths {
-        let next = Kubeconfig::read_from(&path).map_err(|error| kubeconfig_failure(&path, error))?;
-        merged = merged.merge(next).map_err(|error| kubeconfig_failure(&path, error))?;
-    }
-    Ok(Some(merged))
-}
-
-fn kubeconfig_paths(connection: &Connection) -> Vec<PathBuf> {
-    if let Some(path) = &connection.kubeconfig {
-        return vec![path.clone()];
-    }
-    let mut paths = Vec::new();
-    if let Some(list) = env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
-        paths.extend(env::split_paths(&list));
-    } else if let Some(home) = env::home_dir() {
-        paths.push(home.join(".kube/config"));
-    }
-    // Unlike `kube`, kubectl passes over a file in `KUBECONFIG` that does not exist.
-    paths.retain(|path| Disk::default().exists(path));
-    paths
-}
-
-fn kubeconfig_failure(path: &Path, error: KubeconfigError) -> Failure {
-    match error {
-        KubeconfigError::ReadConfig(error, _) => Failure::io(path, &error),
-        // The parser's own message quotes the lines around the fault, tokens and all.
-        KubeconfigError::Parse(error) => {
-            let line = error.location().map(|place| format!(":{}", place.line())).unwrap_or_default();
-            Failure::new(format!("{}{line}: this is not a valid kubeconfig", path.display()))
-        }
-        other => Failure::new(format!("{}: {other}", path.display())),
+    let header = answer.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
+    let asked = header.and_then(|seconds| seconds.parse().ok()).map(Duration::from_secs);
+    match answer.status().as_u16() {
+        429 => asked.or(Some(USUAL_WAIT)),
+        500.. => asked,
+        _ => None,
     }
 }

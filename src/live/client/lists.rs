@@ -46,10 +46,12 @@ pub async fn all<T>(
     while let Some(version) = versions.peek() {
         progress.set_message(format!("{} {}", objects.len(), resource.plural));
         let path = format!("/{root}/{version}/{}", resource.plural);
-        let request = Request::new(path).list(&params).map_err(|error| server.failure(&Error::BuildRequest(error)))?;
-        match server.within(PAGE_TIME, server.client.request_text(request)).await? {
-            Ok(text) => {
-                let page: Page = serde_json::from_str(&text).map_err(garbled)?;
+        let request =
+            Request::new(path).list(&params).map_err(|error| server.unreachable(&Error::BuildRequest(error)))?;
+        let answer = server.get(&request.uri().to_string(), PAGE_TIME).await?;
+        match answer.status().as_u16() {
+            200..300 => {
+                let page: Page = serde_json::from_slice(answer.body()).map_err(garbled)?;
                 for item in page.items.unwrap_or_default() {
                     objects.extend(cut(version, item.get()).map_err(garbled)?);
                 }
@@ -59,18 +61,18 @@ pub async fn all<T>(
                 }
                 params.continue_token = Some(token);
             }
-            Err(Error::Api(status)) if status.code == 403 => return Ok(None),
+            403 => return Ok(None),
             // A cluster that does not serve a kind has none of it. Every cluster serves the core group.
-            Err(Error::Api(status)) if status.code == 404 && !resource.group.is_empty() => {
+            404 if !resource.group.is_empty() => {
                 versions.next();
             }
             // The token has expired, and pages from two moments would not add up.
-            Err(Error::Api(status)) if status.code == 410 && restarts < MOST_RESTARTS => {
+            410 if restarts < MOST_RESTARTS => {
                 objects.clear();
                 params.continue_token = None;
                 restarts += 1;
             }
-            Err(error) => return Err(server.failure(&error)),
+            _ => return Err(server.refusal(&answer)),
         }
     }
     Ok(Some(objects))

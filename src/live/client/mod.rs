@@ -1,12 +1,16 @@
 //! The live cluster into a snapshot: the only network, and the only async code.
 
+mod causes;
+mod client_key;
 mod connect;
+mod credentials;
+mod kubeconfig;
 mod lists;
-mod pinned;
+mod proxy;
 mod resources;
 mod snapshot;
 
-pub use connect::Connection;
+pub use kubeconfig::Connection;
 
 use crate::source::Failure;
 
