@@ -4,10 +4,14 @@ use std::io::{
     Write, {self},
 };
 
-use super::{printable, summary, whole_text};
+use super::workflow_commands::defused;
+use super::{printable, repository, summary, whole_text};
 use crate::check::Target;
 use crate::model::{Finding, Severity};
 use crate::source::{Sources, Span};
+
+/// The runner cuts a message after this many UTF-16 units.
+const LONGEST_MESSAGE: usize = 4096;
 
 /// A step shows only its first ten annotations of each level, and a job fifty, so the gravest go first.
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
@@ -17,28 +21,35 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::
         writeln!(out, "{}", command(sources, finding))?;
     }
     for target in targets {
-        let line = format!("nodefit: {}: {}", printable(&target.name), summary::of_target(target));
-        // The runner obeys the old form of a command anywhere in a line.
-        writeln!(out, "{}", line.replace("##[", "## ["))?;
+        let line = format!("nodefit: {}: {}", printable(&target.name), summary(target));
+        writeln!(out, "{}", defused(&line))?;
     }
     Ok(())
 }
 
 fn command(sources: &Sources, finding: &Finding) -> String {
     let level = if finding.severity == Severity::Note { "notice" } else { finding.severity.name() };
-    let place = match finding.span() {
-        Some(span) if sources[span.file].kind.is_file() => place_properties(sources, span),
-        _ => String::new(),
-    };
-    let message = escaped(&whole_text(sources, finding));
+    let place = finding.span().and_then(|span| place_properties(sources, span)).unwrap_or_default();
+    let message = escaped(&shortened(&whole_text(sources, finding)));
     format!("::{level} {place}title={}::{message}", finding.rule.name())
 }
 
-fn place_properties(sources: &Sources, span: Span) -> String {
-    let name = printable(sources[span.file].name.trim_start_matches("./"));
-    let name = escaped(&name).replace(':', "%3A").replace(',', "%2C");
+fn place_properties(sources: &Sources, span: Span) -> Option<String> {
+    let name = repository::file_of(sources, span)?;
+    let name = escaped(&printable(&name)).replace(':', "%3A").replace(',', "%2C");
     let (line, column) = sources.location(span);
-    format!("file={name},line={line},col={column},")
+    Some(format!("file={name},line={line},col={column},"))
+}
+
+/// The runner's own cut would leave no sign that something is missing.
+fn shortened(text: &str) -> String {
+    const ENDING: &str = "...\n`nodefit check` prints the rest";
+    if text.encode_utf16().count() <= LONGEST_MESSAGE {
+        return text.to_owned();
+    }
+    // No character has more units than bytes.
+    let end = text.floor_char_boundary(LONGEST_MESSAGE - ENDING.len());
+    format!("{}{ENDING}", &text[..end])
 }
 
 fn escaped(text: &str) -> String {

@@ -8,11 +8,13 @@ pub mod human;
 pub mod json;
 mod mask;
 pub mod plan;
+mod repository;
 pub mod sarif;
 mod shared;
 pub mod short;
 mod snippet;
 pub mod summary;
+pub mod workflow_commands;
 
 use std::borrow::Cow;
 use std::io::{

@@ -1,39 +1,68 @@
 //! Writes `--format sarif`: SARIF 2.1.0, for code scanning.
 
-use std::io::{
-    Write, {self},
-};
-use std::path::Path;
+use std::io::{self, Write};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{printable, whole_text};
+use super::{printable, repository, whole_text};
 use crate::check::Target;
 use crate::model::{Edit, Finding, Place, Rule};
 use crate::source::{Sources, Span};
 
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const NOT_IN_A_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+// GitHub's limits, for a run and for a result.
+const MOST_RESULTS: usize = 25_000;
+const MOST_LOCATIONS: usize = 1_000;
+
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
+    let mut findings = Vec::new();
+    for target in targets {
+        findings.extend(target.findings.iter().map(|finding| (target, finding)));
+    }
+    let mut notifications = Vec::new();
+    if findings.len() > MOST_RESULTS {
+        let text = format!("Only the gravest {MOST_RESULTS} of {} findings are listed.", findings.len());
+        notifications.push(json!({"level": "warning", "message": message(&text)}));
+        findings.sort_by_key(|(_, finding)| finding.severity);
+        findings.truncate(MOST_RESULTS);
+    }
+
     let mut rules = IndexSet::new();
     let mut results = Vec::new();
-    for target in targets {
-        for finding in &target.findings {
-            let (rule_index, _) = rules.insert_full(finding.rule);
-            results.push(result(sources, target, finding, rule_index));
+    for (target, finding) in findings {
+        let (rule_index, _) = rules.insert_full(finding.rule);
+        match result(sources, target, finding, rule_index) {
+            Some(result) => results.push(result),
+            // One result that is in no file would make GitHub refuse the whole upload.
+            None => notifications.push(notification(sources, finding, rule_index)),
         }
     }
     let rules: Vec<_> = rules.iter().map(rule).collect();
     let driver = json!({"name": "nodefit", "semanticVersion": env!("CARGO_PKG_VERSION"), "rules": rules});
-    let run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
-    super::write_json(out, &json!({"version": "2.1.0", "runs": [run]}))
+    let mut run = json!({"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results});
+    if !notifications.is_empty() {
+        run["invocations"] = json!([{"executionSuccessful": true, "toolExecutionNotifications": notifications}]);
+    }
+    super::write_json(out, &json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}))
 }
 
 fn rule(rule: &Rule) -> Value {
     let page = rule.page().replace('{', "{{").replace('}', "}}");
-    json!({"id": rule.name(), "shortDescription": {"text": rule.summary()}, "help": {"text": page, "markdown": page}})
+    // A page starts with its title and its summary, and most go on with a paragraph of prose.
+    let mut description = rule.summary().to_owned();
+    if let Some(paragraph) = page.split("\n\n").nth(2).filter(|text| text.starts_with(char::is_alphabetic)) {
+        description += &format!(" {}", paragraph.trim_end().replace('\n', " "));
+    }
+    json!({
+        "id": rule.name(),
+        "shortDescription": {"text": rule.summary()},
+        "fullDescription": {"text": description},
+        "help": {"text": page, "markdown": page},
+    })
 }
 
 /// In a message, braces mark a placeholder, and `[a](b)` is a link.
@@ -45,10 +74,9 @@ fn message(text: &str) -> Value {
     json!({"text": text})
 }
 
-fn artifact(name: &str) -> Value {
-    let scheme = if name.starts_with('/') { "file://" } else { "" };
-    let path = name.trim_start_matches("./").replace(std::path::MAIN_SEPARATOR, "/");
-    json!({"uri": format!("{scheme}{}", utf8_percent_encode(&path, NOT_IN_A_PATH))})
+fn artifact(path: &str) -> Value {
+    let scheme = if path.starts_with('/') { "file://" } else { "" };
+    json!({"uri": format!("{scheme}{}", utf8_percent_encode(path, NOT_IN_A_PATH))})
 }
 
 fn region(sources: &Sources, span: Span) -> Value {
@@ -57,12 +85,10 @@ fn region(sources: &Sources, span: Span) -> Value {
     json!({"startLine": start_line, "startColumn": start_column, "endLine": end_line, "endColumn": end_column})
 }
 
-fn result(sources: &Sources, target: &Target, finding: &Finding, rule_index: usize) -> Value {
-    let mut places = finding.places.iter().filter(|place| sources[place.span.file].kind.is_file());
-    let primary = match places.next() {
-        Some(place) => location(sources, place),
-        None => location_of_target(sources, target),
-    };
+/// None if neither the finding nor its target has a file.
+fn result(sources: &Sources, target: &Target, finding: &Finding, rule_index: usize) -> Option<Value> {
+    let mut locations = finding.places.iter().filter_map(|place| location(sources, place)).take(MOST_LOCATIONS);
+    let primary = locations.next().or_else(|| location_of_target(sources, target))?;
     let mut result = json!({
         "ruleId": finding.rule.name(),
         "ruleIndex": rule_index,
@@ -71,37 +97,55 @@ fn result(sources: &Sources, target: &Target, finding: &Finding, rule_index: usi
         "locations": [primary],
     });
     let mut related = Vec::new();
-    for (index, place) in places.enumerate() {
-        let mut numbered = location(sources, place);
-        numbered["id"] = json!(index + 1);
-        related.push(numbered);
+    for (index, mut location) in locations.enumerate() {
+        location["id"] = json!(index + 1);
+        related.push(location);
     }
     if !related.is_empty() {
         result["relatedLocations"] = related.into();
     }
-    if !finding.fix.is_empty() {
-        // The last edit goes first, so that each edit's place is still right when its turn comes.
-        let changes: Vec<_> = finding.fix.iter().rev().map(|edit| change(sources, edit)).collect();
+    if !finding.fix.is_empty()
+        && let Some(changes) = changes(sources, &finding.fix)
+    {
         result["fixes"] = json!([{"artifactChanges": changes}]);
     }
-    result
+    Some(result)
 }
 
-fn location(sources: &Sources, place: &Place) -> Value {
-    let file = artifact(&sources[place.span.file].name);
-    let physical = json!({"artifactLocation": file, "region": region(sources, place.span)});
-    json!({"physicalLocation": physical, "message": message(&printable(&place.message))})
+fn notification(sources: &Sources, finding: &Finding, rule_index: usize) -> Value {
+    json!({
+        "associatedRule": {"id": finding.rule.name(), "index": rule_index},
+        "level": finding.severity.name(),
+        "message": message(&whole_text(sources, finding)),
+    })
 }
 
-/// Code scanning drops a result that is in no file, so a finding without a place goes in the target's first file.
-fn location_of_target(sources: &Sources, target: &Target) -> Value {
-    match target.name.split(", ").find(|name| sources.disk.is_file(Path::new(name))) {
-        Some(name) => json!({"physicalLocation": {"artifactLocation": artifact(name), "region": {"startLine": 1}}}),
-        None => json!({"logicalLocations": [{"name": target.name}]}),
+fn location(sources: &Sources, place: &Place) -> Option<Value> {
+    let file = repository::file_of(sources, place.span)?;
+    let physical = json!({"artifactLocation": artifact(&file), "region": region(sources, place.span)});
+    Some(json!({"physicalLocation": physical, "message": message(&printable(&place.message))}))
+}
+
+/// The start of the target's first file. One in the current folder is preferred, since GitHub can show no other.
+fn location_of_target(sources: &Sources, target: &Target) -> Option<Value> {
+    let files = || target.files.iter().filter_map(|file| repository::path_of(&sources.disk, file));
+    let is_inside = |file: &String| !file.starts_with('/') && !file.starts_with("../");
+    let file = files().find(is_inside).or_else(|| files().next())?;
+    let start = json!({"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1});
+    Some(json!({"physicalLocation": {"artifactLocation": artifact(&file), "region": start}}))
+}
+
+/// One change for each file, since a fix may name a file only once.
+fn changes(sources: &Sources, edits: &[Edit]) -> Option<Vec<Value>> {
+    let mut by_file: IndexMap<String, Vec<Value>> = IndexMap::new();
+    // The last edit goes first, so that each edit's place is still right when its turn comes.
+    for edit in edits.iter().rev() {
+        let replacement = json!({"deletedRegion": region(sources, edit.span), "insertedContent": {"text": edit.text}});
+        by_file.entry(repository::file_of(sources, edit.span)?).or_default().push(replacement);
     }
-}
-
-fn change(sources: &Sources, edit: &Edit) -> Value {
-    let replacement = json!({"deletedRegion": region(sources, edit.span), "insertedContent": {"text": edit.text}});
-    json!({"artifactLocation": artifact(&sources[edit.span.file].name), "replacements": [replacement]})
+    let mut changes = Vec::new();
+    for (file, replacements) in by_file {
+        changes.push(json!({"artifactLocation": artifact(&file), "replacements": replacements}));
+    }
+    Some(changes)
 }

@@ -50,6 +50,82 @@ fn sarif_is_valid_and_users_text_stays_text() {
     assert_ne!(faults(&sarif_schema(), &json!({"version": "2.1.0", "runs": [{}]})), "");
 }
 
+/// The one run of a valid log.
+fn sarif(run: Run) -> Value {
+    let log: Value = serde_json::from_str(&run.out).unwrap_or_else(|_| panic!("no log: {}", run.err));
+    assert_eq!(faults(&sarif_schema(), &log), "");
+    assert_eq!(log["$schema"], "https://json.schemastore.org/sarif-2.1.0.json");
+    log["runs"][0].clone()
+}
+
+/// The file of each result, which must have all four numbers of a region.
+fn files(run: &Value) -> Vec<&str> {
+    let mut files = Vec::new();
+    for result in run["results"].as_array().unwrap() {
+        let place = &result["locations"][0]["physicalLocation"];
+        assert_eq!(place["region"].as_object().unwrap().len(), 4, "{result}");
+        files.push(place["artifactLocation"]["uri"].as_str().unwrap());
+    }
+    files
+}
+
+fn lost() -> String {
+    deployment("web", 1, "nodeSelector: {zone: eats}")
+}
+
+#[test]
+fn a_result_with_no_place_stands_in_a_file_of_its_target() {
+    let project = Project::new().file("app/web.yaml", deployment("web", 1, "{}"));
+    let run = sarif(project.run(&["check", "app", "--format", "sarif"]));
+    assert_eq!(files(&run), ["app/web.yaml"]);
+    let rule = &run["tool"]["driver"]["rules"][0];
+    let summary = rule["shortDescription"]["text"].as_str().unwrap();
+    assert!(rule["fullDescription"]["text"].as_str().unwrap().starts_with(summary));
+}
+
+#[test]
+fn standard_input_is_no_file() {
+    let project = Project::new().file("nodes.yaml", two_nodes());
+    let piped = |args: &str, input: String| finish(project.command().args(args.split(' ')).write_stdin(input));
+    assert_eq!(files(&sarif(piped("check - nodes.yaml --format sarif", lost()))), ["nodes.yaml"]);
+    let alone = sarif(piped("check - --format sarif", two_nodes() + &lost()));
+    let told = &alone["invocations"][0]["toolExecutionNotifications"][0];
+    assert_eq!(
+        json!([alone["results"], told["level"], told["associatedRule"]["id"]]),
+        json!([[], "error", "no-matching-node"])
+    );
+    let annotations = piped("check - --format github", two_nodes() + &lost()).out;
+    assert!(annotations.starts_with("::error title=no-matching-node::"), "{annotations}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_is_named_from_the_current_folder_and_without_links() {
+    let project = Project::new().file("real/app.yaml", two_nodes() + &lost());
+    std::os::unix::fs::symlink("real", project.path("link")).unwrap();
+    for name in ["link/app.yaml", "real/../real/app.yaml", project.path("real/app.yaml").to_str().unwrap()] {
+        assert_eq!(files(&sarif(project.run(&["check", name, "--format", "sarif"]))), ["real/app.yaml"]);
+        assert!(project.run(&["check", name, "--format", "github"]).out.starts_with("::error file=real/app.yaml,"));
+    }
+}
+
+#[test]
+fn a_fix_names_each_file_once() {
+    let app = deployment("web", 1, "nodeSelector: {zone: eats, disk: fast-sdd}");
+    let project = Project::new().file("app.yaml", node("a", "zone: east, disk: fast-ssd", "") + &app);
+    let run = sarif(project.run(&["check", "app.yaml", "--format", "sarif"]));
+    let changes = run["results"][0]["fixes"][0]["artifactChanges"].as_array().unwrap();
+    assert_eq!((changes.len(), changes[0]["replacements"].as_array().unwrap().len()), (1, 2));
+}
+
+#[test]
+fn an_annotation_that_is_too_long_says_that_it_is_cut() {
+    let app = deployment(&"é".repeat(5000), 1, "nodeSelector: {zone: north}").replace("{labels:", "{annotations:");
+    let run = Project::new().file("app.yaml", two_nodes() + &app).run(&["check", "app.yaml", "--format", "github"]);
+    let message = run.out.lines().next().unwrap().splitn(3, "::").last().unwrap();
+    assert!(message.chars().count() <= 4096 && message.ends_with("prints the rest"), "{message}");
+}
+
 #[test]
 fn json_is_valid() {
     for (command, name) in [("check", "report"), ("drill", "drill")] {
