@@ -13,7 +13,7 @@ pub(super) use precedence::merged;
 
 use super::Quirk;
 use super::pattern::{
-    Hosts, {self},
+    Hosts, self,
 };
 use super::variables::{Definition, Variables};
 use crate::source::{Data, Problem, Refusal, Span, Text, Unknown, Value, limits};

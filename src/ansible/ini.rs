@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 
 use super::graph::{GroupId, Inventory, UNGROUPED};
 use super::literal::{
-    NoLiteral, {self},
+    NoLiteral, self,
 };
 use super::variables::Definition;
 use super::words::{
-    Word, {self},
+    Word, self,
 };
 use super::{Quirk, pattern};
 use crate::source::{Failure, FileId, FileKind, Problem, Refusal, Sources, Span, Value, spelling};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::blame::{
-    Variants, {self},
+    Variants, self,
 };
 use super::inventory::Reading;
 use super::pipeline::{Analysis, Pipeline};

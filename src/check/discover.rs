@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::changed::Changed;
 use super::contents::{Contents, Part};
 use super::reader::{
-    Reader, {self},
+    Reader, self,
 };
 use super::search::Search;
 use super::{Request, pairing};

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::ansible::sniff;
 use crate::kube::{
-    Unread, {self},
+    Unread, self,
 };
 use crate::live::Listed;
 use crate::render::template;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::Request;
 use super::discover::Candidate;
 use crate::ansible::{
-    Inventory, Quirk, Resolver, {self},
+    Inventory, Quirk, Resolver, self,
 };
 use crate::installer::playbook::{
-    Build, INSTALLERS, Installer, Playbook, Release, Version, {self},
+    Build, INSTALLERS, Installer, Playbook, Release, Version, self,
 };
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};

@@ -8,7 +8,7 @@ use crate::installer::starlingx;
 use crate::kube::{Object, table};
 use crate::live::client::Snapshot;
 use crate::live::{
-    Listed, {self},
+    Listed, self,
 };
 use crate::operator::Operators;
 use crate::render::{chart, kustomize};

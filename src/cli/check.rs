@@ -1,11 +1,7 @@
 use super::inputs::TargetArgs;
-use super::{Outcome, Session, complain};
-use crate::check::{
-    Target, Verdict, {self},
-};
-use crate::fix::{
-    Mended, {self},
-};
+use super::{Content, Outcome, Session, complain};
+use crate::check::{self, Target, Verdict};
+use crate::fix::{self, Mended};
 use crate::model::Severity;
 use crate::report::{diff, github, human, json, sarif, short};
 use crate::source::{Failure, git, rewrite_files};
@@ -43,7 +39,7 @@ enum Format {
     Github,
 }
 
-pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
+pub fn run(args: Args, Session { sources, out, width, content }: &mut Session) -> Outcome {
     let mut request = args.targets.into_request(&sources.disk)?;
     if args.deleted {
         request.paths.extend(git::staged_deletions()?);
@@ -71,6 +67,7 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
             fix::mend(std::mem::take(sources), &request, targets)?;
         (*sources, targets) = (mended, left);
         if args.diff {
+            *content = Content::Diff;
             if let Some(note) = diff::write(out, &sources.disk, &rewrites)? {
                 complain(note);
             }
@@ -86,7 +83,10 @@ pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome
         Format::Short => short::write(out, sources, &targets, None)?,
         Format::Json => json::write(out, sources, &targets)?,
         Format::Sarif => sarif::write(out, sources, &targets)?,
-        Format::Github => github::write(out, sources, &targets)?,
+        Format::Github => {
+            *content = Content::Annotations;
+            github::write(out, sources, &targets)?;
+        }
     }
     // The process is about to end, so freeing them would only cost time.
     Ok(fails(targets.leak()))

@@ -2,10 +2,10 @@ use super::inputs::TargetArgs;
 use super::{Outcome, Session};
 use crate::admission::Purpose;
 use crate::check::{
-    Request, Verdict, {self},
+    Request, Verdict, self,
 };
 use crate::drill::{
-    Choice, {self},
+    Choice, self,
 };
 use crate::report;
 use crate::source::Failure;
@@ -31,7 +31,7 @@ enum Format {
     Json,
 }
 
-pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
+pub fn run(args: Args, Session { sources, out, width, .. }: &mut Session) -> Outcome {
     let request = Request { purpose: Purpose::Drill, ..args.targets.into_request(&sources.disk)? };
     let targets = check::run(sources, &request)?;
     let nodes = || targets.iter().flat_map(|target| &target.cluster.nodes);

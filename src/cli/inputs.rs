@@ -8,7 +8,7 @@ use crate::ansible::{AnsibleConfig, Vault};
 use crate::check::Request;
 use crate::installer::playbook::{Build, Release};
 use crate::live::client::{
-    Connection, {self},
+    Connection, self,
 };
 use crate::operator::Choice;
 use crate::source::{Disk, Failure};

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::inputs::AnsibleArgs;
 use super::{Outcome, Session, complain};
 use crate::ansible::{
-    AnsibleConfig, Input, Inventory, Quirk, {self},
+    AnsibleConfig, Input, Inventory, Quirk, self,
 };
 use crate::source::{Failure, Problem, Refusal, Sources, Unknown, Value};
 

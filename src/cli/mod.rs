@@ -9,7 +9,7 @@ mod plan;
 mod snapshot;
 
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 use std::process::ExitCode;
 
@@ -19,6 +19,7 @@ use crate::check::Target;
 use crate::model::Node;
 use crate::model::wording::listed;
 use crate::report::printable;
+use crate::report::workflow_commands::{defused, defused_json, fenced};
 use crate::source::{Failure, Sources};
 
 /// Says before an install whether every pod will have a node, and which line to change if not.
@@ -57,6 +58,17 @@ struct Session {
     out: Vec<u8>,
     /// Of the terminal, if the output goes to one.
     width: Option<usize>,
+    content: Content,
+}
+
+/// What standard output holds, which says how it is kept from starting a workflow command.
+#[derive(Clone, Copy)]
+enum Content {
+    Text,
+    Json,
+    Diff,
+    /// Workflow commands that are meant.
+    Annotations,
 }
 
 /// Whether an error was found.
@@ -74,9 +86,12 @@ fn no_such_node(name: &str, targets: &[Target]) -> Failure {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return refuse_arguments(&error),
+    };
     let width = terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
-    let mut session = Session { sources: Sources::default(), out: Vec::new(), width };
+    let mut session = Session { sources: Sources::default(), out: Vec::new(), width, content: Content::Text };
     let outcome = match cli.command {
         Command::Check(args) => check::run(args, &mut session),
         Command::Plan(args) => plan::run(args, &mut session),
@@ -90,7 +105,7 @@ pub fn main() -> ExitCode {
         }
     };
     let outcome = outcome.and_then(|found_error| {
-        print(&session.out, cli.color)?;
+        print(&session.out, session.content, cli.color)?;
         Ok(found_error)
     });
     match outcome {
@@ -103,18 +118,35 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn print(text: &[u8], color: ColorChoice) -> io::Result<()> {
+/// clap quotes an argument as it stands, and that may be a file's name.
+fn refuse_arguments(error: &clap::Error) -> ExitCode {
+    let text = error.to_string();
+    let safe = defused(&text);
+    if safe == text {
+        error.exit();
+    }
+    _ = write!(io::stderr(), "{safe}");
+    ExitCode::from(2)
+}
+
+fn print(text: &[u8], content: Content, color: ColorChoice) -> io::Result<()> {
     let choice = match color {
         ColorChoice::Auto => anstream::ColorChoice::Auto,
         ColorChoice::Always => anstream::ColorChoice::Always,
         ColorChoice::Never => anstream::ColorChoice::Never,
     };
     let mut out = anstream::AutoStream::new(io::stdout().lock(), choice);
-    let written = match out.current_choice() {
-        // Stripped by the stream, it would go out in a write for each line.
-        anstream::ColorChoice::Never => io::stdout().write_all(&anstream::adapter::strip_bytes(text).into_vec()),
-        _ => out.write_all(text),
+    let is_plain = out.current_choice() == anstream::ColorChoice::Never;
+    // Stripped by the stream, it would go out in a write for each line.
+    let stripped = is_plain.then(|| anstream::adapter::strip_bytes(text).into_vec());
+    let text = String::from_utf8_lossy(stripped.as_deref().unwrap_or(text));
+    let safe = match content {
+        Content::Text => defused(&text),
+        Content::Json => defused_json(&text),
+        Content::Diff => fenced(&text),
+        Content::Annotations => text,
     };
+    let written = if is_plain { io::stdout().write_all(safe.as_bytes()) } else { out.write_all(safe.as_bytes()) };
     match written.and_then(|()| out.flush()) {
         // The reader has what it wanted.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -123,5 +155,5 @@ fn print(text: &[u8], color: ColorChoice) -> io::Result<()> {
 }
 
 fn complain(line: &str) {
-    _ = writeln!(io::stderr(), "{}", printable(line));
+    _ = writeln!(io::stderr(), "{}", defused(&printable(line)));
 }

@@ -1,7 +1,7 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
 use crate::check::{
-    Target, Verdict, {self},
+    Target, Verdict, self,
 };
 use crate::report::{plan, summary};
 
@@ -14,7 +14,7 @@ pub struct Args {
     node: Option<String>,
 }
 
-pub fn run(args: Args, Session { sources, out, width }: &mut Session) -> Outcome {
+pub fn run(args: Args, Session { sources, out, width, .. }: &mut Session) -> Outcome {
     let request = args.targets.into_request(&sources.disk)?;
     let targets = check::run(sources, &request)?;
     let position = |target: &Target| {

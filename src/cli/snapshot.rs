@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::inputs::ConnectionArgs;
-use super::{Outcome, Session, complain};
+use super::{Content, Outcome, Session, complain};
 use crate::live::client;
 use crate::model::wording::listed;
 use crate::source::{Failure, write_file};
@@ -18,7 +18,7 @@ pub struct Args {
     role: bool,
 }
 
-pub fn run(args: Args, Session { sources, out, .. }: &mut Session) -> Outcome {
+pub fn run(args: Args, Session { sources, out, content, .. }: &mut Session) -> Outcome {
     if args.role {
         *out = client::CLUSTER_ROLE.into();
         return Ok(false);
@@ -43,7 +43,7 @@ pub fn run(args: Args, Session { sources, out, .. }: &mut Session) -> Outcome {
     }
     match output {
         Some(path) => write_file(&path, &snapshot.text)?,
-        None => *out = snapshot.text,
+        None => (*out, *content) = (snapshot.text, Content::Json),
     }
     Ok(false)
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use indexmap::{IndexMap, IndexSet};
 
 use super::eviction::{
-    Recovery, Zones, {self},
+    Recovery, Zones, self,
 };
 use super::{Effect, is_service, unverified};
 use crate::check::Target;

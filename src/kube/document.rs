@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::kinds;
 use super::other_kinds::{
-    Nature, {self},
+    Nature, self,
 };
 use crate::model::{Finding, Kind, Rule, Severity};
 use crate::source::{Refusal, Text, Unknown, Value};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::kube::other_kinds::{
-    Nature, PLACEMENT_FIELDS, {self},
+    Nature, PLACEMENT_FIELDS, self,
 };
 use crate::kube::{Body, Controller, Document, Faults, Field, Object, Template, template};
 use crate::model::{MadeBy, Maker, Replicas};

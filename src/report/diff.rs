@@ -3,7 +3,7 @@
 
 use std::fmt::Write as _;
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 use std::ops::Range;
 use std::path::Path;

@@ -3,7 +3,7 @@
 use std::cmp::{Ordering, Reverse};
 use std::fmt::Display;
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use indexmap::{IndexMap, IndexSet};
@@ -15,7 +15,7 @@ use super::summary::verdict_word;
 use super::{BOLD, printable};
 use crate::check::{Target, Verdict};
 use crate::drill::{
-    Effect, Loss, {self},
+    Effect, Loss, self,
 };
 use crate::model::WorkloadId;
 use crate::model::wording::{agree, counted, listed};

@@ -1,7 +1,7 @@
 //! Writes `--format github`: workflow commands, which GitHub Actions shows on the lines of a pull request.
 
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use super::workflow_commands::defused;

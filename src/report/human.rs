@@ -1,14 +1,14 @@
 //! Writes findings with the lines that they point at.
 
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use super::digest::{
-    Kind, {self},
+    Kind, self,
 };
 use super::shared::{
-    SharedFinding, {self},
+    SharedFinding, self,
 };
 use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary};
 use crate::check::{Target, Verdict};

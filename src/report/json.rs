@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use serde::Serialize;

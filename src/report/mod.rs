@@ -18,7 +18,7 @@ pub mod workflow_commands;
 
 use std::borrow::Cow;
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use anstyle::{AnsiColor, Style};
@@ -66,6 +66,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// Escapes every unprintable character. JSON itself does that only for the first 32.
 pub fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let text = serde_json::to_string_pretty(value)?;
+    let text = workflow_commands::defused_json(&text);
     if text.is_ascii() && !text.contains('\x7f') {
         return writeln!(out, "{text}");
     }

@@ -1,7 +1,7 @@
 //! `nodefit plan`: what lands where, and why not elsewhere.
 
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use comfy_table::{ContentArrangement, Table, presets};
@@ -12,7 +12,7 @@ use crate::explain::Explainer;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Node, Pool, Truth, Workload};
 use crate::placement::{
-    Obstacle, Placement, Reason, Status, {self},
+    Obstacle, Placement, Reason, Status, self,
 };
 use crate::source::Sources;
 

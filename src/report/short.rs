@@ -1,7 +1,7 @@
 //! Writes a line for each finding, as compilers print them.
 
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use super::human::filled;

@@ -12,7 +12,7 @@ use miette::{
 
 use super::human::wrapped;
 use super::mask::{
-    Masking, {self},
+    Masking, self,
 };
 use super::{is_unprintable, printable};
 use crate::model::Place;

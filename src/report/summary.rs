@@ -1,7 +1,7 @@
 //! The last lines of a report: what was checked, and how it went.
 
 use std::io::{
-    Write, {self},
+    Write, self,
 };
 
 use super::human::filled;

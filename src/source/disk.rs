@@ -6,7 +6,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{
-    Cursor, ErrorKind, Read, {self},
+    Cursor, ErrorKind, Read, self,
 };
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,10 +1,10 @@
 //! Writes files so that each is either as it was or whole, and keeps its owner, mode and links.
 
 use std::fs::{
-    File, OpenOptions, {self},
+    File, OpenOptions, self,
 };
 use std::io::{
-    ErrorKind, Read, Seek, Write, {self},
+    ErrorKind, Read, Seek, Write, self,
 };
 use std::path::{Path, PathBuf};
 

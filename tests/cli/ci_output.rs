@@ -126,6 +126,51 @@ fn an_annotation_that_is_too_long_says_that_it_is_cut() {
     assert!(message.chars().count() <= 4096 && message.ends_with("prints the rest"), "{message}");
 }
 
+/// The lines that GitHub's runner would take for commands.
+fn commands_in(text: &str) -> Vec<&str> {
+    text.split(['\r', '\n']).filter(|line| line.trim_start().starts_with("::") || line.contains("##[")).collect()
+}
+
+#[cfg(unix)]
+#[test]
+fn no_users_text_starts_a_workflow_command() {
+    for name in ["::error::a.yaml", " ::error::a.yaml", "a##[error]b.yaml", "a\n::error::b.yaml"] {
+        let app = deployment("web", 1, "nodeSelector: {zone: eats} # ##[error]")
+            + &deployment("'::error::##[error]'", 1, "{}").replace("{labels: {app:", "{annotations: {app:");
+        let project = Project::new().file(name, two_nodes() + &app);
+        let (missing, flag) = (format!("{name}.gone"), format!("--{name}"));
+        let runs = [
+            &["check", name][..],
+            &["check", name, "--color", "always"],
+            &["check", name, "--format", "short"],
+            &["check", name, "--format", "json"],
+            &["check", name, "--format", "sarif"],
+            &["plan", name],
+            &["drill", name],
+            &["check", &missing],
+            &["check", &flag],
+        ];
+        for args in runs {
+            let run = project.run(args);
+            assert_eq!(commands_in(&(run.out + &run.err)), [""; 0], "{args:?}");
+        }
+        assert_eq!(project.check_paths(&[name]).0["name"], name);
+        for line in commands_in(&project.run(&["check", name, "--format", "github"]).out) {
+            assert!(line.starts_with("::") && line.contains("title="), "{line}");
+        }
+        let fixed = project.run(&["check", name, "--fix"]);
+        assert_eq!(commands_in(&(fixed.out + &fixed.err)), [""; 0]);
+    }
+}
+
+#[test]
+fn a_diff_that_holds_a_workflow_command_is_fenced() {
+    let project = Project::new().file("##[error].yaml", two_nodes() + &lost());
+    let diff = project.run(&["check", "##[error].yaml", "--diff"]).out;
+    let token = diff.lines().next().unwrap().strip_prefix("::stop-commands::").unwrap();
+    assert!(diff.contains("\n--- ./##[error].yaml") && diff.ends_with(&format!("\n::{token}::\n")), "{diff}");
+}
+
 #[test]
 fn json_is_valid() {
     for (command, name) in [("check", "report"), ("drill", "drill")] {

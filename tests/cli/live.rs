@@ -173,6 +173,14 @@ fn a_server_with_no_scheme_is_http() {
     assert!(sent.contains("/nodes") && !sent.contains("authorization"), "{sent}");
 }
 
+#[test]
+fn a_printed_snapshot_starts_no_workflow_command() {
+    let (project, _) = served(|path| path.contains("/nodes?").then(|| page(json!([plain_node("##[error]")]), "")));
+    let text = project.run(&["snapshot"]).out;
+    assert!(!text.contains("##["), "{text}");
+    assert_eq!(serde_json::from_str::<Value>(&text).unwrap()["items"][0]["metadata"]["name"], "##[error]");
+}
+
 #[cfg(unix)]
 #[test]
 fn no_credential_is_quoted_in_a_failure() {

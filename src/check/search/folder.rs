@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::inventories::{
-    FoundInventory, as_inventory, {self},
+    FoundInventory, as_inventory, self,
 };
 use crate::ansible::sniff;
 use crate::check::changed::Changed;
@@ -11,7 +11,7 @@ use crate::check::contents::{Contents, Part};
 use crate::check::discover::Candidate;
 use crate::check::documents::is_applied_by_kubectl;
 use crate::check::reader::{
-    Reader, {self},
+    Reader, self,
 };
 use crate::kube::Unread;
 use crate::render::template;

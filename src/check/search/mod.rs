@@ -19,7 +19,7 @@ use super::reader::Reader;
 use crate::kube::Object;
 use crate::render::chart;
 use crate::render::kustomize::{
-    Outline, Outlines, {self},
+    Outline, Outlines, self,
 };
 use crate::source::{Disk, Failure};
 

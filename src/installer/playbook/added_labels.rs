@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::hosts::{
-    Hosts, {self},
+    Hosts, self,
 };
 use super::profile::Labelled;
 use super::settings::Settings;

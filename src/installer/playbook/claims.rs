@@ -4,7 +4,7 @@ use super::pods::equalities;
 use super::profile::{ClaimEntry, Component};
 use super::settings::Settings;
 use super::supply::{
-    Known, decided, known, known_if_set, named, {self},
+    Known, decided, known, known_if_set, named, self,
 };
 use crate::model::{Claim, Named, Replicas, Terms, Workload, WorkloadId};
 use crate::source::Value;

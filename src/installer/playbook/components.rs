@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::claims::{
-    Demand, {self},
+    Demand, self,
 };
 use super::hosts::Hosts;
 use super::profile::{Component, Form, Name, Port, SelectorPart};

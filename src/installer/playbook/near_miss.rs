@@ -5,7 +5,7 @@ use crate::ansible::{Definition, Inventory};
 use crate::model::{Change, Finding, NameKind, Place, Rule, Subject};
 use crate::source::Value;
 use crate::source::spelling::{
-    Letters, {self},
+    Letters, self,
 };
 
 /// Two letters away from a shorter name there is often another word.

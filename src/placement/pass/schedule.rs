@@ -5,7 +5,7 @@ use crate::model::{Block, Mount, Pod, Replicas, Workload};
 use crate::placement::attempt::{Attempt, MOST_NEAREST};
 use crate::placement::claims::PodClaims;
 use crate::placement::filters::{
-    StaticFilters, Template, View, node_affinity, volume_binding, {self},
+    StaticFilters, Template, View, node_affinity, volume_binding, self,
 };
 use crate::placement::obstacle::{Diagnosis, Holder};
 use crate::placement::outcome::Outcome;

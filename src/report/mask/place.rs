@@ -1,7 +1,7 @@
 //! Finds the keys above a value. It goes by indentation, so that it works in a broken file too.
 
 use super::tokens::{
-    Key, {self},
+    Key, self,
 };
 use crate::source::secrets::is_secret_name;
 

@@ -6,10 +6,10 @@ use std::ops::Range;
 
 use super::Masking;
 use super::place::{
-    Parent, Section, {self},
+    Parent, Section, self,
 };
 use super::tokens::{
-    Key, {self},
+    Key, self,
 };
 use crate::source::secrets::{is_secret_label, is_secret_name};
 
