@@ -8,7 +8,8 @@ use std::{env, fs};
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=schemas");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut files = Vec::from(["schemas/installers.yaml", "schemas/kinds.yaml", "schemas/provisioners.yaml"].map(PathBuf::from));
+    let mut files =
+        Vec::from(["schemas/installers.yaml", "schemas/kinds.yaml", "schemas/provisioners.yaml"].map(PathBuf::from));
     for entry in fs::read_dir("schemas/installers")? {
         files.push(entry?.path());
     }

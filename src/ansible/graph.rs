@@ -12,9 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 pub(super) use precedence::merged;
 
 use super::Quirk;
-use super::pattern::{
-    Hosts, self,
-};
+use super::pattern::{self, Hosts};
 use super::variables::{Definition, Variables};
 use crate::source::{Data, Problem, Refusal, Span, Text, Unknown, Value, limits};
 

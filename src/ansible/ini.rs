@@ -5,13 +5,9 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::graph::{GroupId, Inventory, UNGROUPED};
-use super::literal::{
-    NoLiteral, self,
-};
+use super::literal::{self, NoLiteral};
 use super::variables::Definition;
-use super::words::{
-    Word, self,
-};
+use super::words::{self, Word};
 use super::{Quirk, pattern};
 use crate::source::{Failure, FileId, FileKind, Problem, Refusal, Sources, Span, Value, spelling};
 

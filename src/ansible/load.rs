@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use super::vault::{
-    Locked, Vault, self,
-};
+use super::vault::{self, Locked, Vault};
 use super::{AnsibleConfig, Inventory, Quirk, folder, ini, listing, play, tree};
 use crate::source::{Disk, Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
 

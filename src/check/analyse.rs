@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use super::blame::{
-    Variants, self,
-};
+use super::blame::{self, Variants};
 use super::inventory::Reading;
 use super::pipeline::{Analysis, Pipeline};
 use crate::explain::Ignores;

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::changed::Changed;
 use super::contents::{Contents, Part};
-use super::reader::{
-    Reader, self,
-};
+use super::reader::{self, Reader};
 use super::search::Search;
 use super::{Request, pairing};
 use crate::ansible::{Input, sniff};

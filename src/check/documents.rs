@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use crate::ansible::sniff;
-use crate::kube::{
-    Unread, self,
-};
+use crate::kube::{self, Unread};
 use crate::live::Listed;
 use crate::render::template;
 use crate::source::{Failure, FileId, Problem, Sources, Span, Unknown, Value, yaml};

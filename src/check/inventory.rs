@@ -4,12 +4,8 @@ use std::sync::Arc;
 
 use super::Request;
 use super::discover::Candidate;
-use crate::ansible::{
-    Inventory, Quirk, Resolver, self,
-};
-use crate::installer::playbook::{
-    Build, INSTALLERS, Installer, Playbook, Release, Version, self,
-};
+use crate::ansible::{self, Inventory, Quirk, Resolver};
+use crate::installer::playbook::{self, Build, INSTALLERS, Installer, Playbook, Release, Version};
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};
 use crate::source::{Failure, Problem, Sources, Unknown};

@@ -7,9 +7,7 @@ use super::documents::Documents;
 use crate::installer::starlingx;
 use crate::kube::{Object, table};
 use crate::live::client::Snapshot;
-use crate::live::{
-    Listed, self,
-};
+use crate::live::{self, Listed};
 use crate::operator::Operators;
 use crate::render::{chart, kustomize};
 use crate::source::{Failure, FileId, LongJson, Opened, SourceFile, Sources};

@@ -1,12 +1,8 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
 use crate::admission::Purpose;
-use crate::check::{
-    Request, Verdict, self,
-};
-use crate::drill::{
-    Choice, self,
-};
+use crate::check::{self, Request, Verdict};
+use crate::drill::{self, Choice};
 use crate::report;
 use crate::source::Failure;
 

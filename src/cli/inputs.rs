@@ -7,9 +7,7 @@ use crate::admission::Purpose;
 use crate::ansible::{AnsibleConfig, Vault};
 use crate::check::Request;
 use crate::installer::playbook::{Build, Release};
-use crate::live::client::{
-    Connection, self,
-};
+use crate::live::client::{self, Connection};
 use crate::operator::Choice;
 use crate::source::{Disk, Failure};
 

@@ -4,9 +4,7 @@ use serde::Serialize;
 
 use super::inputs::AnsibleArgs;
 use super::{Outcome, Session, complain};
-use crate::ansible::{
-    AnsibleConfig, Input, Inventory, Quirk, self,
-};
+use crate::ansible::{self, AnsibleConfig, Input, Inventory, Quirk};
 use crate::source::{Failure, Problem, Refusal, Sources, Unknown, Value};
 
 #[derive(clap::Args)]

@@ -8,9 +8,7 @@ mod inventory;
 mod plan;
 mod snapshot;
 
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};

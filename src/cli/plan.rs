@@ -1,8 +1,6 @@
 use super::inputs::TargetArgs;
 use super::{Outcome, Session};
-use crate::check::{
-    Target, Verdict, self,
-};
+use crate::check::{self, Target, Verdict};
 use crate::report::{plan, summary};
 
 #[derive(clap::Args)]

@@ -4,9 +4,7 @@ use std::borrow::Cow;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::eviction::{
-    Recovery, Zones, self,
-};
+use super::eviction::{self, Recovery, Zones};
 use super::{Effect, is_service, unverified};
 use crate::check::Target;
 use crate::explain::Explainer;

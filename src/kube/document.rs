@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use super::kinds;
-use super::other_kinds::{
-    Nature, self,
-};
+use super::other_kinds::{self, Nature};
 use crate::model::{Finding, Kind, Rule, Severity};
 use crate::source::{Refusal, Text, Unknown, Value};
 

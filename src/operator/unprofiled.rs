@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::kube::other_kinds::{
-    Nature, PLACEMENT_FIELDS, self,
-};
+use crate::kube::other_kinds::{self, Nature, PLACEMENT_FIELDS};
 use crate::kube::{Body, Controller, Document, Faults, Field, Object, Template, template};
 use crate::model::{MadeBy, Maker, Replicas};
 use crate::source::{Unknown, Value, mapping};

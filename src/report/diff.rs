@@ -2,9 +2,7 @@
 //! masks them.
 
 use std::fmt::Write as _;
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
 

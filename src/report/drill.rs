@@ -2,9 +2,7 @@
 
 use std::cmp::{Ordering, Reverse};
 use std::fmt::Display;
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
@@ -14,9 +12,7 @@ use super::plan::table;
 use super::summary::verdict_word;
 use super::{BOLD, printable};
 use crate::check::{Target, Verdict};
-use crate::drill::{
-    Effect, Loss, self,
-};
+use crate::drill::{self, Effect, Loss};
 use crate::model::WorkloadId;
 use crate::model::wording::{agree, counted, listed};
 

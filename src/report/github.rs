@@ -1,11 +1,9 @@
 //! Writes `--format github`: workflow commands, which GitHub Actions shows on the lines of a pull request.
 
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
 use super::workflow_commands::defused;
-use super::{printable, repository, summary, whole_text};
+use super::{printable, repository, shared, summary, whole_text};
 use crate::check::Target;
 use crate::model::{Finding, Severity};
 use crate::source::{Sources, Span};
@@ -15,14 +13,15 @@ const LONGEST_MESSAGE: usize = 4096;
 
 /// A step shows only its first ten annotations of each level, and a job fifty, so the gravest go first.
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
-    let mut findings: Vec<_> = targets.iter().flat_map(|target| &target.findings).collect();
-    findings.sort_by_key(|finding| finding.severity);
-    for finding in findings {
-        writeln!(out, "{}", command(sources, finding))?;
+    for (_, finding) in shared::by_site(sources, targets) {
+        writeln!(out, "{}", command(sources, &finding))?;
     }
-    for target in targets {
-        let line = format!("nodefit: {}: {}", printable(&target.name), summary(target));
+    for target in targets.iter().filter(|target| targets.len() == 1 || target.is_judged()) {
+        let line = format!("nodefit: {}: {}", printable(&target.name), printable(&summary::of_target(target)));
         writeln!(out, "{}", defused(&line))?;
+    }
+    if targets.len() > 1 {
+        writeln!(out, "nodefit: {}", summary::of_run(targets))?;
     }
     Ok(())
 }

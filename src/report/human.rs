@@ -1,15 +1,9 @@
 //! Writes findings with the lines that they point at.
 
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
-use super::digest::{
-    Kind, self,
-};
-use super::shared::{
-    SharedFinding, self,
-};
+use super::digest::{self, Kind};
+use super::shared::{self, SharedFinding};
 use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary};
 use crate::check::{Target, Verdict};
 use crate::model::wording::counted;
@@ -58,12 +52,12 @@ fn write_digest(
     for Kind { example, target, workloads, targets } in kinds {
         let title = format!("note[{}]", example.rule.name());
         let extent = match workloads {
-            0 => format!("in {}", counted(targets, "target")),
+            0 => counted(targets, "target"),
             _ => format!("{} in {}", counted(workloads, "workload"), counted(targets, "target")),
         };
         let address = example.span().map_or(target.to_owned(), |span| sources.address(span));
-        let message = wrapped(&format!("{extent}, as at {address}: {}", example.message), title.len() + 2, 2, width);
-        writeln!(out, "{CYAN}{title}{CYAN:#}: {message}")?;
+        writeln!(out, "{CYAN}{title}{CYAN:#}{BOLD}: {extent}, such as{BOLD:#}")?;
+        writeln!(out, "  {}", wrapped(&format!("{address}: {}", example.message), 2, 4, width))?;
         write_advice(out, example, width)?;
     }
     let more = if left_out > 0 {

@@ -1,9 +1,7 @@
 //! `--format json`. Fields may be added, but none is ever removed or changed.
 
 use std::collections::BTreeMap;
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 

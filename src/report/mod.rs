@@ -17,9 +17,7 @@ pub mod summary;
 pub mod workflow_commands;
 
 use std::borrow::Cow;
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;

@@ -1,8 +1,6 @@
 //! `nodefit plan`: what lands where, and why not elsewhere.
 
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
 use comfy_table::{ContentArrangement, Table, presets};
 
@@ -11,9 +9,7 @@ use crate::check::Target;
 use crate::explain::Explainer;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Node, Pool, Truth, Workload};
-use crate::placement::{
-    Obstacle, Placement, Reason, Status, self,
-};
+use crate::placement::{self, Obstacle, Placement, Reason, Status};
 use crate::source::Sources;
 
 /// Each pool of nodes is a column under a letter. Further pools are left out.

@@ -6,7 +6,7 @@ use indexmap::{IndexMap, IndexSet};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{printable, repository, whole_text};
+use super::{printable, repository, shared, whole_text};
 use crate::check::Target;
 use crate::model::{Edit, Finding, Place, Rule};
 use crate::source::{Sources, Span};
@@ -19,21 +19,17 @@ const MOST_RESULTS: usize = 25_000;
 const MOST_LOCATIONS: usize = 1_000;
 
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
-    let mut findings = Vec::new();
-    for target in targets {
-        findings.extend(target.findings.iter().map(|finding| (target, finding)));
-    }
+    let mut findings = shared::by_site(sources, targets);
     let mut notifications = Vec::new();
     if findings.len() > MOST_RESULTS {
         let text = format!("Only the gravest {MOST_RESULTS} of {} findings are listed.", findings.len());
         notifications.push(json!({"level": "warning", "message": message(&text)}));
-        findings.sort_by_key(|(_, finding)| finding.severity);
         findings.truncate(MOST_RESULTS);
     }
 
     let mut rules = IndexSet::new();
     let mut results = Vec::new();
-    for (target, finding) in findings {
+    for (target, finding) in &findings {
         let (rule_index, _) = rules.insert_full(finding.rule);
         match result(sources, target, finding, rule_index) {
             Some(result) => results.push(result),

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use crate::check::Target;
 use crate::model::Finding;
 use crate::model::wording::listed;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
 pub struct SharedFinding<'a> {
     /// As the first of its targets has it.
@@ -31,6 +31,34 @@ pub fn findings<'a>(sources: &Sources, targets: &'a [Target]) -> Vec<SharedFindi
     let mut findings: Vec<_> = by_key.into_values().collect();
     findings.sort_by_key(|shared| shared.finding.severity);
     findings
+}
+
+/// For formats that show a finding at one place: a copy for each file that has to be edited, with its first target.
+pub fn by_site<'a>(sources: &Sources, targets: &'a [Target]) -> Vec<(&'a Target, Finding)> {
+    let mut copies = Vec::new();
+    for shared in findings(sources, targets) {
+        let mut finding = shared.finding.clone();
+        if targets.len() > 1 {
+            finding.notes.insert(0, shared.whereabouts());
+        }
+        let further_sites = finding.sites().into_iter().skip(1);
+        let others: Vec<_> = further_sites.map(|site| in_file_of(site, &finding)).collect();
+        copies.push((shared.targets[0], finding));
+        copies.extend(others.into_iter().map(|other| (shared.targets[0], other)));
+    }
+    copies
+}
+
+/// With only the places in the site's file, the site first. The fix stays with the first copy.
+fn in_file_of(site: Span, finding: &Finding) -> Finding {
+    let mut places: Vec<_> = finding.places.iter().filter(|place| place.span.file == site.file).cloned().collect();
+    places.sort_by_key(|place| place.span != site);
+    Finding {
+        places,
+        notes: finding.notes.clone(),
+        help: finding.help.clone(),
+        ..Finding::new(finding.rule, finding.severity, &finding.message)
+    }
 }
 
 impl SharedFinding<'_> {

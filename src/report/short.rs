@@ -1,8 +1,6 @@
 //! Writes a line for each finding, as compilers print them.
 
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
 use super::human::filled;
 use super::{colour, printable, shared, summary};

@@ -11,9 +11,7 @@ use miette::{
 };
 
 use super::human::wrapped;
-use super::mask::{
-    Masking, self,
-};
+use super::mask::{self, Masking};
 use super::{is_unprintable, printable};
 use crate::model::Place;
 use crate::source::{FileKind, HIDDEN, SourceFile, Sources};

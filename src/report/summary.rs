@@ -1,8 +1,6 @@
 //! The last lines of a report: what was checked, and how it went.
 
-use std::io::{
-    Write, self,
-};
+use std::io::{self, Write};
 
 use super::human::filled;
 use super::{GREEN, RED, YELLOW, printable};
@@ -32,6 +30,18 @@ impl Tally {
         tally
     }
 
+    fn is_all_unverified(&self) -> bool {
+        self.unverified == self.workloads
+    }
+
+    fn none_placed(&self, noun: &str) -> String {
+        if self.workloads == 0 {
+            "nothing to place".to_owned()
+        } else {
+            format!("{} not checked", counted(self.workloads, noun))
+        }
+    }
+
     /// As in "3 of 4 workloads fit".
     fn share(&self, noun: &str) -> String {
         if self.fitting == self.workloads && self.workloads > 1 {
@@ -54,12 +64,14 @@ pub(super) fn of_target(target: &Target) -> String {
     }
     let is_install = target.workloads.last().is_some_and(|workload| workload.origin.component().is_some());
     let noun = if is_install { "component" } else { "workload" };
-    let mut parts = vec![match tally.workloads {
-        0 => "nothing to place".to_owned(),
-        _ => format!("{} on {}", tally.share(noun), counted(nodes.len(), "node")),
-    }];
-    if tally.unverified > 0 {
-        parts.push(format!("{} unverified", tally.unverified));
+    let mut parts = Vec::new();
+    if tally.workloads == 0 || (tally.is_all_unverified() && nodes.is_empty()) {
+        parts.push(tally.none_placed(noun));
+    } else {
+        parts.push(format!("{} on {}", tally.share(noun), counted(nodes.len(), "node")));
+        if tally.unverified > 0 {
+            parts.push(format!("{} unverified", tally.unverified));
+        }
     }
     for severity in [Severity::Error, Severity::Warning] {
         if target.count(severity) > 0 {
@@ -92,11 +104,14 @@ pub(super) fn of_run(targets: &[Target]) -> String {
         }
     }
     let tally = Tally::of(targets);
-    let mut parts = vec![if tally.workloads == 0 { "nothing to place".to_owned() } else { tally.share("workload") }];
-    if tally.unverified > 0 {
-        parts.push(format!("{} not checked", tally.unverified));
-    }
-    joined([joined(verdicts, ", "), joined(parts, ", ")].into_iter().filter(|part| !part.is_empty()), "; ")
+    let workloads = if tally.is_all_unverified() {
+        tally.none_placed("workload")
+    } else if tally.unverified > 0 {
+        format!("{}, {} not checked", tally.share("workload"), tally.unverified)
+    } else {
+        tally.share("workload")
+    };
+    if verdicts.is_empty() { workloads } else { format!("{}; {workloads}", joined(verdicts, ", ")) }
 }
 
 pub(super) fn verdict_word(verdict: Verdict) -> String {

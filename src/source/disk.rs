@@ -5,9 +5,7 @@ mod walk;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{
-    Cursor, ErrorKind, Read, self,
-};
+use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

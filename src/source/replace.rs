@@ -1,11 +1,7 @@
 //! Writes files so that each is either as it was or whole, and keeps its owner, mode and links.
 
-use std::fs::{
-    File, OpenOptions, self,
-};
-use std::io::{
-    ErrorKind, Read, Seek, Write, self,
-};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;

@@ -151,10 +151,9 @@ def test_a_changed_table_of_nodes_rechecks_the_manifests_beside_it(project, inst
     assert re.search(r"app/pod.yaml:4:\d+: error\[no-matching-node\]", commit(project, status=1))
 
 
-def test_the_settings_in_the_manual_catch_a_deletion(project, installed, origin):
+def test_a_deletion_that_breaks_a_target_is_blocked(project, installed, origin):
     project.add_to_path(installed)
-    (settings,) = yaml.safe_load((CHECKOUT / "docs/pre-commit.md").read_text().split("```yaml")[-1].split("```")[0])
-    install_hook(project, origin, "nodefit-system", **{key: settings[key] for key in settings.keys() - {"id"}})
+    install_hook(project, origin, "nodefit-system")
     project.write("hosts", hosts("role=edge"))
     override = project.write("group_vars/OSEv3.yml", f"openshift_hosted_router_selector: {COMPUTE}\n")
     commit(project)

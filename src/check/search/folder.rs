@@ -2,17 +2,13 @@
 
 use std::path::Path;
 
-use super::inventories::{
-    FoundInventory, as_inventory, self,
-};
+use super::inventories::{self, FoundInventory, as_inventory};
 use crate::ansible::sniff;
 use crate::check::changed::Changed;
 use crate::check::contents::{Contents, Part};
 use crate::check::discover::Candidate;
 use crate::check::documents::is_applied_by_kubectl;
-use crate::check::reader::{
-    Reader, self,
-};
+use crate::check::reader::{self, Reader};
 use crate::kube::Unread;
 use crate::render::template;
 use crate::source::{Disk, Failure, Unknown, limits};

@@ -18,9 +18,7 @@ use super::documents::is_applied_by_kubectl;
 use super::reader::Reader;
 use crate::kube::Object;
 use crate::render::chart;
-use crate::render::kustomize::{
-    Outline, Outlines, self,
-};
+use crate::render::kustomize::{self, Outline, Outlines};
 use crate::source::{Disk, Failure};
 
 /// The files of a folder, sorted by what they are part of.

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use super::hosts::{
-    Hosts, self,
-};
+use super::hosts::{self, Hosts};
 use super::profile::Labelled;
 use super::settings::Settings;
 use crate::ansible::literal;

@@ -3,9 +3,7 @@
 use super::pods::equalities;
 use super::profile::{ClaimEntry, Component};
 use super::settings::Settings;
-use super::supply::{
-    Known, decided, known, known_if_set, named, self,
-};
+use super::supply::{self, Known, decided, known, known_if_set, named};
 use crate::model::{Claim, Named, Replicas, Terms, Workload, WorkloadId};
 use crate::source::Value;
 

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use super::claims::{
-    Demand, self,
-};
+use super::claims::{self, Demand};
 use super::hosts::Hosts;
 use super::profile::{Component, Form, Name, Port, SelectorPart};
 use super::settings::{Setting, Settings};

@@ -4,9 +4,7 @@ use super::profile::Profile;
 use crate::ansible::{Definition, Inventory};
 use crate::model::{Change, Finding, NameKind, Place, Rule, Subject};
 use crate::source::Value;
-use crate::source::spelling::{
-    Letters, self,
-};
+use crate::source::spelling::{self, Letters};
 
 /// Two letters away from a shorter name there is often another word.
 const SHORTEST_NAME_TO_MISS: usize = 15;

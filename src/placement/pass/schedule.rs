@@ -4,9 +4,7 @@ use super::{Detail, Pass};
 use crate::model::{Block, Mount, Pod, Replicas, Workload};
 use crate::placement::attempt::{Attempt, MOST_NEAREST};
 use crate::placement::claims::PodClaims;
-use crate::placement::filters::{
-    StaticFilters, Template, View, node_affinity, volume_binding, self,
-};
+use crate::placement::filters::{self, StaticFilters, Template, View, node_affinity, volume_binding};
 use crate::placement::obstacle::{Diagnosis, Holder};
 use crate::placement::outcome::Outcome;
 use crate::placement::queue::Queue;

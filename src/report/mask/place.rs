@@ -1,8 +1,6 @@
 //! Finds the keys above a value. It goes by indentation, so that it works in a broken file too.
 
-use super::tokens::{
-    Key, self,
-};
+use super::tokens::{self, Key};
 use crate::source::secrets::is_secret_name;
 
 /// The nearest key that a value is under.

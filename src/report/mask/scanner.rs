@@ -5,12 +5,8 @@
 use std::ops::Range;
 
 use super::Masking;
-use super::place::{
-    Parent, Section, self,
-};
-use super::tokens::{
-    Key, self,
-};
+use super::place::{self, Parent, Section};
+use super::tokens::{self, Key};
 use crate::source::secrets::{is_secret_label, is_secret_name};
 
 pub struct Scanner<'a> {

@@ -1,0 +1,131 @@
+//! A search of a folder drops nothing that kubectl would apply, and takes in nothing else.
+
+use crate::support::*;
+
+const STRANDED: &str = "nodeSelector: {disk: ssd}";
+const POD: &str = r#"{apiVersion: "v1", kind: "Pod", metadata: {name: "p"}, spec: {nodeSelector: {disk: "ssd"}}}"#;
+const KUBESPRAY: &str = "[kube_control_plane]\nc\n[kube_node]\nw\n";
+const NO_NODE_HAS_IT: &str = "coredns_deployment_nodeselector: 'disk: ssd'\n";
+
+fn with_nodes() -> Project {
+    Project::new().file("nodes.yaml", two_nodes())
+}
+
+fn status(project: &Project, args: &[&str]) -> i32 {
+    project.run(&[&["check"], args].concat()).status
+}
+
+#[test]
+fn a_manifest_is_found_in_any_layout() {
+    let plain = deployment("web", 1, STRANDED).replace("---\n", "");
+    let indented: String = plain.lines().map(|line| format!("  {line}\n")).collect();
+    let quoted = plain.replace("apiVersion:", "'apiVersion' :").replace("kind:", "\"kind\":");
+    for text in [indented, quoted, format!("---\n{POD}"), format!("# Generated.\n{POD}")] {
+        let report = with_nodes().file("app/web.yaml", &text).check_paths(&["."]);
+        assert_eq!(report.rules(), ["no-matching-node"], "{text}");
+    }
+}
+
+#[test]
+fn a_file_that_only_quotes_objects_or_nodes_is_passed_over() {
+    let table = "NAME STATUS ROLES AGE VERSION\n  old Ready <none> 1d v1.34.3";
+    let script = format!("kubectl apply -f - <<EOF\n{}EOF\n", deployment("a", 1, STRANDED));
+    let project = with_nodes()
+        .file("app/web.yaml", deployment("web", 1, ""))
+        .file("app/install", script)
+        .file("app/notes.yaml", format!("expected: |\n  {table}\n"))
+        .file("app/values.yaml", format!("extra:\n- {POD}\n"))
+        .file("app/inventory.txt", format!("[me@bastion ~]$ cat hosts\n{KUBESPRAY}"));
+    let report = project.check_paths(&["."]);
+    report.is_clean();
+    assert_eq!((report.ids().len(), report.0["nodes"].as_array().unwrap().len()), (1, 2));
+}
+
+#[test]
+fn hidden_folders_are_searched_and_only_the_repositorys_own_ignore_files_count() {
+    let project = Project::new()
+        .file(".gitignore", "*.yaml\n")
+        .file("repository/.git/info/exclude", "*.yaml\n")
+        .file("repository/.ignore", "*.yaml\n")
+        .file("repository/.k8s/all.yaml", two_nodes() + POD);
+    assert_eq!(status(&project, &["repository"]), 1);
+    assert_eq!(status(&project.file("repository/.gitignore", ".k8s\n"), &["repository"]), 2);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_linked_folder_is_read_or_named() {
+    let project = Project::new()
+        .file("repository/.git/HEAD", "")
+        .file("repository/site/nodes.yaml", two_nodes())
+        .file("repository/shared/pod.yaml", POD)
+        .file("elsewhere/pod.yaml", POD);
+    project.shell("cd repository/site; ln -s ../../elsewhere out; ln -s .. loop");
+    project.check_paths(&["repository/site"]).says("unverified", "a link that leads out of the repository");
+    project.shell("ln -s ../shared repository/site/apps");
+    assert_eq!(status(&project, &["repository/site"]), 1);
+}
+
+#[test]
+fn a_changed_file_is_checked_though_it_is_ignored() {
+    let project = Project::new()
+        .file(".gitignore", "inventory/*\npod.yaml\n")
+        .file("inventory/prod/hosts.ini", KUBESPRAY)
+        .file("inventory/prod/group_vars/all.yml", NO_NODE_HAS_IT)
+        .file("app/nodes.yaml", two_nodes())
+        .file("app/pod.yaml", POD);
+    for changed in ["inventory/prod/group_vars/all.yml", "inventory/prod/hosts.ini", "app/pod.yaml"] {
+        assert_eq!(status(&project, &["--changed", changed]), 1, "{changed}");
+    }
+}
+
+#[test]
+fn a_changed_ini_file_is_checked_beside_an_inventory_in_yaml() {
+    let project = Project::new()
+        .file("hosts.yml", "kube_control_plane: {hosts: {c: }}\nkube_node: {hosts: {w: }}\n")
+        .file("inventory.ini", format!("{KUBESPRAY}[all:vars]\ncoredns_deployment_nodeselector='disk: ssd'\n"));
+    assert_eq!(status(&project, &["--changed", "inventory.ini"]), 1);
+    assert_eq!(status(&project, &["--changed", "hosts.yml"]), 0);
+}
+
+#[test]
+fn a_deleted_base_or_patch_fails_the_kustomization_that_names_it() {
+    let project = Project::new()
+        .file("overlays/prod/kustomization.yaml", "resources: [../../base]\n")
+        .file("overlays/test/kustomization.yaml", "patches: [{path: patches/size.yaml}]\n")
+        .file("README.md", "");
+    assert_eq!(status(&project, &["--changed", "base/kustomization.yaml"]), 1);
+    assert_eq!(status(&project, &["--changed", "overlays/test/patches/size.yaml"]), 1);
+    assert_eq!(status(&project, &["--changed", "README.md"]), 0);
+}
+
+#[test]
+fn a_changed_inventory_that_the_settings_do_not_list_is_reported() {
+    let project = Project::new()
+        .file("nodefit.toml", "[targets.prod]\ninventory = ['prod']\n")
+        .file("prod/hosts", KUBESPRAY)
+        .file("new/hosts", KUBESPRAY);
+    project.check_paths(&["--changed", "new/hosts"]).says("unverified", "no target of nodefit.toml lists it");
+    assert_eq!(status(&project, &["--strict", "--changed", "prod/hosts"]), 0);
+}
+
+#[test]
+fn a_copy_of_kubespray_is_not_the_users_cluster() {
+    let project = Project::new()
+        .file("kubespray/roles/kubespray_defaults/defaults/main.yml", "")
+        .file("kubespray/roles/apps/templates/dns.yml.j2", deployment("dns", 1, "{% if a %}"))
+        .file("kubespray/inventory/local/hosts.ini", format!("{KUBESPRAY}[k8s_cluster:children]\nnone\n"))
+        .file("kubespray/inventory/sample/hosts.ini", KUBESPRAY)
+        .file("kubespray/inventory/sample/group_vars/all.yml", NO_NODE_HAS_IT)
+        .file("kubespray/inventory/prod/hosts.ini", KUBESPRAY);
+    assert_eq!(status(&project, &["--strict"]), 0);
+    assert_eq!(status(&project, &["kubespray/inventory/local"]), 1);
+    assert_eq!(status(&project, &["--changed", "kubespray/inventory/sample/group_vars/all.yml"]), 1);
+}
+
+#[test]
+fn ansibles_settings_are_named_where_they_choose_the_inventory() {
+    let project = Project::new().file("ansible.cfg", "[defaults]\ninventory = lab\n");
+    assert!(project.run(&["check"]).err.contains("ansible.cfg names the inventory lab, which does not exist"));
+    assert!(project.file("lab", KUBESPRAY).run(&["check"]).out.contains("the inventory that ansible.cfg names"));
+}
