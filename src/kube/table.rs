@@ -11,7 +11,25 @@ const GET_YAML: &str = "use the output of `kubectl get nodes -o yaml`";
 fn is_header(line: &str) -> bool {
     let titles: Vec<_> = line.split_whitespace().map(str::to_uppercase).collect();
     let has = |title: &str| titles.iter().any(|own| own == title);
-    titles.starts_with(&["NAME".to_owned(), "STATUS".to_owned()]) && has("AGE") && (has("ROLES") || has("VERSION"))
+    // Beside namespaced kinds, `-A` may give the nodes a NAMESPACE column, which is blank.
+    let own = titles.strip_prefix(&["NAMESPACE".to_owned()]).unwrap_or(&titles);
+    own.starts_with(&["NAME".to_owned(), "STATUS".to_owned()]) && has("AGE") && (has("ROLES") || has("VERSION"))
+}
+
+/// The header of a table of any kind. The wrapped rest of a header is in capitals too, but follows no blank line.
+fn is_any_header(cells: &[&str], follows_a_blank: bool) -> bool {
+    let [first, _, ..] = cells else { return false };
+    let is_title = |cell: &&str| !cell.contains(char::is_lowercase) && cell.contains(char::is_uppercase);
+    matches!(*first, "NAME" | "NAMESPACE") || (follows_a_blank && cells.iter().all(is_title))
+}
+
+/// The node's name in a row's first cell, which may be `kind/name`. None if the kind is another.
+fn node_name(cell: &str) -> Option<&str> {
+    match cell.split_once('/') {
+        None => Some(cell),
+        Some(("node" | "nodes" | "no", name)) => Some(name),
+        Some(_) => None,
+    }
 }
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {
@@ -35,7 +53,9 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
     };
     let mut nodes = Vec::new();
     let mut is_other_output = false;
-    for line in lines(text).skip_while(|line| !is_header(line)) {
+    let mut follows_a_blank = false;
+    let mut follows_a_header = false;
+    for line in text.lines().flat_map(lines).skip_while(|line| !is_header(line)) {
         let cells: Vec<_> = line.split_whitespace().collect();
         match cells[..] {
             [.., last] if is_header(line) => {
@@ -44,7 +64,12 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
             }
             [] => {}
             _ if is_other_output => {}
-            [name, status, .., last] if is_status(status) => nodes.push(reader.node(name, status, last)?),
+            _ if is_any_header(&cells, follows_a_blank) => is_other_output = true,
+            // A custom resource may have the same columns as a node.
+            [first, _, _, ..] if follows_a_header && node_name(first).is_none() => is_other_output = true,
+            [first, status, .., last] if is_status(status) => {
+                nodes.push(reader.node(node_name(first).unwrap_or(first), status, last)?);
+            }
             [first, ..] if is_prompt_or_fence(first, line) => {
                 is_other_output = line.contains("kubectl ") || line.contains("oc ")
             }
@@ -55,6 +80,8 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
                 ));
             }
         }
+        follows_a_blank = cells.is_empty();
+        follows_a_header = is_header(line) || (follows_a_header && cells.is_empty());
     }
     Ok(nodes)
 }

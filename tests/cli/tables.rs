@@ -54,3 +54,27 @@ fn a_table_ends_at_the_next_command_and_may_have_any_line_end() {
         assert_eq!(check(&table, "nodeSelector: {zone: north}").rules(), ["no-matching-node"]);
     }
 }
+
+#[test]
+fn only_the_nodes_are_read_from_tables_of_several_kinds() {
+    let nodes = LABELLED_TABLE.replace("\na ", "\nnode/a ").replace("\nb ", "\nnode/b ");
+    let pods = "NAMESPACE NAME READY STATUS RESTARTS AGE\ndefault pod/api 1/1 Running 0 3h\n";
+    let events = "LAST SEEN TYPE REASON OBJECT\n1m Normal Pulled pod/api\n";
+    let alike = "NAME STATUS AGE VERSION\ncluster.example.com/db Ready 1d 16\n";
+    for table in [
+        format!("{nodes}\n{pods}"),
+        format!("{pods}\nNAMESPACE {nodes}"),
+        format!("{nodes}\n{events}\n{alike}").replace('\n', "\r\n"),
+    ] {
+        let report = check(&table, "nodeName: a\ntolerations: [{operator: Exists}]");
+        report.is_clean();
+        let names: Vec<_> = report.0["nodes"].as_array().unwrap().iter().map(|node| &node["name"]).collect();
+        assert_eq!(names, ["a", "b"]);
+    }
+}
+
+#[test]
+fn a_wrapped_header_is_not_taken_for_another_table() {
+    let table = "NAME STATUS ROLES AGE VERSION\r\nOS-IMAGE LABELS\r\na Ready <none> 9d v1.34.3 Debian zone=east\r\n";
+    assert_eq!(check(table, "{}").findings()[0], "error invalid-object:2");
+}
