@@ -26,7 +26,17 @@ pub struct Field<'a> {
     value: Option<&'a Value>,
     /// The key and the value; of the nearest field that exists, if this one does not.
     span: Option<Span>,
+    standing: Standing,
     faults: &'a Faults,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Named,
+    /// It has the name of its list.
+    Item,
+    /// What should hold it is no mapping. That has been refused, and is the only fault.
+    Orphaned,
 }
 
 #[derive(Clone, Copy)]
@@ -52,7 +62,7 @@ impl Type {
 
 impl<'a> Field<'a> {
     pub fn root(value: &'a Value, faults: &'a Faults) -> Self {
-        Self { name: "", value: Some(value), span: value.span, faults }
+        Self { name: "", value: Some(value), span: value.span, standing: Standing::Named, faults }
     }
 
     /// For a value that is not written in an object, such as an installer's variable.
@@ -90,13 +100,20 @@ impl<'a> Field<'a> {
     }
 
     fn refuse_with(self, problem: &str, help: Option<String>, change: Option<Change>) {
+        self.report(format!("`{}` {problem}", without_run_on(self.name)), help, change);
+    }
+
+    fn report(self, message: String, help: Option<String>, change: Option<Change>) {
+        if self.standing == Standing::Orphaned {
+            return;
+        }
         if self.value.is_some_and(Value::is_placeholder) {
             let why = Unknown::new(format!("`{}` is a placeholder", without_run_on(self.name)), self.span)
                 .remedy("check the manifest as it is rendered");
             self.faults.placeholder.borrow_mut().get_or_insert(Arc::new(why));
             return;
         }
-        let finding = Finding::error(Rule::InvalidObject, format!("`{}` {problem}", without_run_on(self.name)))
+        let finding = Finding::error(Rule::InvalidObject, message)
             .concerning(Subject::Field(self.name.into()))
             .at(self.span, "the API server would refuse this");
         let suggestion = change.and_then(|change| match change {
@@ -116,8 +133,10 @@ impl<'a> Field<'a> {
             }
             _ => None,
         };
-        let problem = format!("must be {}, not {}", wanted.in_words(), value.type_name());
-        self.refuse_with(&problem, help.map(String::from), change);
+        let item = if self.standing == Standing::Item { "an item of " } else { "" };
+        let name = without_run_on(self.name);
+        let message = format!("{item}`{name}` must be {}, not {}", wanted.in_words(), value.type_name());
+        self.report(message, help.map(String::from), change);
     }
 
     pub fn required(self) -> Self {
@@ -138,10 +157,18 @@ impl<'a> Field<'a> {
     }
 
     pub fn get(self, name: &'a str) -> Self {
-        match self.as_map().and_then(|map| map.entry(name)).filter(|entry| !entry.value.is_null()) {
-            Some(entry) => Self { name, value: Some(&entry.value), span: entry.span(), ..self },
-            None => Self { name, value: None, ..self },
+        let Some(map) = self.as_map() else {
+            let standing = if self.exists() { Standing::Orphaned } else { self.standing };
+            return Self { name, value: None, standing, ..self };
+        };
+        match map.entry(name).filter(|entry| !entry.value.is_null()) {
+            Some(entry) => Self { name, ..self.part(&entry.value, entry.span(), Standing::Named) },
+            None => Self { name, value: None, standing: Standing::Named, ..self },
         }
+    }
+
+    fn part(self, value: &'a Value, span: Option<Span>, standing: Standing) -> Self {
+        Self { value: Some(value), span, standing, ..self }
     }
 
     /// Each key, with its field. Here a null value exists, as an empty string does.
@@ -149,7 +176,7 @@ impl<'a> Field<'a> {
         let entries = self.as_map().into_iter().flat_map(|map| map.entries());
         entries.map(move |entry| {
             let name = entry.key.as_str().unwrap_or(self.name);
-            (entry.key.as_key(), Self { name, value: Some(&entry.value), span: entry.span(), ..self })
+            (entry.key.as_key(), Self { name, ..self.part(&entry.value, entry.span(), Standing::Named) })
         })
     }
 
@@ -158,7 +185,7 @@ impl<'a> Field<'a> {
         if self.exists() && items.is_none() {
             self.wrong_type(Type::List, Some("start each item with `-`"));
         }
-        items.into_iter().flatten().map(move |item| Self { value: Some(item), span: item.span, ..self })
+        items.into_iter().flatten().map(move |item| self.part(item, item.span, Standing::Item))
     }
 
     /// The items of a list, or a lone value.

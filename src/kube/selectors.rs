@@ -29,6 +29,7 @@ fn requirement(expression: Field, operators: &[(&str, Operator)]) -> Option<Requ
     let list = expression.get("values");
     let written = list.items().count();
     match operator {
+        _ if is_no_list(list) => {}
         Operator::In | Operator::NotIn if written == 0 => list.refuse("must not be empty with this operator", None),
         Operator::Exists | Operator::DoesNotExist if written > 0 => {
             list.refuse("must be empty with this operator", None)
@@ -45,6 +46,11 @@ fn requirement(expression: Field, operators: &[(&str, Operator)]) -> Option<Requ
         span = first_value.and_then(Field::span).or(span);
     }
     Some(Requirement { key: key?, operator, values: list.items().filter_map(Field::text).collect(), span })
+}
+
+/// Reading its items refuses such a field, so nothing is to be said of their number.
+fn is_no_list(field: Field) -> bool {
+    field.value().is_some_and(|value| value.as_list().is_none())
 }
 
 pub fn node_requirement(expression: Field) -> Option<Requirement> {
@@ -71,7 +77,7 @@ pub fn node_terms(required: Field) -> Vec<NodeTerm> {
     let list = required.only_keys(&["nodeSelectorTerms"]).get("nodeSelectorTerms");
     let terms: Vec<_> = list.items().map(node_term).collect();
     let is_missing = required.exists() && !list.exists();
-    let is_written_empty = list.span().is_some() && terms.is_empty();
+    let is_written_empty = list.span().is_some() && terms.is_empty() && !is_no_list(list);
     if is_missing || is_written_empty {
         list.refuse("must have at least one term", None);
     }
@@ -107,15 +113,20 @@ pub fn toleration(item: Field) -> Toleration {
     let key = item.get("key").word();
     let value = item.get("value").word();
     let operator = item.get("operator");
-    let any_value = operator.one_of(&[("Equal", false), ("Exists", true)]).unwrap_or(false);
+    let any_value = operator.one_of(&[("Equal", false), ("Exists", true)]);
+    // A field that is written and gave nothing has been refused already, and one mistake is one error.
+    let is_refused = |field: Field| field.exists() && !field.is("");
+    let is_refused_operator = any_value.is_none() && is_refused(operator);
+    let any_value = any_value.unwrap_or(false);
     let effect = item.get("effect").one_of(&Effect::NAMES);
     if any_value && value.is_some() {
         item.get("value").refuse("must be empty when the operator is Exists", "remove it, or use Equal".to_owned());
-    } else if key.is_none() && !any_value {
+    } else if key.is_none() && !any_value && !is_refused(item.get("key")) && !is_refused_operator {
         operator.refuse("must be Exists when there is no key", None);
     }
     let seconds = item.get("tolerationSeconds");
-    if seconds.exists() && effect != Some(Effect::NoExecute) {
+    let is_refused_effect = effect.is_none() && is_refused(item.get("effect"));
+    if seconds.exists() && effect != Some(Effect::NoExecute) && !is_refused_effect {
         seconds.refuse("needs the effect NoExecute", None);
     }
     Toleration {

@@ -11,6 +11,7 @@ mod connection;
 mod drill;
 mod dumps;
 mod examples;
+mod field_types;
 mod fixes;
 mod identity;
 mod installer_checks;
