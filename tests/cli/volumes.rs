@@ -132,3 +132,22 @@ fn zones_limits_capacity_and_exclusive_use_keep_a_pod_off_a_node() {
         assert!(message.contains(&format!("1 node(s) {reason}")), "{message}");
     }
 }
+
+#[test]
+fn a_claim_after_its_workload_is_judged_like_one_before_it() {
+    let web = deployment("web", 1, "volumes: [{persistentVolumeClaim: {claimName: data}}]");
+    for (storage, claim, verdict) in [
+        (String::new(), "", "unverified"),
+        (String::new(), "storageClassName: fast", "unverified"),
+        (String::new(), "volumeName: pv", "unverified"),
+        (local_class(), "storageClassName: local", "unverified"),
+        (class("fast", "csi.example.com", ""), "storageClassName: fast", "pass"),
+    ] {
+        let before = app(1, claim);
+        let after = web.clone() + &before.replace(&web, "");
+        let [before, after] = [before, after].map(|app| check_objects(&(two_nodes() + &storage), &app, &[]));
+        assert_eq!([before.verdict(), after.verdict()], [verdict; 2], "{claim}");
+        assert_eq!((before.rules(), before.counts()), (after.rules(), after.counts()));
+        assert_eq!(before.0["workloads"][0]["eligible"], after.0["workloads"][0]["eligible"]);
+    }
+}

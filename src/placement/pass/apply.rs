@@ -18,24 +18,20 @@ impl Pass<'_> {
         // What was assumed so far is about other workloads.
         self.index.take_assumptions();
         let mut outcome = self.before_scheduling(workload);
-        let PodClaims { usable: claims, blocks } = match outcome.pending.first() {
+        let claims = match outcome.pending.first() {
             Some(&first) => self.pre_filter(workload, first),
             None => PodClaims::default(),
         };
         let mut turn = self.turn(position, None, &StaticFilters::new(self.index, workload));
-        let view = self.view(&claims);
-        outcome.refusals = turn.attempt.survey(view).refusals(self.index);
+        self.survey_nodes(&turn, &claims, &mut outcome);
         let may_start = !workload.policy.needs_schedulable_match
             || self.index.accepts(None, workload.has_schedulable_match(&self.index.cluster.nodes));
-        if may_start && blocks.is_empty() {
-            outcome.eligible = outcome.refusals.count(|refusal| refusal.is_none());
-        }
-        if let Some(node) = self.watched {
-            outcome.watched = turn.attempt.obstacles(view, node);
+        if !may_start {
+            outcome.eligible = 0;
         }
 
         if !may_start || (turn.is_daemon_set() && outcome.wanted == 0) {
-            let mut diagnosis = self.diagnose(&turn, view, &[], None);
+            let mut diagnosis = self.diagnose(&turn, self.view(&claims.usable), &[], None);
             if !may_start {
                 self.add_cordons(&mut diagnosis);
             }
@@ -46,7 +42,7 @@ impl Pass<'_> {
             outcome.is_short = workload.policy.fails_without_a_pod;
             outcome.pending.clear();
         } else if let Some(name) = &workload.pod.node_name
-            && !matches!(blocks.first(), Some(Block::Admission))
+            && !matches!(claims.blocks.first(), Some(Block::Admission))
         {
             self.bind_by_name(&mut turn, name, &mut outcome);
         } else {
@@ -61,6 +57,38 @@ impl Pass<'_> {
         }
         outcome.unverified = self.take_main_assumption(&outcome.refusals);
         outcome
+    }
+
+    /// Tries the Pending pods again. A claim or a partner that has come since may bring an unknown with it.
+    pub(super) fn apply_again(&mut self, position: usize, outcome: &mut Outcome) {
+        let workload = &self.index.workloads[position];
+        let static_filters = StaticFilters::new(self.index, workload);
+        self.index.take_assumptions();
+        // The nodes were first surveyed without the claim, which says nothing of where the pod can go.
+        let mut blocks = outcome.diagnosis.iter().flat_map(|diagnosis| &diagnosis.blocks);
+        if blocks.any(|block| matches!(block, Block::MissingClaim(_)))
+            && let Some(&first) = outcome.pending.first()
+        {
+            let claims = self.pre_filter(workload, first);
+            let turn = self.turn(position, None, &static_filters);
+            self.survey_nodes(&turn, &claims, outcome);
+        }
+        self.try_pending(position, &static_filters, outcome);
+        if outcome.unverified.is_none() {
+            outcome.unverified = self.take_main_assumption(&outcome.refusals);
+        }
+    }
+
+    /// Records what each node has against the workload's first Pending pod.
+    fn survey_nodes(&self, turn: &Turn, claims: &PodClaims, outcome: &mut Outcome) {
+        let view = self.view(&claims.usable);
+        outcome.refusals = turn.attempt.survey(view).refusals(self.index);
+        if claims.blocks.is_empty() {
+            outcome.eligible = outcome.refusals.count(|refusal| refusal.is_none());
+        }
+        if let Some(node) = self.watched {
+            outcome.watched = turn.attempt.obstacles(view, node);
+        }
     }
 
     /// The outcome with the running pods placed, and all the others Pending.

@@ -3,7 +3,6 @@
 mod apply;
 mod schedule;
 
-use super::filters::StaticFilters;
 use super::index::{Index, Outlook};
 use super::outcome::Outcome;
 use super::placed_cluster::Outage;
@@ -77,9 +76,7 @@ impl<'a> Pass<'a> {
         }
         self.state.admit_claims(order.len());
         let waiting = order.iter().map(|&position| (position, &workloads[position]));
-        self.retry_pending(waiting, &mut outcomes, |pass, position, outcome| {
-            pass.try_pending(position, &StaticFilters::new(pass.index, &workloads[position]), outcome)
-        });
+        self.retry_pending(waiting, &mut outcomes, Self::apply_again);
         outcomes
     }
 
