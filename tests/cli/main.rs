@@ -49,6 +49,7 @@ mod stories;
 mod support;
 mod tables;
 mod targets;
+mod tolerations;
 mod unknowns;
 mod unread;
 mod vaults;

@@ -2,11 +2,12 @@
 
 use super::Cause;
 use super::labels::renamed;
-use crate::model::{Cluster, Listing, Node, Place, Taint, Workload};
+use crate::model::{Cluster, Listing, Node, Place, Taint, Toleration, Workload};
 use crate::source::{HIDDEN, spelling};
 
 /// Kubernetes' own taints, which tell of a state that the node should leave.
 const OF_STATES: &str = "node.kubernetes.io/";
+const MOST_TOLERATIONS: usize = 3;
 
 pub(super) fn untolerated(cluster: &Cluster, workload: &Workload, node: &Node) -> Vec<Cause> {
     // If the selector rules this node out and matches another, a toleration is no cure.
@@ -34,26 +35,61 @@ pub(super) fn untolerated(cluster: &Cluster, workload: &Workload, node: &Node) -
             Some(Listing::Table) => format!("{name} is out of service, and so has the taint {taint}"),
             None => format!("the pod does not tolerate the taint {taint}, which comes from this"),
         };
-        causes.push(
-            Cause { asked: Vec::from_iter(near_toleration(workload, taint)), ..cause }
-                .given(taint.span, label)
-                .cure(cure),
-        );
+        let near = near_toleration(cluster, workload, taint);
+        let others = if near.is_none() { other_tolerations(workload, taint) } else { Vec::new() };
+        let mut cause = Cause { asked: Vec::from_iter(near), ..cause }.given(taint.span, label).cure(cure);
+        cause.given.extend(others);
+        causes.push(cause);
     }
     causes
 }
 
 /// A toleration of the pod's that was meant for the taint, and misses it.
-fn near_toleration(workload: &Workload, taint: &Taint) -> Option<Place> {
+fn near_toleration(cluster: &Cluster, workload: &Workload, taint: &Taint) -> Option<Place> {
     // Admission gives every pod its tolerations of a node's states.
     if taint.secret || taint.key.starts_with(OF_STATES) {
         return None;
     }
+    let written = || workload.pod.tolerations.iter().filter(|toleration| toleration.span.is_some());
     let is_alike =
         |key: &str| *key == *taint.key || spelling::is_near(key, &taint.key) || renamed(key) == Some(&taint.key);
-    let mut alike =
-        workload.pod.tolerations.iter().filter(|toleration| toleration.key.as_deref().is_some_and(is_alike));
-    Some(Place::new(alike.find_map(|toleration| toleration.span)?, format!("this is a near miss of the taint {taint}")))
+    // A looser likeness counts only if the toleration is not there for another taint.
+    let is_idle = |toleration: &Toleration| {
+        !cluster.nodes.iter().flat_map(|node| &node.taints).any(|other| toleration.covers(other))
+    };
+    let near = written()
+        .find(|toleration| toleration.key.as_deref().is_some_and(is_alike))
+        .or_else(|| written().find(|toleration| shares_a_word(toleration, taint) && is_idle(toleration)))?;
+    Some(Place::new(near.span?, format!("this is a near miss of the taint {taint}")))
+}
+
+/// Whether the toleration has the taint's key or value, alone or among other words: `dedicated-nfs`, `example.com/gpu`.
+fn shares_a_word(toleration: &Toleration, taint: &Taint) -> bool {
+    let without_prefix = |key: &str| key.rsplit('/').next().unwrap_or(key).to_owned();
+    let key = without_prefix(toleration.key.as_deref().unwrap_or_default());
+    let mut words: Vec<&str> = key.split(['-', '_', '.', '=', ':']).collect();
+    words.push(&key);
+    words.extend(toleration.value.as_deref());
+    words.retain(|word| !matches!(*word, "" | "true" | "false"));
+    words.contains(&&*without_prefix(&taint.key)) || words.contains(&&*taint.value)
+}
+
+/// The tolerations that the user wrote, any of which may have been meant for the taint.
+fn other_tolerations(workload: &Workload, taint: &Taint) -> Vec<Place> {
+    let mut places = Vec::new();
+    if taint.key.starts_with(OF_STATES) {
+        return places;
+    }
+    for toleration in &workload.pod.tolerations {
+        let is_of_a_state = toleration.key.as_ref().is_some_and(|key| key.starts_with(OF_STATES));
+        if let Some(span) = toleration.span
+            && !is_of_a_state
+            && places.len() < MOST_TOLERATIONS
+        {
+            places.push(Place::new(span, format!("this does not tolerate {taint}")));
+        }
+    }
+    places
 }
 
 /// As a user would write it.
