@@ -12,7 +12,7 @@ use simulation::Simulation;
 
 use crate::check::{Target, Verdict};
 use crate::model::{Node, Replicas, Timing, Workload, WorkloadId};
-use crate::placement::{PlacedCluster, Status};
+use crate::placement::{PlacedCluster, Placement, Status};
 
 /// Nodes that are lost together, and what follows.
 pub struct Loss<'a> {
@@ -67,6 +67,35 @@ pub fn unverified(target: &Target) -> IndexSet<&WorkloadId> {
     ids
 }
 
+/// The services that get no pod even before a loss, whatever the order of placing.
+pub fn without_a_pod(target: &Target) -> Vec<&WorkloadId> {
+    let mut ids = Vec::new();
+    for parts in target.by_workload() {
+        let (workload, _) = parts[0];
+        let is_stranded = |placement: &Placement| placement.status == Status::Unplaceable && placement.rescue.is_none();
+        if is_service(workload) && parts.iter().all(|(_, placement)| is_stranded(placement)) {
+            ids.push(&workload.id);
+        }
+    }
+    ids
+}
+
+/// Whether something is wrong that keeps pods out of the drill. A workload that has only some of its pods is drilled
+/// with those.
+pub fn has_other_faults(target: &Target) -> bool {
+    let mut accounted_for: IndexSet<_> = without_a_pod(target).into_iter().collect();
+    for parts in target.by_workload() {
+        let (workload, _) = parts[0];
+        match Status::of_parts(parts.iter().map(|(_, placement)| *placement)) {
+            Status::Partial => _ = accounted_for.insert(&workload.id),
+            Status::Unplaceable if is_service(workload) && !accounted_for.contains(&workload.id) => return true,
+            _ => {}
+        }
+    }
+    let mut errors = target.findings.iter().filter(|finding| finding.is_error());
+    errors.any(|error| !error.workloads.iter().any(|id| accounted_for.contains(id)))
+}
+
 /// How many running pods would need a replacement, and have no listed workload.
 pub fn unlisted_pods(target: &Target) -> usize {
     let mut count = 0;
@@ -85,8 +114,14 @@ pub fn down(target: &Target) -> impl Iterator<Item = &Node> {
 }
 
 pub fn verdict(targets: &[Target], losses: &[Loss]) -> Verdict {
+    if targets.iter().any(|target| !without_a_pod(target).is_empty()) {
+        return Verdict::Fail;
+    }
     let is_partial = targets.iter().any(|target| {
-        target.verdict() == Verdict::Unverified || !unverified(target).is_empty() || unlisted_pods(target) > 0
+        target.verdict() == Verdict::Unverified
+            || !unverified(target).is_empty()
+            || unlisted_pods(target) > 0
+            || has_other_faults(target)
     });
     let mut verdict = if is_partial { Verdict::Unverified } else { Verdict::Pass };
     for effect in losses.iter().flat_map(|loss| &loss.effects) {

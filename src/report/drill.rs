@@ -30,10 +30,18 @@ fn notes(target: &Target) -> Vec<String> {
     if target.deployed().any(|(workload, placement)| placement.outcome.placed > workload.running.len()) {
         notes.push("where pods start is predicted, and the scheduler may choose other nodes".to_owned());
     }
-    let short: IndexSet<_> =
+    let without_a_pod: IndexSet<_> = drill::without_a_pod(target).into_iter().collect();
+    if !without_a_pod.is_empty() {
+        notes.push(format!("{} without a pod before any loss; see `nodefit check`", names_are(without_a_pod.iter())));
+    }
+    let mut short: IndexSet<_> =
         target.deployed().filter(|(_, placement)| placement.is_short()).map(|(workload, _)| &workload.id).collect();
+    short.retain(|id| !without_a_pod.contains(id));
     if !short.is_empty() {
         notes.push(format!("{} short of nodes before any loss; see `nodefit check`", names_are(short.iter())));
+    }
+    if drill::has_other_faults(target) {
+        notes.push("a fault before any loss may keep pods out of the drill; see `nodefit check`".to_owned());
     }
     let unverified = drill::unverified(target);
     if !unverified.is_empty() {
@@ -169,15 +177,21 @@ pub fn write(
             writeln!(out, "note: {}", wrapped(&(prefix_of(target) + &note), 6, 6, width))?;
         }
     }
-    write_verdict(out, losses, verdict)
+    write_verdict(out, targets, losses, verdict)
 }
 
-fn write_verdict(out: &mut dyn Write, losses: &[Loss], verdict: Verdict) -> io::Result<()> {
+fn write_verdict(out: &mut dyn Write, targets: &[Target], losses: &[Loss], verdict: Verdict) -> io::Result<()> {
     let fails = |loss: &&Loss| loss.effects.iter().any(|effect| effect.verdict() == Verdict::Fail);
     let failing = losses.iter().filter(fails).count();
     let total = format!("{} {}", losses.len(), agree(losses.len(), "loss", "losses"));
     let verb = agree(failing, "leaves", "leave");
-    writeln!(out, "{}: {failing} of {total} {verb} a workload with no pod", verdict_word(verdict))
+    let word = verdict_word(verdict);
+    let podless: usize = targets.iter().map(|target| drill::without_a_pod(target).len()).sum();
+    if podless == 0 {
+        return writeln!(out, "{word}: {failing} of {total} {verb} a workload with no pod");
+    }
+    let already = format!("{} {}", counted(podless, "workload"), agree(podless, "has", "have"));
+    writeln!(out, "{word}: {already} no pod before any loss, and {failing} of {total} {verb} another with none")
 }
 
 #[derive(Serialize)]

@@ -204,3 +204,15 @@ fn many_losses_are_summed_up_by_workload() {
     ];
     insta::assert_snapshot!(Project::new().file("all.yaml", nodes + &apps.concat()).run(&["drill", "all.yaml"]).out);
 }
+
+#[test]
+fn a_fault_before_any_loss_keeps_the_drill_from_passing() {
+    let fine = two_nodes() + &deployment("api", 1, "{}");
+    let stranded = fine.clone() + &deployment("web", 1, "nodeSelector: {disk: nvme}");
+    gives(&stranded, &[], "fail", &["a: api 1/1 300"]);
+    let printed = Project::new().file("all.yaml", stranded).run(&["drill", "all.yaml"]).out;
+    assert!(printed.contains("fail: 1 workload has no pod before any loss, and 0 of 2 losses"), "{printed}");
+
+    gives(&(fine.clone() + &deployment("idle", 0, "{}")), &[], "pass", &["a: api 1/1 300"]);
+    assert_eq!(drill(&(fine + &deployment("web", 1, "tolerations: [foo]")), &[]).0, "unverified");
+}
