@@ -3,7 +3,8 @@
 
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -125,6 +126,15 @@ impl Disk {
         } else {
             PathKind::Other
         })
+    }
+
+    /// The names directly in a folder. There are none if it cannot be read.
+    pub fn names_in(&self, folder: &Path) -> Vec<OsString> {
+        let stored = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+        let mut names: BTreeSet<_> = stored.map(|entry| entry.file_name()).collect();
+        names.retain(|name| !matches!(self.overlaid_at(&folder.join(name)), Some(Overlaid::Removed)));
+        names.extend(self.added_in(folder).into_iter().filter_map(|added| Some(added.iter().next()?.to_owned())));
+        names.into_iter().collect()
     }
 
     pub fn exists(&self, path: &Path) -> bool {
