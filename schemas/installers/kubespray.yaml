@@ -6,6 +6,7 @@ made-groups:
   - [kube_node, [kube-node]]
   - [calico_rr, [calico-rr]]
   - [k8s_cluster, [kube_control_plane, kube_node, calico_rr, k8s-cluster]]
+other-groups: [bastion, no_floating, no-floating, calico-rr]
 roles:
   masters: [kube_control_plane]
   nodes: [kube_control_plane, kube_node, calico_rr, k8s_cluster]

@@ -2,6 +2,7 @@
 # Read from the last tag of each release branch. The format is in docs/installer-profiles.md.
 
 builds-differ: true
+other-groups: [glusterfs, glusterfs_registry, oo_*]
 roles:
   masters: [masters, new_masters]
   nodes: [nodes, new_nodes]

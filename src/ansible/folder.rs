@@ -1,13 +1,20 @@
 //! Which files of a folder Ansible reads, and in what order.
 
 mod made_groups;
+mod neighbours;
+mod unread;
 
 use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+pub use unread::{UnreadVariables, WhyUnread};
+
 use super::sniff;
 use crate::source::{Disk, Failure, PathKind, Walk};
+
+/// What Ansible puts after the name of a group or host. It reads only the first entry that exists.
+const ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
 
 /// Whether Ansible may read a file of this name as YAML.
 pub fn may_be_yaml(path: &Path) -> bool {
@@ -15,9 +22,14 @@ pub fn may_be_yaml(path: &Path) -> bool {
 }
 
 /// The sources in an inventory folder.
-///
-/// Ansible skips `.ini` files. One that is the folder's only inventory is read all the same, since it must be meant.
-pub fn inventory_files(disk: &Disk, folder: &Path, ignored_endings: &[String]) -> Result<Vec<PathBuf>, Failure> {
+#[derive(Default)]
+pub struct InventoryFiles {
+    pub to_read: Vec<PathBuf>,
+    /// The `.ini` files that Ansible skips. One that is the only inventory is read all the same, since it must be meant.
+    pub skipped: Vec<PathBuf>,
+}
+
+pub fn inventory_files(disk: &Disk, folder: &Path, ignored_endings: &[String]) -> Result<InventoryFiles, Failure> {
     let skips_ini = ignored_endings.iter().any(|ending| ending == ".ini");
     let endings: Vec<_> = ignored_endings.iter().filter(|ending| *ending != ".ini").cloned().collect();
     let mut found = files(disk, folder, move |name, _| {
@@ -26,9 +38,9 @@ pub fn inventory_files(disk: &Disk, folder: &Path, ignored_endings: &[String]) -
     })?;
     let skipped: Vec<_> = found.extract_if(.., |path| skips_ini && sniff::is_ini(path)).collect();
     if skipped.len() == 1 && !found.iter().any(|path| may_give_hosts(disk, path)) {
-        return Ok(skipped);
+        found.clone_from(&skipped);
     }
-    Ok(found)
+    Ok(InventoryFiles { to_read: found, skipped })
 }
 
 fn may_give_hosts(disk: &Disk, path: &Path) -> bool {
@@ -41,7 +53,7 @@ pub fn variable_files(disk: &Disk, folder: &Path, name: &str) -> Result<Vec<Path
     if name.is_empty() || name.starts_with('/') {
         return Ok(Vec::new());
     }
-    for ending in ["", ".yml", ".yaml", ".json"] {
+    for ending in ENDINGS {
         let path = folder.join(format!("{name}{ending}"));
         match kind_of(disk, &path)? {
             Some(PathKind::Folder) => return files(disk, &path, may_hold_variables),
@@ -68,6 +80,13 @@ pub fn kind_of(disk: &Disk, path: &Path) -> Result<Option<PathKind>, Failure> {
         }
         Err(_) => Ok(None),
     }
+}
+
+/// What is directly in a folder and is not hidden, by name. Nothing if the folder cannot be read.
+fn entries(disk: &Disk, folder: &Path) -> Vec<PathBuf> {
+    let mut names = disk.names_in(folder);
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.into_iter().map(|name| folder.join(name)).collect()
 }
 
 fn files(

@@ -6,15 +6,15 @@ mod ranking;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 pub(super) use precedence::merged;
 
-use super::Quirk;
 use super::pattern::{self, Hosts};
 use super::variables::{Definition, Variables};
-use crate::source::{Data, Problem, Refusal, Span, Text, Unknown, Value, limits};
+use super::{Quirk, UnreadVariables};
+use crate::source::{Data, DiskId, Problem, Refusal, Span, Text, Unknown, Value, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GroupId(usize);
@@ -22,10 +22,17 @@ pub struct GroupId(usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostId(usize);
 
+/// What a file of variables is for.
+#[derive(Clone, Copy, Debug)]
+pub enum Owner {
+    Group(GroupId),
+    Host(HostId),
+}
+
 pub const ALL: GroupId = GroupId(0);
 pub const UNGROUPED: GroupId = GroupId(1);
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Group {
     declared_at: Option<Span>,
     priority: Option<i128>,
@@ -35,7 +42,7 @@ struct Group {
     variables: Variables,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Host {
     listings: Vec<Listing>,
     /// Its groups and their ancestors but for `all`, the one whose variables win first.
@@ -45,14 +52,14 @@ struct Host {
 }
 
 /// A line that puts a host in a group.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Listing {
     group: GroupId,
     span: Span,
 }
 
 /// A variable on which a running play differs from the files.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Correction {
     /// None if the play does not have the variable.
     pub definition: Option<Definition>,
@@ -61,14 +68,14 @@ pub(super) struct Correction {
 }
 
 /// The `group_vars` and `host_vars` of one folder.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct VarsFolder {
     pub path: PathBuf,
     pub groups: HashMap<GroupId, Variables>,
     pub hosts: HashMap<HostId, Variables>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Inventory {
     groups: IndexMap<Text, Group, RandomState>,
     hosts: IndexMap<Text, Host, RandomState>,
@@ -77,6 +84,10 @@ pub struct Inventory {
     /// Every definition by name, in the order of the files.
     index: IndexMap<Text, Vec<Definition>, RandomState>,
     pub(super) folders: Vec<VarsFolder>,
+    /// The files of variables that have been opened.
+    pub(super) variable_files: HashSet<DiskId>,
+    /// Empty until `find_unread_variables` is called.
+    pub unread_variables: Vec<UnreadVariables>,
     pub(super) extra: Variables,
     /// Ansible's `hash_behaviour = merge`.
     pub(super) merges_mappings: bool,
@@ -95,6 +106,8 @@ impl Default for Inventory {
             stand_in: None,
             index: IndexMap::default(),
             folders: Vec::new(),
+            variable_files: HashSet::default(),
+            unread_variables: Vec::new(),
             extra: Variables::default(),
             merges_mappings: false,
             drops_stray_settings: false,
@@ -297,6 +310,28 @@ impl Inventory {
                 let family = self.reachable(group, |group| &group.children);
                 family.iter().flat_map(|member| &self.groups[member.0].hosts).copied().collect()
             }
+        }
+    }
+
+    pub fn hosts_of(&self, owner: Owner) -> IndexSet<HostId> {
+        match owner {
+            Owner::Group(group) => self.hosts_in(self.group_name(group)),
+            Owner::Host(host) => IndexSet::from([host]),
+        }
+    }
+
+    pub fn owner_name(&self, owner: Owner) -> &str {
+        match owner {
+            Owner::Group(group) => self.group_name(group),
+            Owner::Host(host) => self.host_name(host),
+        }
+    }
+
+    /// Where the group is declared, or the host listed.
+    pub fn owner_span(&self, owner: Owner) -> Option<Span> {
+        match owner {
+            Owner::Group(group) => self.groups[group.0].declared_at,
+            Owner::Host(host) => Some(self.hosts[host.0].listings.first()?.span),
         }
     }
 

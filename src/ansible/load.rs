@@ -103,17 +103,7 @@ impl<'a> Loader<'a> {
         let mut any_parsed = false;
         for input in inputs {
             let named = !self.sources.disk.is_folder(&input.path);
-            let paths = if named {
-                vec![input.path.clone()]
-            } else {
-                folder::inventory_files(&self.sources.disk, &input.path, &self.options.config.ignored_endings)?
-            };
-            if paths.is_empty() && inputs.len() == 1 {
-                let reason =
-                    format!("Ansible reads no file in {}: it skips those ending in .ini", input.path.display());
-                let unknown = Unknown::new(reason, None).remedy("name the file itself");
-                self.inventory.quirks.push(Quirk::UnreadSource(unknown));
-            }
+            let paths = if named { vec![input.path.clone()] } else { self.files_in(&input.path, inputs.len() == 1)? };
             for path in paths {
                 let file = match input.file {
                     Some(file) => file,
@@ -132,6 +122,32 @@ impl<'a> Loader<'a> {
         }
         self.inventory.quirks.extend(broken.into_iter().map(|(refusal, named)| Quirk::BrokenSource { refusal, named }));
         Ok(())
+    }
+
+    /// The files of a folder that are to be read. Those that Ansible skips become quirks.
+    fn files_in(&mut self, folder: &Path, is_only_input: bool) -> Result<Vec<PathBuf>, Failure> {
+        let files = folder::inventory_files(&self.sources.disk, folder, &self.options.config.ignored_endings)?;
+        if files.to_read.is_empty() && is_only_input {
+            let reason = format!("Ansible reads no file in {}", folder.display());
+            let unknown = if files.skipped.is_empty() {
+                Unknown::new(reason, None).remedy("name the inventory's file or folder")
+            } else {
+                Unknown::new(reason + ": it skips those ending in .ini", None).remedy("name the file itself")
+            };
+            self.inventory.quirks.push(Quirk::UnreadSource(unknown));
+            return Ok(Vec::new());
+        }
+        for path in &files.skipped {
+            // Ansible never opens the file, so it is no failure if that cannot be done.
+            let Ok(file) = self.sources.read(path) else { continue };
+            let text = &self.sources[file].text;
+            let Some(header) = ini::significant_lines(text).find_map(ini::header) else { continue };
+            let message = format!("Ansible skips {}, as it does every .ini file in a folder", path.display());
+            let refusal = Refusal::new(Span::of(file, text, header.group), message)
+                .help("name the file itself with -i, or take `.ini` off its name");
+            self.inventory.quirks.push(Quirk::SkippedSource { refusal, is_read_here: files.to_read.contains(path) });
+        }
+        Ok(files.to_read)
     }
 
     pub fn read_inventory(&mut self, path: &Path, file: FileId) -> Result<(), Problem> {

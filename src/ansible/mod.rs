@@ -18,7 +18,8 @@ mod vault;
 mod words;
 
 pub use config::AnsibleConfig;
-pub use graph::{HostId, Inventory};
+pub use folder::{UnreadVariables, WhyUnread};
+pub use graph::{HostId, Inventory, Owner};
 pub use load::{Input, Options, load};
 pub use template::{Cycle, Resolved, Resolver, is_true};
 pub use variables::Definition;
@@ -30,10 +31,12 @@ pub const CHECK_THE_LISTING: &str =
     "check what Ansible makes of it: ansible-inventory -i SOURCE --list | nodefit check -";
 
 /// Something met on the way that did not stop the reading.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Quirk {
     /// A file that Ansible gives up on, while it goes on with the others.
     BrokenSource { refusal: Refusal, named: bool },
+    /// An `.ini` file in a folder. If it is the only inventory there, nodefit reads it though Ansible does not.
+    SkippedSource { refusal: Refusal, is_read_here: bool },
     /// Text that Ansible accepts, but not as its author can have meant it.
     Misread(Refusal),
     /// A `name=value` line in the hosts section of this group.

@@ -29,7 +29,7 @@ impl Definition {
 }
 
 /// The variables of one group, host or set of files.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Variables {
     by_name: HashMap<Text, Vec<Definition>>,
     /// The last file of these variables that is vaulted and was not opened.

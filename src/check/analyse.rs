@@ -38,6 +38,7 @@ pub fn analyse(
             blame::versions::point_at_the_release(&version, &mut analysis);
             blame::versions::name_other_versions(variants, &version, &mut analysis)?;
             blame::overrides::explain(variants, &mut analysis)?;
+            blame::unread_files::explain(variants, &mut analysis);
             analysis.findings.extend(playbook.ineffective_settings());
             analysis.findings.extend(rules::advice(analysis.scene()));
             if !pipeline.request.vaults_hold_only_secrets {

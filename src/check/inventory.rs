@@ -50,6 +50,7 @@ fn load(
     let installer = Installer::of(&inventory, named_release(request).filter(|_| candidate.is_certain));
     if let Some(installer) = installer {
         inventory.make_groups(sources, &options, &installer.profile().made_groups)?;
+        inventory.find_unread_variables(sources, &options);
     }
     Ok((installer, inventory))
 }
@@ -150,6 +151,15 @@ fn quirks(inventory: &Inventory, installer: Option<&Installer>) -> Vec<Finding> 
             let severity = if *named { Severity::Error } else { Severity::Warning };
             let note = "Ansible would give up on this file, keep what it has read so far, and go on with the others";
             Some(Finding::refusal(Rule::InvalidInventory, severity, refusal).note(note))
+        }
+        Quirk::SkippedSource { refusal, is_read_here } => {
+            let (severity, note) = if *is_read_here {
+                (Severity::Note, "it is the folder's only inventory, so it is checked all the same")
+            } else {
+                (Severity::Warning, "its hosts and variables are left out of this check too")
+            };
+            let finding = Finding::refusal(Rule::IgnoredVariable, severity, refusal);
+            Some(finding.note(note).note("ansible-core 2.22 reads such a file, but 2.18 and earlier do not"))
         }
         Quirk::Misread(refusal) => Some(Finding::refusal(Rule::MisreadValue, Severity::Warning, refusal)),
         Quirk::StraySetting(span, group) => {

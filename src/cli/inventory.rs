@@ -30,7 +30,9 @@ pub fn run(Args { ansible }: Args, Session { sources, out, .. }: &mut Session) -
     };
     for quirk in &inventory.quirks {
         match quirk {
-            Quirk::BrokenSource { refusal, .. } | Quirk::Misread(refusal) => tell(sources, "warning", refusal),
+            Quirk::BrokenSource { refusal, .. } | Quirk::SkippedSource { refusal, .. } | Quirk::Misread(refusal) => {
+                tell(sources, "warning", refusal)
+            }
             Quirk::StraySetting(span, _) => {
                 tell(sources, "warning", &Refusal::new(*span, "Ansible takes this setting for a host"))
             }

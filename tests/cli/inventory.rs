@@ -132,3 +132,13 @@ fn a_file_of_variables_must_be_yaml() {
     let run = Project::with_hosts("h").file("group_vars/all", "# note\na=b").run(&["inventory", "-i", "hosts"]);
     assert!(run.err.starts_with("group_vars/all:2:1: error: a file of variables must hold a mapping"), "{}", run.err);
 }
+
+#[test]
+fn a_folder_whose_ini_files_ansible_skips_says_so() {
+    let project = Project::new().file("hosts/a.ini", hosts("3.11", "", GROUPED)).file("hosts/empty.txt", "");
+    assert_eq!(project.check().findings(), ["note ignored-variable:1"]);
+
+    let report = project.file("hosts/main", hosts("3.11", "", GROUPED)).check();
+    assert_eq!(report.findings(), ["warning ignored-variable:1"]);
+    report.says("ignored-variable", "a.ini, as it does every .ini file in a folder");
+}

@@ -52,6 +52,7 @@ mod targets;
 mod tolerations;
 mod unknowns;
 mod unread;
+mod unread_variables;
 mod vaults;
 mod volumes;
 mod warnings;

@@ -56,6 +56,7 @@ impl Inventory {
                 let paths = variable_files(&sources.disk, &folder.path.join("group_vars"), name)?;
                 let mut loader = Loader::new(sources, options);
                 variables.insert(loader.read_variable_files(&paths)?);
+                self.variable_files.extend(loader.inventory.variable_files);
                 self.quirks.extend(loader.inventory.quirks);
             }
         }

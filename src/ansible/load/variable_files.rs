@@ -66,6 +66,7 @@ impl Loader<'_> {
     }
 
     fn add_variables(&mut self, file: FileId, variables: &mut Variables) -> Result<(), Problem> {
+        self.inventory.variable_files.extend(self.sources[file].disk_id());
         match self.definitions_in(file)? {
             Some(definitions) => variables.extend(definitions),
             None => {

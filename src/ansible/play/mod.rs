@@ -74,7 +74,8 @@ impl Play<'_> {
         let mut paths = Vec::new();
         for source in &self.document.sources {
             if disk.is_folder(source) {
-                paths.extend(folder::inventory_files(disk, source, &self.document.ignored_endings).unwrap_or_default());
+                let files = folder::inventory_files(disk, source, &self.document.ignored_endings);
+                paths.extend(files.unwrap_or_default().to_read);
             } else if disk.is_file(source) {
                 paths.push(source.clone());
             }

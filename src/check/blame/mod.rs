@@ -1,6 +1,7 @@
 //! Claims about the cause of an error, each proved by running the pipeline again with one thing of the playbook changed.
 
 pub mod overrides;
+pub mod unread_files;
 pub mod vaults;
 pub mod versions;
 

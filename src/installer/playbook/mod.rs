@@ -21,6 +21,7 @@ mod selectors;
 mod settings;
 mod supply;
 mod template_cycle;
+mod unread_variables;
 mod version;
 
 use std::cell::{Ref, RefCell};
@@ -36,6 +37,7 @@ use profile::Profile;
 use settings::Settings;
 pub use settings::{Override, Trail};
 pub use supply::{PlannedStorage, Supply};
+pub use unread_variables::LostFile;
 pub use version::{Basis, Version, choose_version};
 
 use super::{Context, LabelNote, NodeSource, Plan, Wording};
@@ -87,6 +89,9 @@ impl Playbook {
         let mut findings = Vec::new();
         for name in &self.trail().out_of_reach {
             findings.push(ignored_variable::out_of_reach(profile, inventory, self.first_master, name));
+        }
+        for lost in self.lost_files().iter().filter(|lost| !lost.file.may_serve_others) {
+            findings.push(lost.warning());
         }
         findings.extend(near_miss::groups(inventory, profile));
         findings.extend(near_miss::variables(inventory, profile));

@@ -128,7 +128,7 @@ fn selector_stem(name: &str) -> Option<&str> {
     Some(stem.trim_end_matches("node").trim_end_matches('_'))
 }
 
-fn is_referred_to(inventory: &Inventory, name: &str) -> bool {
+pub fn is_referred_to(inventory: &Inventory, name: &str) -> bool {
     let mut refers = |part: &Value| part.as_str().is_some_and(|text| text.contains('{') && text.contains(name));
     inventory.every_definition().flatten().any(|definition| definition.value.any(&mut refers))
 }

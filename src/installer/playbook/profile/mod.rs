@@ -23,6 +23,8 @@ pub struct Profile {
     /// Each with the groups whose hosts the playbook puts in it.
     #[serde(default)]
     pub made_groups: Vec<(String, Vec<String>)>,
+    /// Further groups that the playbook reads or makes. A last `*` stands for any ending.
+    other_groups: Vec<String>,
     pub roles: Roles,
     pub words: Words,
     pub lookalikes: Vec<String>,
@@ -65,6 +67,16 @@ impl Profile {
             }
         }
         names.into()
+    }
+
+    /// Whether the group is one of the installer's own, which an inventory may do without.
+    pub fn knows_group(&self, name: &str) -> bool {
+        let Roles { masters, nodes, others, .. } = &self.roles;
+        let mut known = masters.iter().chain(nodes).chain(others).chain(&self.other_groups);
+        known.any(|group| match group.strip_suffix('*') {
+            Some(start) => name.starts_with(start),
+            None => name == group,
+        })
     }
 
     pub fn is_per_host(&self, variable: &str) -> bool {
