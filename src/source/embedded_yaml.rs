@@ -11,7 +11,7 @@ pub fn parse(sources: &Sources, string: &Value) -> Result<Value, Problem> {
     let mut inner = Sources::default();
     let file = inner.add(SourceFile::new("", text.as_bytes(), FileKind::Plain));
     let mut value = string.with(Data::Null);
-    match yaml::each_object(&inner, file, &mut |document| value = map.value(document)) {
+    match yaml::each_object_as(yaml::Dialect::Lenient, &inner, file, &mut |document| value = map.value(document)) {
         Ok(()) => Ok(value),
         Err(Problem::Refused(refusal)) => Err(Refusal { span: map.span(refusal.span).start(), ..refusal }.into()),
         Err(Problem::Failed(failure)) => Err(Failure::at(whole.start(), failure.to_string()).into()),

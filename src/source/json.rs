@@ -1,49 +1,94 @@
-//! Reads JSON into values with spans, for files too large to be worth the YAML parser's time.
+//! Reads JSON into values with spans. Not all JSON is YAML to libyaml: an escaped surrogate pair is not.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Data, Failure, FileId, Map, Problem, Refusal, Sources, Span, Value, limits};
+use super::{Data, Failure, FileId, FileKind, Map, Problem, Refusal, Sources, Span, Value, limits, yaml};
 
 pub fn parse(sources: &Sources, file: FileId) -> Result<Value, Problem> {
-    let text = &sources[file].text;
-    Reader { text, file }.value(text.trim(), 0)
+    Reader::new(sources, file, None).value(sources[file].text.trim(), 0)
+}
+
+/// Gives each whole object in the `items` of the value at `part` as soon as it is read, and then the value without them.
+pub(super) fn each_object(
+    sources: &Sources,
+    file: FileId,
+    part: Range<usize>,
+    sink: &mut dyn FnMut(&Value),
+) -> Result<(), Problem> {
+    let document = Reader::new(sources, file, Some(sink)).value(sources[file].text[part].trim(), 0)?;
+    sink(&document);
+    Ok(())
 }
 
 struct Reader<'a> {
     text: &'a str,
     file: FileId,
+    is_secret: bool,
+    sink: Option<&'a mut dyn FnMut(&Value)>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(sources: &'a Sources, file: FileId, sink: Option<&'a mut dyn FnMut(&Value)>) -> Self {
+        Self { text: &sources[file].text, file, is_secret: sources[file].kind == FileKind::Decrypted, sink }
+    }
+
     /// Each part is first taken as a slice of the text, which is what gives it a place.
-    fn value(&self, written: &str, depth: usize) -> Result<Value, Problem> {
-        let span = Span::of(self.file, self.text, written);
+    fn value(&mut self, written: &'a str, depth: usize) -> Result<Value, Problem> {
         if depth > limits::NESTING {
-            return Err(Failure::too_deep(span.start()).into());
+            return Err(Failure::too_deep(self.span(written).start()).into());
         }
-        let invalid = |_| Refusal::new(span.start(), "this is not valid JSON");
-        let part = |part: &RawValue| self.value(part.get(), depth + 1);
         let data = match written.as_bytes().first() {
-            Some(b'{') => {
-                let mut map = Map::default();
-                let Members(members) = serde_json::from_str(written).map_err(invalid)?;
-                for (key, value) in members {
-                    map.insert(part(key)?, part(value)?);
-                }
-                Data::Map(Arc::new(map))
-            }
-            Some(b'[') => {
-                let items: Vec<&RawValue> = serde_json::from_str(written).map_err(invalid)?;
-                Data::List(items.into_iter().map(part).collect::<Result<_, _>>()?)
-            }
+            Some(b'{') => self.object(written, depth)?,
+            Some(b'[') => self.list(written, depth, false)?,
             Some(b'"') if !written.contains('\\') => Data::Text(written.trim_matches('"').into()),
-            _ => Value::from(&serde_json::from_str::<serde_json::Value>(written).map_err(invalid)?).data,
+            _ => Value::from(&self.decode::<serde_json::Value>(written)?).data,
         };
-        Ok(Value::new(data, span))
+        Ok(self.placed(data, written))
+    }
+
+    fn object(&mut self, written: &'a str, depth: usize) -> Result<Data, Problem> {
+        let mut map = Map::default();
+        let Members(members) = self.decode(written)?;
+        for (key, value) in members {
+            let (key, value) = (self.value(key.get(), depth + 1)?, value.get());
+            let value = if depth == 0 && key.as_str() == Some("items") && value.starts_with('[') {
+                let items = self.list(value, 1, true)?;
+                self.placed(items, value)
+            } else {
+                self.value(value, depth + 1)?
+            };
+            map.insert(key, value);
+        }
+        Ok(Data::Map(Arc::new(map)))
+    }
+
+    fn list(&mut self, written: &'a str, depth: usize, is_items_of_document: bool) -> Result<Data, Problem> {
+        let mut items = Vec::new();
+        for item in self.decode::<Vec<&RawValue>>(written)? {
+            let item = self.value(item.get(), depth + 1)?;
+            match &mut self.sink {
+                Some(sink) if is_items_of_document && yaml::is_object(&item) => sink(&item),
+                _ => items.push(item),
+            }
+        }
+        Ok(Data::List(items.into()))
+    }
+
+    fn decode<T: Deserialize<'a>>(&self, written: &'a str) -> Result<T, Refusal> {
+        serde_json::from_str(written).map_err(|_| Refusal::new(self.span(written).start(), "this is not valid JSON"))
+    }
+
+    fn placed(&self, data: Data, written: &str) -> Value {
+        Value { data, span: Some(self.span(written)), secret: self.is_secret }
+    }
+
+    fn span(&self, written: &str) -> Span {
+        Span::of(self.file, self.text, written)
     }
 }
 

@@ -102,6 +102,10 @@ impl Map {
         }
     }
 
+    pub fn clear_entries(&mut self) {
+        self.entries.clear();
+    }
+
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.entries.get(key).map(|entry| &entry.value)
     }

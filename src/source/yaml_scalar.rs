@@ -16,17 +16,34 @@ pub fn resolve(text: &str) -> Data {
     }
 }
 
-/// go-yaml has two more booleans, no base sixty and no dates, and takes `1e3` and `089` for numbers.
+/// go-yaml has two more booleans, no base sixty and no dates, and takes `1e3`, `089` and `0o17` for numbers.
 pub fn resolve_as_go(text: &str) -> Data {
     match text {
         "y" | "Y" => Data::Bool(true),
         "n" | "N" => Data::Bool(false),
-        _ if text.contains(':') => Data::Text(text.into()),
-        _ => match resolve(text) {
-            Data::Text(resolved) => go_float(text).map_or(Data::Text(resolved), Data::Float),
-            data => data,
-        },
+        "+.inf" | "+.Inf" | "+.INF" | "-.inf" | "-.Inf" | "-.INF" => resolve(text),
+        _ if text.starts_with(|first: char| first.is_ascii_digit() || first == '+' || first == '-') => {
+            let digits = text.replace('_', "");
+            match (go_integer(&digits), go_float(&digits)) {
+                (Some(integer), _) => Data::Int(integer),
+                (None, Some(number)) => Data::Float(number),
+                (None, None) => Data::Text(text.into()),
+            }
+        }
+        _ => go_float(text).map_or_else(|| resolve(text), Data::Float),
     }
+}
+
+fn go_integer(text: &str) -> Option<i128> {
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let number = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => in_radix(&unsigned[2..], 16)?,
+        [b'0', b'o' | b'O', ..] => in_radix(&unsigned[2..], 8)?,
+        [b'0', b'b' | b'B', ..] => in_radix(&unsigned[2..], 2)?,
+        [b'0', ..] => in_radix(unsigned, 8)?,
+        _ => in_radix(unsigned, 10)?,
+    };
+    Some(if text.starts_with('-') { -number } else { number })
 }
 
 fn go_float(text: &str) -> Option<f64> {
@@ -151,6 +168,30 @@ mod tests {
         ];
         for (text, json) in cases {
             assert_eq!(serde_json::to_string(&Value::new(super::resolve(text), None)).unwrap(), json, "{text}");
+        }
+    }
+
+    /// Each answer is that of kubectl 1.34.3.
+    #[test]
+    fn scalars_have_go_yaml_types() {
+        let cases = [
+            ("y", "true"),
+            ("oN", r#""oN""#),
+            ("0o17", "15"),
+            ("0X1F", "31"),
+            ("-0b11", "-3"),
+            ("+_1", "1"),
+            ("_1", r#""_1""#),
+            ("089", "89.0"),
+            ("1_0e3", "10000.0"),
+            ("-.5", "-0.5"),
+            ("1e999", r#""1e999""#),
+            ("1:30", r#""1:30""#),
+            ("2020-01-01T00:00:00Z", r#""2020-01-01T00:00:00Z""#),
+        ];
+        for (text, json) in cases {
+            let value = Value::new(super::resolve_as_go(text), None);
+            assert_eq!(serde_json::to_string(&value).unwrap(), json, "{text}");
         }
     }
 }

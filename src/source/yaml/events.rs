@@ -2,68 +2,70 @@
 
 use std::ops::Range;
 
-use granit_parser::{Event, Marker, Options, Parser, ScanError, StrInput};
-
 use super::QUOTE_TEMPLATE;
-use crate::source::{Failure, FileId, FileKind, Problem, Refusal, Sources, Span};
+use super::libyaml::{Error, Event, Kind, Parser, Style};
+use crate::source::{FileId, Refusal, Sources, Span};
 
 pub struct Events<'a> {
-    parser: Parser<'a, StrInput<'a>>,
-    pub text: &'a str,
+    parser: Parser<'a>,
+    text: &'a str,
     file: FileId,
     /// Bytes of the file before `text`.
     skipped: usize,
-    pub is_secret: bool,
+    /// Where the last event ended.
+    last_end: usize,
 }
 
 impl<'a> Events<'a> {
     pub fn new(sources: &'a Sources, file: FileId, part: Range<usize>) -> Self {
-        let skipped = part.start;
-        let text = &sources[file].text[part];
-        let mut options = Options::default();
-        options.block_scalar_eof_without_line_feed = true;
-        let parser = Parser::new_from_str_with_options(text, options);
-        Self { parser, text, file, skipped, is_secret: sources[file].kind == FileKind::Decrypted }
+        let text = sources[file].text[part.clone()].trim_start_matches('\u{feff}');
+        Self { parser: Parser::new(text), text, file, skipped: part.end - text.len(), last_end: 0 }
     }
 
-    pub fn next(&mut self) -> Result<(Event<'a>, Span), Problem> {
-        match self.parser.next_event() {
-            Some(Ok((event, span))) => {
-                let start = self.offset(&span.start);
-                let end = self.offset(&span.end).max(start);
-                Ok((event, Span::new(self.file, self.skipped + start..self.skipped + end)))
-            }
-            Some(Err(error)) => Err(self.syntax_error(&error)),
-            None => Err(Refusal::new(Span::point(self.file, self.text.len()), "the YAML ends too early").into()),
-        }
+    pub fn next(&mut self) -> Result<(Event, Span), Refusal> {
+        let event = self.parser.next().map_err(|error| self.syntax_error(&error))?;
+        let bytes = self.own_bytes(&event);
+        self.last_end = bytes.end;
+        Ok((event, Span::new(self.file, self.skipped + bytes.start..self.skipped + bytes.end)))
     }
 
     /// The text at a span, as it is written.
-    pub fn written(&self, span: Span) -> &str {
+    pub fn written(&self, span: Span) -> &'a str {
         let range = span.range();
         self.text.get(range.start - self.skipped..range.end - self.skipped).unwrap_or("")
     }
 
-    fn offset(&self, marker: &Marker) -> usize {
-        match marker.byte_offset() {
-            Some(offset) => offset.min(self.text.len()),
-            None => self.text.char_indices().nth(marker.index()).map_or(self.text.len(), |(at, _)| at),
+    /// The bytes of an event without its anchor, its tag or a block's header, all of which a fix must leave in place.
+    fn own_bytes(&self, event: &Event) -> Range<usize> {
+        let end = event.bytes.end;
+        let written = &self.text[event.bytes.clone()];
+        match &event.kind {
+            Kind::ListStart | Kind::MappingStart if written.ends_with(['[', '{', '-']) => end - 1..end,
+            Kind::ListStart | Kind::MappingStart => end..end,
+            // A key's missing value is put at the key's end, since libyaml may put it as late as the next key.
+            Kind::Scalar(..) if written.is_empty() && !self.text[..end].ends_with('-') => self.last_end..self.last_end,
+            Kind::Scalar(_, Style::Block) => {
+                let (_header, lines) = without_properties(written).split_once(['\n', '\r']).unwrap_or_default();
+                end - lines.trim_ascii_start().len()..end
+            }
+            Kind::Scalar(..) => end - without_properties(written).len()..end,
+            _ => event.bytes.clone(),
         }
     }
 
-    fn syntax_error(&self, error: &ScanError) -> Problem {
-        let at = self.offset(error.marker());
-        let span = Span::point(self.file, self.skipped + at);
-        let reason = error.info();
-        if reason.contains("recursion limit") {
-            return Failure::too_deep(span).into();
-        }
-        // The parser may quote the text that it met.
-        let reason = if self.is_secret { "it does not parse" } else { &reason };
-        let refusal = Refusal::new(span, format!("invalid YAML: {reason}"));
-        match help_for(self.line_at(at)) {
-            Some(help) => refusal.help(help).into(),
-            None => refusal.into(),
+    fn syntax_error(&self, error: &Error) -> Refusal {
+        // What is left open, or a key without its colon, is noticed only further on.
+        let is_noticed_late = error.at >= self.text.len() || error.problem == "could not find expected ':'";
+        let at = match error.context_at {
+            Some(start) if is_noticed_late => start,
+            _ => error.at,
+        };
+        let at = at.min(self.text.trim_end_matches(['\r', '\n']).len());
+        let refusal =
+            Refusal::new(Span::point(self.file, self.skipped + at), format!("invalid YAML: {}", error.problem));
+        match help_for(&error.problem, self.line_at(at)) {
+            Some(help) => refusal.help(help),
+            None => refusal,
         }
     }
 
@@ -73,13 +75,27 @@ impl<'a> Events<'a> {
     }
 }
 
-fn help_for(broken_line: &str) -> Option<&'static str> {
+/// A scalar as it is written, after any anchor and tag and the comments that follow them.
+fn without_properties(mut written: &str) -> &str {
+    while written.starts_with(['&', '!', '#']) {
+        let ends: &[char] = if written.starts_with('#') { &['\n', '\r'] } else { &[' ', '\t', '\n', '\r'] };
+        let (_property, rest) = written.split_once(ends).unwrap_or_default();
+        written = rest.trim_ascii_start();
+    }
+    written
+}
+
+fn help_for(problem: &str, broken_line: &str) -> Option<&'static str> {
     if broken_line.trim_start_matches(' ').starts_with('\t') {
         Some("indent with spaces, not tabs")
     } else if broken_line.starts_with("```") {
         Some("remove the lines of backticks, which are Markdown's")
     } else if broken_line.contains(": {{") {
         Some(QUOTE_TEMPLATE)
+    } else if problem == "found unexpected ':'" {
+        Some("put a space after a key's colon, and quotes around a value that ends in one")
+    } else if problem == "found unknown escape character" {
+        Some(r"between double quotes, write a backslash as `\\`, and `'` with none")
     } else {
         None
     }
