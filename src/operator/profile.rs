@@ -93,7 +93,7 @@ fn non_empty_list<T>(list: &Value, read: impl Fn(&Value) -> Result<T, Failure>) 
 
 fn only_document(sources: &Sources, file: FileId) -> Result<Value, Failure> {
     let mut documents = Vec::new();
-    match yaml::each_object(sources, file, &mut |value| documents.push(value.clone())) {
+    match yaml::each_object_as(yaml::Dialect::Lenient, sources, file, &mut |value| documents.push(value.clone())) {
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => return Err(Failure::at(refusal.span, refusal.message)),
         Ok(()) => {}

@@ -36,7 +36,7 @@ fn kustomization_in(disk: &Disk, folder: &Path) -> Option<PathBuf> {
 /// The last document of the file that is not empty, as far as the file is YAML.
 fn parse(sources: &Sources, file: FileId) -> Result<(Value, Option<Refusal>), Failure> {
     let mut kustomization = Value::new(Data::Null, None);
-    let outcome = yaml::each_object(sources, file, &mut |value| {
+    let outcome = yaml::each_object_as(yaml::Dialect::Kustomize, sources, file, &mut |value| {
         if !value.is_null() {
             kustomization = value.clone();
         }
@@ -157,7 +157,7 @@ impl Builder<'_> {
 
     fn add_file(&mut self, path: &Path, Rendered { documents, omissions, .. }: &mut Rendered) -> Result<(), Failure> {
         let file = self.sources.read(path)?;
-        let outcome = yaml::each_object(self.sources, file, &mut |value| {
+        let outcome = yaml::each_object_as(yaml::Dialect::Kustomize, self.sources, file, &mut |value| {
             kube::each_document(value, None, omissions, &mut |document| documents.push(document));
         });
         match outcome {

@@ -120,7 +120,7 @@ fn read(sources: &mut Sources, folder: &Path, entry: &Value) -> Result<Option<Ve
         SourceFile::new("", text.as_bytes(), FileKind::Flag)
     };
     let (file, mut documents) = (sources.add(source), Vec::new());
-    match yaml::each_object(sources, file, &mut |document| {
+    match yaml::each_object_as(yaml::Dialect::Kustomize, sources, file, &mut |document| {
         documents.extend((!document.is_null()).then(|| document.clone()))
     }) {
         Err(Problem::Failed(failure)) => Err(failure),
