@@ -59,3 +59,4 @@ mod warnings;
 mod with_cluster;
 #[cfg(unix)]
 mod writing;
+mod yaml;
