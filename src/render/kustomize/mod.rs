@@ -73,7 +73,7 @@ impl Builder<'_> {
     fn add(&mut self, path: &Path, rendered: &mut Rendered) -> Result<(), Failure> {
         let file = self.sources.read(path)?;
         self.read += 1;
-        if self.read > limits::KUSTOMIZATIONS || self.open.len() > limits::NESTING {
+        if self.read > limits::KUSTOMIZATIONS || self.open.len() >= limits::NESTING {
             let message = format!(
                 "this is over the limit of {} kustomizations, {} deep",
                 limits::KUSTOMIZATIONS,
