@@ -28,7 +28,7 @@ pub fn is_dump(head: &[u8]) -> bool {
 /// With `is_cluster`, there is no file to point at, so each object goes by its own name.
 pub fn read_dump(sources: &mut Sources, input: LongJson, is_cluster: bool) -> Result<Listed, Failure> {
     let mut reader =
-        Reader { sources, input, is_cluster, listed: Listed::default(), first_file: None, alike: HashMap::default() };
+        Reader { sources, input, is_cluster, listed: Listed::default(), first_file: None, items_read: 0, alike: HashMap::default() };
     match reader.documents() {
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => reader.listed.objects.omissions.refuse(&refusal),
@@ -47,6 +47,8 @@ struct Reader<'a, 'b> {
     listed: Listed,
     /// Each value that is parsed is a file of its own in `sources`. The first stands for the whole dump.
     first_file: Option<FileId>,
+    /// Those of a kind that is passed over count too, since their text is kept.
+    items_read: usize,
     /// The position of each pod that others may be copied from, by the text of its fields that placement reads.
     alike: HashMap<String, usize>,
 }
@@ -112,12 +114,13 @@ impl Reader<'_, '_> {
         self.expect(b'[')?;
         let mut has_more = self.input.peek()? != Some(b']');
         while has_more {
-            left.extend(self.item(inherited)?);
-            if self.listed.objects.list.len() + left.len() > limits::OBJECTS {
+            self.items_read += 1;
+            if self.items_read > limits::OBJECTS {
                 let here = Span::point(self.sources.add(self.input.cut(0)), 0);
                 let message = format!("the list is over the limit of {} objects", limits::OBJECTS);
                 return Err(Failure::at(here, message).into());
             }
+            left.extend(self.item(inherited)?);
             has_more = self.input.take(b',')?;
         }
         self.expect(b']')?;
