@@ -52,8 +52,9 @@ impl<'a> Reader<'a> {
     }
 
     fn object(&mut self, written: &'a str, depth: usize) -> Result<Data, Problem> {
-        let mut map = Map::default();
         let Members(members) = self.decode(written)?;
+        // Room to grow would be a third of the memory of a long list of small objects.
+        let mut map = Map::with_capacity(members.len());
         for (key, value) in members {
             let (key, value) = (self.value(key.get(), depth + 1)?, value.get());
             let value = if depth == 0 && key.as_str() == Some("items") && value.starts_with('[') {

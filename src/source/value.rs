@@ -96,6 +96,10 @@ pub struct Map {
 }
 
 impl Map {
+    pub fn with_capacity(entries: usize) -> Self {
+        Self { entries: IndexMap::with_capacity(entries), shadowed: Vec::new() }
+    }
+
     pub fn insert(&mut self, key: Value, value: Value) {
         if let Some(replaced) = self.entries.insert(key.as_key(), Entry { key, value }) {
             self.shadowed.push(replaced);
