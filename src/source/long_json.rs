@@ -45,12 +45,13 @@ impl<'a> LongJson<'a> {
         self.buffer.drain(..self.at);
         self.at = 0;
         self.counted_to = 0;
-        if self.buffer.len() as u64 > limits::FILE_BYTES {
+        let room = (limits::FILE_BYTES as usize).saturating_sub(self.buffer.len());
+        if room == 0 {
             let limit = limits::FILE_BYTES >> 20;
             let line = self.lines_before + 1;
             return Err(Failure::new(format!("{}:{line}: this is over the limit of {limit} MiB an object", self.name)));
         }
-        let wanted = CHUNK.max(self.buffer.len());
+        let wanted = CHUNK.max(self.buffer.len()).min(room);
         let read = self.rest.by_ref().take(wanted as u64).read_to_end(&mut self.buffer);
         let length = read.map_err(|error| Failure::io(self.name.as_ref(), &error))?;
         self.is_exhausted = length < wanted;
