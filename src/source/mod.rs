@@ -31,6 +31,7 @@ pub mod limits {
     /// In a JSON list, which may be of any size.
     pub const OBJECTS: usize = 2_000_000;
     pub const POOL_NODES: usize = 5_000;
+    pub const NODES_OF_ALL_POOLS: usize = 100_000;
     pub const NESTING: usize = 100;
     pub const ALIASED_VALUES: usize = 1_000_000;
     /// Of all the workloads of a target.
@@ -41,6 +42,7 @@ pub mod limits {
     pub const HOSTS: usize = 100_000;
     pub const RANGE_BYTES: usize = 32 << 20;
     pub const TEMPLATE_STEPS: u64 = 200_000;
+    pub const TEMPLATE_OPERATORS: usize = 1_000;
     pub const TEMPLATE_BYTES: usize = 1 << 20;
     pub const TEMPLATE_DEPTH: usize = 40;
 }

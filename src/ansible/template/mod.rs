@@ -4,6 +4,7 @@ mod context;
 mod convert;
 mod filters;
 mod render;
+mod size;
 #[cfg(test)]
 mod tests;
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use minijinja::{Environment, ErrorKind};
 
 use super::context::Scope;
-use super::{Resolver, filters};
+use super::{Resolver, filters, size};
 use crate::ansible::{Definition, HostId, literal};
 use crate::source::{Data, Unknown, Value, limits, secrets};
 
@@ -30,6 +30,10 @@ impl Resolver {
                 return value.attributed_to(&Value { secret: true, ..source.clone() });
             }
             return value;
+        }
+        if size::operators(template) > limits::TEMPLATE_OPERATORS {
+            let reason = format!("`{name}` has a template past the limit of {} operators", limits::TEMPLATE_OPERATORS);
+            return unknown_value(Unknown::new(reason, None), name, template, source);
         }
         let scope = Scope::new(self.clone(), host);
         let outcome = ENVIRONMENT.render_str(&with_raw_strings(template), scope.as_context());
