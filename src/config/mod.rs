@@ -13,7 +13,7 @@ use toml::Spanned;
 
 use crate::model::wording::listed;
 use crate::model::{Finding, Rule, Severity};
-use crate::source::{Disk, Failure, FileId, Sources, Span};
+use crate::source::{Disk, Failure, FileId, Sources, Span, limits};
 
 const NAME: &str = "nodefit.toml";
 
@@ -48,11 +48,17 @@ impl Config {
         })?;
         let mut config = Self { path: path.to_owned(), file: Some(file), written, pools: Vec::new() };
         config.validate()?;
+        let mut nodes = 0;
         for (name, pool) in std::mem::take(&mut config.written.pools) {
             for target in pool.targets.iter().flatten() {
                 config.validate_target_name(target)?;
             }
             config.pools.push(Pool::new(file, &name, &pool)?);
+            nodes += pool.max_nodes.get_ref();
+            if nodes > limits::NODES_OF_ALL_POOLS {
+                let message = format!("this is over the limit of {} nodes in all pools", limits::NODES_OF_ALL_POOLS);
+                return Err(config.mistake(pool.max_nodes.span(), message));
+            }
         }
         Ok(config)
     }
