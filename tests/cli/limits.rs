@@ -51,7 +51,7 @@ fn a_file_past_the_limit_is_refused_if_named_and_passed_over_if_found() {
 
 #[test]
 fn kustomizations_past_the_limit_are_refused() {
-    for (depth, resources) in [(150, "[../#]"), (30, "[../#, ../#/.]")] {
+    for (depth, resources) in [(100, "[../#]"), (30, "[../#, ../#/.]")] {
         let file = |project: Project, level: usize| {
             let resources =
                 if level == depth { "[]".to_owned() } else { resources.replace('#', &(level + 1).to_string()) };
@@ -91,4 +91,37 @@ fn a_count_past_the_limit_is_not_placed() {
         "{}",
         run.err
     );
+}
+
+#[test]
+fn a_chain_of_operators_is_rendered_up_to_the_limit() {
+    let check = |expression: String| {
+        let selector = format!("openshift_hosted_router_selector={{{{ {expression} }}}}");
+        capped(&usual("3.11", &selector), "check hosts")
+    };
+    let infra = format!("'{INFRA}=true'");
+    for link in ["|lower", "~''", " or ''"] {
+        let run = check(infra.clone() + &link.repeat(995));
+        assert!(run.out.starts_with("pass"), "{link}: {}{}", run.out, run.err);
+        for links in [1_001, 50_000] {
+            let run = check(infra.clone() + &link.repeat(links));
+            assert!(run.status == 0 && run.out.contains("1000 operators"), "{link}: {}{}", run.out, run.err);
+        }
+    }
+}
+
+#[test]
+fn all_pools_together_have_a_limit() {
+    let pools: String = (0..400).map(|number| format!("[pools.p{number:03}]\nmax-nodes = 5000\n")).collect();
+    let project = Project::new().file("nodefit.toml", pools).file("app.yaml", deployment("web", 1, "{}"));
+    let run = capped(&project, "check app.yaml");
+    let message = "nodefit.toml:42:13: this is over the limit of 100000 nodes in all pools";
+    assert!(run.status == 2 && run.err.contains(message), "{}", run.err);
+}
+
+#[test]
+fn an_object_of_a_list_is_refused_one_byte_past_the_limit() {
+    let object = format!(r#"{{"a": "{}"}}"#, "a".repeat((64 << 20) - 8));
+    let run = capped(&Project::new().file("all.json", format!(r#"{{"items": [{object}]}}"#)), "check all.json");
+    assert!(run.status == 2 && run.err.contains("all.json:1: this is over the limit of 64 MiB"), "{}", run.err);
 }
