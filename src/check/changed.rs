@@ -59,8 +59,12 @@ impl Changed {
             return false;
         }
         let file = self.disk.resolve(file);
-        let has_gone = !self.disk.exists(&file);
-        self.gone.iter().any(|gone| gone.parent() == file.parent() || (has_gone && gone.starts_with(&file)))
+        self.has_deleted(&file) || self.gone.iter().any(|gone| gone.parent() == file.parent())
+    }
+
+    /// Whether a resolved path is that of a changed file which has gone, or of a folder that went with one.
+    pub fn has_deleted(&self, path: &Path) -> bool {
+        self.gone.iter().any(|gone| gone.starts_with(path)) && !self.disk.exists(path)
     }
 
     /// Whether a changed file is among the `group_vars` and `host_vars` of a folder.

@@ -9,6 +9,7 @@ use crate::kube::{Body, Object, Objects, Omissions};
 use crate::live::Coverage;
 use crate::model::{Finding, Kind};
 use crate::render::Pin;
+use crate::render::kustomize::MissingFile;
 use crate::source::FileId;
 
 #[derive(Clone, Debug, Default)]
@@ -33,7 +34,7 @@ pub enum Part {
     NamedFile(PathBuf),
     /// A file that was met in a folder, and so may be a template or a patch.
     FoundFile(PathBuf),
-    Kustomization(PathBuf),
+    Kustomization(PathBuf, MissingFile),
     /// Its `Chart.yaml`.
     Chart(PathBuf),
     /// What stands for something that a search could not read.

@@ -95,10 +95,19 @@ pub fn candidates(
         let found = if is_plain_file {
             vec![of_file(reader, path)?]
         } else if disk.is_folder(path) {
-            let search = Search::new(reader, path, &named_paths, if is_hook { changed } else { None })?;
-            if is_for_all { search.all(reader)? } else { search.candidates(reader)? }
+            let mut search = Search::new(reader, path, &named_paths, if is_hook { changed } else { None })?;
+            match changed {
+                Some(changed) if is_hook && !is_for_all && request.shares_found_nodes => {
+                    search.near_with_their_nodes(reader, changed)?
+                }
+                Some(changed) if is_hook && !is_for_all => search.near(reader, changed)?,
+                _ => search.all(reader)?,
+            }
         } else {
-            vec![Candidate::of_objects(path, reader.parts(&[Part::Kustomization(path.clone())])?)]
+            vec![Candidate::of_objects(
+                path,
+                reader.parts(&[Part::Kustomization(path.clone(), kustomize::MissingFile::IsAnError)])?,
+            )]
         };
         for candidate in found {
             if !candidate.has_inventory() && (is_plain_file || request.target.is_some()) {
@@ -111,7 +120,9 @@ pub fn candidates(
     if !named.names.is_empty() {
         add_named(&mut candidates, named);
     }
-    pairing::share_nodes(&mut candidates, !request.inventories.is_empty());
+    if request.shares_found_nodes {
+        pairing::share_nodes(&mut candidates, !request.inventories.is_empty());
+    }
 
     if let Some(name) = &request.target {
         let is_alone = candidates.len() == 1;

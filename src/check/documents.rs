@@ -116,8 +116,8 @@ impl<'a> Documents<'a> {
         let mut listed = self.into_written()?;
         let fragments: Vec<_> = listed.objects.list.extract_if(.., |object| object.is_fragment()).collect();
         if let Some(fragment) = fragments.first() {
-            let why = Unknown::new("it has only a part of a workload, as a patch does", fragment.name.span);
-            let why = why.remedy("name it in the kustomization that it is for, or give it a name and a pod template");
+            let why = Unknown::new("it has only a part of an object, as a patch does", fragment.name.span);
+            let why = why.remedy("name it in the kustomization that it is for, or make it whole");
             listed.objects.add_unread(Unread::File.object(&name, why));
         }
         Ok(Some(listed))

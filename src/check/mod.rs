@@ -39,7 +39,7 @@ use crate::installer::Pools;
 use crate::model::{Finding, Rule, Severity};
 use crate::operator::Operators;
 use crate::source::{Failure, Sources};
-use crate::{explain, kube};
+use crate::{explain, kube, live};
 
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
     let config = config(sources, request)?;
@@ -180,6 +180,7 @@ impl Checker<'_> {
         files.extend(candidate.contents.files.iter().cloned());
 
         let objects = &mut candidate.contents.objects.list;
+        live::parse_the_rest(sources, objects);
         *objects = kube::with_additions_applied(std::mem::take(objects));
         let has_playbook = matches!(reading, Reading::Playbook(..));
         let mut pools = Vec::new();

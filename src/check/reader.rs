@@ -44,7 +44,9 @@ impl Reader<'_> {
                         self.file(opened.whole()?, part.clone())?.unwrap_or_default()
                     }
                 }
-                Part::Kustomization(path) => self.kustomization(path, &mut kustomize::Outlines::default())?,
+                Part::Kustomization(path, missing_file) => {
+                    self.kustomization(path, *missing_file, &mut kustomize::Outlines::default())?
+                }
                 Part::Chart(path) => {
                     let stand_in = chart::stand_in(self.sources, path)?;
                     Contents { files: vec![path.clone()], ..self.unread(stand_in, part.clone()) }
@@ -71,8 +73,13 @@ impl Reader<'_> {
         Ok(self.finished(listed, Part::LiveCluster))
     }
 
-    pub fn kustomization(&mut self, path: &Path, outlines: &mut kustomize::Outlines) -> Result<Contents, Failure> {
-        let rendered = kustomize::build(self.sources, path)?;
+    pub fn kustomization(
+        &mut self,
+        path: &Path,
+        missing_file: kustomize::MissingFile,
+        outlines: &mut kustomize::Outlines,
+    ) -> Result<Contents, Failure> {
+        let rendered = kustomize::build(self.sources, path, missing_file)?;
         let mut listed = Listed::default();
         listed.objects.omissions = rendered.omissions;
         for document in &rendered.documents {
@@ -84,7 +91,7 @@ impl Reader<'_> {
         let mut files = Vec::from_iter(outlines.of(self.sources, path)?.used);
         files.sort();
         files.insert(0, path.to_owned());
-        let contents = self.finished(listed, Part::Kustomization(path.to_owned()));
+        let contents = self.finished(listed, Part::Kustomization(path.to_owned(), missing_file));
         Ok(Contents { files, pins: rendered.pins, has_own_files: true, ..contents })
     }
 

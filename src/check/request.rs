@@ -33,6 +33,8 @@ pub struct Request {
     pub target: Option<String>,
     /// Only the targets that these files belong to are wanted.
     pub changed: Option<Vec<PathBuf>>,
+    /// Whether the nodes of the only cluster that is found serve the other targets.
+    pub shares_found_nodes: bool,
 }
 
 impl Request {
@@ -42,6 +44,8 @@ impl Request {
         Self {
             paths: folders,
             changed: Some(files),
+            // The only cluster in the files may be the one asked for, and say nothing of the others.
+            shares_found_nodes: false,
             inventories: Vec::new(),
             extra_variables: Vec::new(),
             release: None,

@@ -20,7 +20,7 @@ pub fn inventories(reader: &mut Reader, changed: &Changed, listed: &[Request]) -
     let is_listed = |path: &Path| disk.resolve(path).ancestors().any(|above| listed.contains(above));
 
     let mut candidates = Vec::new();
-    for found in Search::new(reader, Path::new("."), &listed, Some(changed))?.candidates_near(reader, changed)? {
+    for found in Search::new(reader, Path::new("."), &listed, Some(changed))?.near(reader, changed)? {
         let inventory = Candidate::of_inventory(found.inputs, found.is_certain);
         let Some(input) = inventory.inputs.iter().find(|input| !is_listed(&input.path)) else { continue };
         if inventory.is_certain && changed.touches(&inventory, &[]) {

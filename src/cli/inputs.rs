@@ -116,6 +116,7 @@ impl TargetArgs {
             chosen_targets: self.target,
             target: None,
             changed: None,
+            shares_found_nodes: true,
         })
     }
 }

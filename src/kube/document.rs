@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::kinds;
 use super::other_kinds::{self, Nature};
 use crate::model::{Finding, Kind, Rule, Severity};
-use crate::source::{Refusal, Text, Unknown, Value};
+use crate::source::{FileId, Refusal, Text, Unknown, Value};
 
 /// The `apiVersion` that is given to Armada's documents, which have a `schema` in the place of that and of a kind.
 pub const ARMADA: &str = "armada/v1";
@@ -19,6 +19,8 @@ pub struct Document {
     pub former_names: Vec<Text>,
     /// Why it may not be applied as written.
     pub unverified: Option<Arc<Unknown>>,
+    /// The text to parse, if `value` has been dropped to save memory.
+    pub left_in: Option<FileId>,
 }
 
 /// What could not be read of some files.
@@ -51,7 +53,14 @@ impl Omissions {
 
 impl Document {
     pub fn new(value: Value, api_version: &str, kind: &str) -> Self {
-        Self { value, api_version: api_version.into(), kind: kind.into(), former_names: Vec::new(), unverified: None }
+        Self {
+            value,
+            api_version: api_version.into(),
+            kind: kind.into(),
+            former_names: Vec::new(),
+            unverified: None,
+            left_in: None,
+        }
     }
 
     /// Empty for the core group.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::object::{Body, Object};
-use crate::model::{Finding, Kind, Listing, Named, ObjectId, Rule};
+use crate::model::wording::{agree, listed};
+use crate::model::{Finding, Kind, Listing, Named, ObjectId, Place, Rule};
 use crate::source::Text;
 
 /// Objects by their identity, in the order given.
@@ -114,26 +115,32 @@ fn kind_with_group(object: &Object) -> Kind {
     }
 }
 
-/// A warning for each manifest of a workload that a later one replaces.
-pub fn repeats(objects: &[&Object]) -> Vec<Finding> {
-    let mut findings = Vec::new();
+/// One warning for the manifests of workloads that later ones replace.
+pub fn repeats(objects: &[&Object]) -> Option<Finding> {
+    let mut names = IndexSet::new();
+    let mut places = Vec::new();
     let mut seen = HashMap::default();
     for object in objects {
-        if !object.may_make_pods()
-            || object.is_live
-            || object.is_generated
-            || object.owner.is_some()
-            || object.maker.is_some()
-        {
+        let is_a_manifest = !object.is_live && !object.is_generated && object.owner.is_none() && object.maker.is_none();
+        // A patch may rename it.
+        if !object.may_make_pods() || !is_a_manifest || object.unverified.is_some() {
             continue;
         }
         let Named { name, span } = &object.name;
-        if let Some(earlier) = seen.insert((kind_with_group(object), &object.namespace, name), *span) {
-            let message = format!("{} {name} is given twice, and only the last is checked", object.kind);
-            let finding =
-                Finding::warning(Rule::NotRead, message).at(earlier, "this one is replaced").at(*span, "by this one");
-            findings.push(finding.help("if they are for two clusters, check each alone"));
+        let Some(earlier) = seen.insert((kind_with_group(object), &object.namespace, name), *span) else { continue };
+        names.insert(format!("{} {name}", object.kind));
+        let is_minor = !places.is_empty();
+        for (span, message) in [(earlier, "this one is replaced"), (*span, "by this one")] {
+            places.extend(span.map(|span| Place { is_minor, ..Place::new(span, message) }));
         }
     }
-    findings
+    if names.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "{} {} given twice, and only the last is checked",
+        listed(&names, 5),
+        agree(names.len(), "is", "are each")
+    );
+    Some(Finding::warning(Rule::NotRead, message).places(places).help("if they are for two clusters, check each alone"))
 }

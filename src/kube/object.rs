@@ -172,9 +172,15 @@ impl Object {
         }
     }
 
-    /// Whether it is only a part of a workload, as a patch is.
+    /// Whether it is only a part of a workload or a claim, as a patch is.
     pub fn is_fragment(&self) -> bool {
-        self.controller().is_some_and(|controller| !controller.has_template || self.name.name.is_empty())
+        match &self.body {
+            Body::Controller(controller) => !controller.has_template || self.name.name.is_empty(),
+            Body::Claim(_) => self.document.as_ref().is_some_and(|claim| {
+                ["accessModes", "resources"].iter().all(|key| claim.value.at(&["spec", key]).is_none())
+            }),
+            _ => false,
+        }
     }
 
     /// Whether it is something to place, and no part of a cluster as it stands.

@@ -36,9 +36,11 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r'])
 }
 
-/// A prompt or a title may stand above the header.
+/// A prompt, a title, or the tables of other kinds may stand above the nodes' header.
 pub fn is_table(text: &str) -> bool {
-    lines(text).filter(|line| !line.trim().is_empty()).take(10).any(is_header)
+    let mut first_lines = lines(text).filter(|line| !line.trim().is_empty()).take(10);
+    let starts_a_table = |line: &str| is_header(line) || line.starts_with("NAME ") || line.starts_with("NAMESPACE ");
+    first_lines.any(starts_a_table) && lines(text).any(is_header)
 }
 
 pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {

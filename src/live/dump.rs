@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::snapshot;
 use super::snapshot::Listed;
 use crate::kube::pruning::Kept;
-use crate::kube::{Object, Role};
+use crate::kube::{Body, Object, Role};
 use crate::model::{Kind, Named};
 use crate::source::{
     Data, Failure, FileId, FileKind, LongJson, Map, Problem, Refusal, SourceFile, Sources, Span, Text, Value, json,
@@ -27,8 +27,15 @@ pub fn is_dump(head: &[u8]) -> bool {
 
 /// With `is_cluster`, there is no file to point at, so each object goes by its own name.
 pub fn read_dump(sources: &mut Sources, input: LongJson, is_cluster: bool) -> Result<Listed, Failure> {
-    let mut reader =
-        Reader { sources, input, is_cluster, listed: Listed::default(), first_file: None, items_read: 0, alike: HashMap::default() };
+    let mut reader = Reader {
+        sources,
+        input,
+        is_cluster,
+        listed: Listed::default(),
+        first_file: None,
+        items_read: 0,
+        alike: HashMap::default(),
+    };
     match reader.documents() {
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => reader.listed.objects.omissions.refuse(&refusal),
@@ -152,12 +159,37 @@ impl Reader<'_, '_> {
         }
         let position = self.listed.objects.list.len();
         self.listed.add(&item, inherited)?;
+        if let ([object], Some(span)) = (&mut self.listed.objects.list[position..], item.span) {
+            leave_unparsed(object, &item, span.file);
+        }
         if let Some(likeness) = likeness
             && self.listed.objects.list.get(position).is_some_and(can_be_copied)
         {
             self.alike.insert(likeness, position);
         }
         Ok(None)
+    }
+}
+
+/// A parsed value takes many times its text, and a ConfigMap's or a Secret's is read only for a custom resource.
+fn leave_unparsed(object: &mut Object, item: &Value, file: FileId) {
+    if let (Body::Data, Some(document)) = (&object.body, &mut object.document)
+        && document.value.span == item.span
+    {
+        document.value = Value::new(Data::Null, None);
+        document.left_in = Some(file);
+    }
+}
+
+/// Gives the documents that a dump left unparsed their values, if any operator could read one.
+pub fn parse_the_rest(sources: &Sources, objects: &mut [Object]) {
+    if !objects.iter().any(|object| matches!(object.body, Body::Custom)) {
+        return;
+    }
+    for document in objects.iter_mut().filter_map(|object| object.document.as_mut()) {
+        if let Some(file) = document.left_in.take() {
+            document.value = json::parse(sources, file).expect("it has been parsed before");
+        }
     }
 }
 

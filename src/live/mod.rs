@@ -6,5 +6,5 @@ mod dump;
 pub mod snapshot;
 
 pub use coverage::Coverage;
-pub use dump::{is_dump, read_dump};
+pub use dump::{is_dump, parse_the_rest, read_dump};
 pub use snapshot::Listed;

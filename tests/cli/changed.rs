@@ -30,7 +30,8 @@ fn checked(project: &Project, files: &[&str]) -> Vec<String> {
         .out
         .lines()
         .filter(|line| ["pass: ", "fail: ", "unverified: "].iter().any(|verdict| line.starts_with(verdict)));
-    summaries.map(|line| line.split(": ").nth(1).unwrap().to_owned()).collect()
+    // The whole verdict names no target.
+    summaries.filter_map(|line| Some(line.split_once(": ")?.1.split_once(": ")?.0.to_owned())).collect()
 }
 
 #[test]
@@ -42,23 +43,21 @@ fn a_file_brings_the_targets_that_it_belongs_to() {
         ("base/web.yaml", "overlay"),
         ("loose/volume.yaml", "loose"),
         ("loose/gone.yaml", "loose"),
+        ("argo/app.yaml", "argo"),
+        ("chart/templates/web.yaml", "chart"),
     ];
     for (file, target) in cases {
         assert_eq!(checked(&project, &[file]), [target], "{file}");
     }
-    assert_eq!(checked(&project.file("nodefit.toml", ""), &["nodefit.toml"]), ["overlay", "loose", "prod/hosts"]);
+    assert_eq!(
+        checked(&project.file("nodefit.toml", ""), &["nodefit.toml"]),
+        ["overlay", "argo", "loose", "prod/hosts", "chart"]
+    );
 }
 
 #[test]
 fn other_files_are_passed_over_in_silence() {
-    let run = repository_of_broken_things().run(&[
-        "check",
-        "--changed",
-        "prod/playbook.yml",
-        "argo/app.yaml",
-        "chart/templates/web.yaml",
-        "notes.yaml",
-    ]);
+    let run = repository_of_broken_things().run(&["check", "--changed", "prod/playbook.yml", "notes.yaml"]);
     assert_eq!((run.status, run.out + &run.err), (0, String::new()));
 }
 
@@ -67,5 +66,5 @@ fn with_targets_in_the_config_only_those_count() {
     let config = "[targets.east]\npaths = ['loose']\nsnapshot = 'cluster.json'\n[targets.west]\npaths = ['base']\nsnapshot = 'cluster.json'";
     let project = repository_of_broken_things().file("nodefit.toml", config);
     assert_eq!(checked(&project, &["cluster.json"]), ["east", "west"]);
-    assert_eq!(checked(&project, &["base/web.yaml", "prod/hosts"]), ["west"]);
+    assert_eq!(checked(&project, &["base/web.yaml", "prod/playbook.yml"]), ["west"]);
 }

@@ -68,7 +68,7 @@ fn awx_shows_the_access_mode_and_the_node_name_at_once() {
     assert_eq!(run.status, 1);
     insta::assert_snapshot!(run.out);
     let fixed = Report::of(check("awx", &["nodes.yaml", "fixed", "--format", "json"]));
-    assert_eq!((fixed.verdict(), fixed.rules()), ("pass", vec!["not-read"]));
+    assert_eq!((fixed.verdict(), fixed.rules()), ("unverified", vec!["unverified"]));
 }
 
 #[test]

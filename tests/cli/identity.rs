@@ -35,10 +35,10 @@ fn a_slip_in_the_kind_or_the_group_is_an_error() {
 }
 
 #[test]
-fn a_patch_that_is_found_in_a_folder_is_only_noted() {
+fn a_patch_that_is_found_in_a_folder_is_unverified() {
     let project =
         Project::new().file("repo/scale.yaml", object("apps/v1", "Deployment", "{name: web}", "spec: {replicas: 2}"));
-    assert_eq!(project.check_paths(&["repo"]).findings(), ["note not-read:3"]);
+    assert_eq!(project.check_paths(&["repo"]).findings(), ["note unverified:3"]);
     assert_eq!(project.check_paths(&["repo/scale.yaml"]).verdict(), "fail");
 }
 

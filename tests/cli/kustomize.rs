@@ -66,12 +66,12 @@ fn a_component_patches_what_includes_it() {
 }
 
 #[test]
-fn a_remote_base_is_noted_and_keeps_the_view_partial() {
+fn a_remote_base_is_unverified_and_keeps_the_view_partial() {
     let project = overlay("- https://me:hunter2@example.com/repo?ref=v1")
         .file("repo/base/web.yaml", deployment("web", 1, "priorityClassName: theirs"));
     assert_eq!(
         project.check_paths(&["repo", "nodes.yaml", "--complete"]).findings(),
-        ["note not-read:3", "note unverified:10"]
+        ["note unverified:10", "note unverified:3"]
     );
     assert!(!project.run(&["check", "repo"]).out.contains("hunter2"));
 }
@@ -79,7 +79,7 @@ fn a_remote_base_is_noted_and_keeps_the_view_partial() {
 #[test]
 fn a_missing_resource_or_a_loop_is_an_error_at_its_line() {
     for entry in ["- absent.yaml", "- ."] {
-        assert_eq!(check(&overlay(entry)).findings()[0], "error invalid-object:3");
+        assert_eq!(overlay(entry).check_paths(&["repo/prod", "nodes.yaml"]).findings()[0], "error invalid-object:3");
     }
 }
 
@@ -89,4 +89,12 @@ fn a_loop_of_two_is_found_from_the_folder_above() {
         .file("repo/a/kustomization.yaml", "resources: [../b]")
         .file("repo/b/kustomization.yaml", "resources: [../a]");
     assert_eq!(project.check_paths(&["repo"]).findings(), ["error invalid-object:1"]);
+}
+
+#[test]
+fn a_count_that_is_out_of_range_is_not_passed_over() {
+    let run = |count: &str| {
+        overlay(&format!("replicas: [{{name: web, count: {count}}}]")).run(&["check", "repo", "nodes.yaml"])
+    };
+    assert_eq!(["-1", "many", "5000000000"].map(|count| run(count).status != 0), [true; 3]);
 }

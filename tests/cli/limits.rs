@@ -125,3 +125,26 @@ fn an_object_of_a_list_is_refused_one_byte_past_the_limit() {
     let run = capped(&Project::new().file("all.json", format!(r#"{{"items": [{object}]}}"#)), "check all.json");
     assert!(run.status == 2 && run.err.contains("all.json:1: this is over the limit of 64 MiB"), "{}", run.err);
 }
+
+#[test]
+fn a_template_that_nests_a_value_in_a_loop_does_not_overflow_the_stack() {
+    let template =
+        "{% set s = namespace(a=1) %}{% for i in range(20000) %}{% set s.a = [s.a] %}{% endfor %}{{ s.a | length }}";
+    let project =
+        usual("3.11", "").file("group_vars/OSEv3.yml", format!("openshift_hosted_router_replicas: '{template}'"));
+    assert_eq!(project.check().workload("router")["wanted"], 1);
+}
+
+#[test]
+fn a_config_map_in_a_long_list_is_still_read_by_its_profile() {
+    let config_map = |name: &str, text: &str| {
+        let metadata = serde_json::json!({"name": name, "namespace": "openshift-monitoring"});
+        serde_json::json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": {"config.yaml": text}})
+    };
+    let mut items = vec![config_map("cluster-monitoring-config", "prometheusK8s: {nodeSelector: {disk: ssd}}")];
+    items.push(config_map("padding", &"x".repeat(300_000)));
+    let list = serde_json::json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string();
+    let project = Project::new().file("nodes.yaml", two_nodes()).file("list.json", list);
+    let report = project.check_paths(&["nodes.yaml", "list.json"]);
+    assert_eq!(report.workload("StatefulSet/openshift-monitoring/prometheus-k8s")["selector"]["disk"], "ssd");
+}

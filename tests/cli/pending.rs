@@ -49,7 +49,7 @@ fn an_owners_pods_are_one_finding_with_all_its_causes() {
         assert_eq!(report.rules(), ["no-matching-node"]);
         report.says("no-matching-node", "fails zone=north; has too little cpu left");
     }
-    check(&stuck_web(), &["-n", "other"]).is_clean();
+    check(&stuck_web(), &["-n", "other"]).says("unverified", "no workload was found");
 }
 
 #[test]
@@ -121,7 +121,7 @@ fn a_snapshot_of_a_later_format_is_refused() {
 #[test]
 fn files_that_make_no_pods_are_not_failed_by_others_pending_pods_either() {
     for file in [object("v1", "Namespace", "{name: team}", ""), object("v1", "Service", "{name: web}", "")] {
-        assert_eq!(check_objects(&snapshot(&stuck_web()), &file, &[]).rules(), ["not-read"]);
+        assert_eq!(check_objects(&snapshot(&stuck_web()), &file, &[]).rules(), ["not-read", "unverified"]);
     }
 }
 

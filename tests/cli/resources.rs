@@ -117,12 +117,12 @@ fn a_value_of_the_wrong_type_is_one_error_at_its_line() {
 fn a_resource_with_no_profile_matters_only_if_it_holds_placement() {
     let other = |spec| check_resource(&resource("example.com/v1", "Cluster", spec));
     let (idle, matched, unmatched) = (
-        other("size: 3"),
+        check_resource(&(resource("example.com/v1", "Cluster", "colour: blue") + &deployment("web", 1, ""))),
         other("pods: [{nodeSelector: {kubernetes.io/os: linux}}]"),
         other("pods: [{nodeSelector: {a: b}}]"),
     );
     assert_eq!((idle.verdict(), idle.rules()), ("pass", vec!["not-read"]));
-    assert_eq!((matched.verdict(), matched.rules()), ("unverified", vec!["not-read", "unverified"]));
+    assert_eq!((matched.verdict(), matched.rules()), ("unverified", vec!["unverified"]));
     assert_eq!((unmatched.verdict(), unmatched.findings()[0].as_str()), ("unverified", "warning no-matching-node:5"));
 }
 
@@ -233,7 +233,7 @@ fn a_named_secret_serves_the_resources_in_a_folder() {
 fn a_slip_in_a_profiled_kind_is_an_error() {
     let report = check_resource(&awx("{}").replace("AWX", "awx"));
     assert_eq!(report.findings(), ["error invalid-object:2"]);
-    assert_eq!(check_resource(&awx("{}").replace("AWX", "AWXBackup")).rules(), ["not-read"]);
+    assert_eq!(check_resource(&awx("{}").replace("AWX", "AWXBackup")).rules(), ["not-read", "unverified"]);
 }
 
 #[test]

@@ -129,3 +129,19 @@ fn ansibles_settings_are_named_where_they_choose_the_inventory() {
     assert!(project.run(&["check"]).err.contains("ansible.cfg names the inventory lab, which does not exist"));
     assert!(project.file("lab", KUBESPRAY).run(&["check"]).out.contains("the inventory that ansible.cfg names"));
 }
+
+#[test]
+fn a_file_that_a_found_kustomization_lacks_may_be_generated() {
+    let project =
+        Project::new().file("app/kustomization.yaml", "resources: [all.yaml, pod.yaml]\n").file("app/pod.yaml", POD);
+    assert_eq!(project.check_paths(&[]).ids(), ["Pod/default/p", "File/default/app/all.yaml"]);
+    assert_eq!(status(&project, &["--changed", "app/pod.yaml"]), 0);
+    assert_eq!(status(&project, &["--changed", "app/kustomization.yaml"]), 1);
+    assert_eq!(status(&project, &["app"]), 1);
+}
+
+#[test]
+fn a_patch_of_a_claim_that_nothing_uses_is_no_error() {
+    let patch = object("v1", "PersistentVolumeClaim", "{name: data}", "spec: {storageClassName: fast}");
+    assert_eq!(with_nodes().file("app/patch.yaml", patch).check_paths(&[]).rules(), ["unverified"]);
+}

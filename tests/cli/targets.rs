@@ -83,9 +83,9 @@ fn named_nodes_join_the_loose_objects_of_each_folder() {
         .file("apps/two/values.yaml", "kind: of nothing")
         .file("apps/chart/Chart.yaml", "apiVersion: v2\nname: chart")
         .file("apps/chart/templates/app.yaml", deployment("web", 1, "nodeSelector: {zone: \"{{ .Values.zone }}\"}"));
-    let expected = json!([["apps/chart/templates", "pass"], ["apps/one", "pass"], ["apps/two", "fail"]]);
+    let expected = json!([["apps/one", "pass"], ["apps/two", "fail"], ["apps/chart", "unverified"]]);
     assert_eq!(verdicts(&project, &["apps", "nodes.yaml"]), expected);
-    assert_eq!(project.check_paths(&["apps/chart", "nodes.yaml"]).findings(), ["note not-read:10"]);
+    assert_eq!(project.check_paths(&["apps/chart", "nodes.yaml"]).findings(), ["note unverified:2"]);
 }
 
 #[test]

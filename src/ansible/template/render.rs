@@ -1,6 +1,7 @@
 //! Renders one template, and says why when its value cannot be known.
 
 use std::sync::{Arc, LazyLock};
+use std::thread;
 
 use minijinja::{Environment, ErrorKind};
 
@@ -36,7 +37,7 @@ impl Resolver {
             return unknown_value(Unknown::new(reason, None), name, template, source);
         }
         let scope = Scope::new(self.clone(), host);
-        let outcome = ENVIRONMENT.render_str(&with_raw_strings(template), scope.as_context());
+        let outcome = rendered(&with_raw_strings(template), scope.as_context());
         let trace = scope.take_trace();
         via.extend(trace.read);
         let source = Value { secret: source.secret || trace.secret, ..source.clone() };
@@ -63,6 +64,19 @@ impl Resolver {
         }
         None
     }
+}
+
+/// With `namespace`, a loop can nest a value once for each step, and minijinja recurses through all of it.
+fn rendered(template: &str, context: minijinja::Value) -> Result<String, minijinja::Error> {
+    const STACK_BYTES_FOR_A_STEP: usize = 4 << 10;
+    if !(template.contains("namespace") && template.contains("{%")) {
+        return ENVIRONMENT.render_str(template, context);
+    }
+    let builder = thread::Builder::new().stack_size(limits::TEMPLATE_STEPS as usize * STACK_BYTES_FOR_A_STEP);
+    let outcome = thread::scope(|scope| {
+        builder.spawn_scoped(scope, || ENVIRONMENT.render_str(template, context)).ok()?.join().ok()
+    });
+    outcome.unwrap_or_else(|| Err(ErrorKind::InvalidOperation.into()))
 }
 
 /// Whether the name is that of a fact, or of a variable that describes the run.

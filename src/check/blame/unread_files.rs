@@ -48,7 +48,7 @@ fn try_with(variants: Variants, analysis: &mut Analysis, trials: &[Trial]) -> bo
     let resolver = Resolver::new(inventory, vault, playbook.installer.profile().set_by_the_playbook());
     // A file that cannot be used explains nothing, and Ansible would never have met its fault.
     let Ok(mut other) = variants.with_resolver(resolver) else { return false };
-    other.explain();
+    other.explain(None);
 
     let mut is_explained = false;
     for error in analysis.findings.iter_mut().filter(|finding| finding.is_error()) {

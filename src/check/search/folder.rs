@@ -64,6 +64,13 @@ impl Folder {
             }
             return Ok(());
         }
+        // To decode an image or an archive whole would take most of a search.
+        if opened.is_long()
+            && !may_hold_objects(path)
+            && !sniff::stands_alone(path, &String::from_utf8_lossy(opened.head()))
+        {
+            return Ok(());
+        }
         let file = opened.whole()?;
         let inventory = as_inventory(path, &file.text);
         let is_worth_parsing =

@@ -18,12 +18,13 @@ use super::documents::is_applied_by_kubectl;
 use super::reader::Reader;
 use crate::kube::Object;
 use crate::render::chart;
-use crate::render::kustomize::{self, Outline, Outlines};
+use crate::render::kustomize::{self, MissingFile, Outline, Outlines};
 use crate::source::{Disk, Failure};
 
 /// The files of a folder, sorted by what they are part of.
 pub struct Search<'a> {
     disk: Disk,
+    real_root: PathBuf,
     changed: Option<&'a Changed>,
     /// Those that no other includes.
     kustomizations: Vec<(PathBuf, Outline)>,
@@ -79,17 +80,30 @@ impl<'a> Search<'a> {
         };
         kustomizations.retain(|(path, outline)| !outline.is_component && (outline.includes_itself || is_free(path)));
         files.retain(|path| is_free(path));
-        Ok(Self { disk, changed, kustomizations, outlines, charts, loose: files, unread_folders: listing.unread })
+        Ok(Self {
+            disk,
+            real_root,
+            changed,
+            kustomizations,
+            outlines,
+            charts,
+            loose: files,
+            unread_folders: listing.unread,
+        })
     }
 
-    pub fn all(mut self, reader: &mut Reader) -> Result<Vec<Candidate>, Failure> {
+    pub fn all(&mut self, reader: &mut Reader) -> Result<Vec<Candidate>, Failure> {
         self.read(reader, Scope::All)
     }
 
-    /// With changed files, it gives those that they may belong to, and those whose nodes may serve them.
-    pub fn candidates(mut self, reader: &mut Reader) -> Result<Vec<Candidate>, Failure> {
-        let Some(changed) = self.changed else { return self.read(reader, Scope::All) };
-        let near = self.candidates_near(reader, changed)?;
+    /// Those that a changed file may belong to.
+    pub fn near(&mut self, reader: &mut Reader, changed: &Changed) -> Result<Vec<Candidate>, Failure> {
+        self.read(reader, Scope::Near(changed, &[]))
+    }
+
+    /// Also those whose nodes may serve these. If a cluster has changed, it is all of them.
+    pub fn near_with_their_nodes(&mut self, reader: &mut Reader, changed: &Changed) -> Result<Vec<Candidate>, Failure> {
+        let near = self.near(reader, changed)?;
         if !near.iter().any(|candidate| changed.touches(candidate, &[])) {
             return Ok(near);
         }
@@ -101,10 +115,6 @@ impl<'a> Search<'a> {
         let files = self.loose.iter().chain(included);
         let with_nodes: Vec<_> = files.filter(|path| folder::may_list_nodes(&self.disk, path)).cloned().collect();
         if with_nodes.is_empty() { Ok(near) } else { self.read(reader, Scope::Near(changed, &with_nodes)) }
-    }
-
-    pub fn candidates_near(&mut self, reader: &mut Reader, changed: &Changed) -> Result<Vec<Candidate>, Failure> {
-        self.read(reader, Scope::Near(changed, &[]))
     }
 
     fn read(&mut self, reader: &mut Reader, scope: Scope) -> Result<Vec<Candidate>, Failure> {
@@ -119,7 +129,9 @@ impl<'a> Search<'a> {
             let has_host_tables =
                 || folders.iter().any(|(above, folder)| path.starts_with(above) && folder.has_only_host_tables());
             if scope.reaches(outline.used.iter().chain([path])) || has_host_tables() {
-                candidates.push(Candidate::of_objects(parent(path), reader.kustomization(path, &mut self.outlines)?));
+                let missing_file = self.missing_file_of(path, outline);
+                let contents = reader.kustomization(path, missing_file, &mut self.outlines)?;
+                candidates.push(Candidate::of_objects(parent(path), contents));
             }
         }
         for (path, files) in self.charts.iter().filter(|(_, files)| scope.reaches(files)) {
@@ -136,6 +148,18 @@ impl<'a> Search<'a> {
             candidates.push(Candidate::of_objects(Path::new(&*stand_in.name.name), contents));
         }
         Ok(candidates)
+    }
+
+    /// A missing file is an error where the user named the kustomization's folder, or may have just broken it.
+    fn missing_file_of(&self, path: &Path, outline: &Outline) -> MissingFile {
+        let mut files = outline.used.iter().map(PathBuf::as_path).chain([path]);
+        let is_at_fault = match self.changed {
+            Some(changed) => {
+                files.any(|file| (kustomize::is_kustomization(file) && changed.has(file)) || changed.has_deleted(file))
+            }
+            None => self.disk.resolve(parent(path)) == self.real_root,
+        };
+        if is_at_fault { MissingFile::IsAnError } else { MissingFile::MayBeGenerated }
     }
 
     /// The folders whose loose files are to be read.

@@ -23,9 +23,17 @@ pub fn is_kustomization(path: &Path) -> bool {
     path.file_name().is_some_and(|name| NAMES.iter().any(|known| name == *known))
 }
 
-pub fn build(sources: &mut Sources, path: &Path) -> Result<Rendered, Failure> {
+/// What to make of a file that a kustomization names, and that is not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MissingFile {
+    IsAnError,
+    /// A script or a plugin may write it before the build.
+    MayBeGenerated,
+}
+
+pub fn build(sources: &mut Sources, path: &Path, missing_file: MissingFile) -> Result<Rendered, Failure> {
     let mut rendered = Rendered::default();
-    Builder { sources, open: Vec::new(), read: 0 }.add(path, &mut rendered)?;
+    Builder { sources, open: Vec::new(), read: 0, missing_file }.add(path, &mut rendered)?;
     Ok(rendered)
 }
 
@@ -66,6 +74,7 @@ struct Builder<'a> {
     /// The kustomizations being built, outermost first.
     open: Vec<PathBuf>,
     read: usize,
+    missing_file: MissingFile,
 }
 
 impl Builder<'_> {
@@ -111,8 +120,10 @@ impl Builder<'_> {
             }
         }
         generators::add(self.sources, folder, &kustomization, &mut rendered.documents)?;
-        for refusal in patches::missing_files(&self.sources.disk, folder, &kustomization) {
-            rendered.omissions.refuse(&refusal);
+        for (name, span) in patches::file_names(&kustomization) {
+            if !self.sources.disk.is_file(&folder.join(name)) {
+                self.report_missing(&folder.join(name), span, rendered);
+            }
         }
         patches::mark(self.sources, folder, &kustomization, &mut rendered.documents)?;
         transformers::apply(&kustomization, &mut rendered.documents);
@@ -150,9 +161,19 @@ impl Builder<'_> {
                 patches::mark_each(&mut rendered.documents, entry, "a remote component", |_| true);
             }
         } else {
-            rendered.omissions.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization"));
+            self.report_missing(&path, span, rendered);
         }
         Ok(())
+    }
+
+    fn report_missing(&self, path: &Path, span: Span, rendered: &mut Rendered) {
+        if self.missing_file == MissingFile::MayBeGenerated && path.extension().is_some() {
+            let why = Unknown::new("it does not exist, and kustomize would stop at that", Some(span));
+            let why = why.remedy("if a script writes it, run that first; otherwise mend the kustomization");
+            rendered.unread.push(Unread::File.object(&path.display().to_string(), why));
+        } else {
+            rendered.omissions.refuse(&Refusal::new(span, "there is no such file, or folder with a kustomization"));
+        }
     }
 
     fn add_file(&mut self, path: &Path, Rendered { documents, omissions, .. }: &mut Rendered) -> Result<(), Failure> {

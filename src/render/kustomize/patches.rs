@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use super::{BUILD_FIRST, beside, list};
 use crate::kube::{Document, Object};
-use crate::source::{Disk, Failure, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, Value, yaml};
+use crate::source::{Failure, FileKind, Problem, SourceFile, Sources, Span, Unknown, Value, yaml};
 
 /// Fields that no filter reads, whatever is beneath them.
 const IDLE: [&str; 15] = [
@@ -40,11 +40,6 @@ fn entries(kustomization: &Value) -> impl Iterator<Item = &Value> {
 pub fn file_names(kustomization: &Value) -> impl Iterator<Item = (&str, Span)> {
     let names = entries(kustomization).map(|entry| entry.get("path").unwrap_or(entry));
     names.filter_map(|name| name.as_str().zip(name.span)).filter(|(name, _)| !name.contains([':', '\n']))
-}
-
-pub fn missing_files(disk: &Disk, folder: &Path, kustomization: &Value) -> Vec<Refusal> {
-    let missing = file_names(kustomization).filter(|(name, _)| !disk.is_file(&folder.join(name)));
-    missing.map(|(_, span)| Refusal::new(span, "there is no such file")).collect()
 }
 
 pub fn mark(

@@ -22,7 +22,8 @@ pub fn apply(kustomization: &Value, documents: &mut [Document]) {
 
 fn set_replicas(entry: &Value, documents: &mut [Document]) {
     let (Some(name), Some(count)) = (entry.get("name").and_then(Value::as_str), entry.get("count")) else { return };
-    let Ok(number) = count.python_str().parse::<u32>() else { return };
+    // A count that is out of range, or no number, is refused when the object is read.
+    let count = count.python_str().parse().map_or(count.clone(), |number| count.with(Data::Int(number)));
     for document in documents {
         let has_replicas = matches!(
             document.built_in_kind(),
@@ -35,7 +36,7 @@ fn set_replicas(entry: &Value, documents: &mut [Document]) {
             )
         );
         if has_replicas && document.was_named(|own| own == name) {
-            document.value.set(&["spec", "replicas"], count.with(Data::Int(number.into())));
+            document.value.set(&["spec", "replicas"], count.clone());
         }
     }
 }
