@@ -88,8 +88,10 @@ fn is_a_note(path: &Path, text: &str) -> bool {
     };
     let is_prose =
         |line: &str| !line.contains(['=', '[', '{']) && line.split_whitespace().count() > 1 && !line.contains(": ");
-    let may_be_a_note =
-        path.extension().is_some_and(|ending| ending == "txt") || !(is_named_like_one(path) || is_ini(path));
+    let may_be_a_note = match path.extension() {
+        Some(ending) if ending == "txt" => path.file_stem().is_none_or(|stem| stem != "hosts" && stem != "inventory"),
+        _ => !is_named_like_one(path) && !is_ini(path),
+    };
     may_be_a_note && (content_lines(text).any(is_prompt) || content_lines(text).next().is_some_and(is_prose))
 }
 

@@ -69,14 +69,20 @@ impl Changed {
 
     /// Whether a changed file is among the `group_vars` and `host_vars` of a folder.
     pub fn has_variables_in(&self, folder: &Path) -> bool {
-        ["group_vars", "host_vars"].map(|name| folder.join(name)).iter().any(|variables| {
-            let entries = self.disk.walk(variables, Walk { follows_links: true, ..Walk::default() }, |_, _| true);
-            self.is_under(variables) || entries.flatten().any(|entry| self.has(&entry))
-        })
+        for variables in ["group_vars", "host_vars"].map(|name| folder.join(name)) {
+            // A walk that follows links leaves out those whose target has gone.
+            let walks = [Walk { follows_links: true, ..Walk::default() }, Walk::default()];
+            let mut entries =
+                walks.into_iter().flat_map(|walk| self.disk.walk(&variables, walk, |_, _| true)).flatten();
+            if self.has_any_in(&variables) || entries.any(|entry| self.has(&entry) || self.has_any_in(&entry)) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Whether the path is that of a changed file, or of a folder above one.
-    pub fn is_under(&self, path: &Path) -> bool {
+    pub fn has_any_in(&self, path: &Path) -> bool {
         let path = self.disk.resolve(path);
         self.files.iter().any(|file| file.starts_with(&path))
     }
@@ -84,7 +90,7 @@ impl Changed {
     pub fn touches(&self, candidate: &Candidate, extra_variables: &[String]) -> bool {
         let of_inventory = |path: &Path| {
             let folder = if self.disk.is_folder(path) { path } else { path.parent().unwrap_or(path) };
-            self.is_under(path) || self.has(path) || self.has_variables_in(folder)
+            self.has_any_in(path) || self.has(path) || self.has_variables_in(folder)
         };
         let mut extra = extra_variables.iter().filter_map(|flag| flag.strip_prefix('@'));
         candidate.inputs.iter().any(|input| of_inventory(&input.path))

@@ -9,6 +9,8 @@ use super::Request;
 use crate::config::{Config, Target};
 use crate::source::{Disk, Failure};
 
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
 /// One for each of its targets that is asked for; or, where paths are given, the request itself.
 pub fn requests(disk: &Disk, request: &Request, config: &Config) -> Result<Vec<Request>, Failure> {
     if let Some(message) = request.chosen_targets.iter().find_map(|name| config.no_such_target(name)) {
@@ -44,6 +46,7 @@ fn of_target(disk: &Disk, request: &Request, config: &Config, name: &str, target
     let choices = target.operator_versions.iter().map(choice).chain(request.operator_versions.iter().cloned().map(Ok));
     Ok(Request {
         target: Some(name.to_owned()),
+        changed: if loses_a_file(disk, request, config, target) { None } else { request.changed.clone() },
         paths: snapshot
             .map(|path| config.locate(path))
             .chain(expanded(disk, config, &target.paths)?)
@@ -64,12 +67,22 @@ fn of_target(disk: &Disk, request: &Request, config: &Config, name: &str, target
     })
 }
 
+/// Whether a changed file has gone from a folder or a pattern of the target's. It can no longer show that it was part of it.
+fn loses_a_file(disk: &Disk, request: &Request, config: &Config, target: &Target) -> bool {
+    let mut gone = request.changed.iter().flatten().filter(|file| !disk.exists(file));
+    let fixed_part = |path: &PathBuf| {
+        let parts = path.components().take_while(|part| !part.as_os_str().to_string_lossy().contains(WILDCARDS));
+        disk.resolve(&config.locate(&parts.collect::<PathBuf>()))
+    };
+    gone.any(|file| target.paths.iter().any(|path| disk.resolve(file).starts_with(fixed_part(path))))
+}
+
 /// Each path, or all that it matches if it is a pattern.
 fn expanded(disk: &Disk, config: &Config, paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let mut expanded = Vec::new();
     for path in paths {
         let pattern = path.to_string_lossy();
-        if !pattern.contains(['*', '?', '[']) || disk.exists(&config.locate(path)) {
+        if !pattern.contains(WILDCARDS) || disk.exists(&config.locate(path)) {
             expanded.push(config.locate(path));
             continue;
         }

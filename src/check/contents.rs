@@ -68,7 +68,9 @@ impl Contents {
 
     /// A manifest that only adds to a node does not count.
     pub fn has_nodes(&self) -> bool {
-        !self.host_rows.is_empty() || self.objects.list.iter().any(Object::is_a_whole_node)
+        !self.host_rows.is_empty()
+            || self.objects.omissions.lacks_a_node
+            || self.objects.list.iter().any(Object::is_a_whole_node)
     }
 
     /// Whether it holds anything to place, and not just a cluster as it stands.

@@ -21,8 +21,8 @@ pub struct Candidate {
     /// False for a found inventory whose groups other installers use too.
     pub is_certain: bool,
     pub contents: Contents,
-    /// Where its inventory is named, if the user typed no path.
-    pub named_in: Option<String>,
+    /// How it was put together, if the user did not choose that.
+    pub remark: Option<String>,
 }
 
 impl Candidate {
@@ -71,16 +71,17 @@ pub fn candidates(
 ) -> Result<Vec<Candidate>, Failure> {
     let disk = reader.sources.disk.clone();
     let inventories = if request.names_nothing() { &request.config.inventory } else { &request.inventories };
-    // A hook is for the whole repository, and for an inventory that the one who commits may not have.
-    let is_hook = request.changed.is_some() && request.target.is_none();
-    let searches_here = request.paths.is_empty() && (is_hook || (request.names_nothing() && inventories.is_empty()));
+    // With no target of nodefit.toml, a hook is for the whole repository, and for an inventory that the one who commits may not have.
+    let is_repository_wide = request.changed.is_some() && request.target.is_none();
+    let searches_here =
+        request.paths.is_empty() && (is_repository_wide || (request.names_nothing() && inventories.is_empty()));
     let here = [PathBuf::from(".")];
     let paths = if searches_here { &here[..] } else { &request.paths };
 
     let is_for_all = changed.is_none_or(|changed| changed.has_settings_of(request));
 
     let mut candidates = Vec::new();
-    if !inventories.is_empty() && (!is_hook || inventories.iter().all(|path| disk.exists(path))) {
+    if !inventories.is_empty() && (!is_repository_wide || inventories.iter().all(|path| disk.exists(path))) {
         candidates.push(of_inventories(&disk, request, inventories)?);
     }
     // The files that are named one by one are all for one cluster, and so is all that a target of nodefit.toml names.
@@ -95,12 +96,12 @@ pub fn candidates(
         let found = if is_plain_file {
             vec![of_file(reader, path)?]
         } else if disk.is_folder(path) {
-            let mut search = Search::new(reader, path, &named_paths, if is_hook { changed } else { None })?;
+            let mut search = Search::new(reader, path, &named_paths, changed)?;
             match changed {
-                Some(changed) if is_hook && !is_for_all && request.shares_found_nodes => {
+                Some(changed) if is_repository_wide && !is_for_all && request.shares_found_nodes => {
                     search.near_with_their_nodes(reader, changed)?
                 }
-                Some(changed) if is_hook && !is_for_all => search.near(reader, changed)?,
+                Some(changed) if is_repository_wide && !is_for_all => search.near(reader, changed)?,
                 _ => search.all(reader)?,
             }
         } else {
@@ -149,7 +150,7 @@ fn of_inventories(disk: &Disk, request: &Request, paths: &[PathBuf]) -> Result<C
                 missing.display()
             )));
         }
-        candidate.named_in = Some(settings.clone());
+        candidate.remark = Some(format!("the inventory that {settings} names"));
     }
     Ok(candidate)
 }

@@ -16,8 +16,10 @@ pub struct Documents<'a> {
     problem: Option<Problem>,
     has_an_object: bool,
     has_a_mapping: bool,
-    /// The first document that has `metadata`, and only one of `apiVersion` and `kind`.
+    /// The first document that is no object, and seems to be meant as one.
     half_an_object: Option<Span>,
+    /// The first document that is neither empty nor an object.
+    stray: Option<Span>,
 }
 
 /// The endings of the files that kubectl takes from a folder.
@@ -36,6 +38,7 @@ impl<'a> Documents<'a> {
             has_an_object: false,
             has_a_mapping: false,
             half_an_object: None,
+            stray: None,
         };
         let outcome = yaml::each_object(sources, file, &mut |value| documents.add(value));
         documents.problem = outcome.err().or(documents.problem);
@@ -46,8 +49,12 @@ impl<'a> Documents<'a> {
         self.has_a_mapping |= value.as_map().is_some();
         if kube::is_an_object(value) {
             self.has_an_object = true;
-        } else if value.at(&["metadata", "name"]).is_some() && value.get("apiVersion").or(value.get("kind")).is_some() {
-            self.half_an_object = self.half_an_object.or(value.span.map(Span::start));
+        } else if !value.is_null() && value.get("schema").is_none() {
+            let start = value.span.map(Span::start);
+            self.stray = self.stray.or(start);
+            if is_half_an_object(value) {
+                self.half_an_object = self.half_an_object.or(start);
+            }
         }
         if self.problem.is_none() {
             self.problem = self.listed.add(value, None).err().map(Problem::Failed);
@@ -74,40 +81,55 @@ impl<'a> Documents<'a> {
 
     /// As kubectl would take it.
     fn into_written(mut self) -> Result<Listed, Failure> {
+        let source = &self.sources[self.file];
+        let objects = &mut self.listed.objects;
         match self.problem {
             Some(Problem::Failed(failure)) => return Err(failure),
-            Some(Problem::Refused(refusal)) => {
-                self.listed.objects.omissions.refuse(&template::with_help(self.sources, refusal));
+            Some(Problem::Refused(refusal)) => objects.omissions.refuse(&template::with_help(self.sources, refusal)),
+            None => {
+                // Other tools mix their own documents with objects, so a stray one is no certain error.
+                let is_unreported = objects.omissions.findings.iter().all(|finding| !finding.is_error());
+                let is_for_kubectl = !objects.list.is_empty() || self.half_an_object.is_some();
+                match self.stray {
+                    Some(span) if is_unreported && is_for_kubectl => {
+                        objects.add_unread(Unread::File.object(&source.name, not_an_object(span)));
+                    }
+                    Some(_) if !is_unreported => {}
+                    _ => return Ok(self.listed),
+                }
             }
-            None => {}
         }
+        objects.omissions.lacks_a_node |= mentions_a_node(&source.text);
         Ok(self.listed)
     }
 
     /// For a file that was met in a folder. It may be a template or a patch, so less of what is wrong with it is an error.
     pub fn into_found(self, path: &Path) -> Result<Option<Listed>, Failure> {
         let name = path.display().to_string();
-        let only = |kind: Unread, why| {
-            let mut listed = Listed::default();
-            listed.objects.add_unread(kind.object(&name, why));
-            Ok(Some(listed))
-        };
+        let text = &self.sources[self.file].text;
         if !self.has_objects() {
-            return match self.half_an_object {
-                Some(span) if is_applied_by_kubectl(path) => {
-                    let why =
-                        Unknown::new("it lacks an `apiVersion` or a `kind`, so kubectl would refuse it", Some(span));
-                    only(Unread::File, why.remedy("add what it lacks, if it is a manifest"))
+            let why = match (&self.problem, self.half_an_object) {
+                _ if !is_applied_by_kubectl(path) => return Ok(None),
+                (Some(Problem::Refused(refusal)), _) if has_keys_of_an_object(text) => {
+                    Unknown::new("it is not YAML as it stands, and may hold objects", Some(refusal.span))
+                        .remedy("mend it, if it is a manifest")
                 }
-                _ => Ok(None),
+                (_, Some(span)) => not_an_object(span),
+                _ => return Ok(None),
             };
+            let mut listed = Listed::default();
+            listed.objects.add_unread(Unread::File.object(&name, why));
+            listed.objects.omissions.lacks_a_node = mentions_a_node(text);
+            return Ok(Some(listed));
         }
         let refusal = match &self.problem {
             Some(Problem::Refused(refusal)) => Some(refusal),
             _ => None,
         };
         if let Some(why) = template::unrendered(self.sources, self.file, path, refusal) {
-            return only(Unread::Template, why);
+            let mut listed = Listed::default();
+            listed.objects.add_unread(Unread::Template.object(&name, why));
+            return Ok(Some(listed));
         }
         // A script or a page of notes may quote a manifest.
         if refusal.is_some() && !is_applied_by_kubectl(path) {
@@ -122,6 +144,37 @@ impl<'a> Documents<'a> {
         }
         Ok(Some(listed))
     }
+}
+
+fn not_an_object(span: Span) -> Unknown {
+    Unknown::new("a document in it lacks an `apiVersion` or a `kind`, so kubectl would refuse it", Some(span))
+        .remedy("add what it lacks, if it is a manifest; a key may be misspelt or wrongly indented")
+}
+
+fn is_half_an_object(value: &Value) -> bool {
+    if let Some([first, ..]) = value.as_list() {
+        return kube::is_an_object(first);
+    }
+    let has = |key| value.get(key).is_some();
+    let is_named = ["name", "generateName"].iter().any(|key| value.at(&["metadata", key]).is_some());
+    // A first line that is indented too far ends the document.
+    let is_one_key = value.as_map().is_some_and(|map| map.entries().count() == 1);
+    (is_named && (has("apiVersion") || has("kind") || has("spec"))) || (is_one_key && has("apiVersion"))
+}
+
+/// Whether the text has the kind Node, a list of nodes or a snapshot. It need not parse.
+pub fn mentions_a_node(text: &str) -> bool {
+    text.match_indices("Node").any(|(at, _)| {
+        let word = text[at..].split(|letter: char| !letter.is_alphanumeric()).next();
+        let is_a_kind = text[..at].trim_end_matches([' ', ':', '"', '\'']).ends_with("kind");
+        is_a_kind && matches!(word, Some("Node" | "NodeList" | "NodefitSnapshot"))
+    })
+}
+
+/// For a text that does not parse: whether two of an object's keys start lines, however those are indented.
+fn has_keys_of_an_object(text: &str) -> bool {
+    let has = |key: &&str| text.lines().any(|line| line.trim_start().starts_with(key));
+    ["apiVersion:", "kind:", "metadata:"].into_iter().filter(has).count() > 1
 }
 
 /// For a text that does not parse: whether `apiVersion` and `kind` seem to be keys at its top level.

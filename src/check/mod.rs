@@ -113,7 +113,7 @@ pub fn again(sources: &mut Sources, target: &Target) -> Result<Target, Failure> 
         inputs: inventories.iter().cloned().map(Input::from).collect(),
         is_certain: *is_certain,
         contents: Reader { sources, operators: &operators, cluster: request.cluster.as_deref() }.parts(parts)?,
-        named_in: target.named_in.clone(),
+        remark: target.remark.clone(),
     };
     Checker { request, config: &config, operators: &operators }.check(sources, candidate)
 }
@@ -135,6 +135,7 @@ fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Config) ->
     let checker = Checker { request, config, operators: &operators };
     let mut targets = Vec::new();
     for candidate in candidates {
+        // A file that only looked like an inventory is no target, so a search that finds only such has nothing to check.
         let may_be_nothing = candidate.contents.is_empty() && (candidate.has_inventory() || !targets.is_empty());
         let target = checker.check(sources, candidate)?;
         let is_nothing = target.workloads.is_empty() && target.findings.is_empty() && target.silenced == 0;
@@ -201,7 +202,7 @@ impl Checker<'_> {
         Ok(Target {
             name: candidate.name(),
             basis,
-            named_in: candidate.named_in,
+            remark: candidate.remark,
             files,
             cluster: analysis.cluster,
             workloads: analysis.workloads,

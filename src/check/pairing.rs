@@ -1,5 +1,7 @@
 //! Gives the targets that have no nodes those of the cluster that they are for.
 
+use indexmap::IndexSet;
+
 use super::discover::Candidate;
 use crate::model::wording::{counted, joined};
 use crate::model::{Finding, Rule, Severity};
@@ -16,15 +18,18 @@ pub fn share_nodes(candidates: &mut Vec<Candidate>, is_first_chosen: bool) {
         [only] => serve(candidates, only, &lacking),
         _ if is_first_chosen => serve(candidates, 0, &lacking),
         _ => {
-            let names: Vec<_> = clusters.iter().map(|&at| candidates[at].names.clone()).collect();
+            let clusters: Vec<_> = clusters.iter().map(|&at| candidates[at].names.clone()).collect();
+            let paths: IndexSet<_> = lacking.iter().flat_map(|&at| candidates[at].names.clone()).collect();
+            let advice = advice(&clusters, &paths);
             for at in lacking {
-                candidates[at].contents.pairing = Some(advice(&names, &candidates[at].names));
+                candidates[at].contents.pairing = Some(advice.clone());
             }
         }
     }
 }
 
 fn serve(candidates: &mut Vec<Candidate>, cluster: usize, lacking: &[usize]) {
+    // Several may be alternatives, as overlays are, so each stays a target. A lone one can be part of the install.
     if let [only] = *lacking
         && candidates[cluster].has_inventory()
     {
@@ -34,23 +39,25 @@ fn serve(candidates: &mut Vec<Candidate>, cluster: usize, lacking: &[usize]) {
     }
     let inputs = candidates[cluster].inputs.clone();
     let nodes = candidates[cluster].contents.cluster_part();
+    let remark = format!("on the nodes of {}", candidates[cluster].name());
     for &at in lacking {
         let candidate = &mut candidates[at];
         candidate.add_first(nodes.clone());
         candidate.inputs.clone_from(&inputs);
         candidate.is_certain = true;
+        candidate.remark = Some(remark.clone());
     }
 }
 
-/// The lines of `nodefit.toml` that would place a target on each cluster.
-fn advice(clusters: &[Vec<String>], target: &[String]) -> Finding {
+/// The lines of `nodefit.toml` that would place the targets on each cluster.
+fn advice(clusters: &[Vec<String>], targets: &IndexSet<String>) -> Finding {
     let message =
         format!("the files have the nodes of {}, and do not say which is meant", counted(clusters.len(), "cluster"));
     let mut finding = Finding::new(Rule::Unverified, Severity::Note, message);
     for (number, cluster) in clusters.iter().take(MOST_CLUSTERS_SHOWN).enumerate() {
-        let paths = cluster.iter().chain(target).map(|path| serde_json::Value::from(path.as_str()));
+        let paths = cluster.iter().chain(targets).map(|path| serde_json::Value::from(path.as_str()));
         finding.notes.push(format!("[targets.cluster-{}]", number + 1));
         finding.notes.push(format!("paths = [{}]", joined(paths, ", ")));
     }
-    finding.help("pair each cluster with its manifests in nodefit.toml, with lines like these")
+    finding.help("put these lines in nodefit.toml, and leave in each `paths` only what goes to that cluster")
 }

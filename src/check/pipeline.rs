@@ -114,6 +114,10 @@ impl Pipeline<'_> {
             && !objects.iter().any(|object| object.is_a_whole_node());
         let why = match cluster.nodes.first() {
             _ if cluster.is_complete => return None,
+            None if self.contents.pairing.is_some() => {
+                let why = Unknown::new("no nodes are paired with it", None);
+                return Some(Arc::new(why.remedy("pair it with its cluster in nodefit.toml")));
+            }
             None => Unknown::new("no nodes are given", None),
             Some(node) if are_only_additions => Unknown::new(
                 "a Node with no `status` only adds to a cluster, which is not given",

@@ -5,12 +5,12 @@ use std::path::Path;
 use super::contents::{Contents, Part};
 use super::documents::Documents;
 use crate::installer::starlingx;
-use crate::kube::{Object, table};
+use crate::kube::{Object, Unread, table};
 use crate::live::client::Snapshot;
 use crate::live::{self, Listed};
 use crate::operator::Operators;
 use crate::render::{chart, kustomize};
-use crate::source::{Failure, FileId, LongJson, Opened, SourceFile, Sources};
+use crate::source::{Failure, FileId, LongJson, Opened, SourceFile, Sources, Unknown};
 
 pub struct Reader<'a> {
     pub sources: &'a mut Sources,
@@ -26,9 +26,10 @@ pub fn has_a_table(text: &str) -> bool {
     table::is_table(text) || starlingx::tables::is_table(text)
 }
 
-/// False only for a text that cannot have an object in any layout, which spares a parse.
+/// Whether the text has the words that an object, or most of one, has in any layout. Most files do not, and are not parsed.
 pub fn may_have_objects(text: &str) -> bool {
-    text.contains("apiVersion") || text.contains("armada/") || (text.contains("kind") && text.contains("metadata"))
+    let has = |word| text.contains(word);
+    has("apiVersion") || has("armada/") || (has("metadata") && (has("kind") || has("spec")))
 }
 
 impl Reader<'_> {
@@ -104,7 +105,7 @@ impl Reader<'_> {
     pub fn added_file(&mut self, file: FileId, part: Part) -> Result<Option<Contents>, Failure> {
         let source = &self.sources[file];
         let files = vec![source.name.as_str().into()];
-        let has_a_table = has_a_table(&source.text);
+        let has_a_table = has_a_table(&source.text) && !source.text.starts_with("#!");
         if !has_a_table && !may_have_objects(&source.text) {
             return Ok(None);
         }
@@ -129,8 +130,19 @@ impl Reader<'_> {
         } else {
             table::read(text, file).map(|nodes| listed.objects.list = nodes)
         };
-        if let Err(refusal) = outcome {
-            listed.objects.omissions.refuse(&refusal);
+        listed.objects.omissions.lacks_a_node = outcome.is_err();
+        match (outcome, &part) {
+            (Ok(()), _) => {}
+            // A file that was only found may be a note that quotes a table.
+            (Err(refusal), Part::FoundFile(path)) => {
+                let why = Unknown::new(
+                    format!("it has a table that cannot be read: {}", refusal.message),
+                    Some(refusal.span),
+                );
+                let why = why.remedy("if these are the cluster's nodes, use the output of `kubectl get nodes -o yaml`");
+                listed.objects.add_unread(Unread::File.object(&path.display().to_string(), why));
+            }
+            (Err(refusal), _) => listed.objects.omissions.refuse(&refusal),
         }
         Contents { host_rows, ..self.finished(listed, part) }
     }

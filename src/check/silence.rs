@@ -4,7 +4,7 @@ use crate::config::can_be_silenced;
 use crate::model::Finding;
 use crate::source::{Sources, Span};
 
-/// Whether such a comment is among the comment lines right above the finding, or above the setting that it is in.
+/// Whether such a comment is right above the finding, or above the setting that it is in. Several may be stacked.
 pub fn is_silenced(sources: &Sources, finding: &Finding) -> bool {
     let is_covered = |span: Span| {
         let file = &sources[span.file];

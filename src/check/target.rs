@@ -23,8 +23,8 @@ pub struct Target {
     pub name: String,
     /// What the answer rests on, such as the installer's version; None if the inventory was refused.
     pub basis: Option<String>,
-    /// Where its inventory is named, if the user typed no path.
-    pub named_in: Option<String>,
+    /// How it was put together, if the user did not choose that.
+    pub remark: Option<String>,
     /// Every file that has a say in it.
     pub files: Vec<PathBuf>,
     pub cluster: Cluster,

@@ -74,7 +74,8 @@ pub fn run(args: Args, Session { sources, out, width, content }: &mut Session) -
             return Ok(has_failed);
         }
         rewrite_files(&rewrites)?;
-        for finding in fixed {
+        // Targets that share a file have the same fix.
+        for finding in indexmap::IndexSet::<_>::from_iter(fixed) {
             complain(&format!("fixed: {finding}"));
         }
     }

@@ -38,7 +38,11 @@ pub fn read_dump(sources: &mut Sources, input: LongJson, is_cluster: bool) -> Re
     };
     match reader.documents() {
         Err(Problem::Failed(failure)) => return Err(failure),
-        Err(Problem::Refused(refusal)) => reader.listed.objects.omissions.refuse(&refusal),
+        Err(Problem::Refused(refusal)) => {
+            let objects = &mut reader.listed.objects;
+            objects.omissions.refuse(&refusal);
+            objects.omissions.lacks_a_node = objects.list.last().is_some_and(|last| last.kind == Kind::Node);
+        }
         Ok(()) => {}
     }
     for object in &mut reader.listed.objects.list {

@@ -12,6 +12,10 @@ pub fn is_chart_file(path: &Path) -> bool {
     path.ends_with("Chart.yaml")
 }
 
+pub fn is_helmfile(path: &Path) -> bool {
+    ["helmfile.yaml", "helmfile.yml", "helmfile.yaml.gotmpl"].iter().any(|name| path.ends_with(name))
+}
+
 pub fn unrendered(name: &str, span: Option<Span>) -> Object {
     let why = Unknown::new("charts are not rendered", span);
     Unread::Chart

@@ -21,7 +21,8 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::
         writeln!(out, "{}", defused(&line))?;
     }
     if targets.len() > 1 {
-        writeln!(out, "nodefit: {}", summary::of_run(targets))?;
+        write!(out, "nodefit: ")?;
+        summary::write_run(out, targets, None)?;
     }
     Ok(())
 }

@@ -52,7 +52,7 @@ fn write_digest(
     for Kind { example, target, workloads, targets } in kinds {
         let title = format!("note[{}]", example.rule.name());
         let extent = match workloads {
-            0 => counted(targets, "target"),
+            0 => format!("notes on {}", counted(targets, "target")),
             _ => format!("{} in {}", counted(workloads, "workload"), counted(targets, "target")),
         };
         let address = example.span().map_or(target.to_owned(), |span| sources.address(span));

@@ -24,8 +24,12 @@ pub fn findings<'a>(sources: &Sources, targets: &'a [Target]) -> Vec<SharedFindi
             let sites: Vec<_> = finding.sites().into_iter().map(|span| sources.address(span)).collect();
             let words = finding.places.first().map_or(&finding.message, |place| &place.message);
             let key = (finding.rule, finding.severity, sites, words);
-            let repeat = *seen.entry(key.clone()).and_modify(|count| *count += 1).or_default();
-            by_key.entry((key, repeat)).or_insert(SharedFinding { finding, targets: Vec::new() }).targets.push(target);
+            let occurrence = *seen.entry(key.clone()).and_modify(|count| *count += 1).or_default();
+            by_key
+                .entry((key, occurrence))
+                .or_insert(SharedFinding { finding, targets: Vec::new() })
+                .targets
+                .push(target);
         }
     }
     let mut findings: Vec<_> = by_key.into_values().collect();

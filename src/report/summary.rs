@@ -53,14 +53,13 @@ impl Tally {
 }
 
 pub(super) fn of_target(target: &Target) -> String {
-    let chosen = target.named_in.as_ref().map(|settings| format!("the inventory that {settings} names"));
     let Some(basis) = &target.basis else {
-        return with_remarks("Ansible would refuse it, so nothing was checked", chosen);
+        return with_remarks("Ansible would refuse it, so nothing was checked", target.remark.clone());
     };
     let tally = Tally::of([target]);
     let nodes = &target.cluster.nodes;
     if tally.workloads == 0 && nodes.is_empty() && target.verdict() == Verdict::Unverified {
-        return with_remarks("nothing was checked", chosen);
+        return with_remarks("nothing was checked", target.remark.clone());
     }
     let is_install = target.workloads.last().is_some_and(|workload| workload.origin.component().is_some());
     let noun = if is_install { "component" } else { "workload" };
@@ -85,7 +84,7 @@ pub(super) fn of_target(target: &Target) -> String {
     if is_install || nodes.iter().any(|node| node.allocatable.is_none()) {
         remarks.push("node sizes not judged".to_owned());
     }
-    remarks.extend(chosen);
+    remarks.extend(target.remark.clone());
     with_remarks(&joined(parts, ", "), remarks)
 }
 
@@ -94,7 +93,7 @@ fn with_remarks(text: &str, remarks: impl IntoIterator<Item = String>) -> String
     if remarks.is_empty() { text.to_owned() } else { format!("{text} ({remarks})") }
 }
 
-pub(super) fn of_run(targets: &[Target]) -> String {
+fn of_run(targets: &[Target]) -> String {
     let mut verdicts = Vec::new();
     for (verdict, word) in [(Verdict::Fail, "failed"), (Verdict::Unverified, "unverified"), (Verdict::Pass, "passed")] {
         match targets.iter().filter(|target| target.is_judged() && target.verdict() == verdict).count() {
@@ -102,6 +101,10 @@ pub(super) fn of_run(targets: &[Target]) -> String {
             count if verdicts.is_empty() => verdicts.push(format!("{} {word}", counted(count, "target"))),
             count => verdicts.push(format!("{count} {word}")),
         }
+    }
+    // The line starts with the verdict, so one that all share is not said again.
+    if let [_] = verdicts[..] {
+        verdicts = vec![counted(targets.iter().filter(|target| target.is_judged()).count(), "target")];
     }
     let tally = Tally::of(targets);
     let workloads = if tally.is_all_unverified() {

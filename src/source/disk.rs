@@ -179,7 +179,13 @@ impl Disk {
 
     /// The absolute path, with links resolved as far as the path exists.
     pub fn resolve(&self, path: &Path) -> PathBuf {
-        let path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+        const MOST_LINKS: usize = 40;
+        let mut path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+        // A link whose target has gone still says where that was.
+        for _ in 0..MOST_LINKS {
+            let (Ok(target), Some(folder)) = (path.read_link(), path.parent()) else { break };
+            path = folder.join(target);
+        }
         for above in path.ancestors() {
             if let (Ok(real), Ok(rest)) = (above.canonicalize(), path.strip_prefix(above)) {
                 return real.components().chain(rest.components()).collect();

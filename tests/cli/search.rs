@@ -35,7 +35,7 @@ fn a_file_that_only_quotes_objects_or_nodes_is_passed_over() {
         .file("app/install", script)
         .file("app/notes.yaml", format!("expected: |\n  {table}\n"))
         .file("app/values.yaml", format!("extra:\n- {POD}\n"))
-        .file("app/inventory.txt", format!("[me@bastion ~]$ cat hosts\n{KUBESPRAY}"));
+        .file("app/inventory-example.txt", format!("[me@bastion ~]$ cat hosts\n{KUBESPRAY}"));
     let report = project.check_paths(&["."]);
     report.is_clean();
     assert_eq!((report.ids().len(), report.0["nodes"].as_array().unwrap().len()), (1, 2));
@@ -144,4 +144,78 @@ fn a_file_that_a_found_kustomization_lacks_may_be_generated() {
 fn a_patch_of_a_claim_that_nothing_uses_is_no_error() {
     let patch = object("v1", "PersistentVolumeClaim", "{name: data}", "spec: {storageClassName: fast}");
     assert_eq!(with_nodes().file("app/patch.yaml", patch).check_paths(&[]).rules(), ["unverified"]);
+}
+
+#[test]
+fn what_kubectl_would_refuse_keeps_its_folder_from_passing() {
+    let web = deployment("other", 1, "");
+    for text in [
+        web.replace("kind:", " kind:"),
+        format!(" {web}"),
+        format!("{web} {web}"),
+        format!("{web}foo: bar\n"),
+        web.replace("apiVersion", "apiversion").replace("kind", "Kind"),
+        format!("[{POD}]"),
+    ] {
+        let project = with_nodes().file("web.yaml", deployment("web", 1, "")).file("other.yaml", &text);
+        assert_ne!(project.check_paths(&[]).verdict(), "pass", "{text}");
+    }
+}
+
+#[test]
+fn nodes_that_are_read_only_in_part_strand_nothing() {
+    let with_a_disk = node("b", "disk: ssd", "");
+    for broken in [with_a_disk.replace("spec: {}", "spec: {"), with_a_disk.replace("kind:", " kind:")] {
+        let project = Project::new().file("cluster/nodes.yaml", node("a", "", "") + &broken).file("app/pod.yaml", POD);
+        let out = project.run(&["check"]).out;
+        assert!(out.contains("unverified: app:") && !out.contains("no-matching-node"), "{out}");
+    }
+}
+
+#[test]
+fn a_script_or_a_note_with_a_table_is_no_error() {
+    let table = "NAME STATUS ROLES AGE VERSION\nold Ready <none> 1d v1.34.3\nand so on\n";
+    let project = Project::new().file("pod.yaml", POD).file("mock", format!("#!/bin/sh\ncat <<EOF\n{table}EOF\n"));
+    assert_eq!(project.check_paths(&[]).ids(), ["Pod/default/p"]);
+    assert_eq!(project.file("notes.txt", table).check_paths(&[]).verdict(), "unverified");
+}
+
+#[test]
+fn a_component_that_nothing_includes_and_a_helmfile_are_unverified() {
+    let project = with_nodes()
+        .file("gpu/kustomization.yaml", "kind: Component\nresources: [pod.yaml]\n")
+        .file("gpu/pod.yaml", POD);
+    assert_eq!(project.check_paths(&["--changed", "gpu/pod.yaml"]).ids(), ["Component/default/gpu"]);
+    assert_eq!(
+        with_nodes().file("helmfile.yaml", "releases: []").check_paths(&[]).ids(),
+        ["File/default/helmfile.yaml"]
+    );
+}
+
+#[test]
+fn a_listed_target_is_checked_for_a_deleted_or_an_ignored_file() {
+    let project = Project::new()
+        .file("nodefit.toml", "[targets.all]\npaths = ['pools/*/nodes.yaml', 'app']\n")
+        .file(".git/HEAD", "")
+        .file(".gitignore", "made/\n")
+        .file("pools/a/nodes.yaml", two_nodes())
+        .file("app/web.yaml", deployment("web", 1, ""))
+        .file("app/made/pod.yaml", POD);
+    assert_eq!(status(&project, &["--changed", "app/made/pod.yaml"]), 1);
+    assert_eq!(project.check_paths(&["--changed", "pools/b/nodes.yaml"]).ids(), ["Deployment/default/web"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_deletion_reaches_the_targets_that_link_to_the_file() {
+    let project = Project::new()
+        .file("prod/hosts", KUBESPRAY)
+        .file("prod/group_vars/all.yml", NO_NODE_HAS_IT)
+        .file("shared/workers/other.yml", "")
+        .file("app/nodes.yaml", two_nodes());
+    project.shell("ln -s ../../shared/workers prod/group_vars/kube_node; ln -s ../shared/web.yaml app/web.yaml");
+    assert_eq!(status(&project, &["--changed", "shared/workers/labels.yml"]), 1);
+    assert_eq!(project.check_paths(&["--changed", "shared/web.yaml"]).ids(), ["File/default/app/web.yaml"]);
+    project.shell("ln -s ../../shared/masters.yml prod/group_vars/kube_control_plane.yml");
+    assert_eq!(status(&project, &["--changed", "shared/masters.yml"]), 1);
 }

@@ -98,7 +98,7 @@ fn tables_read_as_they_are_pasted() {
         );
     }
     let cut = check(&clean.replace("| disabled    | online       |", "| disa"), &read("manifest.yaml"));
-    assert_eq!((cut.findings()[0].as_str(), cut.stranded()), ("error invalid-object:6", vec![]));
+    assert_eq!((cut.findings()[0].as_str(), cut.stranded()), ("note unverified:6", vec![]));
 }
 
 fn flux(tables: &str, tolerations: &str, overrides: &str) -> Report {

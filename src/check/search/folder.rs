@@ -7,10 +7,10 @@ use crate::ansible::sniff;
 use crate::check::changed::Changed;
 use crate::check::contents::{Contents, Part};
 use crate::check::discover::Candidate;
-use crate::check::documents::is_applied_by_kubectl;
+use crate::check::documents::{is_applied_by_kubectl, mentions_a_node};
 use crate::check::reader::{self, Reader};
 use crate::kube::Unread;
-use crate::render::template;
+use crate::render::{chart, template};
 use crate::source::{Disk, Failure, Unknown, limits};
 
 #[derive(Default)]
@@ -28,26 +28,30 @@ fn may_hold_objects(path: &Path) -> bool {
             .is_none_or(|ending| ending.eq_ignore_ascii_case("txt") || ending.eq_ignore_ascii_case("kyaml"))
 }
 
-/// A quick look at the start of a file, which may say yes wrongly.
+/// A quick look at the start of a file, which is where a list of nodes or an inventory shows what it is.
 pub fn may_list_nodes(disk: &Disk, path: &Path) -> bool {
     let Ok(opened) = disk.open(path) else { return false };
     let text = String::from_utf8_lossy(opened.head());
-    let is_a_kind = |(at, word): (usize, &str)| {
-        let rest = text[at + word.len()..].trim_start_matches("List").trim_start_matches("fitSnapshot");
-        text[..at].trim_end_matches([' ', ':', '"', '\'']).ends_with("kind") && !rest.starts_with(char::is_alphanumeric)
-    };
-    let has_nodes = || text.match_indices("Node").any(is_a_kind) || reader::has_a_table(&text);
-    (may_hold_objects(path) && has_nodes()) || as_inventory(path, &text).is_some()
+    (may_hold_objects(path) && (mentions_a_node(&text) || reader::has_a_table(&text)))
+        || as_inventory(path, &text).is_some()
 }
 
 impl Folder {
     pub fn read(&mut self, reader: &mut Reader, path: &Path) -> Result<(), Failure> {
         let part = Part::FoundFile(path.to_owned());
+        if chart::is_helmfile(path) {
+            let why = Unknown::new("the charts that it installs are not rendered", None);
+            return self.add_unread(
+                reader,
+                path,
+                why.remedy("pipe in what it renders to: helmfile template | nodefit check - nodes.yaml"),
+            );
+        }
         let opened = match reader.sources.disk.open(path) {
             Ok(opened) => opened,
             Err(_) if is_applied_by_kubectl(path) || sniff::is_named_like_one(path) || sniff::is_ini(path) => {
-                let why =
-                    Unknown::new("it cannot be opened", None).remedy("allow it to be read, or put it in .gitignore");
+                let why = Unknown::new("it cannot be opened", None)
+                    .remedy("mend its link or its permissions, or put it in .gitignore");
                 return self.add_unread(reader, path, why);
             }
             Err(_) => return Ok(()),

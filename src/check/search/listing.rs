@@ -13,6 +13,8 @@ use crate::source::{Disk, Unknown, Walk};
 /// Ansible finds the first two from an inventory, and the rest hold no one's files.
 const PASSED_OVER: [&str; 5] = ["group_vars", "host_vars", ".git", ".hg", ".svn"];
 
+const WITHOUT_IGNORED: Walk = Walk { heeds_ignore_files: true, skips_hidden: false, follows_links: false };
+
 #[derive(Default)]
 pub struct Listing {
     pub files: BTreeSet<PathBuf>,
@@ -25,7 +27,7 @@ pub struct Listing {
 impl Listing {
     pub fn of(disk: &Disk, root: &Path, changed: Option<&Changed>) -> Self {
         let mut listing = Self::default();
-        listing.add(disk, root, true);
+        listing.add(disk, root, WITHOUT_IGNORED);
         if let Some(changed) = changed {
             listing.add_ignored(disk, root, changed);
         }
@@ -34,8 +36,7 @@ impl Listing {
         listing
     }
 
-    fn add(&mut self, disk: &Disk, folder: &Path, heeds_ignore_files: bool) {
-        let walk = Walk { heeds_ignore_files, ..Walk::default() };
+    fn add(&mut self, disk: &Disk, folder: &Path, walk: Walk) {
         for entry in disk.walk(folder, walk, |name, _| !PASSED_OVER.contains(&name)) {
             let path = match entry {
                 Ok(path) => path,
@@ -47,7 +48,7 @@ impl Listing {
                 }
             };
             let shown = path.strip_prefix(".").unwrap_or(&path).to_owned();
-            if disk.is_file(&path) {
+            if disk.is_file(&path) || (disk.is_link(&path) && !disk.exists(&path)) {
                 self.files.insert(shown);
             } else if path != folder && disk.is_link(&path) && disk.is_folder(&path) {
                 self.links_to_folders.push(shown);
@@ -64,20 +65,22 @@ impl Listing {
         for file in changed.as_named() {
             let Ok(below) = file.strip_prefix(&real_root) else { continue };
             let path = root.join(below);
-            let is_unlisted = |folder: &&Path| !self.folders.iter().any(|known| known == folder);
-            let is_passed_over = |folder: &&Path| PASSED_OVER.iter().any(|name| folder.ends_with(name));
-            let outermost = path.ancestors().skip(1).take_while(is_unlisted).last();
-            match outermost.filter(|folder| !is_passed_over(folder) && disk.is_folder(folder)) {
-                // `inventory/*` ignores the folders beside it too, and those may link to the file.
-                Some(ignored) => match ignored.parent() {
-                    Some(above) if above != root => self.add(disk, above, false),
-                    _ => self.add(disk, ignored, false),
-                },
-                None if disk.is_file(&path) && !path.ancestors().any(|above| is_passed_over(&above)) => {
+            let is_passed_over = |folder: &Path| PASSED_OVER.iter().any(|name| folder.ends_with(name));
+            let unlisted_folders =
+                path.ancestors().skip(1).take_while(|folder| !self.folders.iter().any(|known| known == folder));
+            let Some(ignored) = unlisted_folders.last() else {
+                // Its folder is listed, so at most the file itself is ignored.
+                if disk.is_file(&path) {
                     self.files.insert(path);
                 }
-                None => {}
+                continue;
+            };
+            if is_passed_over(ignored) || !disk.is_folder(ignored) {
+                continue;
             }
+            // `inventory/*` ignores the folders beside it too, and those may link to the file.
+            let above = ignored.parent().filter(|above| *above != root);
+            self.add(disk, above.unwrap_or(ignored), Walk::default());
         }
     }
 
@@ -100,7 +103,7 @@ impl Listing {
                 continue;
             }
             if real.starts_with(repository) {
-                self.add(disk, &link, true);
+                self.add(disk, &link, WITHOUT_IGNORED);
             } else {
                 let why = Unknown::new("it is a link that leads out of the repository", None);
                 self.unread.push(
@@ -119,7 +122,7 @@ impl Listing {
                     let mut its: Vec<_> = checkout.own.iter().map(|own| top.join(own)).collect();
                     let samples =
                         checkout.samples.iter().flat_map(|pattern| disk.glob(top, pattern).unwrap_or_default());
-                    its.extend(samples.filter(|sample| changed.is_none_or(|changed| !changed.is_under(sample))));
+                    its.extend(samples.filter(|sample| changed.is_none_or(|changed| !changed.has_any_in(sample))));
                     self.files.retain(|file| !its.iter().any(|path| file.starts_with(path)));
                 }
             }

@@ -12,14 +12,14 @@ use indexmap::IndexMap;
 use listing::Listing;
 
 use super::changed::Changed;
-use super::contents::Part;
+use super::contents::{Contents, Part};
 use super::discover::Candidate;
 use super::documents::is_applied_by_kubectl;
 use super::reader::Reader;
-use crate::kube::Object;
+use crate::kube::{Object, Unread};
 use crate::render::chart;
 use crate::render::kustomize::{self, MissingFile, Outline, Outlines};
-use crate::source::{Disk, Failure};
+use crate::source::{Disk, Failure, Unknown};
 
 /// The files of a folder, sorted by what they are part of.
 pub struct Search<'a> {
@@ -33,7 +33,8 @@ pub struct Search<'a> {
     charts: Vec<(PathBuf, Vec<PathBuf>)>,
     /// Those that are part of neither.
     loose: Vec<PathBuf>,
-    unread_folders: Vec<Object>,
+    /// What stands for each folder or component that cannot be checked, with the files that bear on it.
+    unread: Vec<(Object, Vec<PathBuf>)>,
 }
 
 /// Which targets to read.
@@ -75,21 +76,18 @@ impl<'a> Search<'a> {
         let inventory_folders: Vec<_> =
             named.iter().filter(|named| changed.is_some() && disk.is_folder(named) && **named != real_root).collect();
         let is_free = |path: &Path| {
-            let Some(real) = disk.real_path(path) else { return false };
+            let real = disk.resolve(path);
             !taken.contains(&real) && !inventory_folders.iter().any(|named| parent(&real).starts_with(named))
         };
-        kustomizations.retain(|(path, outline)| !outline.is_component && (outline.includes_itself || is_free(path)));
+        kustomizations.retain(|(path, outline)| outline.includes_itself || is_free(path));
+        let mut unread: Vec<_> = listing.unread.into_iter().map(|stand_in| (stand_in, Vec::new())).collect();
+        for (path, outline) in kustomizations.extract_if(.., |(_, outline)| outline.is_component) {
+            let why = Unknown::new("no kustomization here includes it", None).remedy("check a kustomization that does");
+            let stand_in = Unread::Component.object(&parent(&path).display().to_string(), why);
+            unread.push((stand_in, outline.used.into_iter().chain([path]).collect()));
+        }
         files.retain(|path| is_free(path));
-        Ok(Self {
-            disk,
-            real_root,
-            changed,
-            kustomizations,
-            outlines,
-            charts,
-            loose: files,
-            unread_folders: listing.unread,
-        })
+        Ok(Self { disk, real_root, changed, kustomizations, outlines, charts, loose: files, unread })
     }
 
     pub fn all(&mut self, reader: &mut Reader) -> Result<Vec<Candidate>, Failure> {
@@ -143,8 +141,8 @@ impl<'a> Search<'a> {
         for (path, folder) in folders {
             folder.add_to(&mut candidates, path, self.changed);
         }
-        for stand_in in &self.unread_folders {
-            let contents = reader.parts(&[Part::Unread(stand_in.clone().into())])?;
+        for (stand_in, files) in &self.unread {
+            let contents = Contents { files: files.clone(), ..reader.parts(&[Part::Unread(stand_in.clone().into())])? };
             candidates.push(Candidate::of_objects(Path::new(&*stand_in.name.name), contents));
         }
         Ok(candidates)
@@ -166,7 +164,7 @@ impl<'a> Search<'a> {
     fn folders_in(&self, scope: Scope) -> HashSet<PathBuf> {
         let mut folders: HashSet<_> = self.loose.iter().map(|file| parent(file)).collect();
         if let Scope::Near(changed, others) = scope {
-            folders.retain(|folder| changed.is_under(folder) || changed.has_variables_in(folder));
+            folders.retain(|folder| changed.has_any_in(folder) || changed.has_variables_in(folder));
             folders.extend(
                 self.loose.iter().filter(|file| changed.has(file) || others.contains(file)).map(|file| parent(file)),
             );
