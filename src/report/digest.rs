@@ -36,7 +36,7 @@ pub fn of<'a>(notes: &[SharedFinding<'a>]) -> (Vec<Kind<'a>>, usize) {
         let kind = Kind { example: first.finding, target: &first.targets[0].name, workloads, targets: targets.len() };
         kinds.push((kind, alike.len()));
     }
-    kinds.sort_by_key(|(kind, _)| Reverse((kind.workloads, kind.targets)));
+    kinds.sort_by_key(|(kind, _)| (kind.example.severity, Reverse((kind.workloads, kind.targets))));
     let left_out = kinds.iter().skip(MOST_KINDS).map(|(_, notes)| notes).sum();
     (kinds.into_iter().take(MOST_KINDS).map(|(kind, _)| kind).collect(), left_out)
 }

@@ -7,7 +7,7 @@ use super::shared::{self, SharedFinding};
 use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary};
 use crate::check::{Target, Verdict};
 use crate::model::wording::counted;
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, Rule, Severity};
 use crate::source::Sources;
 
 pub(super) const MOST_PLACES: usize = 7;
@@ -20,14 +20,21 @@ const MOST_TARGETS: usize = 8;
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: Option<usize>) -> io::Result<()> {
     let is_lone = targets.len() == 1;
     let mut findings = shared::findings(sources, targets);
-    let first_note = findings.partition_point(|shared| shared.finding.severity != Severity::Note);
-    let has_many_notes = findings.len() - first_note > MOST_NOTES && !is_lone;
-    let digested = if has_many_notes { findings.split_off(first_note) } else { Vec::new() };
+    // A warning that one manifest hides another says, as notes do, what was not checked.
+    let is_minor = |shared: &SharedFinding| match shared.finding.severity {
+        Severity::Error => false,
+        Severity::Warning => shared.finding.rule == Rule::NotRead,
+        Severity::Note => true,
+    };
+    let mut digested = Vec::new();
+    if !is_lone && findings.iter().filter(|shared| is_minor(shared)).count() > MOST_NOTES {
+        digested.extend(findings.extract_if(.., |shared| is_minor(shared)));
+    }
     for shared in &findings {
         let whereabouts = if is_lone { None } else { Some(shared.whereabouts()) };
         write_finding(out, sources, shared.finding, whereabouts, width)?;
     }
-    if has_many_notes {
+    if !digested.is_empty() {
         write_digest(out, sources, &digested, width)?;
     }
     for target in targets {
@@ -50,13 +57,14 @@ fn write_digest(
 ) -> io::Result<()> {
     let (kinds, left_out) = digest::of(notes);
     for Kind { example, target, workloads, targets } in kinds {
-        let title = format!("note[{}]", example.rule.name());
+        let style = colour(example.severity);
+        let title = format!("{}[{}]", example.severity.name(), example.rule.name());
         let extent = match workloads {
-            0 => format!("notes on {}", counted(targets, "target")),
+            0 => format!("findings in {}", counted(targets, "target")),
             _ => format!("{} in {}", counted(workloads, "workload"), counted(targets, "target")),
         };
         let address = example.span().map_or(target.to_owned(), |span| sources.address(span));
-        writeln!(out, "{CYAN}{title}{CYAN:#}{BOLD}: {extent}, such as{BOLD:#}")?;
+        writeln!(out, "{style}{title}{style:#}{BOLD}: {extent}, such as{BOLD:#}")?;
         writeln!(out, "  {}", wrapped(&format!("{address}: {}", example.message), 2, 4, width))?;
         write_advice(out, example, width)?;
     }

@@ -54,8 +54,12 @@ fn assert_no_worse(before: &Value, after: &Value, seed: u64) {
         let errors = items(target, "findings").iter().filter(|finding| finding["severity"] == "error");
         errors.map(|error| items(error, "workloads").len().max(1)).sum()
     };
-    assert_eq!(items(before, "targets").len(), items(after, "targets").len(), "seed {seed}");
-    for (before, after) in items(before, "targets").iter().zip(items(after, "targets")) {
+    // A target with nothing to place is left out once its last finding is gone.
+    let is_left = |target: &Value| items(after, "targets").iter().any(|left| left["name"] == target["name"]);
+    assert!(items(before, "targets").iter().all(|it| is_left(it) || items(it, "workloads").is_empty()), "seed {seed}");
+    for after in items(after, "targets") {
+        let before = items(before, "targets").iter().find(|target| target["name"] == after["name"]);
+        let before = before.unwrap_or_else(|| panic!("seed {seed}"));
         assert!(errors(after) <= errors(before), "seed {seed}");
         for old in items(before, "workloads").iter().filter(|old| old["status"] != "unverified") {
             let Some(new) = items(after, "workloads").iter().find(|new| new["id"] == old["id"]) else { continue };

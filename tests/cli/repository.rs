@@ -106,3 +106,14 @@ fn a_pattern_stands_for_all_that_it_matches() {
     let run = project.file("nodefit.toml", with("app/*")).run(&["check"]);
     assert_eq!((run.status, run.err.as_str()), (2, "error: nodefit.toml: the pattern app/* matches nothing\n"));
 }
+
+#[test]
+fn many_warnings_of_hidden_manifests_take_a_few_lines() {
+    let mut project = Project::new();
+    for number in 0..12 {
+        project = project.file(&format!("app{number}/web.yaml"), deployment("web", 1, "").repeat(2));
+    }
+    let out = project.run(&["check"]).out;
+    assert!(out.starts_with("warning[not-read]: findings in 12 targets, such as\n"), "{out}");
+    assert_eq!(out.lines().count(), 9);
+}

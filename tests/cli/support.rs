@@ -145,6 +145,7 @@ impl Project {
     pub fn shell(&self, line: &str) -> Run {
         let line = format!("nodefit() {{ \"$0\" \"$@\"; }}; {line}; exit $?");
         let mut shell = Command::new("sh");
+        shell.env_remove("KUBECONFIG");
         finish(shell.current_dir(self.folder.path()).env("HOME", self.folder.path()).args([
             "-c",
             &line,
