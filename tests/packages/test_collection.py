@@ -143,7 +143,8 @@ def test_a_dynamic_inventory_is_checked_with_the_files_beside_it(project, ansibl
 
 def test_kubespray_gets_the_variables_of_the_group_that_its_playbook_will_make(project, ansible):
     def verdict(of_group, of_host):
-        listing = {"kube_control_plane": {"hosts": ["c"], "vars": of_group}, "_meta": {"hostvars": {"c": of_host}}}
+        groups = {"kube_control_plane": {"hosts": ["c"], "vars": of_group}, "etcd": {"hosts": ["c"]}}
+        listing = {**groups, "_meta": {"hostvars": {"c": of_host}}}
         project.write("lab/cloud", f"#!/bin/sh\necho '{json.dumps(listing)}'\n", executable=True)
         return ansible.results([ansible.check()], "-i", "lab/cloud")[0][0]["verdict"]
 
