@@ -57,7 +57,7 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
     }
     let has_all_configured = request.chosen_targets.is_empty() && requests.iter().any(|it| it.target.is_some());
     if has_all_configured && let Some(files) = &request.changed {
-        targets.extend(unlisted_targets(sources, &Arc::new(request.clone()), files, &requests)?);
+        targets.extend(unlisted_targets(sources, &Arc::new(request.clone()), &config, files, &requests)?);
     }
     if request.changed.is_some() {
         // A hook has nothing to say of YAML that makes no pods.
@@ -72,10 +72,8 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
 
 /// Leaves out those with nothing to place and no finding. A run that has no workload at all has checked nothing.
 fn worth_reporting(mut targets: Vec<Target>) -> Vec<Target> {
-    let is_worth_it =
-        |target: &Target| target.has_something_to_place() || !target.findings.is_empty() || target.silenced > 0;
-    if targets.iter().any(is_worth_it) {
-        targets.retain(is_worth_it);
+    if targets.iter().any(Target::has_something_to_report) {
+        targets.retain(Target::has_something_to_report);
     } else {
         targets.truncate(1);
     }
@@ -91,6 +89,7 @@ fn worth_reporting(mut targets: Vec<Target>) -> Vec<Target> {
 fn unlisted_targets(
     sources: &mut Sources,
     request: &Arc<Request>,
+    config: &Config,
     files: &[PathBuf],
     listed: &[Request],
 ) -> Result<Vec<Target>, Failure> {
@@ -98,8 +97,7 @@ fn unlisted_targets(
     let operators = Operators::load(sources, &[], &[])?;
     let candidates =
         unlisted::inventories(&mut Reader { sources, operators: &operators, cluster: None }, &changed, listed)?;
-    let config = config(sources, request)?;
-    let checker = Checker { request, config: &config, operators: &operators };
+    let checker = Checker { request, config, operators: &operators };
     candidates.into_iter().map(|candidate| checker.check(sources, candidate)).collect()
 }
 
@@ -138,8 +136,7 @@ fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Config) ->
         // A file that only looked like an inventory is no target, so a search that finds only such has nothing to check.
         let may_be_nothing = candidate.contents.is_empty() && (candidate.has_inventory() || !targets.is_empty());
         let target = checker.check(sources, candidate)?;
-        let is_nothing = target.workloads.is_empty() && target.findings.is_empty() && target.silenced == 0;
-        if !(may_be_nothing && is_nothing) {
+        if !may_be_nothing || target.has_something_to_report() {
             targets.push(target);
         }
     }

@@ -1,6 +1,6 @@
 //! Reads the inputs of a target into its contents.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, Part};
 use super::documents::Documents;
@@ -58,6 +58,11 @@ impl Reader<'_> {
             });
         }
         Ok(contents)
+    }
+
+    /// The contents of something that cannot be read. `files` are those that bear on it.
+    pub fn stand_in(&self, stand_in: Object, files: Vec<PathBuf>) -> Contents {
+        Contents { files, ..self.unread([stand_in.clone()], Part::Unread(stand_in.into())) }
     }
 
     pub fn dump(&mut self, opened: Opened, part: Part) -> Result<Contents, Failure> {

@@ -53,6 +53,10 @@ impl Target {
         !self.workloads.is_empty()
     }
 
+    pub fn has_something_to_report(&self) -> bool {
+        self.has_something_to_place() || !self.findings.is_empty() || self.silenced > 0
+    }
+
     /// False if it has only a note, and nothing to pass.
     pub fn is_judged(&self) -> bool {
         self.has_something_to_place() || self.verdict() != Verdict::Pass

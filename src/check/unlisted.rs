@@ -5,7 +5,6 @@ use std::path::Path;
 
 use super::Request;
 use super::changed::Changed;
-use super::contents::Part;
 use super::discover::Candidate;
 use super::reader::Reader;
 use super::search::Search;
@@ -27,8 +26,7 @@ pub fn inventories(reader: &mut Reader, changed: &Changed, listed: &[Request]) -
             let why = Unknown::new("no target of nodefit.toml lists it", None)
                 .remedy("add a target with it as its `inventory`");
             let stand_in = Unread::Inventory.object(&input.path.display().to_string(), why);
-            let mut contents = reader.parts(&[Part::Unread(stand_in.into())])?;
-            contents.files.push(input.path.clone());
+            let contents = reader.stand_in(stand_in, vec![input.path.clone()]);
             candidates.push(Candidate::of_objects(&input.path, contents));
         }
     }

@@ -16,7 +16,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::
     for (_, finding) in shared::by_site(sources, targets) {
         writeln!(out, "{}", command(sources, &finding))?;
     }
-    for target in targets.iter().filter(|target| targets.len() == 1 || target.is_judged()) {
+    for target in summary::listed_targets(targets) {
         let line = format!("nodefit: {}: {}", printable(&target.name), printable(&summary::of_target(target)));
         writeln!(out, "{}", defused(&line))?;
     }

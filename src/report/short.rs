@@ -24,7 +24,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: 
             writeln!(out, "{}", filled(&line, 0, 2, width))?;
         }
     }
-    for target in targets.iter().filter(|target| targets.len() == 1 || target.is_judged()) {
+    for target in summary::listed_targets(targets) {
         summary::write_target(out, target, width)?;
     }
     summary::write_run(out, targets, width)

@@ -126,6 +126,11 @@ pub(super) fn verdict_word(verdict: Verdict) -> String {
     format!("{style}{word}{style:#}")
 }
 
+/// The targets that get a line where all are listed.
+pub(super) fn listed_targets(targets: &[Target]) -> impl Iterator<Item = &Target> {
+    targets.iter().filter(|target| targets.len() == 1 || target.is_judged())
+}
+
 pub(super) fn write_target(out: &mut dyn Write, target: &Target, width: Option<usize>) -> io::Result<()> {
     let line =
         format!("{}: {}: {}", verdict_word(target.verdict()), printable(&target.name), printable(&of_target(target)));

@@ -58,11 +58,11 @@ fn a_linked_folder_is_read_or_named() {
     let project = Project::new()
         .file("repository/.git/HEAD", "")
         .file("repository/site/nodes.yaml", two_nodes())
-        .file("repository/shared/pod.yaml", POD)
+        .file("repository/common/pod.yaml", POD)
         .file("elsewhere/pod.yaml", POD);
     project.shell("cd repository/site; ln -s ../../elsewhere out; ln -s .. loop");
     project.check_paths(&["repository/site"]).says("unverified", "a link that leads out of the repository");
-    project.shell("ln -s ../shared repository/site/apps");
+    project.shell("ln -s ../common repository/site/apps");
     assert_eq!(status(&project, &["repository/site"]), 1);
 }
 
@@ -211,11 +211,11 @@ fn a_deletion_reaches_the_targets_that_link_to_the_file() {
     let project = Project::new()
         .file("prod/hosts", KUBESPRAY)
         .file("prod/group_vars/all.yml", NO_NODE_HAS_IT)
-        .file("shared/workers/other.yml", "")
+        .file("common/workers/other.yml", "")
         .file("app/nodes.yaml", two_nodes());
-    project.shell("ln -s ../../shared/workers prod/group_vars/kube_node; ln -s ../shared/web.yaml app/web.yaml");
-    assert_eq!(status(&project, &["--changed", "shared/workers/labels.yml"]), 1);
-    assert_eq!(project.check_paths(&["--changed", "shared/web.yaml"]).ids(), ["File/default/app/web.yaml"]);
-    project.shell("ln -s ../../shared/masters.yml prod/group_vars/kube_control_plane.yml");
-    assert_eq!(status(&project, &["--changed", "shared/masters.yml"]), 1);
+    project.shell("ln -s ../../common/workers prod/group_vars/kube_node; ln -s ../common/web.yaml app/web.yaml");
+    assert_eq!(status(&project, &["--changed", "common/workers/labels.yml"]), 1);
+    assert_eq!(project.check_paths(&["--changed", "common/web.yaml"]).ids(), ["File/default/app/web.yaml"]);
+    project.shell("ln -s ../../common/masters.yml prod/group_vars/kube_control_plane.yml");
+    assert_eq!(status(&project, &["--changed", "common/masters.yml"]), 1);
 }

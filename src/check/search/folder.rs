@@ -41,18 +41,20 @@ impl Folder {
         let part = Part::FoundFile(path.to_owned());
         if chart::is_helmfile(path) {
             let why = Unknown::new("the charts that it installs are not rendered", None);
-            return self.add_unread(
+            self.add_unread(
                 reader,
                 path,
                 why.remedy("pipe in what it renders to: helmfile template | nodefit check - nodes.yaml"),
             );
+            return Ok(());
         }
         let opened = match reader.sources.disk.open(path) {
             Ok(opened) => opened,
             Err(_) if is_applied_by_kubectl(path) || sniff::is_named_like_one(path) || sniff::is_ini(path) => {
                 let why = Unknown::new("it cannot be opened", None)
                     .remedy("mend its link or its permissions, or put it in .gitignore");
-                return self.add_unread(reader, path, why);
+                self.add_unread(reader, path, why);
+                return Ok(());
             }
             Err(_) => return Ok(()),
         };
@@ -64,7 +66,7 @@ impl Folder {
             let head = String::from_utf8_lossy(opened.head());
             if (is_applied_by_kubectl(path) && reader::may_have_objects(&head)) || as_inventory(path, &head).is_some() {
                 let why = Unknown::new(format!("it is over the limit of {} MiB", limits::FILE_BYTES >> 20), None);
-                self.add_unread(reader, path, why.remedy("split it, or save it as a list in JSON"))?;
+                self.add_unread(reader, path, why.remedy("split it, or save it as a list in JSON"));
             }
             return Ok(());
         }
@@ -76,22 +78,21 @@ impl Folder {
             return Ok(());
         }
         let file = opened.whole()?;
-        let inventory = as_inventory(path, &file.text);
-        let is_worth_parsing =
-            may_hold_objects(path) && (reader::may_have_objects(&file.text) || reader::has_a_table(&file.text));
-        if is_worth_parsing && let Some(contents) = reader.file(file, part)? {
-            self.loose.append(contents);
-        } else {
-            self.inventories.extend(inventory);
+        if !may_hold_objects(path) || !(reader::may_have_objects(&file.text) || reader::has_a_table(&file.text)) {
+            self.inventories.extend(as_inventory(path, &file.text));
+            return Ok(());
+        }
+        let file = reader.sources.add(file);
+        match reader.added_file(file, part)? {
+            Some(contents) => self.loose.append(contents),
+            None => self.inventories.extend(as_inventory(path, &reader.sources[file].text)),
         }
         Ok(())
     }
 
-    fn add_unread(&mut self, reader: &mut Reader, path: &Path, why: Unknown) -> Result<(), Failure> {
+    fn add_unread(&mut self, reader: &Reader, path: &Path, why: Unknown) {
         let stand_in = Unread::File.object(&path.display().to_string(), why);
-        self.loose.append(reader.parts(&[Part::Unread(stand_in.into())])?);
-        self.loose.files.push(path.to_owned());
-        Ok(())
+        self.loose.append(reader.stand_in(stand_in, vec![path.to_owned()]));
     }
 
     pub fn has_only_host_tables(&self) -> bool {

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use listing::Listing;
 
 use super::changed::Changed;
-use super::contents::{Contents, Part};
+use super::contents::Part;
 use super::discover::Candidate;
 use super::documents::is_applied_by_kubectl;
 use super::reader::Reader;
@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
             folder.add_to(&mut candidates, path, self.changed);
         }
         for (stand_in, files) in &self.unread {
-            let contents = Contents { files: files.clone(), ..reader.parts(&[Part::Unread(stand_in.clone().into())])? };
+            let contents = reader.stand_in(stand_in.clone(), files.clone());
             candidates.push(Candidate::of_objects(Path::new(&*stand_in.name.name), contents));
         }
         Ok(candidates)

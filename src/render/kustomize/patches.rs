@@ -56,7 +56,7 @@ pub fn mark(
         };
         for patch in &patches {
             // The annotations of other kinds than workloads can hold a selector or a class.
-            let matters = |document: &Document| !makes_pods(document) || !is_idle(patch);
+            let matters = |document: &Document| document.workload_kind().is_none() || !is_idle(patch);
             mark_each(documents, entry, "a patch", |document| {
                 is_target(target.unwrap_or(patch), document) && matters(document)
             });
@@ -88,12 +88,8 @@ pub fn mark_each(documents: &mut [Document], entry: &Value, what: &str, reaches:
     }
 }
 
-fn makes_pods(document: &Document) -> bool {
-    crate::kube::kinds::find(document.group(), &document.kind).is_some_and(|known| known.makes_pods)
-}
-
 fn selects_pods(document: &Document) -> bool {
-    makes_pods(document)
+    document.workload_kind().is_some()
         && Object::read(document)
             .is_some_and(|object| object.controller().is_some_and(|own| own.template.pod.selects_pods()))
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::list;
-use crate::kube::{Document, kinds};
+use crate::kube::Document;
 use crate::model::Kind;
 use crate::source::{Data, Text, Value};
 
@@ -80,8 +80,7 @@ fn rename(documents: &mut [Document], renamed: impl Fn(&str) -> String) {
 
 /// None unless it is a workload.
 fn path_of_volumes(document: &Document) -> Option<&'static [&'static str]> {
-    let known = kinds::find(document.group(), &document.kind).filter(|known| known.makes_pods)?;
-    Some(match known.kind {
+    Some(match document.workload_kind()? {
         Kind::Pod => &["spec", "volumes"],
         Kind::CronJob => &["spec", "jobTemplate", "spec", "template", "spec", "volumes"],
         _ => &["spec", "template", "spec", "volumes"],

@@ -322,7 +322,7 @@ fn float_or_scalar(text: &str) -> Data {
 
 /// Adds the entries that the `value` of a `<<` key brings in.
 fn add_merged_entries(merged: &mut Vec<Entry>, value: &Value, key_span: Span) -> Result<(), Refusal> {
-    let sources = value.as_list().unwrap_or(std::slice::from_ref(value));
+    let sources = value.items_or_itself();
     // Later entries win, so the earliest of a merged list goes last.
     for source in sources.iter().rev() {
         let Some(map) = source.as_map() else {
