@@ -219,3 +219,11 @@ fn a_deletion_reaches_the_targets_that_link_to_the_file() {
     project.shell("ln -s ../../common/masters.yml prod/group_vars/kube_control_plane.yml");
     assert_eq!(status(&project, &["--changed", "common/masters.yml"]), 1);
 }
+
+#[test]
+fn a_listed_folder_inside_another_is_checked_at_commit() {
+    let project = with_nodes()
+        .file("nodefit.toml", "[targets.all]\npaths = ['nodes.yaml', 'apps', 'apps/inner']\n")
+        .file("apps/inner/pod.yaml", POD);
+    assert_eq!(status(&project, &["--changed", "apps/inner/pod.yaml"]), 1);
+}

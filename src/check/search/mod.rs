@@ -73,8 +73,11 @@ impl<'a> Search<'a> {
         }
         // A hook's search takes in a folder that is named as an inventory, and what is there is part of that.
         let real_root = disk.resolve(root);
-        let inventory_folders: Vec<_> =
-            named.iter().filter(|named| changed.is_some() && disk.is_folder(named) && **named != real_root).collect();
+        let is_beneath_the_root = |named: &PathBuf| *named != real_root && named.starts_with(&real_root);
+        let inventory_folders: Vec<_> = named
+            .iter()
+            .filter(|named| changed.is_some() && is_beneath_the_root(named) && disk.is_folder(named))
+            .collect();
         let is_free = |path: &Path| {
             let real = disk.resolve(path);
             !taken.contains(&real) && !inventory_folders.iter().any(|named| parent(&real).starts_with(named))
