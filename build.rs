@@ -2,27 +2,29 @@
 
 use std::collections::BTreeSet;
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=schemas");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut files =
-        Vec::from(["schemas/installers.yaml", "schemas/kinds.yaml", "schemas/provisioners.yaml"].map(PathBuf::from));
-    for entry in fs::read_dir("schemas/installers")? {
-        files.push(entry?.path());
+    for name in ["installers", "kinds", "provisioners"] {
+        let yaml = fs::read_to_string(format!("schemas/{name}.yaml"))?;
+        fs::write(out.join(name).with_extension("json"), as_json(&yaml)?)?;
     }
-    for file in files {
-        let name = file.file_name().ok_or("a file has no name")?;
-        fs::write(out.join(name).with_extension("json"), as_json(&file)?)?;
+    for entry in fs::read_dir("schemas/installers")? {
+        let entry = entry?;
+        // The two files are one document, so that the assertions can use the profile's anchors.
+        let read = |name| fs::read_to_string(entry.path().join(name));
+        let yaml = read("profile.yaml")? + &read("assertions.yaml")?;
+        fs::write(out.join(entry.file_name()).with_extension("json"), as_json(&yaml)?)?;
     }
     fs::write(out.join("operators.rs"), operator_profiles()?)?;
     Ok(())
 }
 
-fn as_json(file: &Path) -> Result<String, Box<dyn Error>> {
-    let mut yaml: serde_yaml::Value = serde_yaml::from_str(&fs::read_to_string(file)?)?;
+fn as_json(text: &str) -> Result<String, Box<dyn Error>> {
+    let mut yaml: serde_yaml::Value = serde_yaml::from_str(text)?;
     // The first pass leaves the merge key of a mapping that is itself merged.
     yaml.apply_merge()?;
     yaml.apply_merge()?;

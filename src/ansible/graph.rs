@@ -48,6 +48,7 @@ struct Host {
     /// Its groups and their ancestors but for `all`, the one whose variables win first.
     groups: Arc<[GroupId]>,
     variables: Variables,
+    facts: Variables,
     corrections: HashMap<Text, Correction>,
 }
 
@@ -83,6 +84,8 @@ pub struct Inventory {
     stand_in: Option<HostId>,
     /// Every definition by name, in the order of the files.
     index: IndexMap<Text, Vec<Definition>, RandomState>,
+    /// The names that some host has a definition of for itself.
+    host_variables: HashSet<Text>,
     pub(super) folders: Vec<VarsFolder>,
     /// The files of variables that have been opened.
     pub(super) variable_files: HashSet<DiskId>,
@@ -105,6 +108,7 @@ impl Default for Inventory {
             hosts: IndexMap::default(),
             stand_in: None,
             index: IndexMap::default(),
+            host_variables: HashSet::default(),
             folders: Vec::new(),
             variable_files: HashSet::default(),
             unread_variables: Vec::new(),
@@ -184,6 +188,10 @@ impl Inventory {
 
     pub(super) fn set_host_variables(&mut self, host: HostId, definitions: impl Iterator<Item = Definition>) {
         self.hosts[host.0].variables.extend(definitions);
+    }
+
+    pub(super) fn set_fact(&mut self, host: HostId, definition: Definition) {
+        self.hosts[host.0].facts.add(definition);
     }
 
     pub(super) fn set_group_variable(&mut self, group: GroupId, definition: Definition) -> Result<(), Refusal> {

@@ -2,6 +2,7 @@
 
 mod config;
 mod extra;
+mod facts;
 mod folder;
 mod graph;
 mod ini;
@@ -21,7 +22,7 @@ pub use config::AnsibleConfig;
 pub use folder::{UnreadVariables, WhyUnread};
 pub use graph::{HostId, Inventory, Owner};
 pub use load::{Input, Options, load};
-pub use template::{Cycle, Resolved, Resolver, is_true};
+pub use template::{Cycle, Expression, Given, Resolved, Resolver, is_true};
 pub use variables::Definition;
 pub use vault::{Vault, is_vaulted};
 

@@ -54,6 +54,7 @@ fn of_target(disk: &Disk, request: &Request, config: &Config, name: &str, target
             .collect(),
         inventories: [located(&target.inventory), request.inventories.clone()].concat(),
         extra_variables: extra.chain(request.extra_variables.clone()).collect(),
+        facts: request.facts.clone().or(target.facts.as_ref().map(|path| config.locate(path))),
         release: request.release.or(target.release.as_ref().map(|text| parsed(config, text)).transpose()?),
         build: request.build.clone().or(target
             .installer_version

@@ -79,7 +79,7 @@ pub fn read(
     if !candidate.has_inventory() {
         return Ok(passed_over);
     }
-    let (installer, inventory) = match load(sources, request, candidate) {
+    let (installer, mut inventory) = match load(sources, request, candidate) {
         Ok((Some(installer), inventory)) => (installer, inventory),
         Err(Problem::Failed(failure)) => return Err(failure),
         _ if !candidate.is_certain => return Ok(passed_over),
@@ -95,6 +95,13 @@ pub fn read(
         }
     };
     findings.extend(quirks(&inventory, Some(installer)));
+    if let Some(folder) = &request.facts
+        && !inventory.read_facts(sources, folder)?
+    {
+        let message = format!("{} has the facts of no host of this inventory", folder.display());
+        let help = format!("gather them with `ansible all -i INVENTORY -m setup --tree {}`", folder.display());
+        findings.push(Finding::warning(Rule::NotRead, message).help(help));
+    }
 
     let host = playbook::first_master(installer, &inventory);
     let resolver = Resolver::new(Arc::new(inventory), request.vault.clone(), installer.profile().set_by_the_playbook());

@@ -15,6 +15,8 @@ pub struct Request {
     /// Those of `-i`, which make one target.
     pub inventories: Vec<PathBuf>,
     pub extra_variables: Vec<String>,
+    /// The folder with a file of facts for each host.
+    pub facts: Option<PathBuf>,
     pub config: Arc<AnsibleConfig>,
     pub vault: Arc<Vault>,
     pub vaults_hold_only_secrets: bool,
@@ -48,6 +50,7 @@ impl Request {
             shares_found_nodes: false,
             inventories: Vec::new(),
             extra_variables: Vec::new(),
+            facts: None,
             release: None,
             build: None,
             namespace: None,

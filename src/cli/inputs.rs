@@ -60,6 +60,10 @@ pub struct TargetArgs {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     ansible: AnsibleArgs,
+    /// Facts that give the hosts their sizes: a file for each, from `ansible -m setup --tree DIR` or the jsonfile cache
+    #[arg(long, value_name = "DIR")]
+    facts: Option<PathBuf>,
+
     /// The release to be installed, such as 3.11 or 2.30 [default: told from the inventory]
     #[arg(long)]
     release: Option<Release>,
@@ -103,6 +107,7 @@ impl TargetArgs {
             paths: self.paths,
             inventories: self.ansible.inventory,
             extra_variables: self.ansible.extra_vars,
+            facts: self.facts,
             release: self.release,
             build: self.installer_version,
             namespace: self.namespace,

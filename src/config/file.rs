@@ -55,6 +55,8 @@ pub struct Target {
     /// As with -e: name=value, JSON, or @FILE.
     #[serde(default)]
     pub extra_vars: Vec<String>,
+    /// As with --facts: a folder with a file of facts for each host.
+    pub facts: Option<PathBuf>,
     /// The release to be installed, in quotes.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub release: Option<Spanned<String>>,

@@ -5,11 +5,8 @@ use toml::Spanned;
 
 use super::file;
 use super::file::{Size, Values};
-use crate::model::{Amount, Label, Taint, pair_fault};
+use crate::model::{Amount, Label, Taint, pair_fault, resource_fault};
 use crate::source::{Failure, FileId, Span, limits};
-
-/// Every node has these.
-const USUAL_RESOURCES: [&str; 4] = ["pods", "cpu", "memory", "ephemeral-storage"];
 
 #[derive(Clone, Debug)]
 pub struct Pool {
@@ -89,9 +86,8 @@ fn amounts(file: FileId, sizes: &IndexMap<Spanned<String>, Spanned<Size>>) -> Re
 }
 
 fn amount(resource: &str, size: &Size, span: Span) -> Result<Amount, Failure> {
-    if !(USUAL_RESOURCES.contains(&resource) || resource.contains('/') || resource.starts_with("hugepages-")) {
-        let known = "cpu, memory, pods, ephemeral-storage, hugepages-*, or a device such as nvidia.com/gpu";
-        return Err(Failure::at(span, format!("`{resource}` is no resource; a size has {known}")));
+    if let Some(fault) = resource_fault(resource) {
+        return Err(Failure::at(span, fault));
     }
     let quantity = match size {
         Size::Number(number) => number.to_string().parse(),

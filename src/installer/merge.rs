@@ -86,7 +86,10 @@ fn overlay(planned: &mut Node, listed: Node) {
     planned.taints.retain(|own| listed.taints.iter().all(|taint| (&taint.key, taint.effect) != (&own.key, own.effect)));
     planned.taints.extend(listed.taints);
     planned.name = listed.name;
-    planned.allocatable = listed.allocatable;
+    if listed.allocatable.is_some() {
+        planned.allocatable = listed.allocatable;
+        planned.is_whole_machine = false;
+    }
     planned.volume_limits = listed.volume_limits;
     planned.origin.listing = listed.origin.listing;
 }

@@ -25,7 +25,8 @@ impl NodeSource for Pools<'_> {
         let known = &context.cluster.nodes;
         let mut nodes = Vec::new();
         for pool in &self.0 {
-            let existing = known.iter().filter(|node| node.exists() && is_in(node, pool)).count();
+            let existing =
+                known.iter().filter(|node| is_in(node, pool) && (node.exists() || node.origin.host.is_some())).count();
             let pattern = pattern(pool);
             nodes.extend((existing..pool.max_nodes).map(|number| numbered(pool, &pattern, number)));
         }

@@ -27,7 +27,7 @@ pub use identity::{Kind, ObjectId, WorkloadId};
 pub use label::{AFTER_INSTALL, ALWAYS, Label, LabelValue, Steps, pair_fault};
 pub use node::{Listing, LostLabel, Node, NodeOrigin};
 pub use origin::{ComponentOrigin, Hint, MadeBy, Maker, Origin, Source};
-pub use pod::{Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION};
+pub use pod::{Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION, resource_fault};
 pub use quantity::Quantity;
 pub use requirement::{Labels, NodeTerm, Operator, Requirement, value_of};
 pub use rule::Rule;

@@ -17,6 +17,8 @@ pub struct Node {
     pub schedulable: Truth,
     /// None if its size is not known, and so not judged.
     pub allocatable: Option<Vec<Amount>>,
+    /// Its size is that of the machine: nothing is set aside yet, and a resource that is left out is not judged.
+    pub is_whole_machine: bool,
     /// By CSI driver: how many volumes it can attach.
     pub volume_limits: Vec<(Text, usize)>,
     /// For the explanation. The engine never reads it.
@@ -43,6 +45,8 @@ pub struct NodeOrigin {
     /// The labels that the inventory gives it, and that it does not have.
     pub drifted: Vec<Label>,
     pub lost_labels: Vec<LostLabel>,
+    /// What the installer sets aside of a whole machine.
+    pub reserved: Vec<Amount>,
 }
 
 /// How a node that exists is given.

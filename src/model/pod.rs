@@ -93,6 +93,15 @@ impl Amount {
     }
 }
 
+/// Why a size that a user gives cannot have a resource of this name.
+pub fn resource_fault(name: &str) -> Option<String> {
+    let is_known = ["pods", "cpu", "memory", "ephemeral-storage"].contains(&name)
+        || name.contains('/')
+        || name.starts_with("hugepages-");
+    let known = "cpu, memory, pods, ephemeral-storage, hugepages-*, or a device such as nvidia.com/gpu";
+    (!is_known).then(|| format!("`{name}` is no resource; a size has {known}"))
+}
+
 #[derive(Clone, Debug)]
 pub struct HostPort {
     pub number: u16,

@@ -21,7 +21,10 @@ pub struct Resource {
 impl Resource {
     pub fn new(nodes: &[Node], name: &str) -> Self {
         let units = |node: &Node| match &node.allocatable {
-            Some(amounts) => Amount::of(amounts, name).map_or(0, Amount::units),
+            Some(amounts) => {
+                let if_left_out = if node.is_whole_machine { UNLIMITED } else { 0 };
+                Amount::of(amounts, name).map_or(if_left_out, Amount::units)
+            }
             None => UNLIMITED,
         };
         let allocatable: Vec<_> = nodes.iter().map(units).collect();

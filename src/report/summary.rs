@@ -81,11 +81,25 @@ pub(super) fn of_target(target: &Target) -> String {
         parts.push(counted(target.silenced, "ignored finding"));
     }
     let mut remarks = vec![basis.clone()];
-    if is_install || nodes.iter().any(|node| node.allocatable.is_none()) {
-        remarks.push("node sizes not judged".to_owned());
-    }
+    remarks.extend(on_sizes(target));
     remarks.extend(target.remark.clone());
     with_remarks(&joined(parts, ", "), remarks)
+}
+
+/// Which nodes have no size. A pass also says how an inventory's hosts get one.
+fn on_sizes(target: &Target) -> Option<String> {
+    let nodes = &target.cluster.nodes;
+    let no_size: Vec<_> = nodes.iter().filter(|node| node.allocatable.is_none()).collect();
+    let is_a_host =
+        no_size.first()?.origin.host.is_some() && target.workloads.iter().any(|it| it.origin.component().is_some());
+    let remark = match no_size.len() {
+        count if count == nodes.len() => "node sizes not judged".to_owned(),
+        count => format!("size of {} not judged", counted(count, "node")),
+    };
+    if is_a_host && target.verdict() == Verdict::Pass {
+        return Some(format!("{remark}: set nodefit_node_size or pass --facts"));
+    }
+    Some(remark)
 }
 
 fn with_remarks(text: &str, remarks: impl IntoIterator<Item = String>) -> String {

@@ -53,6 +53,8 @@ pub struct Unknown {
     pub prefix: String,
     /// Whether no written `,` or `=` follows the prefix, so that only one value is missing.
     pub is_last_value: bool,
+    /// It is one of a machine's facts, for want of which an assertion is passed over.
+    pub is_a_fact: bool,
     /// An error already covers it, so it needs no note of its own.
     pub reported: bool,
 }

@@ -11,7 +11,7 @@ fn mixed() -> Project {
 
 #[test]
 fn a_pass_is_one_line() {
-    let expected = "pass: hosts: all 10 components fit on 4 nodes (openshift-ansible 3.11 from openshift_release, last build; node sizes not judged)\n";
+    let expected = "pass: hosts: all 10 components fit on 4 nodes (openshift-ansible 3.11 from openshift_release, last build; node sizes not judged: set nodefit_node_size or pass --facts)\n";
     assert_eq!(usual("3.11", "").run(&["check", "hosts"]).out, expected);
 }
 

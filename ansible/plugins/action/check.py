@@ -51,6 +51,20 @@ MAGIC = re.compile(
     r"|ansible_(check_mode|config_file|diff_mode|facts|forks|inventory_sources|limit|local|playbook_python"
     r"|run_tags|skip_tags|verbosity|version))$"
 )
+# The facts that sizes and assertions need. `src/ansible/facts.rs` is the other side.
+FACTS = (
+    "ansible_all_ipv4_addresses",
+    "ansible_all_ipv6_addresses",
+    "ansible_architecture",
+    "ansible_distribution",
+    "ansible_distribution_major_version",
+    "ansible_distribution_version",
+    "ansible_kernel",
+    "ansible_memtotal_mb",
+    "ansible_os_family",
+    "ansible_processor_vcpus",
+    "ansible_service_mgr",
+)
 TEMPLATE = re.compile(r"\{[{%#]")
 
 # ansible-core 2.19 began to mark the text that may be templated, and to print an error's lines as they are.
@@ -125,10 +139,15 @@ def extra_flags():
     return list(CLIARGS.get("extra_vars") or ())
 
 
-def variables_of(hostvars, host):
-    # type: (Any, Any) -> Iterator[dict[str, object]]
+def facts_in(variables):
+    # type: (Any) -> dict[str, object]
+    gathered = {"ansible_" + name: value for name, value in variables.get("ansible_facts", {}).items()}
+    return {name: as_json(gathered[name]) for name in FACTS if name in gathered}
+
+
+def variables_of(manager, host, variables):
+    # type: (Any, Any, Any) -> Iterator[dict[str, object]]
     """The variables that a later play would find on a host, less the gathered facts."""
-    manager, variables = hostvars._variable_manager, hostvars.raw_get(host.name)
     from_tasks = set(manager._nonpersistent_fact_cache.get(host.name, ())) | set(manager._vars_cache.get(host.name, ()))
     # `add_host` leaves no other trace than the magic variables that it copies in.
     if "inventory_hostname" in host.vars:
@@ -161,10 +180,13 @@ def describe_play(hostvars, loader):
         # type: (list[Any]) -> list[str]
         return [text(member.name) for member in members]
 
-    hosts = [
-        {"name": text(name), "variables": [position(variable) for variable in variables_of(hostvars, host)]}
-        for name, host in inventory.hosts.items()
-    ]
+    def describe_host(host):
+        # type: (Any) -> dict[str, object]
+        own = hostvars.raw_get(host.name)
+        at = [position(variable) for variable in variables_of(hostvars._variable_manager, host, own)]
+        return {"name": text(host.name), "variables": at, "facts": facts_in(own)}
+
+    hosts = [describe_host(host) for host in inventory.hosts.values()]
     document = {
         "sources": [short_path(path) for path in inventory._sources],
         "parsed_sources": [short_path(path) for path in getattr(inventory._inventory, "processed_sources", ())],

@@ -66,7 +66,8 @@ notes:
   - Supports check mode, in which it does the same.
   - It checks the whole inventory, whatever the play's hosts or C(--limit). Use C(run_once).
   - Variables and vault passwords reach nodefit through a pipe, never a command line or a file.
-  - Lookups are not run and gathered facts are not passed on, so what depends on them is unverified.
+  - Gathered facts give the hosts their sizes, and decide the assertions on memory, kernel and distribution.
+  - Lookups are not run, so what depends on one is unverified.
 """
 
 EXAMPLES = r"""

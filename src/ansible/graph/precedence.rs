@@ -16,7 +16,8 @@ impl Inventory {
         let group_vars = folders().flat_map(|folder| own.groups.iter().filter_map(|group| folder.groups.get(group)));
         let group_vars_of_all = folders().filter_map(|folder| folder.groups.get(&ALL));
         let groups_in_inventory = own.groups.iter().chain([&ALL]).map(|group| &self.groups[group.0].variables);
-        std::iter::once(&self.extra)
+        [&self.extra, &own.facts]
+            .into_iter()
             .chain(host_vars)
             .chain([&own.variables])
             .chain(group_vars)
@@ -75,21 +76,31 @@ impl Inventory {
         Some(value)
     }
 
+    pub fn is_set_for_a_host(&self, name: &str) -> bool {
+        self.host_variables.contains(name)
+    }
+
     pub fn is_extra_variable(&self, name: &str) -> bool {
         self.extra.defines(name)
     }
 
     /// Gathers what `defined_anywhere` and `every_definition` give.
     pub(in crate::ansible) fn index_definitions(&mut self) {
-        let in_folders = self.folders.iter().flat_map(|folder| folder.groups.values().chain(folder.hosts.values()));
-        let in_groups = self.groups.values().map(|group| &group.variables);
-        let in_hosts = self.hosts.values().map(|host| &host.variables);
-        let written = in_groups.chain(in_hosts).chain(in_folders).chain([&self.extra]).flat_map(Variables::all);
-        let corrections = self.hosts.values().flat_map(|host| host.corrections.values());
-        let corrected = corrections.filter_map(|correction| correction.definition.as_ref());
-        for definition in written.chain(corrected) {
+        let of_groups = self.groups.values().map(|group| &group.variables);
+        let of_groups = of_groups.chain(self.folders.iter().flat_map(|folder| folder.groups.values()));
+        for definition in of_groups.chain([&self.extra]).flat_map(Variables::all) {
             self.index.entry(definition.name.clone()).or_default().push(definition.clone());
         }
+
+        let of_hosts = self.hosts.values().flat_map(|host| [&host.variables, &host.facts]);
+        let of_hosts = of_hosts.chain(self.folders.iter().flat_map(|folder| folder.hosts.values()));
+        let corrections = self.hosts.values().flat_map(|host| host.corrections.values());
+        let corrected = corrections.filter_map(|correction| correction.definition.as_ref());
+        for definition in of_hosts.flat_map(Variables::all).chain(corrected) {
+            self.index.entry(definition.name.clone()).or_default().push(definition.clone());
+            self.host_variables.insert(definition.name.clone());
+        }
+
         for definitions in self.index.values_mut() {
             definitions.sort_by_key(|definition| definition.name_span);
             definitions.dedup_by_key(|definition| definition.name_span);

@@ -41,6 +41,9 @@ pub struct Host {
     pub name: String,
     /// The host's variables, as positions in `Document::variables`.
     pub variables: Vec<usize>,
+    /// Those of `facts::FACTS` that have been gathered.
+    #[serde(default)]
+    pub facts: serde_json::Map<String, Json>,
 }
 
 #[derive(Deserialize)]

@@ -31,6 +31,8 @@ impl<'a> Play<'a> {
             for &at in &listed.variables {
                 self.correct_variable(host, at, &mut cache);
             }
+            let facts = listed.facts.iter().map(|(name, value)| (&**name, value.into())).collect();
+            self.loader.inventory.add_facts(self.loader.sources, host, &format!("the facts of {}", listed.name), facts);
         }
     }
 

@@ -8,7 +8,8 @@ use minijinja::{State, Value as Jinja};
 use super::{Resolved, Resolver, convert};
 use crate::ansible::{Definition, HostId};
 use crate::source::secrets::is_secret_name;
-use crate::source::{Data, Unknown};
+use crate::source::{Data, Unknown, Value};
+use foldhash::HashMap;
 
 /// What one rendering read.
 #[derive(Default)]
@@ -20,11 +21,25 @@ pub struct Trace {
     pub secret: bool,
 }
 
+/// A variable's value as a playbook has it, which may be a default, and the lines that it comes from.
+#[derive(Clone)]
+pub struct Given {
+    pub value: Value,
+    pub definitions: Vec<Definition>,
+}
+
+impl From<Resolved> for Given {
+    fn from(Resolved { value, definition, via }: Resolved) -> Self {
+        Self { value, definitions: std::iter::once(definition).chain(via).collect() }
+    }
+}
+
 /// The variables of one host.
 #[derive(Clone)]
 pub struct Scope {
     resolver: Arc<Resolver>,
     host: HostId,
+    given: Arc<HashMap<String, Given>>,
     trace: Arc<Mutex<Trace>>,
 }
 
@@ -36,7 +51,11 @@ impl std::fmt::Debug for Scope {
 
 impl Scope {
     pub fn new(resolver: Arc<Resolver>, host: HostId) -> Self {
-        Self { resolver, host, trace: Arc::default() }
+        Self { resolver, host, given: Arc::default(), trace: Arc::default() }
+    }
+
+    pub fn with_given(self, given: HashMap<String, Given>) -> Self {
+        Self { given: Arc::new(given), ..self }
     }
 
     pub fn as_context(&self) -> Jinja {
@@ -58,10 +77,10 @@ impl Scope {
     }
 
     /// Records that the template read a variable, and gives it the value.
-    fn defined(&self, name: &str, resolved: Resolved) -> Jinja {
+    fn defined(&self, name: &str, Given { value, definitions }: Given) -> Jinja {
         let mut secret = is_secret_name(name);
         let mut unknown = None;
-        resolved.value.any(&mut |part| {
+        value.any(&mut |part| {
             secret |= part.secret;
             if let Data::Unknown(why) = &part.data {
                 unknown = Some(why.clone());
@@ -70,13 +89,12 @@ impl Scope {
         });
         let mut trace = self.trace();
         trace.secret |= secret;
-        trace.read.push(resolved.definition);
-        trace.read.extend(resolved.via);
+        trace.read.extend(definitions);
         // `self.unknown` takes the lock again.
         drop(trace);
         match unknown {
             Some(why) => self.unknown(why),
-            None => convert::to_jinja(&resolved.value),
+            None => convert::to_jinja(&value),
         }
     }
 
@@ -124,8 +142,8 @@ impl Object for Scope {
         if let Some(value) = self.magic(name) {
             return Some(value);
         }
-        match self.resolver.get(self.host, name) {
-            Some(resolved) => Some(self.defined(name, resolved)),
+        match self.given.get(name).cloned().or_else(|| self.resolver.get(self.host, name).map(Given::from)) {
+            Some(given) => Some(self.defined(name, given)),
             None => self.undefined(name),
         }
     }
@@ -182,7 +200,7 @@ struct HostVars {
 impl Object for HostVars {
     fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
         let host = self.scope.resolver.inventory.host_id(key.as_str()?)?;
-        Some(Scope { host, ..self.scope.clone() }.as_context())
+        Some(Scope { host, given: Arc::default(), ..self.scope.clone() }.as_context())
     }
 
     fn enumerate(self: &Arc<Self>) -> Enumerator {

@@ -1,7 +1,9 @@
 //! Ansible's filters and tests, as far as inventories use them.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::path::Path;
+use std::rc::Rc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -39,6 +41,7 @@ pub fn environment() -> Environment<'static> {
     add_text_filters(&mut env);
     add_collection_filters(&mut env);
     add_tests(&mut env);
+    super::addresses::add(&mut env);
     env
 }
 
@@ -116,10 +119,19 @@ fn python_json(value: &Value) -> String {
     }
 }
 
-fn regex(pattern: &str, options: &Kwargs) -> Outcome<Regex> {
+fn regex(pattern: &str, options: &Kwargs) -> Outcome<Rc<Regex>> {
     let ignore_case = options.get::<Option<bool>>("ignorecase")?.unwrap_or(false);
     options.assert_all_used()?;
-    RegexBuilder::new(pattern).case_insensitive(ignore_case).build().map_err(invalid)
+    // One pattern is often tried on every host in turn.
+    thread_local!(static LAST: RefCell<Option<(bool, Rc<Regex>)>> = const { RefCell::new(None) });
+    LAST.with_borrow_mut(|last| match last {
+        Some((ignored, regex)) if *ignored == ignore_case && regex.as_str() == pattern => Ok(regex.clone()),
+        _ => {
+            let regex = Rc::new(RegexBuilder::new(pattern).case_insensitive(ignore_case).build().map_err(invalid)?);
+            *last = Some((ignore_case, regex.clone()));
+            Ok(regex)
+        }
+    })
 }
 
 /// Python's `\1` as the regex crate's `${1}`.

@@ -1,7 +1,9 @@
 //! The value that a play would see for a variable: templated, decrypted, or unknown.
 
+mod addresses;
 mod context;
 mod convert;
+mod expression;
 mod filters;
 mod render;
 mod size;
@@ -10,6 +12,9 @@ mod tests;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use context::Given;
+pub use expression::Expression;
 
 use super::vault::{Locked, Vault};
 use super::{Definition, HostId, Inventory};
@@ -100,6 +105,14 @@ impl Resolver {
     /// Whether the variable has a value for any host, or may have.
     pub fn may_be_defined(&self, name: &str) -> bool {
         self.safe_from_vaults.is_some() || !self.inventory.defined_anywhere(name).is_empty()
+    }
+
+    /// Whether hosts of the same groups may differ in the variable.
+    pub fn differs_by_host(&self, name: &str) -> bool {
+        let is_templated = |definition: &Definition| definition.value.any(&mut needs_expanding);
+        name.starts_with("inventory_hostname")
+            || self.inventory.is_set_for_a_host(name)
+            || self.inventory.defined_anywhere(name).iter().any(is_templated)
     }
 
     /// The locked files that could have set a variable which has been asked for.

@@ -10,7 +10,7 @@ use super::{Resolver, filters, size};
 use crate::ansible::{Definition, HostId, literal};
 use crate::source::{Data, Unknown, Value, limits, secrets};
 
-static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(filters::environment);
+pub(super) static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(filters::environment);
 
 impl Resolver {
     /// Renders `template`, the text of `source` in the variable `name`. Adds the definitions that it reads to `via`.
@@ -56,7 +56,8 @@ impl Resolver {
     /// Why a name that the inventory does not define may still have a value in a play.
     pub(super) fn defined_elsewhere(&self, name: &str) -> Option<Unknown> {
         if is_set_by_ansible(name) || self.facts.iter().any(|fact| fact == name) {
-            return Some(Unknown::new(format!("`{name}` has a value only while the playbook runs"), None));
+            let why = Unknown::new(format!("`{name}` has a value only while the playbook runs"), None);
+            return Some(Unknown { is_a_fact: is_set_by_ansible(name), ..why });
         }
         if self.inventory.locked_files().next().is_some() {
             let reason = format!("`{name}` may be set in a vaulted file");
@@ -88,7 +89,7 @@ fn is_set_by_ansible(name: &str) -> bool {
 }
 
 /// A template that fails here may still work in Ansible, whose Jinja and filters differ. So it is no error.
-fn why_it_failed(error: &minijinja::Error, name: &str, undefined: Option<&String>) -> Unknown {
+pub(super) fn why_it_failed(error: &minijinja::Error, name: &str, undefined: Option<&String>) -> Unknown {
     let what = match (error.kind(), undefined) {
         (ErrorKind::SyntaxError, _) => "has a template that does not parse".to_owned(),
         (ErrorKind::OutOfFuel, _) => {

@@ -115,7 +115,7 @@ fn what_only_a_play_knows_is_unknown_even_with_a_default() {
         ("{{ [missing] }}", "`missing` is defined nowhere in the inventory"),
         ("{{ 'a' if missing else 'b' }}", "`missing` is defined nowhere in the inventory"),
         ("{{ 'a' if missing == 'x' else 'b' }}", "`missing` is defined nowhere in the inventory"),
-        ("{{ word | ipaddr }}", "`result` uses a filter, test or function that nodefit does not have"),
+        ("{{ word | hwaddr }}", "`result` uses a filter, test or function that nodefit does not have"),
         ("{{ word", "`result` has a template that does not parse"),
     ];
     for (template, expected) in cases {

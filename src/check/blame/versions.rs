@@ -2,10 +2,11 @@
 
 use super::Variants;
 use crate::check::pipeline::Analysis;
-use crate::installer::playbook::{Basis, Version};
+use crate::installer::playbook::{Basis, Guess, Playbook, Release, Version};
 use crate::model::wording::listed;
-use crate::model::{Place, Rule};
+use crate::model::{Finding, Place, Rule, Severity, Subject};
 use crate::source::Failure;
+use foldhash::HashSet;
 
 /// Gives a claim that no line asks for the line of the release, where a comment can silence it.
 pub fn point_at_the_release(version: &Version, analysis: &mut Analysis) {
@@ -25,21 +26,71 @@ pub fn name_other_versions(variants: Variants, version: &Version, analysis: &mut
     if version.build.is_assumed() && variants.playbook.installer.profile().builds_differ {
         name_first_builds(variants, analysis)?;
     }
-    let Basis::Guess(_, alternatives) = &version.basis else { return Ok(()) };
+    let Basis::Guess(guess) = &version.basis else { return Ok(()) };
+    weaken_refusals(variants.playbook, guess, analysis);
+    if analysis.errors().next().is_none() {
+        return Ok(());
+    }
     let mut others = Vec::new();
-    for release in alternatives {
+    for release in &guess.near {
         others.push((release, variants.with_build(release.last_build())?));
     }
     let release = version.build.release();
     for error in analysis.findings.iter_mut().filter(|finding| finding.is_error()) {
-        let spared = listed(others.iter().filter(|(_, other)| !other.has_error(error)).map(|(release, _)| release), 4);
+        let spared: Vec<_> = others.iter().filter(|(_, other)| !other.has_error(error)).map(|(it, _)| **it).collect();
         if !spared.is_empty() {
-            error.help.push(format!(
-                "release {release} is a guess, and on {spared} this is no error: settle it with --release"
-            ));
+            error.help.push(on_other_releases(release, &spared));
         }
     }
     Ok(())
+}
+
+/// A failed check is only a warning if some release that the inventory could be for gets through them all.
+/// If none does, those that only some releases make stay errors where no other would be left.
+fn weaken_refusals(playbook: &Playbook, guess: &Guess, analysis: &mut Analysis) {
+    let is_a_refusal = |finding: &Finding| finding.is_error() && matches!(finding.subject, Some(Subject::Check(_)));
+    let mut refusals: Vec<_> = analysis.findings.iter_mut().filter(|finding| is_a_refusal(finding)).collect();
+    if refusals.is_empty() {
+        return;
+    }
+    let release = playbook.build.release();
+    for refusal in refusals.extract_if(.., |refusal| playbook.needs_named_release(refusal)) {
+        refusal.severity = Severity::Warning;
+        refusal
+            .help
+            .push(format!("release {release} is a guess, and a later build may take this: settle it with --release"));
+    }
+
+    let mut others = Vec::new();
+    for other in &guess.possible {
+        let mut errors = playbook.with_build(other.last_build()).refusals();
+        errors.retain(|error| !playbook.needs_named_release(error));
+        others.push((other, errors.iter().flat_map(Finding::keys).collect::<HashSet<_>>()));
+    }
+    let spared_by = |refusal: &Finding| -> Vec<Release> {
+        let keys = refusal.keys();
+        others.iter().filter(|(_, errors)| !keys.iter().any(|key| errors.contains(key))).map(|(it, _)| **it).collect()
+    };
+    let one_is_certain = refusals.iter().any(|refusal| spared_by(refusal).is_empty());
+    if !one_is_certain && others.iter().all(|(_, errors)| !errors.is_empty()) {
+        return;
+    }
+    for refusal in refusals {
+        let spared = spared_by(refusal);
+        if !spared.is_empty() {
+            refusal.severity = Severity::Warning;
+            refusal.suggestions.clear();
+            refusal.help.push(on_other_releases(release, &spared));
+        }
+    }
+}
+
+fn on_other_releases(guessed: Release, spared: &[Release]) -> String {
+    let spared = match spared {
+        [first, _, .., last] if (last.1 - first.1) as usize == spared.len() - 1 => format!("{first} to {last}"),
+        _ => listed(spared, 6),
+    };
+    format!("release {guessed} is a guess, and on {spared} this is no error: settle it with --release")
 }
 
 fn name_first_builds(variants: Variants, analysis: &mut Analysis) -> Result<(), Failure> {

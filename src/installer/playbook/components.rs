@@ -6,7 +6,7 @@ use super::claims::{self, Demand};
 use super::hosts::Hosts;
 use super::profile::{Component, Form, Name, Port, SelectorPart};
 use super::settings::{Setting, Settings};
-use super::{added_labels, openshift, pods, replicas, selectors};
+use super::{added_labels, openshift, pods, replicas, selectors, sizes};
 use crate::ansible::{Definition, is_true, literal};
 use crate::model::{
     ALWAYS, Admitted, ComponentOrigin, Finding, HostPort, Kind, Label, Node, Origin, Place, Pod, Policy, Selector,
@@ -14,7 +14,14 @@ use crate::model::{
 };
 use crate::source::{Data, Unknown, Value};
 
-pub fn workloads(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) -> (Vec<Workload>, Vec<Demand>) {
+/// `listed` are the nodes that the cluster has already.
+pub fn workloads(
+    settings: Settings,
+    hosts: &Hosts,
+    nodes: &mut [Node],
+    listed: &[Node],
+) -> (Vec<Workload>, Vec<Demand>) {
+    let judges_room = nodes.iter().chain(listed).any(|node| node.allocatable.is_some());
     let mut workloads = Vec::new();
     let mut demands = Vec::new();
     // Step 0 is the nodes' own.
@@ -24,7 +31,8 @@ pub fn workloads(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) -> (Vec<
         if !enabled.is_possible() {
             continue;
         }
-        let mut builder = Builder { settings, component, findings: Vec::new(), unverified: enabled.unknown() };
+        let mut builder =
+            Builder { settings, component, judges_room, findings: Vec::new(), unverified: enabled.unknown() };
         let base = builder.base(step, &evidence);
         let made = match component.instances.as_ref().and_then(|name| settings.get(name)) {
             Some(list) => builder.instances(&base, &list, nodes),
@@ -47,6 +55,8 @@ pub fn workloads(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) -> (Vec<
 struct Builder<'a> {
     settings: Settings<'a>,
     component: &'a Component,
+    /// Whether any node has a size. Without one, a request that is not known changes nothing.
+    judges_room: bool,
     findings: Vec<Finding>,
     /// Why the component may not be deployed as it is built here.
     unverified: Option<Arc<Unknown>>,
@@ -100,7 +110,11 @@ impl Builder<'_> {
             Some(Name::Variable { variable }) => settings.text(variable).map(|value| value.shown().into()),
             None => None,
         };
-        let pod = pods::of(settings, component, &kind, &mut self.findings, &mut self.unverified);
+        let mut pod = pods::of(settings, component, &kind, &mut self.findings, &mut self.unverified);
+        let mut more_requests = None;
+        if self.judges_room {
+            pod.requests = sizes::total(settings, &component.requests, &mut more_requests);
+        }
         let unknown = settings.pick(&component.unknown).map(|why| Arc::new(Unknown::new(why, None)));
         self.unverified = self.unverified.take().or(one_per_node.unknown()).or(unknown);
         // A pod that nothing waits for can still use a label that a later step adds.
@@ -111,8 +125,9 @@ impl Builder<'_> {
             namespace,
             name: component.name.as_ref().unwrap_or(&component.id).as_str().into(),
             pod: with_ports(&pod, self.ports().into_iter().chain(component.stats_port)),
-            admitted: Admitted { limits_daemons: true, ..Admitted::default() },
+            admitted: Admitted { limits_daemons: !settings.behaves("daemons-ignore-projects"), ..Admitted::default() },
             steps: step..end,
+            unverified_if_fits: more_requests,
             policy,
             origin: Origin { title: component.title.clone(), ..Origin::default() },
             ..Workload::default()

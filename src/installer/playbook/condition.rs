@@ -7,15 +7,20 @@ use serde::de::IgnoredAny;
 use super::build::Change;
 use super::profile::{Choice, Condition, Test};
 use super::settings::{Setting, Settings};
-use crate::ansible::{Definition, is_true};
+use crate::ansible::{Definition, Expression, Given, is_true};
 use crate::model::{Finding, Rule, Truth};
 use crate::source::{Unknown, Value, spelling};
+use foldhash::HashMap;
 
 impl<'a> Settings<'a> {
     /// Adds the user's settings that it read to `evidence`.
     pub fn test(self, condition: &Condition, evidence: &mut Vec<Definition>) -> Truth {
         let test = match condition {
             Condition::Flag(name) => return self.flag(self.get(name), evidence),
+            Condition::Jinja(expression) => {
+                let value = self.evaluate(expression, evidence);
+                return value.known().map_or_else(Truth::Maybe, |value| value.is_truthy().into());
+            }
             Condition::All(parts) => return Truth::all(parts.iter().map(|part| self.test(part, evidence))),
             Condition::Test(test) => &**test,
         };
@@ -27,7 +32,8 @@ impl<'a> Settings<'a> {
             Test::Before(change) => (!self.has(change)).into(),
             Test::Set(name) => self.written(name).is_some().into(),
             Test::WrittenTrue(name) => self.flag(self.written(name), evidence),
-            Test::Truthy(name) => judge(self.get(name), &mut Vec::new(), Value::is_truthy),
+            Test::Bare(name) if self.behaves("bare-flags") => judge(self.get(name), evidence, Value::is_truthy),
+            Test::Bare(name) => judge(self.get(name), evidence, is_true),
             Test::Given(name) => self.get(name).is_some_and(|setting| setting.value.is_truthy()).into(),
             Test::Is(name, values) => judge(self.get(name), evidence, |value| values.contains(&value.python_str())),
             Test::Has(name, part) => judge(self.get(name), evidence, |value| value.python_str().contains(part)),
@@ -37,9 +43,21 @@ impl<'a> Settings<'a> {
             }
             Test::Group(group) => inventory.declares(group).into(),
             Test::Hosts(group, least) => (inventory.hosts_in(group).len() >= *least).into(),
-            Test::EvenHosts(group) => inventory.hosts_in(group).len().is_multiple_of(2).into(),
             Test::SameHosts(one, other) => inventory.hosts_in(one).iter().eq(&inventory.hosts_in(other)).into(),
         }
+    }
+
+    /// The expression sees the installer's defaults. Adds the user's settings that it read to `evidence`.
+    pub fn evaluate(self, expression: &Expression, evidence: &mut Vec<Definition>) -> Value {
+        let mut given = HashMap::default();
+        for name in expression.words().filter(|word| self.profile.variables.contains_key(*word)) {
+            // The expression may never come to this name, so it is no mistake to set it for other hosts alone.
+            if let Some(Setting { value, definition, via, .. }) = self.of(self.host).get(name) {
+                given
+                    .insert(name.to_owned(), Given { value, definitions: definition.into_iter().chain(via).collect() });
+            }
+        }
+        self.resolver.evaluate(self.host, expression, given, evidence)
     }
 
     pub fn holds(self, condition: &Condition) -> bool {

@@ -15,6 +15,7 @@ pub struct Hosts {
     pub new_nodes: IndexSet<HostId>,
     /// Every host that the installer sets up.
     pub cluster: IndexSet<HostId>,
+    pub all: IndexSet<HostId>,
 }
 
 impl Hosts {
@@ -27,6 +28,7 @@ impl Hosts {
             nodes: union(&[&roles.nodes]),
             new_nodes: union(&[&roles.new_nodes]),
             cluster: union(&[&roles.masters, &roles.nodes, &roles.others]),
+            all: inventory.hosts().collect(),
         }
     }
 

@@ -19,6 +19,7 @@ mod profile;
 mod replicas;
 mod selectors;
 mod settings;
+mod sizes;
 mod supply;
 mod template_cycle;
 mod unread_variables;
@@ -33,16 +34,15 @@ use hosts::Hosts;
 use installers::Code;
 pub use installers::{INSTALLERS, Installer};
 pub use late_labels::LateLabels;
-use profile::Profile;
 use settings::Settings;
 pub use settings::{Override, Trail};
 pub use supply::{PlannedStorage, Supply};
 pub use unread_variables::LostFile;
-pub use version::{Basis, Version, choose_version};
+pub use version::{Basis, Guess, Version, choose_version};
 
 use super::{Context, LabelNote, NodeSource, Plan, Wording};
 use crate::ansible::{CHECK_THE_LISTING, HostId, Inventory, Resolver};
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, Severity, Subject};
 use crate::source::{Failure, Unknown};
 
 /// One build of an installer, and the inventory that it is given.
@@ -77,6 +77,33 @@ impl Playbook {
         Self::new(self.installer, resolver, self.build.clone())
     }
 
+    /// The errors of the profile's checks, which need no plan.
+    pub fn refusals(&self) -> Vec<Finding> {
+        let findings = RefCell::default();
+        let settings = self.settings(&findings);
+        checks::run(settings, &Hosts::of(&settings.profile.roles, settings.inventory()));
+        findings.take().into_iter().filter(Finding::is_error).collect()
+    }
+
+    /// Whether the finding is of a check that a build which nodefit does not know may pass.
+    pub fn needs_named_release(&self, finding: &Finding) -> bool {
+        let Some(Subject::Check(position)) = finding.subject else { return false };
+        self.installer.profile().all_checks().nth(position).is_some_and(|check| check.needs_named_release)
+    }
+
+    fn settings<'a>(&'a self, findings: &'a RefCell<Vec<Finding>>) -> Settings<'a> {
+        let Self { installer, resolver, build, first_master, trail } = self;
+        Settings {
+            profile: installer.profile(),
+            resolver,
+            build,
+            host: *first_master,
+            per_host: false,
+            trail,
+            findings,
+        }
+    }
+
     /// What planning has read.
     pub fn trail(&self) -> Ref<'_, Trail> {
         self.trail.borrow()
@@ -101,11 +128,10 @@ impl Playbook {
 
 impl NodeSource for Playbook {
     fn plan(&self, context: &Context) -> Result<Plan, Failure> {
-        let Self { installer, resolver, build, trail, .. } = self;
+        let Self { installer, resolver, trail, .. } = self;
         let profile = installer.profile();
         let findings = RefCell::default();
-        let settings =
-            Settings { profile, resolver, build, host: self.first_master, per_host: false, trail, findings: &findings };
+        let settings = self.settings(&findings);
         let hosts = Hosts::of(&profile.roles, settings.inventory());
         let mut wording = wording(settings);
         let mut plan = Plan { lists_every_node: true, class_prefixes: profile.own_classes.clone(), ..Plan::default() };
@@ -113,17 +139,18 @@ impl NodeSource for Playbook {
             Code::Openshift => openshift::nodes(settings, &hosts, &mut wording),
             Code::Kubespray => kubespray::nodes(settings, &hosts, &mut wording),
         };
+        sizes::give(settings, &hosts, &mut plan.nodes)?;
         plan.wording = Some(wording);
         if context.has_manifests && matches!(installer.code, Code::Openshift) {
             plan.projects = openshift::all_projects(settings);
         }
-        let (components, demands) = components::workloads(settings, &hosts, &mut plan.nodes);
+        let (components, demands) = components::workloads(settings, &hosts, &mut plan.nodes, &context.cluster.nodes);
         plan.components = components;
         if context.has_manifests || !demands.is_empty() {
             plan.storage = Some(PlannedStorage { demands, supply: Supply::of(settings) });
         }
         plan.late_labels = LateLabels::of(settings);
-        plan.more_nodes = missing_hosts(profile, settings.inventory(), &hosts).map(Arc::new);
+        plan.more_nodes = missing_hosts(settings, &hosts).map(Arc::new);
         if plan.more_nodes.is_none() {
             hosts.check_membership(settings);
             checks::run(settings, &hosts);
@@ -151,11 +178,12 @@ fn wording(settings: Settings) -> Wording {
 }
 
 /// Why the inventory may have hosts that are not known.
-fn missing_hosts(profile: &Profile, inventory: &Inventory, hosts: &Hosts) -> Option<Unknown> {
+fn missing_hosts(settings: Settings, hosts: &Hosts) -> Option<Unknown> {
+    let (profile, inventory) = (settings.profile, settings.inventory());
     if let Some(why) = inventory.more_hosts() {
         return Some(why.clone());
     }
-    if !hosts.masters.is_empty() {
+    if !hosts.masters.is_empty() || (!hosts.nodes.is_empty() && settings.behaves("masters-asserted")) {
         return None;
     }
     let masters = &profile.roles.masters[0];

@@ -89,6 +89,10 @@ impl<'a> Settings<'a> {
         self.findings.borrow_mut().push(finding);
     }
 
+    pub fn report_all(self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.borrow_mut().extend(findings);
+    }
+
     /// The variable of exactly this name, if the user set it.
     pub fn written(self, name: &str) -> Option<Setting> {
         if !self.resolver.may_be_defined(name) {

@@ -13,8 +13,17 @@ use crate::source::Span;
 pub enum Basis {
     Flag,
     Variable(&'static str, Span),
-    /// The inventory names none: how one was picked, and the other releases that it could be for.
-    Guess(&'static str, Vec<Release>),
+    /// The inventory names none.
+    Guess(Guess),
+}
+
+#[derive(Clone, Debug)]
+pub struct Guess {
+    pub how: &'static str,
+    /// The other releases that the inventory is likely to be for.
+    pub near: Vec<Release>,
+    /// All the others that it could be for.
+    pub possible: Vec<Release>,
 }
 
 impl Basis {
@@ -39,7 +48,7 @@ impl Version {
         let basis = match self.basis {
             Basis::Flag => String::new(),
             Basis::Variable(variable, _) => format!(" from {variable}"),
-            Basis::Guess(how, _) => format!(" {how}"),
+            Basis::Guess(Guess { how, .. }) => format!(" {how}"),
         };
         let is_last = build.is_assumed() && installer.profile().builds_differ;
         format!("{name} {build}{basis}{}", if is_last { ", last build" } else { "" })

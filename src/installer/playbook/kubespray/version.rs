@@ -1,10 +1,11 @@
 //! Which release an inventory is likely to be for: none names it.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::KUBERNETES_LEAD;
 use crate::ansible::{HostId, Resolver, is_true};
-use crate::installer::playbook::{Basis, Installer, Release};
+use crate::installer::playbook::{Basis, Guess, Installer, Release};
 use crate::source::Value;
 
 /// Each with the last release that has it.
@@ -19,10 +20,11 @@ const REMOVED_ADDONS: [(&str, u32); 5] = [
 const LATE_ADDONS: [(&str, u32); 2] = [("scheduler_plugins_enabled", 25), ("node_feature_discovery_enabled", 25)];
 const LAST_WITH_WEAVE: u32 = 28;
 const LAST_WITH_HYPHENS: u32 = 15;
+const LAST_WITH_A_V: u32 = 27;
 const FIRST_TO_MAKE_THE_CLUSTER_GROUP: u32 = 27;
 
 /// Releases by their second number.
-struct Guess {
+struct Pick {
     release: u32,
     how: &'static str,
     /// How many earlier and later ones it could be for too.
@@ -41,11 +43,24 @@ pub fn guessed_release(installer: &Installer, resolver: &Arc<Resolver>, host: Ho
     let signs = Signs { resolver, host };
     let newest = installer.releases[installer.releases.len() - 1].1;
     let oldest = signs.oldest_possible(installer);
-    let guess = signs.guess(newest);
-    let release = guess.release.clamp(oldest, newest);
-    let possible = (release - guess.earlier).max(oldest)..=(release + guess.later).min(newest);
-    let others = possible.filter(|&other| other != release).map(|other| Release(2, other));
-    (Release(2, release), Basis::Guess(guess.how, others.collect()))
+    let pick = signs.pick(newest);
+
+    // How `kube_version` is spelt rules releases out, unless that would leave none that installs it.
+    let likely = pick.release.clamp(oldest, newest);
+    let (oldest, newest) = match signs.kubernetes_has_a_v() {
+        Some(true) if likely <= LAST_WITH_A_V => (oldest, LAST_WITH_A_V),
+        Some(false) if likely + pick.later > LAST_WITH_A_V => (oldest.max(LAST_WITH_A_V + 1), newest),
+        _ => (oldest, newest),
+    };
+    let release = pick.release.clamp(oldest, newest);
+    let others =
+        |range: RangeInclusive<u32>| range.filter(|&other| other != release).map(|it| Release(2, it)).collect();
+    let guess = Guess {
+        how: pick.how,
+        near: others((release - pick.earlier).max(oldest)..=(release + pick.later).min(newest)),
+        possible: others(oldest..=newest),
+    };
+    (Release(2, release), Basis::Guess(guess))
 }
 
 impl Signs<'_> {
@@ -63,18 +78,22 @@ impl Signs<'_> {
         inventory.declares("kube-master") && !inventory.declares("kube_control_plane")
     }
 
-    fn guess(self, newest: u32) -> Guess {
+    fn kubernetes_has_a_v(self) -> Option<bool> {
+        Some(self.value("kube_version")?.known().ok()?.python_str().starts_with('v'))
+    }
+
+    fn pick(self, newest: u32) -> Pick {
         let kubernetes = self.value("kube_version").and_then(|version| Release::within(&version.python_str()));
         if let Some(Release(_, minor)) = kubernetes {
             // A release also installs the two versions of Kubernetes before its default.
             let release = minor.saturating_sub(KUBERNETES_LEAD);
-            Guess { release, how: "guessed from kube_version", earlier: 0, later: 2 }
+            Pick { release, how: "guessed from kube_version", earlier: 0, later: 2 }
         } else if self.has_hyphens() {
-            Guess { release: LAST_WITH_HYPHENS, how: "guessed from its group names", earlier: 3, later: 1 }
+            Pick { release: LAST_WITH_HYPHENS, how: "guessed from its group names", earlier: 3, later: 1 }
         } else if let Some(release) = self.last_with_its_addons() {
-            Guess { release, how: "guessed from an add-on that later ones lack", earlier: 3, later: 0 }
+            Pick { release, how: "guessed from an add-on that later ones lack", earlier: 3, later: 0 }
         } else {
-            Guess { release: newest, how: "assumed", earlier: 3, later: 0 }
+            Pick { release: newest, how: "assumed", earlier: 3, later: 0 }
         }
     }
 

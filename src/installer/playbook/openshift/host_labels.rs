@@ -88,9 +88,7 @@ fn give_compute_role(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) {
         Some(setting) => selectors::parse(&setting, Form::Text, &mut findings),
         None => Selector::default(),
     };
-    for finding in findings {
-        settings.report(finding);
-    }
+    settings.report_all(findings);
     let is_alone = hosts.nodes.union(&hosts.masters).count() == 1 && settings.behaves("lone-host-is-compute");
     let master = Label::known(super::MASTER, "true");
     let role = Label::known(COMPUTE, "true");

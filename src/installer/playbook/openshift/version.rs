@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::ansible::{HostId, Inventory, Resolver};
-use crate::installer::playbook::{Basis, Release};
+use crate::installer::playbook::{Basis, Guess, Release};
 use crate::model::{Finding, Rule};
 use crate::source::{Data, Value};
 
@@ -27,11 +27,12 @@ pub fn stated_release(resolver: &Arc<Resolver>, host: HostId, findings: &mut Vec
 
 pub fn guessed_release(inventory: &Inventory) -> (Release, Basis) {
     let is_set = |name: &&str| !inventory.defined_anywhere(name).is_empty();
-    if ["openshift_node_group_name", "openshift_node_groups"].iter().any(is_set) {
-        (Release(3, 11), Basis::Guess("guessed from its node groups", vec![Release(3, 10)]))
+    let (release, how, others) = if ["openshift_node_group_name", "openshift_node_groups"].iter().any(is_set) {
+        (Release(3, 11), "guessed from its node groups", vec![Release(3, 10)])
     } else {
-        (Release(3, 9), Basis::Guess("guessed from its lack of node groups", vec![Release(3, 6), Release(3, 7)]))
-    }
+        (Release(3, 9), "guessed from its lack of node groups", vec![Release(3, 6), Release(3, 7)])
+    };
+    (release, Basis::Guess(Guess { how, near: others.clone(), possible: others }))
 }
 
 fn is_mangled_3_10(value: &Value) -> bool {

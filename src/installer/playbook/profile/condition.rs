@@ -6,12 +6,14 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::ansible::Expression;
 use crate::installer::playbook::build::Change;
 
 #[derive(Debug)]
 pub enum Condition {
     /// A variable, through Ansible's `bool`.
     Flag(String),
+    Jinja(Expression),
     All(Vec<Condition>),
     Test(Box<Test>),
 }
@@ -19,6 +21,33 @@ pub enum Condition {
 impl Default for Condition {
     fn default() -> Self {
         Self::All(Vec::new())
+    }
+}
+
+impl Condition {
+    /// Calls `visit` on each part that has no parts of its own.
+    pub fn for_each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
+        let parts = match self {
+            Self::All(parts) => parts,
+            Self::Test(test) => match &**test {
+                Test::Any(parts) => parts,
+                Test::Not(inner) => std::slice::from_ref(inner),
+                _ => return visit(self),
+            },
+            Self::Flag(_) | Self::Jinja(_) => return visit(self),
+        };
+        for part in parts {
+            part.for_each_leaf(visit);
+        }
+    }
+
+    /// The variable that a flag or a test is on.
+    pub fn variable(&self) -> Option<&String> {
+        match self {
+            Self::Flag(name) => Some(name),
+            Self::Test(test) => test.variable(),
+            Self::Jinja(_) | Self::All(_) => None,
+        }
     }
 }
 
@@ -35,11 +64,15 @@ impl<'de> Visitor<'de> for ConditionVisitor {
     type Value = Condition;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str("a flag, a list of conditions, or a test")
+        out.write_str("a flag, an expression, a list of conditions, or a test")
     }
 
-    fn visit_str<E>(self, name: &str) -> Result<Condition, E> {
-        Ok(Condition::Flag(name.to_owned()))
+    fn visit_str<E>(self, text: &str) -> Result<Condition, E> {
+        if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
+            Ok(Condition::Flag(text.to_owned()))
+        } else {
+            Ok(Condition::Jinja(Expression::new(text)))
+        }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, parts: A) -> Result<Condition, A::Error> {
@@ -60,15 +93,30 @@ pub enum Test {
     Before(Change),
     Set(String),
     WrittenTrue(String),
-    Truthy(String),
+    Bare(String),
     Given(String),
     Is(String, Vec<String>),
     Has(String, String),
     InvalidJson(String),
     Group(String),
     Hosts(String, usize),
-    EvenHosts(String),
     SameHosts(String, String),
+}
+
+impl Test {
+    fn variable(&self) -> Option<&String> {
+        match self {
+            Self::Set(name)
+            | Self::WrittenTrue(name)
+            | Self::Bare(name)
+            | Self::Given(name)
+            | Self::Is(name, _)
+            | Self::Has(name, _)
+            | Self::InvalidJson(name) => Some(name),
+            Self::Not(_) | Self::Any(_) | Self::Since(_) | Self::Before(_) => None,
+            Self::Group(_) | Self::Hosts(..) | Self::SameHosts(..) => None,
+        }
+    }
 }
 
 /// A value, or the first of several whose condition holds.

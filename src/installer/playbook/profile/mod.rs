@@ -1,5 +1,6 @@
 //! The shape of a file in `schemas/installers/`; `docs/installer-profiles.md` explains each field.
 
+mod check;
 mod condition;
 mod each;
 mod variable_names;
@@ -7,13 +8,12 @@ mod variable_names;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use check::{Check, HostSet};
 pub use condition::{Choice, Condition, Test};
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
-
-use crate::model::{Rule, Severity};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -27,7 +27,6 @@ pub struct Profile {
     other_groups: Vec<String>,
     pub roles: Roles,
     pub words: Words,
-    pub lookalikes: Vec<String>,
     facts: Vec<String>,
     pub assertion_switches: Arc<[String]>,
     /// It only holds YAML anchors.
@@ -35,6 +34,8 @@ pub struct Profile {
     _anchors: IgnoredAny,
     pub behaviours: HashMap<String, Condition>,
     pub variables: HashMap<String, Variable>,
+    #[serde(default)]
+    pub default_project: Choice<Project>,
     pub components: Vec<Component>,
     pub storage: Provision,
     #[serde(default)]
@@ -45,7 +46,21 @@ pub struct Profile {
     pub late_labels: Vec<LateLabels>,
     pub label_notes: Vec<LabelNote>,
     #[serde(deserialize_with = "each::repeated")]
-    pub checks: Vec<Check>,
+    checks: Vec<Check>,
+    #[serde(default)]
+    pub reserved: Vec<Requests>,
+    #[serde(default)]
+    pub most_pods: Source,
+
+    // The rest is in the file of assertions.
+    #[serde(rename = "shared-by-assertions")]
+    _more_anchors: IgnoredAny,
+    /// Parsing moves these into `variables`.
+    defaults: HashMap<String, Choice<Json>>,
+    #[serde(deserialize_with = "each::repeated")]
+    assertions: Vec<Check>,
+    pub lookalikes: Vec<String>,
+
     /// Every variable that the profile names.
     #[serde(skip)]
     pub known_variables: BTreeSet<String>,
@@ -53,8 +68,15 @@ pub struct Profile {
 
 impl Profile {
     pub fn parse(json: &str) -> Self {
-        let profile: Self = serde_json::from_str(json).expect("a test parses every profile");
+        let mut profile: Self = serde_json::from_str(json).expect("a test parses every profile");
+        for (name, default) in std::mem::take(&mut profile.defaults) {
+            profile.variables.entry(name).or_default().default = default;
+        }
         Self { known_variables: variable_names::of(&profile), ..profile }
+    }
+
+    pub fn all_checks(&self) -> impl Iterator<Item = &Check> {
+        self.assertions.iter().chain(&self.checks)
     }
 
     /// The names that a template cannot know unless the user sets them. A template sees a role's default or not
@@ -153,6 +175,8 @@ pub struct Component {
     pub tolerations: Choice<Vec<Source>>,
     pub affinity: Option<Source>,
     pub apart: Option<Condition>,
+    pub requests: Vec<Requests>,
+    pub has_a_service: bool,
     #[serde(deserialize_with = "each::repeated")]
     pub claims: Vec<ClaimEntry>,
     pub replicas_variable: Choice<String>,
@@ -188,6 +212,15 @@ pub struct Source {
     pub from: Choice<Vec<String>>,
     #[serde(rename = "else", alias = "fixed")]
     pub otherwise: Choice<Json>,
+}
+
+/// What one container asks for, or one thing that the installer sets aside on a node.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Requests {
+    pub when: Condition,
+    pub cpu: Source,
+    pub memory: Source,
 }
 
 /// The storage that an inventory can ask the installer for.
@@ -302,47 +335,39 @@ pub struct LabelNote {
     pub note: String,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Check {
-    pub rule: Option<Rule>,
-    #[serde(default)]
-    pub severity: Severity,
-    #[serde(rename = "for", default)]
-    pub hosts: HostSet,
-    pub at: Option<String>,
-    pub group: Option<String>,
-    pub workload: Option<String>,
-    pub when: Condition,
-    pub message: String,
-    pub label: String,
-    pub stops: Option<String>,
-    pub help: String,
-}
-
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum HostSet {
-    #[default]
-    FirstMaster,
-    Masters,
-    Nodes,
-    Cluster,
-}
-
 #[cfg(test)]
 mod tests {
+    use super::Condition;
+    use crate::ansible::Expression;
     use crate::installer::playbook::INSTALLERS;
 
     #[test]
     fn every_profile_parses_and_every_selector_has_a_form() {
         for installer in INSTALLERS.iter() {
             let profile = installer.profile();
-            assert!(profile.checks.iter().all(|check| !check.message.contains('$')));
+            assert!(profile.all_checks().all(|check| !check.message.contains('$')));
             assert!(profile.components.iter().all(|component| !component.id.is_empty() && !component.title.is_empty()));
             for (name, variable) in &profile.variables {
                 let is_selector = name.contains("selector") && !name.contains("infra") && !name.contains("use_default");
                 assert_eq!(variable.form.is_given(), is_selector, "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn every_check_has_its_words_and_expressions_that_compile() {
+        for check in INSTALLERS.iter().flat_map(|installer| installer.profile().all_checks()) {
+            let name = format!("{:?} {}", check.at, check.message);
+            assert!(check.one_of.is_given() || !(check.message.is_empty() || check.help.is_empty()), "{name}");
+            check.when.for_each_leaf(&mut |leaf| {
+                if let Condition::Jinja(expression) = leaf {
+                    assert!(expression.compiled().is_ok(), "{expression:?}");
+                }
+            });
+            let in_words = [&check.message, &check.label, &check.help].map(|words| words.split("{{").skip(1));
+            let in_words = in_words.into_iter().flatten().map(|part| part.split("}}").next().unwrap());
+            for text in in_words.chain(check.meant.as_deref()) {
+                assert!(Expression::new(text).compiled().is_ok(), "{text}");
             }
         }
     }

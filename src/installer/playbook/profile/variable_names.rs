@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Choice, ClaimEntry, Component, Condition, Count, Labelled, Name, Port, Profile, Project, Provision, SelectorPart,
-    Source, Test,
+    Choice, ClaimEntry, Component, Condition, Count, Labelled, Name, Port, Profile, Project, Provision, Requests,
+    SelectorPart, Source,
 };
+use crate::installer::playbook::sizes::SIZE;
 
 #[derive(Default)]
 struct Names(BTreeSet<String>);
 
 pub fn of(profile: &Profile) -> BTreeSet<String> {
     let mut names = Names::default();
+    names.0.insert(SIZE.to_owned());
     names.add(profile.facts.iter().chain(&*profile.assertion_switches));
     for (name, variable) in &profile.variables {
         names.add([name].into_iter().chain(&variable.old_name).chain(variable.inside.first()));
@@ -25,7 +27,10 @@ pub fn of(profile: &Profile) -> BTreeSet<String> {
         names.of_component(component);
     }
     names.of_storage(&profile.storage);
-    for check in &profile.checks {
+    names.of_choice(&profile.default_project);
+    names.of_requests(&profile.reserved);
+    names.of_sources([&profile.most_pods]);
+    for check in profile.all_checks() {
         names.add(&check.at);
         names.of_conditions([&check.when]);
     }
@@ -46,27 +51,7 @@ impl Names {
 
     fn of_conditions<'a>(&mut self, conditions: impl IntoIterator<Item = &'a Condition>) {
         for condition in conditions {
-            match condition {
-                Condition::Flag(name) => self.add([name]),
-                Condition::All(parts) => self.of_conditions(parts.as_slice()),
-                Condition::Test(test) => self.of_test(test),
-            }
-        }
-    }
-
-    fn of_test(&mut self, test: &Test) {
-        match test {
-            Test::Not(inner) => self.of_conditions([inner]),
-            Test::Any(parts) => self.of_conditions(parts.as_slice()),
-            Test::Set(name)
-            | Test::WrittenTrue(name)
-            | Test::Truthy(name)
-            | Test::Given(name)
-            | Test::Is(name, _)
-            | Test::Has(name, _)
-            | Test::InvalidJson(name) => self.add([name]),
-            Test::Since(_) | Test::Before(_) => {}
-            Test::Group(_) | Test::Hosts(..) | Test::EvenHosts(_) | Test::SameHosts(..) => {}
+            condition.for_each_leaf(&mut |leaf| self.add(leaf.variable()));
         }
     }
 
@@ -105,6 +90,7 @@ impl Names {
         }
         self.of_placement(component);
         self.of_count(component);
+        self.of_requests(&component.requests);
         for claim in &component.claims {
             self.of_claim(claim);
         }
@@ -142,6 +128,13 @@ impl Names {
             if let Count::ItemsIn(name) = count {
                 self.add([name]);
             }
+        }
+    }
+
+    fn of_requests(&mut self, requests: &[Requests]) {
+        for part in requests {
+            self.of_conditions([&part.when]);
+            self.of_sources([&part.cpu, &part.memory]);
         }
     }
 

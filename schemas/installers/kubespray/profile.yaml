@@ -55,6 +55,8 @@ behaviours:
   named-by-the-cloud: [{before: "2.27"}, {is: [cloud_provider, [aws]]}]
   dns-fits-one-node: {since: "2.17"}
   bare-flags: {since: "2.19"}
+  masters-asserted: []
+  daemons-ignore-projects: []
 
 variables:
   # Nodes
@@ -65,6 +67,8 @@ variables:
   cloud_provider: {per-host: true}
   nvidia_gpu_nodes: {per-host: true}
   nvidia_accelerator_enabled: {per-host: true}
+
+  kube_apiserver_admission_plugins_podnodeselector_default_node_selector: {form: text}
 
   # The network
   kube_network_plugin: {default: calico, is-switch: true}
@@ -149,8 +153,17 @@ variables:
   vsphere_csi_node_affinity: {read: {since: "2.20"}}
   cinder_tolerations: {read: {since: "2.18"}}
 
-# Variables that the installer reads and nodefit does not, whose names would otherwise pass for slips.
-lookalikes: [dns_cores_per_replica]
+# Before 2.27 the API server is not told of the file that holds this selector, unless a list of the role's is overridden.
+default-project:
+  pick:
+    - if:
+        - {set: kube_apiserver_admission_plugins_podnodeselector_default_node_selector}
+        - kube_apiserver_admission_control_config_file
+        - {has: [kube_apiserver_enable_admission_plugins, PodNodeSelector]}
+        - any:
+            - {since: "2.27"}
+            - [{since: "2.24"}, {has: [kube_apiserver_admission_plugins_needs_configuration, PodNodeSelector]}]
+      use: {variable: kube_apiserver_admission_plugins_podnodeselector_default_node_selector}
 
 # In the order in which the playbook installs them. Neighbours with one id are the parts of one add-on.
 components:
@@ -702,20 +715,6 @@ label-notes:
   - {key: node-role.kubernetes.io/node, when: [], note: *no-role}
 
 checks:
-  - group: etcd
-    when: [{hosts: [etcd, 1]}, {even-hosts: etcd}, {not: ignore_assert_errors}]
-    message: "[etcd] has an even number of hosts, which the installer refuses"
-    label: etcd needs a majority
-    stops: Stop if even number of etcd hosts
-    help: list one, three or five hosts in [etcd]
-
-  - group: kube_control_plane
-    when: [{since: "2.28"}, {not: {group: etcd}}, {even-hosts: kube_control_plane}, {not: ignore_assert_errors}]
-    message: the control plane has an even number of hosts, which the installer refuses where there is no [etcd]
-    label: etcd runs on these, and needs a majority
-    stops: Stop if even number of etcd hosts
-    help: list one, three or five hosts in [etcd]
-
   - rule: host-not-a-node
     severity: warning
     group: kube_control_plane

@@ -1,0 +1,56 @@
+//! One of a profile's checks: an assertion of the installer's, a bug, or a variable that it ignores.
+
+use serde::{Deserialize, Deserializer};
+
+use super::{Choice, Condition};
+use crate::model::{Rule, Severity};
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case", deny_unknown_fields, default)]
+pub struct Check {
+    pub rule: Option<Rule>,
+    pub severity: Severity,
+    /// Builds that nodefit does not know may accept it.
+    pub needs_named_release: bool,
+    #[serde(rename = "for")]
+    pub hosts: HostSet,
+    /// The playbook makes it on the first of those hosts alone.
+    pub once: bool,
+    #[serde(deserialize_with = "one_or_several")]
+    pub at: Vec<String>,
+    pub at_host: bool,
+    pub group: Option<String>,
+    pub workload: Option<String>,
+    pub when: Condition,
+    pub one_of: Choice<Vec<String>>,
+    pub message: String,
+    pub label: String,
+    pub stops: Choice<String>,
+    pub stage: Choice<String>,
+    pub help: String,
+    pub meant: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HostSet {
+    #[default]
+    FirstMaster,
+    Masters,
+    Nodes,
+    Cluster,
+    All,
+}
+
+fn one_or_several<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Names {
+        One(String),
+        Several(Vec<String>),
+    }
+    Ok(match Names::deserialize(input)? {
+        Names::One(name) => vec![name],
+        Names::Several(names) => names,
+    })
+}
