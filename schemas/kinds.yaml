@@ -24,7 +24,7 @@
 # Kubernetes' own kinds, and the settings of its tools.
 - is: built-in
   groups: [""]
-  kinds: [Binding, ComponentStatus, Config, Endpoints, Event, PodTemplate, ResourceQuota, Service, ServiceAccount]
+  kinds: [Binding, ComponentStatus, Config, Endpoints, Event, PodTemplate, ResourceQuota, ServiceAccount]
 - {is: built-in, groups: [apps], kinds: [ControllerRevision]}
 - is: built-in
   groups: [admissionregistration.k8s.io, apiextensions.k8s.io, apiregistration.k8s.io, audit.k8s.io, authentication.k8s.io,

@@ -4,6 +4,7 @@ mod owned_pods;
 pub mod owners;
 mod plugins;
 mod running;
+mod service_affinity;
 mod unverified;
 
 use std::cmp::Reverse;
@@ -17,7 +18,7 @@ use running::UnlistedOwners;
 use crate::kube::{Body, Controller, Object, ObjectIndex, Role};
 use crate::live::Coverage;
 use crate::model::{
-    AFTER_INSTALL, Claim, Cluster, Kind, ObjectId, Origin, Policy, Selector, Source, Workload, WorkloadId,
+    AFTER_INSTALL, Admitted, Claim, Cluster, Kind, ObjectId, Origin, Policy, Source, Workload, WorkloadId,
 };
 use crate::operator;
 
@@ -40,7 +41,8 @@ pub struct Admission<'a> {
     pub focus: Option<&'a str>,
     pub purpose: Purpose,
     /// As in `installer::Plan`.
-    pub projects: &'a HashMap<String, Selector>,
+    pub projects: &'a HashMap<String, Admitted>,
+    pub service_affinity: Option<&'static str>,
     pub class_prefixes: &'a [String],
 }
 
@@ -87,6 +89,9 @@ impl Admission<'_> {
             workloads.extend(adopter.workloads(owner, pods, cluster));
         }
 
+        if let Some(key) = self.service_affinity {
+            service_affinity::add(key, &self.objects, cluster, &mut workloads);
+        }
         unverified::mark_users_of_uncertain_objects(&self.objects, &mut workloads);
         unverified::mark_forbidden(self.coverage, cluster, &mut workloads);
         for workload in &mut workloads {

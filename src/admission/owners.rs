@@ -41,11 +41,12 @@ pub(super) fn is_of_pod_group(objects: &ObjectIndex, root: &ObjectId, workload: 
     is_member && root.kind == Kind::Deployment && objects.get(root).is_none_or(|listed| listed.owner.is_some())
 }
 
-/// An installer that is run again finds its components there, and their host ports are their own.
+/// An installer that is run again finds its components there, and their host ports and their room are their own.
 pub(super) fn is_of_component(namespace: &Text, pod: &Object, workload: &Workload) -> bool {
     let ports = || pod.controller().into_iter().flat_map(|pod| &pod.template.pod.ports);
     workload.origin.component().is_some()
         && workload.namespace.as_ref() == Some(namespace)
         && pod.owner.as_ref().is_some_and(|owner| owner.name.contains(&*workload.name))
-        && workload.pod.ports.iter().any(|own| ports().any(|port| port.clashes_with(own)))
+        && (workload.pod.ports.iter().any(|own| ports().any(|port| port.clashes_with(own)))
+            || (workload.pod.ports.is_empty() && !workload.pod.requests.is_empty()))
 }

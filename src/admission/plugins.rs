@@ -84,8 +84,8 @@ impl<'a> Plugins<'a> {
         let listed = self.find(Kind::Namespace, namespace).or_else(|| self.find(Kind::Project, namespace));
         let Some(&Body::Namespace { selector: Some(ref selector), is_openshift, .. }) = listed else {
             let projects = self.admission.projects;
-            let selector = projects.get(&**namespace).or(projects.get("")).cloned().unwrap_or_default();
-            return Admitted { selector, limits_daemons: true, ..Admitted::default() };
+            let of_installer = projects.get(&**namespace).or(projects.get("")).cloned();
+            return of_installer.unwrap_or(Admitted { limits_daemons: true, ..Admitted::default() });
         };
         if !is_openshift && self.running_pods_ignore(namespace, selector) {
             let span = selector.labels().find_map(|label| label.span);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::blame::{self, Variants};
 use super::inventory::Reading;
 use super::pipeline::{Analysis, Pipeline};
+use super::what_if;
 use crate::explain::Ignores;
 use crate::installer::{Context, NodeSource, Plan};
 use crate::rules;
@@ -27,6 +28,7 @@ pub fn analyse(
                 None => pipeline.run(None)?,
             };
             analysis.explain(Some(ignores));
+            what_if::more_nodes::add_counts(&mut analysis);
             analysis.findings.extend(rules::advice(analysis.scene()));
             let is_complete = analysis.cluster.is_complete && pipeline.contents.coverage.forbidden.is_empty();
             Ok((analysis, Some(if is_complete { "a complete view" } else { "a partial view" }.to_owned())))
@@ -35,6 +37,8 @@ pub fn analyse(
             let variants = Variants { pipeline, playbook: &playbook };
             let mut analysis = pipeline.run(Some(&*playbook))?;
             analysis.explain(Some(ignores));
+            what_if::more_nodes::add_counts(&mut analysis);
+            analysis.findings.extend(what_if::reserved::findings(&analysis));
             blame::versions::point_at_the_release(&version, &mut analysis);
             blame::versions::name_other_versions(variants, &version, &mut analysis)?;
             blame::overrides::explain(variants, &mut analysis)?;

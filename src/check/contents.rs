@@ -57,10 +57,12 @@ impl Contents {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.objects
-            .list
-            .iter()
-            .all(|object| matches!(object.kind, Kind::ConfigMap | Kind::Secret) && matches!(object.body, Body::Data))
+        let is_inert = |object: &Object| match object.body {
+            Body::Data => matches!(object.kind, Kind::ConfigMap | Kind::Secret),
+            Body::Service { .. } => true,
+            _ => false,
+        };
+        self.objects.list.iter().all(is_inert)
             && self.objects.omissions.findings.is_empty()
             && self.host_rows.is_empty()
             && !self.coverage.has_snapshot

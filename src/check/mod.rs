@@ -19,6 +19,7 @@ mod search;
 mod silence;
 mod target;
 mod unlisted;
+mod what_if;
 
 use std::path::PathBuf;
 use std::sync::Arc;

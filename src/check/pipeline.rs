@@ -87,6 +87,7 @@ impl Pipeline<'_> {
             focus: request.namespace.as_deref(),
             purpose: request.purpose,
             projects: &plan.projects,
+            service_affinity: plan.service_affinity,
             class_prefixes: &plan.class_prefixes,
         };
         let mut workloads = admission.admit(&mut cluster, plan.components);

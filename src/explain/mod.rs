@@ -7,6 +7,7 @@ mod account;
 mod causes;
 pub mod component_claim;
 mod cures;
+mod outsiders;
 mod pod_refused;
 mod selector;
 mod shortfall;
@@ -118,6 +119,6 @@ impl Explainer<'_> {
             finding = selector::with_taints_first(finding, shortfall);
         }
         finding = account::with_origin(first.with_count(finding), first.workload);
-        cures::add(finding, shortfall, wording)
+        outsiders::add(cures::add(finding, shortfall, wording), shortfall, wording)
     }
 }

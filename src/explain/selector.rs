@@ -71,6 +71,12 @@ fn verdict(shortfall: &Shortfall, missing: &[&Label], label: &Label) -> Option<S
     Some(match shortfall.rule {
         Rule::SelectorConflict => conflict(workload, label),
         Rule::NoMatchingNode if missing.iter().any(|other| other.is_same_as(label)) => absence(shortfall, label),
+        Rule::NoMatchingNode if shortfall.has_daemons_outside_the_project() => {
+            if !workload.admitted.selector.labels().any(|added| added.is_same_as(label)) {
+                return None;
+            }
+            format!("each pod gets {label}, even one that is made for a node without it")
+        }
         Rule::NoMatchingNode if !missing.is_empty() || nodes.iter().any(|node| shortfall.is_selected(node)) => {
             return None;
         }

@@ -4,7 +4,7 @@ use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::model::wording::{agree, counted, listed};
-use crate::model::{Block, Cluster, Finding, Node, Replicas, Rule, Selector, Severity, Source, Workload};
+use crate::model::{Block, Cluster, Finding, Kind, Node, Replicas, Rule, Selector, Severity, Source, Workload};
 use crate::placement::{Diagnosis, Obstacle, Placement, Reason, Rescue};
 use crate::source::{Span, Text};
 
@@ -68,7 +68,11 @@ pub fn by_cause<'a>(cluster: &'a Cluster, members: Vec<Member<'a>>) -> Vec<Short
 pub fn has_an_affinity(workload: &Workload) -> bool {
     let pod = &workload.pod;
     !pod.node_affinity.is_empty()
-        || pod.affinity.iter().chain(&pod.anti_affinity).any(|term| term.topology.span.is_some())
+        || pod
+            .affinity
+            .iter()
+            .chain(&pod.anti_affinity)
+            .any(|term| term.topology.span.is_some() || term.is_of_a_service)
 }
 
 /// Why the workload may not be deployed at all.
@@ -181,6 +185,14 @@ impl<'a> Shortfall<'a> {
         self.first().selects(node).is_possible()
     }
 
+    /// Whether it is a DaemonSet that makes pods for nodes which its project's selector then keeps them off.
+    pub fn has_daemons_outside_the_project(&self) -> bool {
+        let Member { workload, placement, .. } = self.members[0];
+        matches!(workload.replicas, Replicas::EveryNode)
+            && self.rule == Rule::NoMatchingNode
+            && placement.outcome.wanted > 0
+    }
+
     /// To mend it: one, or as many as it has pods if some have a node already.
     pub fn nodes_needed(&self) -> usize {
         let outcome = &self.members[0].placement.outcome;
@@ -228,7 +240,11 @@ impl<'a> Shortfall<'a> {
             return match placement.rescue {
                 Some(_) => Vec::new(),
                 None => {
-                    vec![self.workloads().find_map(|workload| self.stop(workload)).unwrap_or(component.outcome.clone())]
+                    let stop = self.workloads().find_map(|workload| self.stop(workload));
+                    let has_pods = workload.kind == Kind::DaemonSet && placement.outcome.wanted > 0;
+                    let pending =
+                        has_pods.then(|| "the playbook would not notice, and the pods would stay Pending".to_owned());
+                    vec![stop.or(pending).unwrap_or(component.outcome.clone())]
                 }
             };
         }
@@ -268,8 +284,12 @@ fn rescued(rule: Rule, workload: &Workload, placement: &Placement, rescue: Rescu
         "everything fits if the most constrained workloads go first, but the scheduler does not look ahead";
     let warning = |when: &str| Finding::warning(rule, format!("{share} {when}"));
     match rescue {
-        _ if workload.policy.may_start_in_any_order => {
-            Finding::warning(rule, "a node only if others with the same host ports leave it one").note(NO_LOOKING_AHEAD)
+        Rescue::Order if workload.policy.may_start_in_any_order => {
+            let others = if workload.pod.ports.is_empty() { "others" } else { "others with the same host ports" };
+            Finding::warning(rule, format!("a node only if {others} leave it one")).note(NO_LOOKING_AHEAD)
+        }
+        Rescue::Start if workload.policy.may_start_in_any_order => {
+            Finding::warning(rule, "a node for every pod only if the first starts in the right place")
         }
         Rescue::Order => warning("in this order")
             .note(NO_LOOKING_AHEAD)

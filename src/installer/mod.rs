@@ -12,10 +12,10 @@ use foldhash::HashMap;
 pub use merge::merge_nodes;
 use playbook::{LateLabels, PlannedStorage};
 pub use pools::Pools;
-pub use wording::{LabelNote, SpareGroup, Wording};
+pub use wording::{LabelNote, Outsider, SpareGroup, Wording};
 
 use crate::kube::{Object, Omissions};
-use crate::model::{Cluster, Finding, Node, Selector, Workload};
+use crate::model::{Admitted, Cluster, Finding, Node, Workload};
 use crate::source::{Failure, Sources, Unknown};
 
 pub trait NodeSource {
@@ -54,8 +54,10 @@ pub struct Plan {
     pub components: Vec<Workload>,
     /// Applied after the target's own objects, and admitted like them.
     pub objects: Vec<Object>,
-    /// The selectors of the namespaces that it makes; under the empty name, that of any other.
-    pub projects: HashMap<String, Selector>,
+    /// What admission adds in the namespaces that it makes; under the empty name, in any other.
+    pub projects: HashMap<String, Admitted>,
+    /// The label in one value of which its scheduler keeps the pods of a service.
+    pub service_affinity: Option<&'static str>,
     /// How the names of the priority and runtime classes that it may make begin.
     pub class_prefixes: Vec<String>,
     pub storage: Option<PlannedStorage>,
@@ -73,6 +75,7 @@ impl Plan {
         self.components.extend(other.components);
         self.objects.extend(other.objects);
         self.projects.extend(other.projects);
+        self.service_affinity = other.service_affinity.or(self.service_affinity);
         self.class_prefixes.extend(other.class_prefixes);
         self.storage = other.storage.or(self.storage.take());
         self.late_labels.append(other.late_labels);

@@ -15,6 +15,15 @@ pub struct Wording {
     pub groups_at: Option<Place>,
     pub spare_groups: Vec<SpareGroup>,
     pub label_notes: Vec<LabelNote>,
+    pub outsiders: Vec<Outsider>,
+}
+
+/// A host that is given labels, and is in no group that makes nodes.
+#[derive(Debug)]
+pub struct Outsider {
+    pub name: String,
+    pub listed_at: Option<Span>,
+    pub labels: Vec<Label>,
 }
 
 /// A node group that is defined, and that no host uses.

@@ -65,6 +65,7 @@ pub static KINDS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
             .listed_with_beta("runtimeclasses", &keep::RUNTIME_CLASS),
         global(Kind::PriorityClass, "scheduling.k8s.io", policies::priority_class)
             .listed_with_beta("priorityclasses", &keep::PRIORITY_CLASS),
+        namespaced(Kind::Service, "", policies::service),
         namespaced(Kind::ConfigMap, "", |_, _, _| Body::Data),
         namespaced(Kind::Secret, "", |_, _, _| Body::Data),
     ]

@@ -10,7 +10,7 @@ use super::node::NodeStatus;
 use super::other_kinds::Nature;
 use super::resources::Limit;
 use crate::model::{
-    Amount, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Selector, StorageClass, Toleration, Volume,
+    Amount, At, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Selector, StorageClass, Toleration, Volume,
 };
 use crate::source::secrets::without_run_on;
 use crate::source::{FileId, Text, Unknown};
@@ -93,6 +93,9 @@ pub enum Body {
         is_default: bool,
         never_preempts: bool,
     },
+    Service {
+        selector: At<Labels>,
+    },
     /// Of a kind that an operator may turn into pods.
     Custom,
     /// A ConfigMap, a Secret, or a custom resource that makes no pods. An operator may read it.
@@ -150,8 +153,8 @@ impl Object {
         if matches!(object.body, Body::Custom | Body::Data | Body::Claim(_)) {
             object.document = Some(Box::new(document.clone()));
         }
-        // Only its own operator can tell what is wrong with a custom resource.
-        if !matches!(object.body, Body::Custom | Body::Data) {
+        // Only its own operator can tell what is wrong with a custom resource, and a Service's faults strand no pod.
+        if !matches!(object.body, Body::Custom | Body::Data | Body::Service { .. }) {
             object.errors = faults.errors.take();
             object.unverified = faults.placeholder.take();
         }

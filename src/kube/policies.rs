@@ -1,10 +1,10 @@
-//! The kinds that admission applies to a pod: namespaces, LimitRanges, RuntimeClasses and PriorityClasses.
+//! The kinds that add to what a pod asks for: namespaces, LimitRanges, RuntimeClasses, PriorityClasses and Services.
 
 use super::field::Field;
 use super::object::Body;
 use super::resources::Limit;
 use super::selectors;
-use crate::model::{Kind, Label, Named, Selector, Term, pair_fault};
+use crate::model::{At, Kind, Label, Named, Selector, Term, pair_fault};
 
 pub(super) fn runtime_class(_: &Kind, object: Field, _: Named) -> Body {
     Body::RuntimeClass {
@@ -20,6 +20,11 @@ pub(super) fn priority_class(_: &Kind, object: Field, _: Named) -> Body {
         is_default: object.get("globalDefault").flag(),
         never_preempts: object.get("preemptionPolicy").is("Never"),
     }
+}
+
+pub(super) fn service(_: &Kind, object: Field, _: Named) -> Body {
+    let selector = object.get("spec").get("selector");
+    Body::Service { selector: At { value: selector.labels(), span: selector.span() } }
 }
 
 pub(super) fn limit_range(_: &Kind, object: Field, _: Named) -> Body {

@@ -185,6 +185,7 @@ fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
         "mismatchLabelKeys",
     ]);
     Some(PodTerm {
+        is_of_a_service: false,
         selector: pod_selector(term, labels),
         namespaces: term.get("namespaces").items().filter_map(Field::text).collect(),
         namespace_selector: label_selector(term.get("namespaceSelector")),

@@ -9,7 +9,7 @@ use super::wording::joined;
 use super::{Labels, Node, PodTerm, Requirement, RunningPod, Steps, Storage};
 use crate::source::{Text, Unknown};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Cluster {
     pub nodes: Vec<Node>,
     /// Why it may have further nodes, which leaves every workload unverified.

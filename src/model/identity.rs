@@ -36,6 +36,7 @@ pub enum Kind {
     CsiStorageCapacity,
     RuntimeClass,
     PriorityClass,
+    Service,
     ConfigMap,
     Secret,
     #[strum(default, transparent)]

@@ -97,7 +97,12 @@ pub struct ComponentOrigin {
     pub replicas_variable: Option<String>,
     /// Why it has that many pods, if no line says so outright.
     pub replicas_reason: Option<String>,
+    /// Whether it has a pod for each node that matches, so that more nodes bring more pods.
+    pub has_a_pod_for_each_match: bool,
     pub tolerations_variable: Option<String>,
+    /// By resource, the variable behind the largest part of its request.
+    pub request_variables: Vec<(Text, String)>,
+    pub has_a_service: bool,
     /// The flag by which its namespace has a selector at all, and where that is set.
     pub project_flag: Option<(Text, Span)>,
     /// The hosts on which the installer itself puts the labels that the component selects.

@@ -141,6 +141,8 @@ pub struct PodTerm {
     pub namespaces: Vec<Text>,
     pub namespace_selector: Option<Vec<Requirement>>,
     pub topology: Named,
+    /// No line has the term: the scheduler's policy brings it about for the pods of a service.
+    pub is_of_a_service: bool,
 }
 
 impl PodTerm {
@@ -152,6 +154,7 @@ impl PodTerm {
             namespaces: Vec::new(),
             namespace_selector: None,
             topology,
+            is_of_a_service: false,
         }
     }
 }

@@ -15,6 +15,9 @@ use crate::source::Sources;
 /// Each pool of nodes is a column under a letter. Further pools are left out.
 const LETTERS: [&str; 8] = ["A", "B", "C", "D", "E", "F", "G", "H"];
 
+/// A workload, or one of its parts.
+type Part<'a> = (&'a Workload, &'a Placement);
+
 pub fn write(out: &mut dyn Write, sources: &Sources, target: &Target, width: Option<usize>) -> io::Result<()> {
     let pools = target.cluster.pools(&ALWAYS, |_| true);
     let (pools, left_out) = pools.split_at(pools.len().min(LETTERS.len()));
@@ -99,10 +102,13 @@ fn workload_table(target: &Target, pools: &[Pool], width: Option<usize>) -> Stri
     let mut titles = vec!["workload", "selector", "placed"];
     titles.extend(&LETTERS[..pools.len()]);
     let mut rows = Vec::new();
-    for (workload, placement) in target.deployed() {
-        let mut row = vec![workload.id.to_string(), selector_cell(workload), placed_cell(placement)];
-        row.extend(pools.iter().map(|pool| pool_cell(workload, placement, pool)));
-        rows.push(row);
+    for parts in target.by_workload() {
+        for alike in parts.chunk_by(|(one, _), (next, _)| selector_cell(one) == selector_cell(next)) {
+            let workload = alike[0].0;
+            let mut row = vec![workload.id.to_string(), selector_cell(workload), placed_cell(alike)];
+            row.extend(pools.iter().map(|pool| pool_cell(alike, pool)));
+            rows.push(row);
+        }
     }
     table(&titles, rows, width)
 }
@@ -122,32 +128,41 @@ fn selector_cell(workload: &Workload) -> String {
     terms.join(", ").replace("node-role.kubernetes.io/", "…/")
 }
 
-fn placed_cell(placement: &Placement) -> String {
-    let (placed, wanted) = (placement.outcome.placed, placement.outcome.wanted);
-    match placement.status {
+fn placed_cell(parts: &[Part]) -> String {
+    let placements = parts.iter().map(|(_, placement)| *placement);
+    let placed: usize = placements.clone().map(|placement| placement.outcome.placed).sum();
+    let wanted: usize = placements.clone().map(|placement| placement.outcome.wanted).sum();
+    match Status::of_parts(placements) {
         Status::Fits => format!("{placed} of {wanted}"),
         Status::Unverified => "?".to_owned(),
         Status::Partial | Status::Unplaceable => format!("{placed} of {wanted} ✗"),
     }
 }
 
-/// How many of the workload's pods the pool gets, or in a word why none.
-fn pool_cell(workload: &Workload, placement: &Placement, pool: &Pool) -> String {
-    let outcome = &placement.outcome;
+/// How many of the pods the pool gets, or in a word why none.
+fn pool_cell(parts: &[Part], pool: &Pool) -> String {
     let node = pool.first;
     // None sorts first, so the pool has a refusal only if each of its nodes has.
-    let refusal = pool.members.iter().map(|&member| outcome.refusals.at(member)).min().flatten();
-    let may_lack_a_label = node.more_labels.is_some() && !workload.selects(node).is_certain();
-    if refusal.is_none() && (placement.status == Status::Unverified || may_lack_a_label) {
-        return "?".to_owned();
+    let refusal_of =
+        |placement: &Placement| pool.members.iter().map(|&it| placement.outcome.refusals.at(it)).min().flatten();
+    let mut pods = 0;
+    for (workload, placement) in parts {
+        let may_lack_a_label = node.more_labels.is_some() && !workload.selects(node).is_certain();
+        if refusal_of(placement).is_none() && (placement.status == Status::Unverified || may_lack_a_label) {
+            return "?".to_owned();
+        }
+        if placement.unverified.is_none() {
+            pods += pool.members.iter().filter_map(|member| placement.outcome.pods.get(member)).sum::<usize>();
+        }
     }
-    let pods: usize = pool.members.iter().filter_map(|member| outcome.pods.get(member)).sum();
-    if pods > 0 && placement.unverified.is_none() {
+    if pods > 0 {
         return counted(pods, "pod");
     }
-    let word = match refusal {
+
+    let &(workload, placement) = parts.iter().find(|(_, placement)| placement.is_short()).unwrap_or(&parts[0]);
+    let word = match refusal_of(placement) {
         None if placement.is_short() && !node.schedulable.is_possible() => "cordoned",
-        None if outcome.eligible == 0 => "blocked",
+        None if placement.outcome.eligible == 0 => "blocked",
         None => "could",
         Some(Reason::Unschedulable) => "cordoned",
         Some(Reason::Taint) => "tainted",
@@ -187,7 +202,8 @@ fn node_table(target: &Target, index: usize, width: Option<usize>) -> String {
             continue;
         }
         let placement = &target.placements[position];
-        let id = workload.id.to_string();
+        let is_a_later_part = position > 0 && target.workloads[position - 1].id == workload.id;
+        let id = if is_a_later_part { format!("  {}", part_name(workload)) } else { workload.id.to_string() };
         if let Some(pods) = placement.outcome.pods.get(&index)
             && placement.unverified.is_none()
         {
@@ -199,6 +215,10 @@ fn node_table(target: &Target, index: usize, width: Option<usize>) -> String {
         rows.push(vec![id, "-".to_owned(), why]);
     }
     table(&["workload", "pods", "why"], rows, width)
+}
+
+fn part_name(workload: &Workload) -> &str {
+    workload.origin.maker().and_then(|maker| maker.part.as_deref()).unwrap_or(&workload.name)
 }
 
 /// Why the workload cannot run on the node, or why that is not known.

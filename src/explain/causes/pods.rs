@@ -18,6 +18,14 @@ pub fn no_topology(spread: &Spread, node: &Node) -> Cause {
 
 pub fn no_partner(term: &PodTerm, node: &Node) -> Cause {
     let key = &term.topology.name;
+    if term.is_of_a_service {
+        return Cause::new(format!("is in another `{key}` than its first pod, and a service's pods must stay in one"))
+            .asked(term.topology.span, format!("the scheduler's default policy keeps the pods of this in one `{key}`"))
+            .given(node.origin.labelled_at, format!("this gives {} its `{key}`", node.title()))
+            .cure(format!(
+                "give enough nodes the same `{key}`, or leave that rule out of `openshift_master_scheduler_predicates`"
+            ));
+    }
     let text = if node.final_labels().any(|label| label.key == *key) {
         format!("has no pod with {} in its `{key}`", selected(term))
     } else {

@@ -10,7 +10,7 @@ use crate::explain::slips;
 use crate::installer::Wording;
 use crate::model::wording::{agree, joined, listed, quoted};
 use crate::model::{ComponentOrigin, Label, Node, Rule, Syntax, Taint, Workload};
-use crate::placement::Reason;
+use crate::placement::{Obstacle, Reason};
 use crate::source::Text;
 
 pub fn cures(shortfall: &Shortfall, wording: &Wording) -> Vec<String> {
@@ -23,6 +23,8 @@ pub fn cures(shortfall: &Shortfall, wording: &Wording) -> Vec<String> {
                 .concat()
         }
         Rule::UntoleratedTaint => for_taints(shortfall, wording),
+        Rule::InsufficientResources => for_room(shortfall),
+        Rule::OrderDependent if shortfall.first().pod.ports.is_empty() => for_room(shortfall),
         Rule::OrderDependent => vec!["give workloads that share a port selectors that do not overlap".to_owned()],
         _ => for_too_few(shortfall, component, wording),
     }
@@ -33,6 +35,15 @@ fn for_no_match(shortfall: &Shortfall, component: &ComponentOrigin, wording: &Wo
     let workload = shortfall.first();
     if nodes.is_empty() {
         return vec![format!("list the hosts that are to run pods in {}, masters included", wording.node_home)];
+    }
+    if shortfall.has_daemons_outside_the_project()
+        && let Some(variable) = &workload.admitted.selector.own_variable
+    {
+        let labels = &workload.admitted.selector;
+        return vec![
+            format!("remove `{}`", variable.name),
+            format!("give every node {labels}, in {}", wording.label_home),
+        ];
     }
     let fails = |half: Half| nodes.iter().all(|node| !half.of(workload).matches(node, &workload.steps).is_possible());
     if let Some(hosts) = &component.labelled_hosts
@@ -161,6 +172,26 @@ fn tolerate(shortfall: &Shortfall) -> Option<String> {
     }
     let tolerations = repelling(shortfall, least_tainted(shortfall)?).into_iter().map(toleration_of);
     Some(format!("add {} to {}", joined(tolerations, " and "), listed(variables.into_iter().map(quoted), 12)))
+}
+
+fn for_room(shortfall: &Shortfall) -> Vec<String> {
+    let mut variables = IndexSet::new();
+    let mut resources = IndexSet::new();
+    for member in &shortfall.members {
+        let of_requests = member.workload.origin.component().into_iter().flat_map(|it| &it.request_variables);
+        for obstacle in member.diagnosis.obstacles() {
+            if let Obstacle::Resources { resource, .. } = obstacle {
+                resources.insert(resource);
+                variables.extend(of_requests.clone().filter(|(of, _)| of == resource).map(|(_, name)| quoted(name)));
+            }
+        }
+    }
+    let them = agree(shortfall.members.len(), "it", "them");
+    let mut cures = vec![format!("give the hosts that are to run {them} more {}", listed(resources, 3))];
+    if !variables.is_empty() {
+        cures.push(format!("lower {}", listed(variables, 8)));
+    }
+    cures
 }
 
 fn for_too_few(shortfall: &Shortfall, component: &ComponentOrigin, wording: &Wording) -> Vec<String> {

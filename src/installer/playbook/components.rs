@@ -6,7 +6,8 @@ use super::claims::{self, Demand};
 use super::hosts::Hosts;
 use super::profile::{Component, Form, Name, Port, SelectorPart};
 use super::settings::{Setting, Settings};
-use super::{added_labels, openshift, pods, replicas, selectors, sizes};
+use super::sizes::Total;
+use super::{added_labels, openshift, pods, projects, replicas, selectors, sizes};
 use crate::ansible::{Definition, is_true, literal};
 use crate::model::{
     ALWAYS, Admitted, ComponentOrigin, Finding, HostPort, Kind, Label, Node, Origin, Place, Pod, Policy, Selector,
@@ -86,7 +87,10 @@ impl Builder<'_> {
         };
         let waits = component.waits.as_ref().is_some_and(|condition| settings.holds(condition));
         let kind = Kind::from(settings.pick(&component.kind).map_or("", String::as_str));
+        let requests = if self.judges_room { sizes::total(settings, &component.requests) } else { Total::default() };
         let origin = ComponentOrigin {
+            request_variables: requests.variables,
+            has_a_service: component.has_a_service,
             enabled_at: self.switches(evidence),
             left_out_because: settings.pick(&component.left_out).cloned(),
             replicas_variable: settings.pick(&component.replicas_variable).cloned(),
@@ -111,10 +115,7 @@ impl Builder<'_> {
             None => None,
         };
         let mut pod = pods::of(settings, component, &kind, &mut self.findings, &mut self.unverified);
-        let mut more_requests = None;
-        if self.judges_room {
-            pod.requests = sizes::total(settings, &component.requests, &mut more_requests);
-        }
+        pod.requests = requests.amounts;
         let unknown = settings.pick(&component.unknown).map(|why| Arc::new(Unknown::new(why, None)));
         self.unverified = self.unverified.take().or(one_per_node.unknown()).or(unknown);
         // A pod that nothing waits for can still use a label that a later step adds.
@@ -127,7 +128,7 @@ impl Builder<'_> {
             pod: with_ports(&pod, self.ports().into_iter().chain(component.stats_port)),
             admitted: Admitted { limits_daemons: !settings.behaves("daemons-ignore-projects"), ..Admitted::default() },
             steps: step..end,
-            unverified_if_fits: more_requests,
+            unverified_if_fits: requests.more,
             policy,
             origin: Origin { title: component.title.clone(), ..Origin::default() },
             ..Workload::default()
@@ -229,10 +230,10 @@ impl Builder<'_> {
 
     fn finish(&mut self, mut draft: Draft, count: Option<Setting>, nodes: &[Node]) -> Workload {
         let Self { settings, component, .. } = *self;
-        if let Some(project) = settings.choose(&component.project, &mut self.unverified) {
+        let project = if component.project.is_given() { &component.project } else { &settings.profile.default_project };
+        if let Some(project) = settings.choose(project, &mut self.unverified) {
             let namespace = draft.workload.namespace.as_deref();
-            draft.workload.admitted.selector =
-                openshift::project_selector(settings, project, namespace, &mut self.findings);
+            draft.workload.admitted.selector = projects::selector(settings, project, namespace, &mut self.findings);
             draft.origin.project_flag =
                 settings.deciding_flag(&component.project).map(|flag| (flag.name.clone(), flag.span()));
         }
@@ -259,7 +260,7 @@ fn with_ports(pod: &Pod, ports: impl Iterator<Item = u16>) -> Arc<Pod> {
 
 fn usual_outcome(waits: bool, kind: &Kind) -> &'static str {
     if waits {
-        "the playbook would wait for minutes, then fail without naming the selector"
+        "the playbook would wait for minutes, then fail without naming the cause"
     } else if *kind == Kind::DaemonSet {
         "the playbook would not notice, and no pod would be made"
     } else {

@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 
 use super::profile::Roles;
-use super::settings::Settings;
+use super::settings::{Setting, Settings};
 use crate::ansible::{HostId, Inventory};
+use crate::installer::Outsider;
 use crate::model::wording::{agree, listed};
-use crate::model::{Finding, Place, Rule, Subject};
+use crate::model::{Finding, Label, Place, Rule, Subject};
 
 pub struct Hosts {
     /// Those being added in a scale-up count too: this is the finished cluster.
@@ -30,6 +31,30 @@ impl Hosts {
             cluster: union(&[&roles.masters, &roles.nodes, &roles.others]),
             all: inventory.hosts().collect(),
         }
+    }
+
+    /// The hosts that are no nodes and set the variable, with the labels that `labels_of` makes of its setting.
+    pub fn outsiders(
+        &self,
+        settings: Settings,
+        variable: &str,
+        labels_of: impl Fn(&Setting) -> Vec<Label>,
+    ) -> Vec<Outsider> {
+        let inventory = settings.inventory();
+        let mut outsiders = Vec::new();
+        for &host in self.all.difference(&self.nodes) {
+            if inventory.definitions(host, variable).next().is_some()
+                && let Some(setting) = settings.of(host).get(variable)
+            {
+                let name = inventory.host_name(host).to_owned();
+                outsiders.push(Outsider {
+                    name,
+                    listed_at: inventory.listing(host, "all"),
+                    labels: labels_of(&setting),
+                });
+            }
+        }
+        outsiders
     }
 
     /// Reports hosts that must run pods, and will be no node.

@@ -16,6 +16,7 @@ mod near_miss;
 mod openshift;
 mod pods;
 mod profile;
+mod projects;
 mod replicas;
 mod selectors;
 mod settings;
@@ -34,6 +35,7 @@ use hosts::Hosts;
 use installers::Code;
 pub use installers::{INSTALLERS, Installer};
 pub use late_labels::LateLabels;
+use profile::Project;
 use settings::Settings;
 pub use settings::{Override, Trail};
 pub use supply::{PlannedStorage, Supply};
@@ -141,9 +143,14 @@ impl NodeSource for Playbook {
         };
         sizes::give(settings, &hosts, &mut plan.nodes)?;
         plan.wording = Some(wording);
-        if context.has_manifests && matches!(installer.code, Code::Openshift) {
-            plan.projects = openshift::all_projects(settings);
+        let project = match installer.code {
+            Code::Openshift => Some(&Project::Listed),
+            Code::Kubespray => settings.pick(&profile.default_project),
+        };
+        if let Some(project) = project.filter(|_| context.has_manifests) {
+            plan.projects = projects::for_manifests(settings, project);
         }
+        plan.service_affinity = settings.behaves("service-affinity").then_some("region");
         let (components, demands) = components::workloads(settings, &hosts, &mut plan.nodes, &context.cluster.nodes);
         plan.components = components;
         if context.has_manifests || !demands.is_empty() {

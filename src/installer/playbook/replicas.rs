@@ -30,6 +30,7 @@ pub fn of(
         Some(Count::MatchingNodes) => {
             let reason = "by default there is one pod for each node that matches its own selector, usable or not";
             draft.origin.replicas_reason = Some(reason.to_owned());
+            draft.origin.has_a_pod_for_each_match = true;
             one_for_each_match(&draft.workload, nodes)
         }
         Some(Count::DnsAutoscaler) => kubespray::dns_replicas(settings, nodes.len(), draft),

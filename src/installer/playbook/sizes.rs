@@ -1,5 +1,6 @@
 //! How large the hosts are, what the installer sets aside on them, and what its own pods ask for.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::hosts::Hosts;
@@ -7,7 +8,7 @@ use super::profile::{Requests, Source};
 use super::settings::Settings;
 use crate::ansible::literal;
 use crate::model::{Amount, Node, Quantity, resource_fault};
-use crate::source::{Failure, Unknown, Value};
+use crate::source::{Failure, Text, Unknown, Value};
 
 pub const SIZE: &str = "nodefit_node_size";
 
@@ -37,7 +38,7 @@ pub fn give(settings: Settings, hosts: &Hosts, nodes: &mut [Node]) -> Result<(),
         node.allocatable = Some(size);
         node.is_whole_machine = true;
         // A reservation can only give a warning, so one that is not known is left out.
-        node.origin.reserved = total(settings, &settings.profile.reserved, &mut None);
+        node.origin.reserved = total(settings, &settings.profile.reserved).amounts;
     }
     Ok(())
 }
@@ -70,33 +71,53 @@ fn stated(settings: Settings) -> Result<Vec<Amount>, Failure> {
     Ok(size)
 }
 
-/// The sum of the parts that are known. Sets `unknown` if there may be more.
-pub fn total(settings: Settings, parts: &[Requests], unknown: &mut Option<Arc<Unknown>>) -> Vec<Amount> {
-    let mut sums: Vec<Amount> = Vec::new();
+/// What is known of a list of requests.
+#[derive(Default)]
+pub struct Total {
+    /// Each points at its largest part that a line sets.
+    pub amounts: Vec<Amount>,
+    /// By resource, the variable behind the largest part that has one.
+    pub variables: Vec<(Text, String)>,
+    /// Why there may be more.
+    pub more: Option<Arc<Unknown>>,
+}
+
+pub fn total<'a>(settings: Settings<'a>, parts: &'a [Requests]) -> Total {
+    let mut total = Total::default();
+    let mut known = Vec::new();
     for part in parts {
         let applies = settings.test(&part.when, &mut Vec::new());
         if !applies.is_certain() {
-            *unknown = unknown.take().or(applies.unknown());
+            total.more = total.more.or(applies.unknown());
             continue;
         }
         for (resource, source) in [("cpu", &part.cpu), ("memory", &part.memory)] {
             match amount(settings, resource, source) {
-                Ok(Some(amount)) => add(&mut sums, amount),
-                Ok(None) => {}
-                Err(why) => *unknown = unknown.take().or(Some(why)),
+                Ok(amount) => known.extend(amount.map(|amount| (amount, source))),
+                Err(why) => total.more = total.more.or(Some(why)),
             }
         }
     }
-    sums
+
+    known.sort_by_key(|(amount, _)| (amount.resource.clone(), Reverse(amount.quantity)));
+    for parts in known.chunk_by(|(one, _), (next, _)| one.resource == next.resource) {
+        let resource = parts[0].0.resource.clone();
+        let variable = parts.iter().find_map(|(_, source)| variable_of(settings, source));
+        total.variables.extend(variable.map(|name| (resource.clone(), name)));
+        total.amounts.push(Amount {
+            resource,
+            quantity: parts.iter().fold(Quantity::default(), |sum, (amount, _)| sum + amount.quantity),
+            span: parts.iter().find_map(|(amount, _)| amount.span),
+        });
+    }
+    total
 }
 
-fn add(sums: &mut Vec<Amount>, amount: Amount) {
-    match sums.iter_mut().find(|sum| sum.resource == amount.resource) {
-        Some(sum) => {
-            sum.quantity = sum.quantity + amount.quantity;
-            sum.span = sum.span.or(amount.span);
-        }
-        None => sums.push(amount),
+/// The one that gives the source its value, or else the first that could.
+fn variable_of<'a>(settings: Settings<'a>, source: &'a Source) -> Option<String> {
+    match settings.first_given(source) {
+        Some(setting) => Some(setting.name.to_string()),
+        None => settings.pick(&source.from)?.first().cloned(),
     }
 }
 

@@ -222,6 +222,7 @@ impl<'a> Component<'a> {
             return None;
         }
         Some(PodTerm {
+            is_of_a_service: false,
             selector: Some(vec![Requirement::equal("component".into(), name.name.clone(), None)]),
             namespaces: Vec::new(),
             namespace_selector: None,

@@ -1,6 +1,7 @@
 //! What is particular to Kubespray, and does not fit in its profile.
 
 mod dns;
+mod gpus;
 mod nodes;
 mod taints;
 mod version;

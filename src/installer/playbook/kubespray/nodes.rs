@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{CONTROL_PLANE, KUBERNETES_LEAD, MASTER, taints};
-use crate::ansible::{HostId, Inventory, literal};
+use super::{CONTROL_PLANE, KUBERNETES_LEAD, MASTER, gpus, taints};
+use crate::ansible::{HostId, Inventory};
 use crate::installer::playbook::Release;
 use crate::installer::playbook::hosts::Hosts;
 use crate::installer::playbook::labels::Parsed;
 use crate::installer::playbook::settings::{Setting, Settings};
 use crate::installer::wording::Wording;
-use crate::model::{Change, Finding, Label, LabelValue, LostLabel, Node, NodeOrigin, Rule, Syntax, Taint, Truth};
+use crate::model::{Change, Finding, Label, LabelValue, LostLabel, Node, NodeOrigin, Rule, Syntax, Taint};
 use crate::source::{Data, Span, Unknown, Value};
 
 pub fn nodes(settings: Settings, hosts: &Hosts, wording: &mut Wording) -> Vec<Node> {
     wording.label_home = "the `node_labels` of a host or a group".to_owned();
+    wording.outsiders = hosts.outsiders(settings, "node_labels", |setting| as_applied(&setting.value).labels);
+    gpus::report_strangers(settings, hosts);
     let inventory = settings.inventory();
     let workers = inventory.hosts_in("kube_node");
     let route_reflectors = inventory.hosts_in("calico_rr");
@@ -35,7 +37,7 @@ pub fn nodes(settings: Settings, hosts: &Hosts, wording: &mut Wording) -> Vec<No
         } else if route_reflectors.contains(&host) && !workers.contains(&host) {
             node.taints.push(Taint::no_schedule("node-role.kubernetes.io/calico-rr", listing));
         }
-        mark_gpu(settings, &mut node);
+        gpus::mark(settings, &mut node);
         add_labels(settings, &mut node);
         taints::add(settings, &mut node);
         heed_kubelet_flags(settings, &mut node);
@@ -98,29 +100,6 @@ fn bare_node(settings: Settings, listing: Option<Span>, kubelet: &[Label]) -> No
         // scale.yml adds any host that the cluster lacks.
         origin: NodeOrigin { host: Some(host.to_owned()), is_new: true, ..NodeOrigin::at(listing) },
         ..Node::default()
-    }
-}
-
-fn mark_gpu(settings: Settings, node: &mut Node) {
-    const KEY: &str = "nvidia.com/gpu";
-    let Some(hosts) = settings.get("nvidia_gpu_nodes").map(|setting| literal::revive(&setting.value)) else { return };
-    let is_this =
-        |item: &Value| item.known().map_or_else(Truth::Maybe, |name| (name.python_str() == node.title()).into());
-    let is_listed = match hosts.as_str() {
-        // In a string, Python's `in` looks for a part.
-        Some(text) => text.contains(node.title()).into(),
-        None => Truth::any(hosts.items_or_itself().iter().map(is_this)),
-    };
-    match Truth::all([settings.flag(settings.get("nvidia_accelerator_enabled"), &mut Vec::new()), is_listed]) {
-        Truth::Yes => {
-            node.add(Label { span: hosts.span, ..Label::known(KEY, "true") });
-            node.taints.push(Taint::no_schedule(KEY, hosts.span));
-        }
-        Truth::Maybe(why) => {
-            node.add(Label::new(KEY, LabelValue::Unknown(why.clone())));
-            node.more_taints = Some(why);
-        }
-        Truth::No => {}
     }
 }
 

@@ -13,7 +13,9 @@ pub fn add(settings: Settings, node: &mut Node) {
     let Some(items) = setting.value.as_list() else {
         match setting.value.known() {
             Err(why) => node.more_taints = Some(why),
-            Ok(value) if by_kubelet => refuse(settings, node, &setting, value.span, "this must be a list"),
+            Ok(value) if by_kubelet => {
+                settings.report(refusal(settings, node, &setting, value.span, "this must be a list"))
+            }
             Ok(_) => settings.report(passed_over(&setting)),
         }
         return;
@@ -23,11 +25,18 @@ pub fn add(settings: Settings, node: &mut Node) {
             node.more_taints = Some(why);
             continue;
         }
+        if item.as_map().is_some() {
+            settings.report(as_a_mapping(
+                refusal(settings, node, &setting, item.span, "this is a mapping, and a taint is a string here"),
+                item,
+            ));
+            continue;
+        }
         // The items are joined into one argument of the kubelet, or into the arguments of `kubectl taint`.
         let text = item.python_str();
         for word in text.split(if by_kubelet { ',' } else { ' ' }).filter(|word| !word.is_empty()) {
             if let Err(fault) = apply(node, word, item, !by_kubelet) {
-                refuse(settings, node, &setting, item.span, fault);
+                settings.report(refusal(settings, node, &setting, item.span, fault));
             }
         }
     }
@@ -62,7 +71,24 @@ fn apply(node: &mut Node, word: &str, item: &Value, can_remove: bool) -> Result<
     Ok(())
 }
 
-fn refuse(settings: Settings, node: &mut Node, setting: &Setting, span: Option<Span>, fault: &str) {
+/// Adds the string that the mapping stands for: Kubernetes' own form, or `key=value: Effect` with a blank in it.
+fn as_a_mapping(finding: Finding, item: &Value) -> Finding {
+    let text = |key: &str| item.get(key).filter(|value| !value.is_null()).map(Value::python_str);
+    let entries = Vec::from_iter(item.as_map().into_iter().flat_map(|map| map.entries()));
+    let meant = match (text("key"), text("value"), text("effect"), &entries[..]) {
+        (Some(key), Some(value), Some(effect), _) => format!("{key}={value}:{effect}"),
+        (Some(key), None, Some(effect), _) => format!("{key}:{effect}"),
+        (.., [only]) => format!("{}:{}", only.key.python_str(), only.value.python_str()),
+        _ => return finding,
+    };
+    if item.has_a_secret() || Taint::parse(&meant, None).is_err() {
+        return finding;
+    }
+    Finding { help: vec![format!("write it as \"{meant}\"")], ..finding }
+}
+
+/// Also leaves the node's taints unknown.
+fn refusal(settings: Settings, node: &mut Node, setting: &Setting, span: Option<Span>, fault: &str) -> Finding {
     node.more_taints = Some(Unknown::reported());
     let outcome = if settings.behaves("kubelet-taints") {
         "the kubelet would not start"
@@ -70,5 +96,5 @@ fn refuse(settings: Settings, node: &mut Node, setting: &Setting, span: Option<S
         "the playbook would stop when it taints the node"
     };
     let finding = Finding::error(Rule::MalformedLabel, "`node_taints` is malformed").at(span.or(setting.span()), fault);
-    settings.report(finding.anchored(setting.name_span()).concerning(setting.subject()).note(outcome).help(FORM));
+    finding.anchored(setting.name_span()).concerning(setting.subject()).note(outcome).help(FORM)
 }

@@ -13,6 +13,7 @@ use crate::source::Data;
 
 pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mut Wording) {
     wording.label_home = "a host's `openshift_node_labels`".to_owned();
+    wording.outsiders = hosts.outsiders(settings, "openshift_node_labels", |setting| mapping(settings, setting).labels);
     let labels_masters = settings.behaves("masters-labelled");
     for (node, &host) in nodes.iter_mut().zip(&hosts.nodes) {
         let settings = settings.of(host);

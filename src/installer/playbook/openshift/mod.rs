@@ -3,11 +3,9 @@
 mod host_labels;
 mod node_groups;
 mod nodes;
-mod projects;
 mod version;
 
 pub use nodes::nodes;
-pub use projects::{all_projects, project_selector};
 pub use version::{guessed_release, stated_release};
 
 use super::settings::Settings;

@@ -61,6 +61,9 @@ pub fn label(settings: Settings, hosts: &Hosts, nodes: &mut [Node], wording: &mu
     for group in groups.by_name.values().filter(|group| group.is_used) {
         group.report(settings, &groups.setting);
     }
+    wording.outsiders = hosts.outsiders(settings, GROUP_NAME, |name| {
+        groups.by_name.get(&name.value.python_str()).map(|group| group.parsed.labels.clone()).unwrap_or_default()
+    });
     groups.describe(wording);
 }
 

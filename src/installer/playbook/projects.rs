@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
+use super::profile::{Form, Project};
+use super::selectors;
+use super::settings::{Setting, Settings, part_or_unknown};
 use crate::ansible::literal;
-use crate::installer::playbook::profile::{Form, Project};
-use crate::installer::playbook::selectors;
-use crate::installer::playbook::settings::{Setting, Settings, part_or_unknown};
-use crate::model::{Finding, Selector};
+use crate::model::{Admitted, Finding, Selector};
 use crate::source::{HIDDEN, Unknown};
 
-pub fn project_selector(
+pub fn selector(
     settings: Settings,
     project: &Project,
     namespace: Option<&str>,
@@ -26,22 +28,22 @@ pub fn project_selector(
     selectors::from_variable(settings, variable, findings)
 }
 
-/// The selectors of the projects that the installer lists and, under the empty name, of any other.
-pub fn all_projects(settings: Settings) -> foldhash::HashMap<String, Selector> {
-    let mut names = Vec::new();
+/// What admission adds in the projects that the installer lists and, under the empty name, in any other.
+pub fn for_manifests(settings: Settings, project: &Project) -> HashMap<String, Admitted> {
+    let mut names = vec![String::new()];
     for setting in LISTS.iter().filter_map(|name| settings.get(name)) {
         if let Some(projects) = literal::revive(&setting.value).as_map() {
             names.extend(projects.entries().map(|entry| entry.key.python_str()));
         }
     }
-    names.push(String::new());
-    let mut selectors = foldhash::HashMap::default();
+    let limits_daemons = !settings.behaves("daemons-ignore-projects");
+    let mut projects = HashMap::default();
     for name in names {
         // The components that use these selectors report their faults.
-        let selector = project_selector(settings, &Project::Listed, Some(&name), &mut Vec::new());
-        selectors.insert(name, selector);
+        let selector = selector(settings, project, Some(&name), &mut Vec::new());
+        projects.insert(name, Admitted { selector, limits_daemons, ..Admitted::default() });
     }
-    selectors
+    projects
 }
 
 const LISTS: [&str; 2] = ["openshift_additional_projects", "openshift_default_projects"];
