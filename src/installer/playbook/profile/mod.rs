@@ -47,7 +47,7 @@ pub struct Profile {
     pub label_notes: Vec<LabelNote>,
     #[serde(deserialize_with = "each::repeated")]
     checks: Vec<Check>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "each::repeated")]
     pub reserved: Vec<Requests>,
     #[serde(default)]
     pub most_pods: Source,
@@ -175,6 +175,7 @@ pub struct Component {
     pub tolerations: Choice<Vec<Source>>,
     pub affinity: Option<Source>,
     pub apart: Option<Condition>,
+    #[serde(deserialize_with = "each::repeated")]
     pub requests: Vec<Requests>,
     pub has_a_service: bool,
     #[serde(deserialize_with = "each::repeated")]
