@@ -66,8 +66,9 @@ fn every_add_on_fits_a_plain_cluster_on_every_release() {
     let flags: String = flags.split_whitespace().map(|flag| format!("{flag}_enabled: true\n")).collect();
     let rest =
         "nvidia_gpu_nodes: [g]\ndeploy_netchecker: true\ncloud_provider: external\nexternal_cloud_provider: openstack";
+    let tolerant = "dns_extra_tolerations: [{key: node.cloudprovider.kubernetes.io/uninitialized, operator: Exists}]";
     for (minor, plugin) in (12..=31).zip(["calico", "cilium", "kube-ovn"].into_iter().cycle()) {
-        let variables = format!("{flags}{rest}\nkube_network_plugin: {plugin}");
+        let variables = format!("{flags}{rest}\nkube_network_plugin: {plugin}\n{tolerant}");
         let report = on(&format!("2.{minor}"), &format!("{THREE}g\n"), &variables);
         assert_eq!(report.verdict(), "pass", "2.{minor}: {:?}", report.findings());
         assert!(report.ids().len() >= 20, "2.{minor}: {:?}", report.ids());

@@ -25,6 +25,13 @@ shared:
   - &second-coredns [{is: [dns_mode, [coredns_dual]]}, deploy_coredns]
   - &calico {is: [kube_network_plugin, [calico]]}
   - &cilium {is: [kube_network_plugin, [cilium]]}
+  - &with-cilium {any: [*cilium, [{since: "2.14"}, cilium_deploy_additionally]]}
+  - &hubble [{since: "2.16"}, *with-cilium, cilium_enable_hubble, {any: [{since: "2.28"}, cilium_hubble_install]}]
+  - &canal [{before: "2.22"}, {is: [kube_network_plugin, [canal]]}]
+  - &policy-controller
+    - {any: [*calico, *canal]}
+    - {any: [enable_network_policy, [{before: "2.21"}, *canal]]}
+    - {any: [{since: "2.21"}, {before: "2.20"}, {not: {is: [calico_datastore, [kdd]]}}]}
   - &kube-ovn {is: [kube_network_plugin, [kube-ovn]]}
   - &metallb [{since: "2.14"}, metallb_enabled]
   - &nfd [{since: "2.25"}, node_feature_discovery_enabled]
@@ -81,6 +88,7 @@ variables:
   typha_replicas: {}
   cilium_operator_replicas: {read: {since: "2.20"}, default: {pick: [{if: {since: "2.20"}, use: 2}]}}
   cilium_operator_tolerations: {read: {since: "2.28"}, default: [{operator: Exists}]}
+  cilium_enable_hubble_ui: {read: {since: "2.27"}, default: true}
   kube_ovn_central_hosts: {default: "{{ groups['kube_control_plane'] }}"}
   kube_ovn_central_replics: {read: {since: "2.19"}}
   kube_ovn_controller_replics: {read: {since: "2.19"}, default: {pick: [{if: {before: "2.15"}, use: 2}]}}
@@ -191,18 +199,40 @@ components:
     selector: *linux
     tolerations: [*control-plane]
 
-  - {<<: *daemons, id: cilium, title: Cilium's agent, when: *cilium, tolerations: [*everything]}
+  - {<<: *daemons, id: cilium, title: Cilium's agent, when: *with-cilium, tolerations: [*everything]}
 
   - <<: *deployment
     id: cilium-operator
     title: Cilium's operator
-    when: *cilium
+    when: *with-cilium
     unknown:
       pick: [{if: [{since: "2.29"}, {has: [cilium_extra_values, operator]}], use: "`cilium_extra_values` may change it"}]
     pod-labels: {io.cilium/app: operator}
     tolerations: {pick: [{if: {since: "2.14"}, use: [{from: [cilium_operator_tolerations]}]}]}
     apart: {since: "2.14"}
     replicas-variable: cilium_operator_replicas
+
+  # The relay must be beside a Cilium agent, and every node has one.
+  - &hubble-relay
+    <<: *deployment
+    id: hubble-relay
+    title: Hubble's relay
+    when: *hubble
+    unknown:
+      pick:
+        - if: [{since: "2.29"}, {any: [{has: [cilium_extra_values, hubble]}, {has: [cilium_install_extra_flags, hubble]}]}]
+          use: "`cilium_extra_values` or `cilium_install_extra_flags` may change it"
+    selector: &linux-from-2-28 {pick: [{if: {since: "2.28"}, use: *linux}]}
+  - {<<: *hubble-relay, id: hubble-ui, title: Hubble's UI, when: [*hubble, cilium_enable_hubble_ui]}
+
+  - &canal-node
+    <<: *daemons
+    id: canal
+    title: Canal
+    name: canal-node
+    when: [{before: "2.20"}, *canal]
+    tolerations: [*everything]
+  - {<<: *canal-node, name: canal, when: [{since: "2.20"}, *canal], selector: *linux}
 
   - <<: *daemons
     id: flannel
@@ -296,7 +326,7 @@ components:
   - <<: *deployment
     id: calico-kube-controllers
     title: Calico's controller
-    when: [*calico, enable_network_policy, {any: [{since: "2.21"}, {not: {is: [calico_datastore, [kdd]]}}]}]
+    when: *policy-controller
     selector: [{variable: calico_policy_controller_deployment_nodeselector}]
     tolerations:
       - *control-plane
@@ -305,6 +335,13 @@ components:
             - {if: {since: "2.28"}, use: [*master, &critical {key: CriticalAddonsOnly, operator: Exists}]}
             - {if: {any: [{since: "2.21"}, {before: "2.14"}]}, use: [*critical]}
       - {from: [policy_controller_extra_tolerations]}
+  # Canal has its own, which the one above replaces.
+  - <<: *deployment
+    id: calico-kube-controllers
+    title: Calico's controller
+    when: [{since: "2.20"}, *canal, {not: *policy-controller}]
+    selector: *linux
+    tolerations: [{fixed: {pick: [{if: {since: "2.21"}, use: [*critical, *master, *control]}, {use: [*critical, *master]}]}}]
 
   - <<: *daemons
     id: ingress-nginx
@@ -630,13 +667,21 @@ components:
         - {if: {since: "2.22"}, use: [{from: [metallb_config.speaker.tolerations]}, {from: [metallb_speaker_tolerations]}]}
         - {use: [{from: [metallb_speaker_tolerations]}]}
 
-  # The manifest is Argo CD's own. Its server stands for all its workloads, none of which tolerates a taint.
-  - id: argocd
+  # Argo CD's own install.yaml, 2.1.6 to 2.14.21: no tolerations, no requests, and only preferred anti-affinity.
+  - &argocd
+    id: argocd
     title: Argo CD
     kind: Deployment
     name: argocd-server
     namespace: {variable: argocd_namespace}
     when: [{since: "2.18"}, argocd_enabled]
+    selector: *linux-from-2-28
+  - {<<: *argocd, name: argocd-repo-server}
+  - {<<: *argocd, name: argocd-dex-server}
+  - {<<: *argocd, name: argocd-redis}
+  - {<<: *argocd, name: argocd-application-controller, kind: StatefulSet}
+  - {<<: *argocd, name: argocd-applicationset-controller, when: [{since: "2.20"}, argocd_enabled]}
+  - {<<: *argocd, name: argocd-notifications-controller, when: [{since: "2.20"}, argocd_enabled]}
 
   - &scheduler-plugins
     id: scheduler-plugins
@@ -723,6 +768,31 @@ checks:
     label: taken here to be in it
     help: add [k8s_cluster:children], with the control plane's group and the workers' (up to 2.15, [k8s-cluster:children])
 
+  # Every 2.24 tag has this DNS policy, and later ones take it from a variable. No other cloud's controller has it.
+  - rule: installer-bug
+    at: external_cloud_provider
+    workload: coredns
+    when:
+      - *external-cloud
+      - {is: [external_cloud_provider, [openstack]]}
+      - any:
+          - [{since: "2.24"}, {before: "2.25"}]
+          - [{since: "2.25"}, {is: [external_openstack_cloud_controller_dns_policy, [ClusterFirstWithHostNet]]}]
+      - *coredns
+      - external_openstack_auth_url | default('') is not search('://([0-9.]+([:/]|$)|[^a-zA-Z0-9])')
+      # Each toleration is spelt as key,operator,value,effect.
+      - >-
+        dns_extra_tolerations | default([], true) | map(attribute='key', default='') | zip(
+          dns_extra_tolerations | default([], true) | map(attribute='operator', default=''),
+          dns_extra_tolerations | default([], true) | map(attribute='value', default=''),
+          dns_extra_tolerations | default([], true) | map(attribute='effect', default=''))
+        | map('join', ',')
+        | select('match', '(,Exists,|node.cloudprovider.kubernetes.io/uninitialized,(Exists,|(Equal)?,[Tt]rue)),(NoSchedule)?$')
+        | list | length == 0
+    message: the OpenStack cloud controller needs CoreDNS, which does not tolerate node.cloudprovider.kubernetes.io/uninitialized
+    label: every node keeps that taint until this controller has looked up the cloud's address
+    help: "add {key: node.cloudprovider.kubernetes.io/uninitialized, operator: Exists, effect: NoSchedule} to the list `dns_extra_tolerations`"
+
   # Variables that a release ignores
   - &ignored
     rule: ignored-variable
@@ -761,7 +831,7 @@ checks:
       - {name: coredns_deployment_nodeselector, from: "2.17", deployed: *coredns}
       - {name: coredns_affinity, from: "2.29", deployed: *coredns}
       - {name: coredns_replicas, from: "2.29", deployed: *coredns}
-      - {name: cilium_operator_replicas, from: "2.20", deployed: *cilium}
+      - {name: cilium_operator_replicas, from: "2.20", deployed: *with-cilium}
       - {name: cert_manager_nodeselector, from: "2.19", deployed: cert_manager_enabled}
       - {name: cert_manager_tolerations, from: "2.19", deployed: cert_manager_enabled}
       - {name: metrics_server_nodeselector, from: "2.22", deployed: metrics_server_enabled}
