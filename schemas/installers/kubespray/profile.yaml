@@ -53,6 +53,10 @@ shared:
   - &any-no-schedule {fixed: [{operator: Exists, effect: NoSchedule}]}
   - &deployment {kind: Deployment, namespace: kube-system}
   - &daemons {kind: DaemonSet, namespace: kube-system, replicas: every-node}
+  - &resources
+    when: {given: $each}
+    cpu: {fixed: "{{ ($each.requests | default({})).cpu | default(($each.limits | default({})).cpu | default('')) }}"}
+    memory: {fixed: "{{ ($each.requests | default({})).memory | default(($each.limits | default({})).memory | default('')) }}"}
 
 # Conditions that the code which labels and taints nodes asks for by name.
 behaviours:
@@ -141,6 +145,7 @@ variables:
   argocd_namespace: {default: argocd}
   kubelet_csr_approver_enabled: {fallbacks: [kubelet_rotate_server_certificates]}
   kubelet_csr_approver_namespace: *system
+  kubelet_csr_approver_values.replicas: {inside: [kubelet_csr_approver_values, replicas], default: 2}
   scheduler_plugins_namespace: {default: scheduler-plugins}
   node_feature_discovery_namespace: {default: node-feature-discovery}
 
@@ -160,6 +165,55 @@ variables:
   azure_csi_node_affinity: {read: {since: "2.19"}}
   vsphere_csi_node_affinity: {read: {since: "2.20"}}
   cinder_tolerations: {read: {since: "2.18"}}
+
+  # Requests. An empty value or 0 removes one, so the defaults are here and not in a source's `else`.
+  calico_node_cpu_requests: {default: &agent-cpu {pick: [{if: *canal, use: 50m}, {use: 150m}]}}
+  calico_node_memory_requests: {default: 64M}
+  flannel_cpu_requests: {default: *agent-cpu}
+  flannel_memory_requests: {default: 64M}
+  calico_policy_controller_cpu_requests: {default: 30m}
+  calico_policy_controller_memory_requests: {default: 64M}
+  cilium_cpu_requests: {default: 100m}
+  # While an init container asks for more than the agent, the pod does.
+  cilium_memory_requests: {default: {pick: [{if: [{since: "2.14"}, {before: "2.28"}], use: 100Mi}, {use: 64M}]}}
+  kube_ovn_db_cpu_request: {default: {pick: [{if: {since: "2.15.1"}, use: 500m}, {use: 200m}]}}
+  kube_ovn_db_memory_request: {default: &ovn-memory {pick: [{if: {since: "2.15.1"}, use: 200Mi}, {use: 300Mi}]}}
+  kube_ovn_node_cpu_request: {default: {pick: [{if: {since: "2.15.1"}, use: 200m}, {use: 100m}]}}
+  kube_ovn_node_memory_request: {default: *ovn-memory}
+  kube_ovn_dpdk_node_cpu_request: {default: 1000m}
+  kube_ovn_dpdk_node_memory_request: {default: 2Gi}
+  kube_ovn_pinger_cpu_request: {default: 100m}
+  kube_ovn_pinger_memory_request: {default: *ovn-memory}
+  kube_ovn_controller_cpu_request: {default: 200m}
+  kube_ovn_controller_memory_request: {default: 200Mi}
+  kube_ovn_cni_server_cpu_request: {default: 200m}
+  kube_ovn_cni_server_memory_request: {default: 200Mi}
+  kube_ovn_monitor_cpu_request: {default: {pick: [{if: {since: "2.17"}, use: 200m}, {use: 500m}]}}
+  kube_ovn_monitor_memory_request: {default: {pick: [{if: {since: "2.17"}, use: 200Mi}, {use: 300Mi}]}}
+  dns_cpu_requests: {default: 100m}
+  dns_memory_requests: {default: 70Mi}
+  dns_autoscaler_cpu_requests: {read: {since: "2.13"}, default: 20m}
+  dns_autoscaler_memory_requests: {read: {since: "2.13"}, default: 10Mi}
+  nodelocaldns_cpu_requests: {default: 100m}
+  nodelocaldns_memory_requests:
+    read: {since: "2.17"}
+    fallbacks: {pick: [{if: {before: "2.17"}, use: [nodelocaldnsdns_memory_requests]}]}
+    default: 70Mi
+  netchecker_server_cpu_requests: {default: 50m}
+  netchecker_server_memory_requests: {default: 64M}
+  netchecker_etcd_cpu_requests: {default: 100m}
+  netchecker_etcd_memory_requests: {default: 128M}
+  netchecker_agent_cpu_requests: {default: 15m}
+  netchecker_agent_memory_requests: {default: 64M}
+  dashboard_cpu_requests: {default: 50m}
+  dashboard_memory_requests: {default: 64M}
+  metrics_server_requests_cpu: {default: {pick: [{if: {since: "2.17"}, use: 100m}, {use: 43m}]}}
+  metrics_server_requests_memory: {default: {pick: [{if: {since: "2.17"}, use: 200Mi}, {use: 55Mi}]}}
+  addon_resizer_requests_cpu: {default: {pick: [{if: {since: "2.17"}, use: 40m}, {use: 5m}]}}
+  addon_resizer_requests_memory: {default: {pick: [{if: {since: "2.17"}, use: 25Mi}, {use: 50Mi}]}}
+  metallb_limits_cpu: {default: 100m}
+  metallb_limits_mem: {default: 100Mi}
+  nvidia_gpu_device_plugin_memory: {default: 30Mi}
 
 # Before 2.27 the API server is not told of the file that holds this selector, unless a list of the role's is overridden.
 default-project:
@@ -181,6 +235,7 @@ components:
     when: *calico
     selector: [{variable: calico_ds_nodeselector}]
     tolerations: [*everything]
+    requests: [&calico-node {cpu: {from: [calico_node_cpu_requests]}, memory: {from: [calico_node_memory_requests]}}]
 
   - <<: *deployment
     id: calico-typha
@@ -199,7 +254,19 @@ components:
     selector: *linux
     tolerations: [*control-plane]
 
-  - {<<: *daemons, id: cilium, title: Cilium's agent, when: *with-cilium, tolerations: [*everything]}
+  - <<: *daemons
+    id: cilium
+    title: Cilium's agent
+    when: *with-cilium
+    tolerations: [*everything]
+    requests:
+      - when:
+          - {any: [{before: "2.28"}, {since: "2.31"}]}
+          - &usual-cilium {not: {any: [{has: [cilium_extra_values, resources]}, {has: [cilium_install_extra_flags, resources]}]}}
+        cpu: {from: [cilium_cpu_requests]}
+        memory: {from: [cilium_memory_requests]}
+      # In between, the variables do not reach the chart, which has a request only for an init container.
+      - {when: [{since: "2.28"}, {before: "2.31"}, *usual-cilium], cpu: {fixed: 100m}, memory: {fixed: 10Mi}}
 
   - <<: *deployment
     id: cilium-operator
@@ -232,7 +299,8 @@ components:
     name: canal-node
     when: [{before: "2.20"}, *canal]
     tolerations: [*everything]
-  - {<<: *canal-node, name: canal, when: [{since: "2.20"}, *canal], selector: *linux}
+    requests: [*calico-node, &flannel {cpu: {from: [flannel_cpu_requests]}, memory: {from: [flannel_memory_requests]}}]
+  - {<<: *canal-node, name: canal, when: [{since: "2.20"}, *canal], selector: *linux, requests: [*calico-node]}
 
   - <<: *daemons
     id: flannel
@@ -240,6 +308,7 @@ components:
     name: kube-flannel
     when: {is: [kube_network_plugin, [flannel]]}
     tolerations: [*everything]
+    requests: [*flannel]
 
   - <<: *daemons
     id: weave
@@ -247,12 +316,14 @@ components:
     name: weave-net
     when: [{before: "2.29"}, {is: [kube_network_plugin, [weave]]}]
     tolerations: [*everything]
+    requests: [&weave {cpu: {fixed: {pick: [{if: {since: "2.14"}, use: 50m}, {use: 10m}]}}}, *weave]
 
   - <<: *daemons
     id: kube-router
     title: kube-router
     when: {is: [kube_network_plugin, [kube-router]]}
     tolerations: [*everything]
+    requests: [{cpu: {fixed: 250m}, memory: {fixed: 250Mi}}]
 
   - <<: *deployment
     id: ovn-central
@@ -265,6 +336,9 @@ components:
     apart: []
     replicas-variable: kube_ovn_central_replics
     replicas: &ovn-count {pick: [{if: {since: "2.21"}, use: {items-in: kube_ovn_central_hosts}}]}
+    requests:
+      - {cpu: {from: [kube_ovn_db_cpu_request]}, memory: {from: [kube_ovn_db_memory_request]}}
+      - {when: [{since: "2.16"}, {before: "2.17"}], cpu: {from: [kube_ovn_monitor_cpu_request]}, memory: {from: [kube_ovn_monitor_memory_request]}}
 
   - <<: *deployment
     id: kube-ovn-controller
@@ -276,6 +350,7 @@ components:
     apart: []
     replicas-variable: kube_ovn_controller_replics
     replicas: *ovn-count
+    requests: [{when: {since: "2.15.1"}, cpu: {from: [kube_ovn_controller_cpu_request]}, memory: {from: [kube_ovn_controller_memory_request]}}]
 
   - <<: *deployment
     id: kube-ovn-monitor
@@ -283,9 +358,22 @@ components:
     when: [{since: "2.17"}, *kube-ovn]
     selector: *ovn-master
     tolerations: [{fixed: {pick: [{if: {before: "2.23"}, use: [{operator: Exists}]}]}}, *any-no-schedule]
+    requests: [{cpu: {from: [kube_ovn_monitor_cpu_request]}, memory: {from: [kube_ovn_monitor_memory_request]}}]
 
-  - {<<: *daemons, id: ovs-ovn, title: Open vSwitch, when: *kube-ovn, selector: *linux, tolerations: [*everything]}
-  - {<<: *daemons, id: kube-ovn-cni, title: Kube-OVN's agent, when: *kube-ovn, selector: *linux, tolerations: [*everything]}
+  - &ovs
+    <<: *daemons
+    id: ovs-ovn
+    title: Open vSwitch
+    when: *kube-ovn
+    selector: *linux
+    tolerations: [*everything]
+    requests:
+      - {when: &dpdk [{since: "2.19"}, kube_ovn_dpdk_enabled], cpu: {from: [kube_ovn_dpdk_node_cpu_request]}, memory: {from: [kube_ovn_dpdk_node_memory_request]}}
+      - {when: {not: *dpdk}, cpu: {from: [kube_ovn_node_cpu_request]}, memory: {from: [kube_ovn_node_memory_request]}}
+  - <<: *ovs
+    id: kube-ovn-cni
+    title: Kube-OVN's agent
+    requests: [{when: {since: "2.18"}, cpu: {from: [kube_ovn_cni_server_cpu_request]}, memory: {from: [kube_ovn_cni_server_memory_request]}}]
 
   - <<: *daemons
     id: kube-ovn-pinger
@@ -293,6 +381,7 @@ components:
     when: *kube-ovn
     selector: *linux
     tolerations: [{fixed: {pick: [{if: {before: "2.19"}, use: [{operator: Exists}]}]}}]
+    requests: [{when: {since: "2.13"}, cpu: {from: [kube_ovn_pinger_cpu_request]}, memory: {from: [kube_ovn_pinger_memory_request]}}]
 
   - <<: *daemons
     id: multus
@@ -300,6 +389,7 @@ components:
     name: kube-multus-ds-amd64
     when: kube_network_plugin_multus
     tolerations: [*everything]
+    requests: [{cpu: {fixed: 100m}, memory: {fixed: {pick: [{if: {since: "2.13"}, use: 90Mi}, {use: 50Mi}]}}}]
 
   - &cloud-controller
     <<: *daemons
@@ -309,6 +399,7 @@ components:
     when: [*external-cloud, {is: [external_cloud_provider, [openstack]]}]
     selector: *on-control-plane
     tolerations: [*control-plane]
+    requests: [{cpu: {fixed: 200m}}]
   - <<: *cloud-controller
     name: vsphere-cloud-controller-manager
     when: [*external-cloud, {is: [external_cloud_provider, [vsphere]]}]
@@ -318,10 +409,12 @@ components:
   - <<: *cloud-controller
     name: oci-cloud-controller-manager
     when: [{since: "2.27"}, *external-cloud, {is: [external_cloud_provider, [oci]]}]
+    requests: []
   - <<: *cloud-controller
     name: hcloud-cloud-controller-manager
     when: [{since: "2.19"}, *external-cloud, {is: [external_cloud_provider, [hcloud]]}]
     selector: []
+    requests: [{cpu: {fixed: 100m}, memory: {fixed: 50Mi}}]
 
   - <<: *deployment
     id: calico-kube-controllers
@@ -335,6 +428,7 @@ components:
             - {if: {since: "2.28"}, use: [*master, &critical {key: CriticalAddonsOnly, operator: Exists}]}
             - {if: {any: [{since: "2.21"}, {before: "2.14"}]}, use: [*critical]}
       - {from: [policy_controller_extra_tolerations]}
+    requests: [{cpu: {from: [calico_policy_controller_cpu_requests]}, memory: {from: [calico_policy_controller_memory_requests]}}]
   # Canal has its own, which the one above replaces.
   - <<: *deployment
     id: calico-kube-controllers
@@ -363,6 +457,7 @@ components:
     selector: [{variable: cert_manager_nodeselector}]
     tolerations: [{from: [cert_manager_tolerations]}]
     affinity: {from: [cert_manager_affinity]}
+    requests: [{when: {before: "2.14"}, cpu: {fixed: 10m}, memory: {fixed: 32Mi}}]
   - <<: *cert-manager
     name: cert-manager-cainjector
     when: [{since: "2.14"}, cert_manager_enabled]
@@ -405,6 +500,7 @@ components:
     kind: Deployment
     namespace: {variable: local_path_provisioner_namespace}
     when: local_path_provisioner_enabled
+    requests: [{<<: *resources, each: [local_path_provisioner_resources], when: [{since: "2.31"}, {given: $each}]}]
 
   - &dns
     <<: *deployment
@@ -418,6 +514,7 @@ components:
     apart: {before: "2.29"}
     replicas-variable: {pick: [{if: [{since: "2.29"}, {not: enable_dns_autoscaler}], use: coredns_replicas}]}
     replicas: {pick: [{if: enable_dns_autoscaler, use: dns-autoscaler}]}
+    requests: [{cpu: {from: [dns_cpu_requests]}, memory: {from: [dns_memory_requests]}}]
   - {<<: *dns, name: coredns-secondary, when: *second-coredns, pod-labels: {k8s-app: kube-dns-secondary}}
 
   - &dns-autoscaler
@@ -429,6 +526,7 @@ components:
     selector: *linux
     tolerations: [*control-plane, *early-critical, {from: [dns_autoscaler_extra_tolerations]}]
     affinity: {from: [dns_autoscaler_affinity]}
+    requests: [{cpu: {from: [dns_autoscaler_cpu_requests]}, memory: {from: [dns_autoscaler_memory_requests]}}]
   - <<: *dns-autoscaler
     name: dns-autoscaler-secondary
     when: [*second-coredns, enable_dns_autoscaler]
@@ -441,6 +539,7 @@ components:
     when: enable_nodelocaldns
     selector: [{variable: nodelocaldns_ds_nodeselector}]
     tolerations: [*everything]
+    requests: [{cpu: {from: [nodelocaldns_cpu_requests]}, memory: {from: [nodelocaldns_memory_requests]}}]
   - {<<: *nodelocaldns, name: nodelocaldns-second, when: [{since: "2.18"}, enable_nodelocaldns, enable_nodelocaldns_secondary]}
 
   - &netchecker
@@ -451,8 +550,16 @@ components:
     namespace: {variable: netcheck_namespace}
     when: [{before: "2.31"}, deploy_netchecker]
     tolerations: [*any-no-schedule]
-  - {<<: *netchecker, kind: DaemonSet, name: netchecker-agent, replicas: every-node}
-  - {<<: *netchecker, kind: DaemonSet, name: netchecker-agent-hostnet, replicas: every-node}
+    requests:
+      - {cpu: {from: [netchecker_server_cpu_requests]}, memory: {from: [netchecker_server_memory_requests]}}
+      - {when: {since: "2.18"}, cpu: {from: [netchecker_etcd_cpu_requests]}, memory: {from: [netchecker_etcd_memory_requests]}}
+  - &netchecker-agent
+    <<: *netchecker
+    kind: DaemonSet
+    name: netchecker-agent
+    replicas: every-node
+    requests: [{cpu: {from: [netchecker_agent_cpu_requests]}, memory: {from: [netchecker_agent_memory_requests]}}]
+  - {<<: *netchecker-agent, name: netchecker-agent-hostnet}
 
   - &dashboard
     id: dashboard
@@ -463,10 +570,12 @@ components:
     when: [{before: "2.31"}, dashboard_enabled]
     tolerations: {pick: [{if: dashboard_master_toleration, use: [*control-plane]}]}
     replicas-variable: dashboard_replicas
+    requests: [{cpu: {from: [dashboard_cpu_requests]}, memory: {from: [dashboard_memory_requests]}}]
   - <<: *dashboard
     name: kubernetes-metrics-scraper
     when: [{since: "2.13"}, {before: "2.31"}, dashboard_enabled]
     replicas-variable: {pick: []}
+    requests: []
 
   - id: registry
     title: the registry
@@ -495,6 +604,11 @@ components:
     affinity: {from: [metrics_server_extra_affinity]}
     replicas-variable: metrics_server_replicas
     ports: {pick: [{if: [{since: "2.21"}, metrics_server_host_network], use: [metrics_server_container_port]}]}
+    requests:
+      - {when: {since: "2.15"}, cpu: {from: [metrics_server_requests_cpu]}, memory: {from: [metrics_server_requests_memory]}}
+      - when: {any: [{before: "2.17"}, [{before: "2.19"}, metrics_server_resizer]]}
+        cpu: {from: [addon_resizer_requests_cpu]}
+        memory: {from: [addon_resizer_requests_memory]}
 
   - <<: *deployment
     id: cinder-csi-controller
@@ -530,6 +644,7 @@ components:
     affinity: {from: [azure_csi_controller_affinity]}
     replicas-variable: azure_csi_controller_replicas
     ports: [29602]
+    requests: [{cpu: {fixed: 60m}, memory: {fixed: 120Mi}}, {when: {before: "2.19"}, cpu: {fixed: 10m}, memory: {fixed: 20Mi}}]
 
   - <<: *daemons
     id: azure-csi-node
@@ -539,6 +654,7 @@ components:
     selector: *linux
     tolerations: {pick: [{if: {since: "2.19"}, use: [*everything]}]}
     affinity: {from: [azure_csi_node_affinity]}
+    requests: [{cpu: {fixed: 30m}, memory: {fixed: 60Mi}}]
 
   - <<: *deployment
     id: gcp-pd-csi-controller
@@ -583,6 +699,19 @@ components:
     tolerations: [*control-plane]
     apart: {since: "2.18"}
     replicas-variable: vsphere_csi_controller_replicas
+    requests:
+      - &vsphere-resources
+        <<: *resources
+        when: [{since: "2.22"}, {given: $each}]
+        each:
+          - vsphere_csi_resources
+          - vsphere_csi_attacher_resources
+          - vsphere_csi_provisioner_resources
+          - vsphere_csi_liveness_probe_controller_resources
+          - vsphere_syncer_resources
+      - <<: *resources
+        each: [vsphere_csi_resizer_resources]
+        when: [{since: "2.22"}, {given: $each}, "external_vsphere_version | default('7.0') | string >= '7.0'"]
 
   - <<: *daemons
     id: vsphere-csi-node
@@ -592,6 +721,9 @@ components:
     selector: *linux
     tolerations: {pick: [{if: {since: "2.16"}, use: [*everything]}]}
     affinity: {from: [vsphere_csi_node_affinity]}
+    requests:
+      - <<: *vsphere-resources
+        each: [vsphere_csi_driver_resources, vsphere_csi_node_driver_registrar_resources, vsphere_csi_liveness_probe_ds_resources]
 
   - id: snapshot-controller
     title: the snapshot controller
@@ -613,11 +745,13 @@ components:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms: [{matchExpressions: [{key: nvidia.com/gpu, operator: Exists}]}]
     outcome: only the hosts in `nvidia_gpu_nodes` get its label; the playbook would not notice, and no pod would be made
+    requests: [{cpu: {fixed: 50m}, memory: {from: [nvidia_gpu_device_plugin_memory]}}]
   - <<: *nvidia
     id: nvidia-driver-installer
     title: NVIDIA's driver installer
     name: nvidia-driver-installer
     tolerations: [{fixed: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]}]
+    requests: [{cpu: {fixed: 150m}}]
 
   - id: kubelet-csr-approver
     title: the kubelet CSR approver
@@ -633,6 +767,8 @@ components:
               - {has: [kubelet_csr_approver_values, affinity]}
           use: "`kubelet_csr_approver_values` places it through a chart that nodefit does not read"
     tolerations: [*both-roles]
+    replicas-variable: {pick: [{if: {since: "2.25"}, use: kubelet_csr_approver_values.replicas}]}
+    requests: [{when: {not: {has: [kubelet_csr_approver_values, resources]}}, cpu: {fixed: 100m}, memory: {fixed: 64Mi}}]
 
   - id: metallb-controller
     title: MetalLB's controller
@@ -650,6 +786,7 @@ components:
         - {if: {since: "2.22"}, use: [{from: [metallb_config.controller.tolerations]}]}
         - {use: [{from: [metallb_controller_tolerations]}]}
     waits: {since: "2.22"}
+    requests: &metallb-limits [{when: {before: "2.17"}, cpu: {from: [metallb_limits_cpu]}, memory: {from: [metallb_limits_mem]}}]
 
   - <<: *daemons
     id: metallb-speaker
@@ -666,6 +803,7 @@ components:
       pick:
         - {if: {since: "2.22"}, use: [{from: [metallb_config.speaker.tolerations]}, {from: [metallb_speaker_tolerations]}]}
         - {use: [{from: [metallb_speaker_tolerations]}]}
+    requests: *metallb-limits
 
   # Argo CD's own install.yaml, 2.1.6 to 2.14.21: no tolerations, no requests, and only preferred anti-affinity.
   - &argocd
@@ -692,7 +830,10 @@ components:
     # Only for Kubernetes before 1.29, which is no release's default.
     when: [{since: "2.25"}, scheduler_plugins_enabled, {any: [{has: [kube_version, "1.27."]}, {has: [kube_version, "1.28."]}]}]
     replicas-variable: scheduler_plugins_controller_replicas
-  - {<<: *scheduler-plugins, name: scheduler-plugins-scheduler, replicas-variable: scheduler_plugins_scheduler_replicas}
+  - <<: *scheduler-plugins
+    name: scheduler-plugins-scheduler
+    replicas-variable: scheduler_plugins_scheduler_replicas
+    requests: [{cpu: {fixed: 100m}}]
 
   - id: nfd-master
     title: Node Feature Discovery's master

@@ -58,6 +58,47 @@ shared:
   - &default-class have the installer make a default class, as with GlusterFS and `openshift_storage_glusterfs_storageclass_default`, or a cloud provider
   - &infra [openshift_hosted_infra_selector]
   - &on-masters [{fixed: {node-role.kubernetes.io/master: "true"}}]
+  # A container of logging requests its limit of memory, and the lesser of its CPU request and limit.
+  - &logging-container
+    when: {since: 3.6.173.0.59 3.7.0-0.171.0}
+    cpu:
+      from:
+        pick:
+          - {if: {not: {given: openshift_logging_$each_cpu_limit}}, use: [openshift_logging_$each_cpu_request]}
+          # Only a limit that is not known comes here, and leaves the request unknown.
+          - {if: not openshift_logging_$each_cpu_limit, use: [openshift_logging_$each_cpu_limit]}
+          - if: >-
+              openshift_logging_$each_cpu_request | string | lower | replace('m', 'e-3') | float
+              <= openshift_logging_$each_cpu_limit | string | lower | replace('m', 'e-3') | float
+            use: [openshift_logging_$each_cpu_request]
+          - {use: [openshift_logging_$each_cpu_limit]}
+    memory: {from: [openshift_logging_$each_memory_limit]}
+  # These two request their limit where the request is null.
+  - &metrics-container
+    cpu:
+      from:
+        pick:
+          - {if: openshift_metrics_$each_requests_cpu | default(none) is not none, use: [openshift_metrics_$each_requests_cpu]}
+          - {use: [openshift_metrics_$each_limits_cpu]}
+    memory:
+      from:
+        pick:
+          - {if: openshift_metrics_$each_requests_memory | default(none) is not none, use: [openshift_metrics_$each_requests_memory]}
+          - {use: [openshift_metrics_$each_limits_memory]}
+  - &monitoring-container
+    cpu:
+      from:
+        pick:
+          - {if: openshift_$each_cpu_requests | default(none) is not none, use: [openshift_$each_cpu_requests]}
+          - {use: [openshift_$each_cpu_limit]}
+    memory:
+      from:
+        pick:
+          - {if: openshift_$each_memory_requests | default(none) is not none, use: [openshift_$each_memory_requests]}
+          - {use: [openshift_$each_memory_limit]}
+  - &cfme-container
+    cpu: {fixed: "{{ (openshift_management_template_parameters | default({}) | from_yaml).$part_CPU_REQ | default('$cpu') }}"}
+    memory: {fixed: "{{ (openshift_management_template_parameters | default({}) | from_yaml).$part_MEM_REQ | default('$memory') }}"}
 
 # Conditions that the code which labels nodes asks for by name.
 behaviours:
@@ -276,6 +317,51 @@ variables:
   openshift_cluster_autoscaler_node_selector: {form: json, default: {node-role.kubernetes.io/infra: "true"}}
   openshift_provisioners_efs_nodeselector: {form: mapping}
 
+  # Requests. An empty value removes one, so the defaults are here and not in a source's `else`.
+  openshift_logging_elasticsearch_cpu_request: {fallbacks: [openshift_logging_es_cpu_request], default: "1"}
+  openshift_logging_elasticsearch_cpu_limit: {fallbacks: [openshift_logging_es_cpu_limit]}
+  openshift_logging_elasticsearch_memory_limit:
+    fallbacks:
+      pick:
+        - {if: *on-36, use: [openshift_logging_es_memory_limit, openshift_hosted_logging_elasticsearch_instance_ram]}
+        - {if: {before: 3.11.0-0.16.0}, use: [openshift_hosted_logging_elasticsearch_instance_ram, openshift_logging_es_memory_limit]}
+        - {use: [openshift_logging_es_memory_limit]}
+    default: &es-memory {pick: [{if: {since: 3.10.7 3.11.0-0.5.0}, use: 16Gi}, {use: 8Gi}]}
+  openshift_logging_es_ops_cpu_request: {default: "1"}
+  openshift_logging_es_ops_memory_limit:
+    old-name: openshift_hosted_logging_elasticsearch_ops_instance_ram
+    fallbacks: {pick: [{if: *on-36, use: [openshift_hosted_logging_elasticsearch_ops_instance_ram]}]}
+    default: *es-memory
+  openshift_logging_elasticsearch_proxy_cpu_request: &tenth {default: 100m}
+  openshift_logging_elasticsearch_proxy_memory_limit: {default: 64Mi}
+  openshift_logging_kibana_cpu_request: *tenth
+  openshift_logging_kibana_memory_limit: {default: 736Mi}
+  openshift_logging_kibana_proxy_cpu_request: *tenth
+  openshift_logging_kibana_proxy_memory_limit: {default: 256Mi}
+  openshift_logging_kibana_ops_cpu_request: *tenth
+  openshift_logging_kibana_ops_memory_limit: {default: 736Mi}
+  openshift_logging_kibana_ops_proxy_cpu_request: *tenth
+  openshift_logging_kibana_ops_proxy_memory_limit: {default: 256Mi}
+  openshift_logging_curator_cpu_request: *tenth
+  openshift_logging_curator_memory_limit: {default: 256Mi}
+  openshift_logging_curator_ops_cpu_request: *tenth
+  openshift_logging_curator_ops_memory_limit: {default: 256Mi}
+  openshift_logging_mux_cpu_request: *tenth
+  openshift_logging_mux_memory_limit: {default: 512Mi}
+  # From 3.10.27 Fluentd's own role has 756Mi, and the role that calls it still has this.
+  openshift_logging_fluentd_cpu_request: *tenth
+  openshift_logging_fluentd_memory_limit: {default: 512Mi}
+  openshift_logging_eventrouter_cpu_request: *tenth
+  openshift_logging_eventrouter_memory_limit: {default: 128Mi}
+  openshift_metrics_heapster_requests_memory: {default: 0.9375G}
+  openshift_metrics_heapster_limits_memory: {default: 3.75G}
+  openshift_metrics_hawkular_requests_memory: {default: 1.5G}
+  openshift_metrics_hawkular_limits_memory: {default: 2.5G}
+  openshift_metrics_cassandra_requests_memory: {default: 1G}
+  openshift_metrics_cassandra_limits_memory: {default: 2G}
+  openshift_prometheus_node_exporter_cpu_requests: *tenth
+  openshift_prometheus_node_exporter_memory_requests: {default: 30Mi}
+
 # In the order in which the playbook installs them.
 components:
   - id: glusterfs
@@ -290,6 +376,7 @@ components:
     replicas: matching-nodes
     one-per-node: []
     waits: []
+    requests: &gluster-requests [{when: {since: 3.6.173.0.90 3.7.43 3.9.0-0.43.0}, cpu: {fixed: 100m}, memory: {fixed: 100Mi}}]
 
   - id: glusterfs-registry
     title: the registry's GlusterFS
@@ -302,6 +389,7 @@ components:
     replicas: matching-nodes
     one-per-node: []
     waits: []
+    requests: *gluster-requests
 
   - id: router
     title: the router
@@ -317,6 +405,10 @@ components:
     has-a-service: true
     instances: openshift_hosted_routers
     waits: openshift_hosted_router_wait
+    requests:
+      - when: {not: {any: [{has: [openshift_hosted_router_edits, resources]}, {has: [openshift_hosted_routers, resources]}]}}
+        cpu: {fixed: 100m}
+        memory: {fixed: 256Mi}
 
   - id: registry
     title: the registry
@@ -353,6 +445,7 @@ components:
       pick:
         - if: [{before: "3.10"}, {not: {set: openshift_hosted_registry_replicas}}]
           use: the playbook would silently scale the registry to 0 or, if a node has its labels, wait for it in vain
+    requests: [{when: {not: {has: [openshift_hosted_registry_edits, resources]}}, cpu: {fixed: 100m}, memory: {fixed: 256Mi}}]
 
   - id: registry-console
     title: the registry console
@@ -375,6 +468,7 @@ components:
     project: listed
     replicas: every-node
     asserted: {pick: [{if: [{since: 3.9.3}, {before: "3.10"}], use: docker-gc daemonset}]}
+    requests: [{cpu: {fixed: 50m}, memory: {fixed: 30Mi}}]
 
   - id: cluster-monitoring
     title: cluster monitoring
@@ -402,6 +496,7 @@ components:
         cures:
           - *default-class
           - from 3.11, name a class in `openshift_cluster_monitoring_operator_$part_storage_class_name`
+    requests: [{cpu: {fixed: 20m}, memory: {fixed: 50Mi}}]
 
   - id: metering
     title: metering
@@ -409,6 +504,7 @@ components:
     name: metering-operator
     namespace: openshift-metering
     when: [{since: "3.11"}, openshift_metering_install]
+    requests: [{cpu: {fixed: 100m}, memory: {fixed: 75Mi}}]
 
   - id: web-console
     title: the web console
@@ -425,6 +521,7 @@ components:
     replicas: {hosts-in: masters}
     waits: []
     outcome: "the playbook would wait for minutes, then stop at: Console install failed."
+    requests: [{when: {since: 3.9.0-0.31.0}, cpu: {fixed: 100m}, memory: {fixed: 100Mi}}]
 
   - id: console
     title: the cluster console
@@ -436,6 +533,7 @@ components:
     replicas: {hosts-in: masters}
     waits: []
     outcome: "the playbook would wait for minutes, then stop at: Console install failed."
+    requests: [{cpu: {fixed: 100m}, memory: {fixed: 100Mi}}]
 
   - id: metrics-heapster
     title: Heapster
@@ -446,6 +544,7 @@ components:
     selector: [{variable: openshift_metrics_heapster_nodeselector}]
     project: listed
     asserted: Heapster
+    requests: [{<<: *metrics-container, each: [heapster]}]
 
   - id: metrics-hawkular
     title: Hawkular
@@ -457,6 +556,7 @@ components:
     project: listed
     replicas-variable: openshift_metrics_hawkular_replicas
     asserted: Hawkular
+    requests: [{<<: *metrics-container, each: [hawkular]}]
 
   - id: metrics-cassandra
     title: Cassandra
@@ -486,6 +586,7 @@ components:
         cures:
           - *default-class
           - set `openshift_metrics_storage_kind` for one volume, with an `openshift_metrics_storage_volume_size` that holds the claim
+    requests: [{<<: *metrics-container, each: [cassandra]}]
 
   - id: metrics-schema
     title: the metrics schema job
@@ -507,6 +608,7 @@ components:
     project: listed
     replicas: every-node
     asserted: Hawkular Agent (HOSA)
+    requests: [{<<: *metrics-container, each: [hawkular_agent]}]
 
   - id: metrics-server
     title: the metrics server
@@ -547,6 +649,9 @@ components:
           - *default-class
           - name a class in `openshift_logging_es_pvc_storage_class_name`, with `openshift_logging_es_pvc_dynamic` true
           - set `openshift_logging_storage_kind` for one volume, with an `openshift_logging_storage_volume_size` that holds the claim
+    requests:
+      - {<<: *logging-container, each: [elasticsearch], when: &es-requests {since: 3.6.173.0.31 3.7.0-0.125.1}}
+      - &es-proxy {<<: *logging-container, each: [elasticsearch_proxy], when: {since: 3.7.0-0.171.0}}
 
   - id: logging-es-ops
     title: Elasticsearch ops
@@ -581,6 +686,7 @@ components:
           - *default-class
           - name a class in `openshift_logging_es_ops_pvc_storage_class_name`, with `openshift_logging_es_ops_pvc_dynamic` true
           - set `openshift_loggingops_storage_kind` for one volume, with an `openshift_loggingops_storage_volume_size` that holds the claim
+    requests: [{<<: *logging-container, each: [es_ops], when: *es-requests}, *es-proxy]
 
   - id: logging-kibana
     title: Kibana
@@ -591,6 +697,7 @@ components:
     project: *logging-project
     replicas-variable: openshift_logging_kibana_replica_count
     asserted: Kibana
+    requests: [{<<: *logging-container, each: [kibana, kibana_proxy]}]
 
   - id: logging-kibana-ops
     title: Kibana ops
@@ -601,6 +708,7 @@ components:
     project: *logging-project
     replicas-variable: openshift_logging_kibana_ops_replica_count
     asserted: Kibana
+    requests: [{<<: *logging-container, each: [kibana_ops, kibana_ops_proxy]}]
 
   - id: logging-curator
     title: Curator
@@ -610,6 +718,7 @@ components:
     selector: [{variable: openshift_logging_curator_nodeselector}]
     project: *logging-project
     asserted: Logging Curator
+    requests: [{<<: *logging-container, each: [curator]}]
 
   - id: logging-curator-ops
     title: Curator ops
@@ -619,6 +728,7 @@ components:
     selector: [{variable: openshift_logging_curator_ops_nodeselector}]
     project: *logging-project
     asserted: Logging Curator
+    requests: [{<<: *logging-container, each: [curator_ops]}]
 
   - id: logging-mux
     title: the logging mux
@@ -629,6 +739,7 @@ components:
     project: *logging-project
     replicas-variable: openshift_logging_mux_replicas
     asserted: Logging Mux
+    requests: [{<<: *logging-container, each: [mux]}]
 
   - id: logging-fluentd
     title: Fluentd
@@ -639,6 +750,7 @@ components:
     labels: {named-in: openshift_logging_fluentd_hosts}
     project: *logging-project
     replicas: every-node
+    requests: [{<<: *logging-container, each: [fluentd]}]
 
   - id: logging-eventrouter
     title: the event router
@@ -652,6 +764,9 @@ components:
         - {use: listed}
     replicas-variable: openshift_logging_eventrouter_replicas
     asserted: Logging EventRouter
+    requests:
+      - {memory: {from: [openshift_logging_eventrouter_memory_limit]}}
+      - {when: {since: 3.9.34 3.10.29 3.11.0-0.10.0}, cpu: {from: [openshift_logging_eventrouter_cpu_request]}}
 
   - id: prometheus
     title: Prometheus
@@ -677,6 +792,9 @@ components:
           - *default-class
           - name a class in `openshift_$part_storage_class`
           - before 3.10, set `openshift_$part_storage_kind`, with an `openshift_$part_storage_volume_size` that holds the claim
+    requests:
+      - <<: *monitoring-container
+        each: [prometheus, prometheus_alertmanager, prometheus_alertbuffer, prometheus_oauth_proxy, prometheus_oauth_proxy]
 
   - id: prometheus-node-exporter
     title: the node exporter
@@ -684,6 +802,7 @@ components:
     namespace: openshift-metrics
     when: [{since: "3.9"}, {not: *prometheus-gone}, *prometheus, openshift_prometheus_node_exporter_install]
     replicas: every-node
+    requests: [{<<: *monitoring-container, each: [prometheus_node_exporter]}]
 
   - id: grafana
     title: Grafana
@@ -698,6 +817,7 @@ components:
     left-out: {pick: [{if: {before: 3.11.0-0.5.0}, use: only playbooks/openshift-grafana/config.yml deploys it}]}
     selector: [{variable: openshift_grafana_node_selector}]
     asserted: Grafana
+    requests: [{<<: *monitoring-container, each: [grafana, grafana_oauth_proxy]}]
 
   - id: monitor-availability
     title: the availability monitor
@@ -705,6 +825,7 @@ components:
     namespace: openshift-monitor-availability
     when: [{since: "3.10"}, openshift_monitor_availability_install]
     project: inherits
+    requests: [{cpu: {fixed: 30m}, memory: {fixed: 70Mi}}]
 
   - id: service-catalog
     title: the service catalog
@@ -759,7 +880,8 @@ components:
     namespace: operator-lifecycle-manager
     when: [{since: "3.11"}, openshift_enable_olm]
 
-  - id: cfme
+  - &cloudforms
+    id: cfme
     title: CloudForms
     kind: StatefulSet
     name: cloudforms
@@ -787,6 +909,20 @@ components:
         cures:
           - *default-class
           - set `openshift_management_storage_class` to nfs
+    requests: [{<<: *cfme-container, each: [{part: APPLICATION, cpu: 1000m, memory: 6144Mi}]}]
+  - &cloudforms-part
+    <<: *cloudforms
+    kind: DeploymentConfig
+    name: httpd
+    claims: []
+    requests: [{<<: *cfme-container, each: [{part: HTTPD, cpu: 500m, memory: 512Mi}]}]
+  - <<: *cloudforms-part
+    name: memcached
+    requests: [{<<: *cfme-container, each: [{part: MEMCACHED, cpu: 200m, memory: 64Mi}]}]
+  - <<: *cloudforms-part
+    name: postgresql
+    when: [*cfme, {not: {has: [openshift_management_app_template, ext-db]}}]
+    requests: [{<<: *cfme-container, each: [{part: POSTGRESQL, cpu: 500m, memory: 4Gi}]}]
 
   - id: descheduler
     title: the descheduler
