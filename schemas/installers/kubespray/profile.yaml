@@ -79,6 +79,30 @@ variables:
   nvidia_gpu_nodes: {per-host: true}
   nvidia_accelerator_enabled: {per-host: true}
 
+  # What the kubelet and static pods keep
+  kube_reserved: {per-host: true}
+  system_reserved: {per-host: true}
+  kube_cpu_reserved: {per-host: true, default: 100m}
+  kube_memory_reserved: {per-host: true, default: &small-reserve {pick: [{if: {since: "2.15"}, use: 256Mi}, {use: 256M}]}}
+  kube_master_cpu_reserved: {per-host: true, default: 200m}
+  kube_master_memory_reserved: {per-host: true, default: &large-reserve {pick: [{if: {since: "2.15"}, use: 512Mi}, {use: 512M}]}}
+  system_cpu_reserved: {per-host: true, default: 500m}
+  system_memory_reserved: {per-host: true, default: *large-reserve}
+  system_master_cpu_reserved: {per-host: true, default: 250m}
+  system_master_memory_reserved: {per-host: true, default: *small-reserve}
+  eviction_hard: {per-host: true}
+  eviction_hard.memory: {inside: [eviction_hard, memory.available]}
+  eviction_hard_control_plane: {per-host: true}
+  eviction_hard_control_plane.memory: {inside: [eviction_hard_control_plane, memory.available]}
+  kubelet_max_pods: {per-host: true, default: 110}
+  kubelet_config_extra_args: {per-host: true}
+  kubelet_config_extra_args.maxPods: {inside: [kubelet_config_extra_args, maxPods]}
+  kubelet_node_config_extra_args: {per-host: true}
+  kubelet_custom_flags: {per-host: true}
+  kubelet_node_custom_flags: {per-host: true}
+  loadbalancer_apiserver_cpu_requests: {per-host: true, default: 25m}
+  loadbalancer_apiserver_memory_requests: {per-host: true, default: 32M}
+
   kube_apiserver_admission_plugins_podnodeselector_default_node_selector: {form: text}
 
   # The network
@@ -226,6 +250,58 @@ default-project:
             - {since: "2.27"}
             - [{since: "2.24"}, {has: [kube_apiserver_admission_plugins_needs_configuration, PodNodeSelector]}]
       use: {variable: kube_apiserver_admission_plugins_podnodeselector_default_node_selector}
+
+reserved:
+  # From 2.21 to 2.25 the kubelet's share needs its flag, as the system's does up to 2.26. Up to 2.26 the control plane has its own variables.
+  - when:
+      - &kube-reserves
+        - {any: [{before: "2.21"}, {since: "2.26"}, kube_reserved]}
+        - {not: {has: [kubelet_config_extra_args, kubeReserved]}}
+      - &own-reserve [{before: "2.27"}, &in-control-plane "'kube_control_plane' in group_names"]
+    cpu: {from: [kube_master_cpu_reserved]}
+    memory: {from: [kube_master_memory_reserved]}
+  - {when: [*kube-reserves, {not: *own-reserve}], cpu: {from: [kube_cpu_reserved]}, memory: {from: [kube_memory_reserved]}}
+  - when:
+      - &system-reserves [{any: [{since: "2.27"}, system_reserved]}, {not: {has: [kubelet_config_extra_args, systemReserved]}}]
+      - *own-reserve
+    cpu: {from: [system_master_cpu_reserved]}
+    memory: {from: [system_master_memory_reserved]}
+  - {when: [*system-reserves, {not: *own-reserve}], cpu: {from: [system_cpu_reserved]}, memory: {from: [system_memory_reserved]}}
+
+  # Any threshold of the user's replaces all the kubelet's own.
+  - when: {not: {has: [kubelet_config_extra_args, evictionHard]}}
+    memory:
+      from:
+        pick:
+          - {if: &own-eviction [{since: "2.19"}, *own-reserve, {given: eviction_hard_control_plane}], use: [eviction_hard_control_plane.memory]}
+          - {if: &eviction [{since: "2.19"}, {not: *own-reserve}, {given: eviction_hard}], use: [eviction_hard.memory]}
+      else: {pick: [{if: {not: {any: [*own-eviction, *eviction]}}, use: 100Mi}]}
+
+  # kubeadm's API server (250m), controller manager (200m) and scheduler (100m); its etcd, from Kubernetes 1.20.
+  - {when: *in-control-plane, cpu: {fixed: 550m}}
+  - when: [{since: "2.16"}, *in-control-plane, {any: [etcd_kubeadm_enabled, {is: [etcd_deployment_type, [kubeadm]]}]}]
+    cpu: {fixed: 100m}
+    memory: {fixed: 100Mi}
+
+  # The proxy to the API servers.
+  - when:
+      - loadbalancer_apiserver_localhost | default(loadbalancer_apiserver is not defined) | bool
+      - any:
+          - {not: *in-control-plane}
+          - [{since: "2.18"}, "kube_apiserver_bind_address | default('::') not in ['::', '0.0.0.0']"]
+    cpu: {from: [loadbalancer_apiserver_cpu_requests]}
+    memory: {from: [loadbalancer_apiserver_memory_requests]}
+
+most-pods:
+  from:
+    pick:
+      - if:
+          any:
+            - {has: [kubelet_custom_flags, max-pods]}
+            - {has: [kubelet_node_custom_flags, max-pods]}
+            - {has: [kubelet_node_config_extra_args, maxPods]}
+        use: []
+      - {use: [kubelet_config_extra_args.maxPods, kubelet_max_pods]}
 
 # In the order in which the playbook installs them. Neighbours with one id are the parts of one add-on.
 components:

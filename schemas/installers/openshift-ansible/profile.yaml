@@ -132,6 +132,8 @@ variables:
   openshift_kubelet_name_override: {per-host: true}
   openshift_cloudprovider_kind: {per-host: true}
   openshift_use_crio: {per-host: true}
+  openshift_use_openshift_sdn: {per-host: true, default: true}
+  openshift_use_calico: {per-host: true}
   openshift_node_groups:
     default:
       - {name: node-config-master, labels: [node-role.kubernetes.io/master=true]}
@@ -361,6 +363,51 @@ variables:
   openshift_metrics_cassandra_limits_memory: {default: 2G}
   openshift_prometheus_node_exporter_cpu_requests: *tenth
   openshift_prometheus_node_exporter_memory_requests: {default: 30Mi}
+
+reserved:
+  # The installer gives the kubelet none of these arguments unasked.
+  - each: &reserving [kube-reserved, system-reserved, eviction-hard]
+    when: [{before: "3.10"}, {has: [openshift_node_kubelet_args, $each]}]
+    cpu:
+      fixed: >-
+        {{ (openshift_node_kubelet_args | from_yaml)['$each'] | join(',')
+        | regex_search('cpu=[^,]+') | default('', true) | replace('cpu=', '') }}
+    memory:
+      fixed: >-
+        {{ (openshift_node_kubelet_args | from_yaml)['$each'] | join(',')
+        | regex_search('memory[^,]+') | default('', true) | regex_replace('.*[=<]', '') }}
+  - each: *reserving
+    when: [{since: "3.10"}, {has: [openshift_node_groups, $each]}]
+    cpu:
+      fixed: >-
+        {{ openshift_node_groups | from_yaml | selectattr('name', '==', openshift_node_group_name)
+        | map(attribute='edits', default=[]) | flatten | selectattr('key', '==', 'kubeletArguments.$each')
+        | map(attribute='value') | flatten | join(',') | regex_search('cpu=[^,]+') | default('', true) | replace('cpu=', '') }}
+    memory:
+      fixed: >-
+        {{ openshift_node_groups | from_yaml | selectattr('name', '==', openshift_node_group_name)
+        | map(attribute='edits', default=[]) | flatten | selectattr('key', '==', 'kubeletArguments.$each')
+        | map(attribute='value') | flatten | join(',') | regex_search('memory[^,]+') | default('', true) | regex_replace('.*[=<]', '') }}
+
+  # The network's DaemonSets: sdn, ovs and calico-node. The sync pod and the control plane's static pods request nothing.
+  - {when: &sdn-pods [{since: "3.10"}, openshift_use_openshift_sdn], cpu: {fixed: 100m}, memory: {fixed: 200Mi}}
+  - when: *sdn-pods
+    cpu: {fixed: {pick: [{if: {since: "3.11"}, use: 100m}, {use: 200m}]}}
+    memory: {fixed: {pick: [{if: {since: "3.11"}, use: 300Mi}, {use: 400Mi}]}}
+  - {when: [{since: "3.10"}, openshift_use_calico], cpu: {fixed: 250m}}
+
+# `pods-per-core` may lower it. Where only other node groups have an edit, there is no limit here.
+most-pods:
+  fixed:
+    pick:
+      - if: [{before: "3.10"}, {has: [openshift_node_kubelet_args, max-pods]}]
+        use: "{{ (openshift_node_kubelet_args | from_yaml)['max-pods'] | join(',') }}"
+      - if: [{since: "3.10"}, {has: [openshift_node_groups, max-pods]}]
+        use: >-
+          {{ openshift_node_groups | from_yaml | selectattr('name', '==', openshift_node_group_name)
+          | map(attribute='edits', default=[]) | flatten | selectattr('key', '==', 'kubeletArguments.max-pods')
+          | map(attribute='value') | flatten | join(',') }}
+      - {use: 250}
 
 # In the order in which the playbook installs them.
 components:
