@@ -4,6 +4,7 @@
 mod cases;
 mod changed;
 mod ci_output;
+mod component_requests;
 mod components;
 mod config;
 #[cfg(unix)]
