@@ -1,15 +1,11 @@
 #![no_main]
 
-use std::sync::LazyLock;
-
 use nodefit::readers::{AnsibleConfig, Input, Options, Quirk, Vault, load_inventory};
 use nodefit_fuzz::{assert_located, assert_quotable, one_file};
 
-static CONFIG: LazyLock<AnsibleConfig> = LazyLock::new(|| AnsibleConfig::find(&Default::default()).unwrap());
-
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut sources, file) = one_file(bytes);
-    let options = Options { config: &CONFIG, vault: &Vault::default(), extra_variables: &[], stand_in_groups: &[] };
+    let options = Options { config: &AnsibleConfig::default(), vault: &Vault::default(), extra_variables: &[], playbook_dir: None, play: None, stand_in_groups: &[] };
     // Standard input has no folders of variables beside it.
     match load_inventory(&mut sources, &[Input { path: "-".into(), file: Some(file) }], &options) {
         Ok(inventory) => {

@@ -8,8 +8,10 @@ use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 pub use unread::{UnreadVariables, WhyUnread};
 
+use super::config::IgnoredNames;
 use super::sniff;
 use crate::source::{Disk, Failure, PathKind, Walk};
 
@@ -21,6 +23,30 @@ pub fn may_be_yaml(path: &Path) -> bool {
     path.extension().is_none_or(|ending| ["yml", "yaml", "json"].map(OsStr::new).contains(&ending))
 }
 
+/// The folder whose `group_vars` and `host_vars` go with an inventory. A pipe or a list of hosts has none.
+pub fn vars_folder_of<'a>(disk: &Disk, inventory: &'a Path) -> Option<&'a Path> {
+    match disk.kind(inventory).ok()? {
+        PathKind::Folder => Some(inventory),
+        PathKind::File { .. } => inventory.parent(),
+        PathKind::Other => None,
+    }
+}
+
+/// The folders whose `group_vars` and `host_vars` Ansible reads, in its order.
+pub fn vars_folders<'a>(
+    disk: &Disk,
+    inventories: impl Iterator<Item = &'a PathBuf>,
+    playbook_dir: Option<&'a Path>,
+) -> IndexSet<PathBuf> {
+    let mut folders = IndexSet::<PathBuf>::new();
+    for folder in inventories.filter_map(|path| vars_folder_of(disk, path)).chain(playbook_dir) {
+        // A folder that comes twice counts where it comes last.
+        folders.retain(|known| disk.resolve(known) != disk.resolve(folder));
+        folders.insert(if folder == Path::new(".") { PathBuf::new() } else { folder.to_owned() });
+    }
+    folders
+}
+
 /// The sources in an inventory folder.
 #[derive(Default)]
 pub struct InventoryFiles {
@@ -29,12 +55,14 @@ pub struct InventoryFiles {
     pub skipped: Vec<PathBuf>,
 }
 
-pub fn inventory_files(disk: &Disk, folder: &Path, ignored_endings: &[String]) -> Result<InventoryFiles, Failure> {
-    let skips_ini = ignored_endings.iter().any(|ending| ending == ".ini");
-    let endings: Vec<_> = ignored_endings.iter().filter(|ending| *ending != ".ini").cloned().collect();
+pub fn inventory_files(disk: &Disk, folder: &Path, ignored: &IgnoredNames) -> Result<InventoryFiles, Failure> {
+    let IgnoredNames { mut endings, patterns } = ignored.clone();
+    let skips_ini = endings.iter().any(|ending| ending == ".ini");
+    endings.retain(|ending| ending != ".ini");
     let mut found = files(disk, folder, move |name, _| {
         !matches!(name, "group_vars" | "host_vars" | "vars_plugins")
             && !endings.iter().any(|ending| name.ends_with(ending))
+            && !patterns.iter().any(|pattern| pattern.is_match(name))
     })?;
     let skipped: Vec<_> = found.extract_if(.., |path| skips_ini && sniff::is_ini(path)).collect();
     if skipped.len() == 1 && !found.iter().any(|path| may_give_hosts(disk, path)) {
@@ -83,7 +111,7 @@ pub fn kind_of(disk: &Disk, path: &Path) -> Result<Option<PathKind>, Failure> {
 }
 
 /// What is directly in a folder and is not hidden, by name. Nothing if the folder cannot be read.
-fn entries(disk: &Disk, folder: &Path) -> Vec<PathBuf> {
+pub(super) fn entries(disk: &Disk, folder: &Path) -> Vec<PathBuf> {
     let mut names = disk.names_in(folder);
     names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
     names.into_iter().map(|name| folder.join(name)).collect()

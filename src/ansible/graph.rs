@@ -236,16 +236,24 @@ impl Inventory {
         self.hosts[host.0].corrections.insert(name.into(), correction);
     }
 
-    /// Drops the corrections that a group's files in `group_vars` outrank. The play had yet to make the group, so
-    /// Ansible had not read those files.
-    pub(super) fn drop_outranked_corrections(&mut self, group_name: &str) {
-        let Some(group) = self.group_id(group_name) else { return };
-        let files: Vec<_> = self.folders.iter().filter_map(|folder| folder.groups.get(&group)).collect();
-        for host in self.hosts_in(group_name) {
-            self.hosts[host.0].corrections.retain(|name, correction| {
+    /// Drops the corrections from a source's groups that a file in `group_vars` outranks. Ansible had not read the
+    /// file: the play had yet to make its group, or is not beside it.
+    pub(super) fn drop_outranked_corrections(&mut self) {
+        for host in self.hosts.values_mut().filter(|host| !host.corrections.is_empty()) {
+            let groups = || host.groups.iter().chain([&ALL]);
+            let files: Vec<_> =
+                self.folders.iter().flat_map(|folder| groups().filter_map(|group| folder.groups.get(group))).collect();
+            host.corrections.retain(|name, correction| {
                 let is_outranked = correction.is_of_group && files.iter().any(|variables| variables.defines(name));
                 !is_outranked
             });
+        }
+    }
+
+    /// Drops the corrections of the extra variables, but for the play's `own`.
+    pub(super) fn drop_corrections_under_extra(&mut self, own: &Variables) {
+        for host in self.hosts.values_mut() {
+            host.corrections.retain(|name, _| own.defines(name) || !self.extra.defines(name));
         }
     }
 

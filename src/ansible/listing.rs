@@ -1,9 +1,11 @@
 //! Reads the JSON that `ansible-inventory --list` and inventory scripts print.
 
+use std::sync::Arc;
+
 use super::graph::Inventory;
 use super::pattern::Hosts;
 use super::variables::Definition;
-use crate::source::{Data, Entry, Map, Problem, Refusal, Span, Value};
+use crate::source::{Data, Entry, Map, Problem, Refusal, Span, Unknown, Value};
 
 pub fn is_listing(document: &Map) -> bool {
     document.get("_meta").is_some_and(|meta| meta.get("hostvars").is_some())
@@ -49,7 +51,19 @@ fn names(list: Option<&Value>, whole: Span) -> Result<Vec<(String, Span)>, Refus
 
 fn definitions(variables: Option<&Value>) -> impl Iterator<Item = Definition> {
     let each = variables.and_then(Value::as_map).into_iter().flat_map(Definition::each_in);
-    each.map(|definition| Definition { value: untagged(&definition.value), ..definition })
+    let remedy = "check the inventory's own files with --vault-password-file, or from inside a play";
+    each.map(move |definition| {
+        let why = Unknown::new(format!("the listing hides the vaulted value of `{}`", definition.name), None);
+        Definition { value: with_redacted_unknown(&untagged(&definition.value), &why.remedy(remedy)), ..definition }
+    })
+}
+
+/// Makes each text unknown that has the mark which ansible-core 2.22 prints for what came from a vault.
+pub fn with_redacted_unknown(value: &Value, why: &Unknown) -> Value {
+    value.with_unknown_parts(&|part| {
+        let is_redacted = part.as_str()?.contains("$REDACTED$");
+        is_redacted.then(|| Arc::new(Unknown { span: part.span, ..why.clone() }))
+    })
 }
 
 /// Undoes the wrappers in which JSON carries `!vault` and `!unsafe`.

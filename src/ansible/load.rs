@@ -4,11 +4,9 @@ mod variable_files;
 
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
-
 use super::vault::{self, Locked, Vault};
-use super::{AnsibleConfig, Inventory, Quirk, folder, ini, listing, play, tree};
-use crate::source::{Disk, Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
+use super::{AnsibleConfig, Inventory, Quirk, RunningPlay, folder, ini, listing, play, tree};
+use crate::source::{Failure, FileId, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, yaml};
 
 /// One `-i`.
 #[derive(Clone, Debug)]
@@ -16,23 +14,6 @@ pub struct Input {
     pub path: PathBuf,
     /// Set if the file has been read already: a pipe gives its text only once.
     pub file: Option<FileId>,
-}
-
-impl Input {
-    fn is_stdin(&self) -> bool {
-        self.path == Path::new("-")
-    }
-
-    /// The folder whose `group_vars` and `host_vars` go with it.
-    fn vars_folder(&self, disk: &Disk) -> Option<&Path> {
-        if self.is_stdin() {
-            None
-        } else if disk.is_folder(&self.path) {
-            Some(&self.path)
-        } else {
-            self.path.parent()
-        }
-    }
 }
 
 impl From<PathBuf> for Input {
@@ -45,28 +26,28 @@ pub struct Options<'a> {
     pub config: &'a AnsibleConfig,
     pub vault: &'a Vault,
     pub extra_variables: &'a [String],
+    pub playbook_dir: Option<&'a Path>,
+    /// If there is one, it stands for the inputs.
+    pub play: Option<&'a RunningPlay>,
     /// Groups whose variables are wanted even if they have no hosts.
     pub stand_in_groups: &'a [String],
 }
 
 pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Result<Inventory, Problem> {
-    let mut inputs = inputs.to_vec();
-    if let [only] = &mut inputs[..]
-        && only.is_stdin()
-        && only.file.is_none()
+    if let Some(folder) = options.playbook_dir
+        && !sources.disk.is_folder(&Path::new(".").join(folder))
     {
-        let piped = sources.disk.read(&only.path)?;
-        if play::is_play(&piped.text) {
-            return play::load(sources, &piped.text, options);
-        }
-        only.file = Some(sources.add(piped));
+        return Err(Failure::new(format!("the playbook's folder {} does not exist", folder.display())).into());
+    }
+    if let Some(play) = options.play {
+        return play::load(sources, play, options);
     }
     let mut loader = Loader::new(sources, options);
-    loader.read_inputs(&inputs)?;
+    loader.read_inputs(inputs)?;
     loader.settle_groups();
-    let folders: IndexSet<_> = inputs.iter().filter_map(|input| input.vars_folder(&loader.sources.disk)).collect();
-    for folder in folders {
-        loader.read_vars_folder(folder)?;
+    let paths = inputs.iter().map(|input| &input.path);
+    for folder in folder::vars_folders(&loader.sources.disk, paths, options.playbook_dir) {
+        loader.read_vars_folder(&folder)?;
     }
     for flag in options.extra_variables {
         loader.read_extra_variables(flag)?;
@@ -126,7 +107,7 @@ impl<'a> Loader<'a> {
 
     /// The files of a folder that are to be read. Those that Ansible skips become quirks.
     fn files_in(&mut self, folder: &Path, is_only_input: bool) -> Result<Vec<PathBuf>, Failure> {
-        let files = folder::inventory_files(&self.sources.disk, folder, &self.options.config.ignored_endings)?;
+        let files = folder::inventory_files(&self.sources.disk, folder, &self.options.config.ignored)?;
         if files.to_read.is_empty() && is_only_input {
             let reason = format!("Ansible reads no file in {}", folder.display());
             let unknown = if files.skipped.is_empty() {
@@ -152,8 +133,8 @@ impl<'a> Loader<'a> {
 
     pub fn read_inventory(&mut self, path: &Path, file: FileId) -> Result<(), Problem> {
         let source = &self.sources[file];
-        if play::is_play(&source.text) {
-            return Err(Failure::new("a running play's inventory is read only from a lone `-i -`").into());
+        if RunningPlay::is_in(&source.text) {
+            return Err(Failure::new("a running play's inventory is read only by a check, from a lone `-i -`").into());
         }
         if source.text.starts_with("#!") || (source.text.contains('\0') && self.sources.disk.is_executable(path)) {
             self.leave_unread(file, "is a program, which nodefit never runs");
@@ -208,7 +189,7 @@ impl<'a> Loader<'a> {
         self.inventory.quirks.push(Quirk::UnreadSource(unknown));
     }
 
-    /// The file, or its plain text if it is vaulted; None without a password.
+    /// The file, or its plain text if it is vaulted; None if no password opens it.
     fn readable(&mut self, file: FileId) -> Result<Option<FileId>, Problem> {
         let source = &self.sources[file];
         let start = Span::point(file, 0);
@@ -222,7 +203,10 @@ impl<'a> Loader<'a> {
         match self.options.vault.open(&source.text) {
             Ok(plain) => Ok(Some(self.sources.add(SourceFile::new(source.name.clone(), &plain, FileKind::Decrypted)))),
             Err(Locked::NoPassword) => Ok(None),
-            Err(Locked::WrongPassword) => Err(Failure::at(start, "the vault password does not open this file").into()),
+            Err(Locked::WrongPassword) => {
+                self.options.vault.record_locked(start);
+                Ok(None)
+            }
             Err(Locked::Damaged) => Err(Refusal::new(start, "this vaulted file is damaged").into()),
         }
     }

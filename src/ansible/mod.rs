@@ -11,6 +11,7 @@ pub mod literal;
 mod load;
 pub mod pattern;
 mod play;
+mod project;
 pub mod sniff;
 mod template;
 mod tree;
@@ -18,13 +19,16 @@ mod variables;
 mod vault;
 mod words;
 
-pub use config::AnsibleConfig;
-pub use folder::{UnreadVariables, WhyUnread};
+pub use config::{AnsibleConfig, expanded};
+pub use folder::{UnreadVariables, WhyUnread, vars_folder_of};
 pub use graph::{HostId, Inventory, Owner};
+pub use listing::with_redacted_unknown;
 pub use load::{Input, Options, load};
-pub use template::{Cycle, Expression, Given, Resolved, Resolver, is_true};
+pub use play::RunningPlay;
+pub use project::{Project, has_playbook_variables};
+pub use template::{Content, Cycle, Expression, Given, Piece, Resolved, Resolver, UNKNOWN_MARK, is_true};
 pub use variables::Definition;
-pub use vault::{Vault, is_vaulted};
+pub use vault::{Vault, file_of_identity, is_vaulted};
 
 use crate::source::{Refusal, Span, Unknown};
 
@@ -44,6 +48,6 @@ pub enum Quirk {
     StraySetting(Span, String),
     /// A script, a plugin or a vaulted file, whose hosts are not known.
     UnreadSource(Unknown),
-    /// A vaulted file of variables, with no password to open it.
+    /// A vaulted file of variables, with no password that opens it.
     LockedVariables(Span),
 }

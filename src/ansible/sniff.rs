@@ -103,3 +103,10 @@ fn starts_like_one(text: &str) -> bool {
 fn is_template(text: &str) -> bool {
     content_lines(text).any(|line| ["{%", "{{", "%{", "${", "<%"].iter().any(|opener| line.starts_with(opener)))
 }
+
+/// Whether YAML is a list of plays.
+pub fn is_playbook(text: &str) -> bool {
+    let is_a_list = content_lines(text).next().is_some_and(|line| line.starts_with(['-', '[']));
+    let mut keys = entries(text).filter_map(|entry| key(entry.trim_start_matches(['-', ' '])));
+    is_a_list && keys.any(|key| key == "hosts" || key.ends_with("import_playbook"))
+}

@@ -1,6 +1,7 @@
 //! Ansible Vault, formats 1.1 and 1.2.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use aes::Aes256;
@@ -8,7 +9,7 @@ use ctr::cipher::{KeyIvInit, StreamCipher};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use crate::source::{Disk, Failure, Unknown};
+use crate::source::{Disk, Failure, Span, Unknown};
 
 pub fn is_vaulted(text: &str) -> bool {
     text.starts_with("$ANSIBLE_VAULT;")
@@ -21,29 +22,59 @@ pub enum Locked {
     Damaged,
 }
 
+/// The file in an identity, `FILE` or `LABEL@FILE`. None if Ansible would ask for the password.
+///
+/// The label is only a hint: Ansible tries every password on every file.
+pub fn file_of_identity(identity: &str) -> Option<&str> {
+    let source = identity.split_once('@').map_or(identity, |(_, source)| source);
+    if matches!(source, "prompt" | "prompt_ask_vault_pass") { None } else { Some(source) }
+}
+
 /// The passwords that open vaults. It is not `Debug`, so that they cannot be printed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Vault {
-    passwords: Vec<Vec<u8>>,
-    /// A running play's passwords, which arrive with its inventory.
-    play_passwords: OnceLock<Vec<Vec<u8>>>,
+    passwords: Vec<Arc<Password>>,
     /// A password file that Ansible would have run.
     script: Option<PathBuf>,
 }
 
+/// The vaults of a run's inventories share those of the command line.
+#[derive(Default)]
+struct Password {
+    bytes: Vec<u8>,
+    /// Its file, if a flag names that.
+    flag: Option<PathBuf>,
+    has_opened_one: AtomicBool,
+    /// The first file that stayed locked.
+    failed_on: OnceLock<Span>,
+}
+
 impl Vault {
-    pub fn add_password_file(&mut self, disk: &Disk, path: &Path) -> Result<(), Failure> {
+    pub fn add_flag(&mut self, disk: &Disk, path: &Path) -> Result<(), Failure> {
+        self.add_file(disk, path, Some(path.to_owned()))
+    }
+
+    pub fn add_password(&mut self, bytes: Vec<u8>) {
+        self.passwords.push(Arc::new(Password { bytes, ..Password::default() }));
+    }
+
+    /// With the passwords that Ansible's settings name. Often only the person who installs has those files.
+    pub fn with_configured(&self, disk: &Disk, paths: &[PathBuf]) -> Self {
+        let mut vault = self.clone();
+        for path in paths.iter().filter(|path| disk.is_file(path)) {
+            _ = vault.add_file(disk, path, None);
+        }
+        vault
+    }
+
+    fn add_file(&mut self, disk: &Disk, path: &Path, flag: Option<PathBuf>) -> Result<(), Failure> {
         if disk.is_executable(path) {
             self.script = Some(path.to_owned());
         } else {
-            let bytes = disk.read_bytes(path)?;
-            self.passwords.push(bytes.trim_ascii().to_vec());
+            let bytes = disk.read_bytes(path)?.trim_ascii().to_vec();
+            self.passwords.push(Arc::new(Password { bytes, flag, ..Password::default() }));
         }
         Ok(())
-    }
-
-    pub(super) fn set_play_passwords(&self, passwords: Vec<Vec<u8>>) {
-        self.play_passwords.get_or_init(|| passwords);
     }
 
     /// Stands for whatever a locked file of variables may set. One finding speaks for all that depends on it.
@@ -57,17 +88,40 @@ impl Vault {
                 "{} is executable, and nodefit runs nothing: give --vault-password-file a plain file with the password",
                 path.display()
             ),
-            None => "give the password with --vault-password-file".to_owned(),
+            None if self.passwords.is_empty() => "give the password with --vault-password-file".to_owned(),
+            None => "it has another password than those given: add that with --vault-password-file".to_owned(),
         }
     }
 
     pub fn open(&self, envelope: &str) -> Result<Vec<u8>, Locked> {
-        let mut passwords = self.play_passwords.get().into_iter().flatten().chain(&self.passwords).peekable();
-        if passwords.peek().is_none() {
+        if self.passwords.is_empty() {
             return Err(Locked::NoPassword);
         }
         let payload = unpack(envelope).ok_or(Locked::Damaged)?;
-        passwords.find_map(|password| decrypt(&payload, password)).ok_or(Locked::WrongPassword)
+        for password in &self.passwords {
+            if let Some(plain) = decrypt(&payload, &password.bytes) {
+                password.has_opened_one.store(true, Ordering::Relaxed);
+                return Ok(plain);
+            }
+        }
+        Err(Locked::WrongPassword)
+    }
+
+    pub(super) fn record_locked(&self, file: Span) {
+        for password in &self.passwords {
+            password.failed_on.get_or_init(|| file);
+        }
+    }
+
+    /// Fails if a file stayed locked and a flag's password opened nothing at all, since that is likely a wrong one.
+    pub fn refuse_useless_flags(&self) -> Result<(), Failure> {
+        for password in self.passwords.iter().filter(|password| !password.has_opened_one.load(Ordering::Relaxed)) {
+            if let (Some(path), Some(&file)) = (&password.flag, password.failed_on.get()) {
+                let message = format!("the vault password in {} does not open this file, or any other", path.display());
+                return Err(Failure::at(file, message));
+            }
+        }
+        Ok(())
     }
 }
 

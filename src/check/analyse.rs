@@ -14,17 +14,17 @@ use crate::source::{Failure, Unknown};
 /// Runs the pipeline, and explains its result. Also gives what that rests on, as `Target::basis` has it.
 pub fn analyse(
     pipeline: &Pipeline,
-    reading: Reading,
+    reading: &Reading,
     ignores: &dyn Ignores,
 ) -> Result<(Analysis, Option<String>), Failure> {
     match reading {
         Reading::Unusable { basis } => {
             let of_objects = pipeline.run(None)?.of_objects;
-            Ok((Analysis { of_objects, ..Analysis::default() }, basis))
+            Ok((Analysis { of_objects, ..Analysis::default() }, basis.clone()))
         }
-        Reading::NoInstaller { more_nodes } => {
-            let mut analysis = match more_nodes {
-                Some(why) => pipeline.run(Some(&UnknownHosts(why)))?,
+        Reading::NoInstaller(resolver) => {
+            let mut analysis = match resolver.as_ref().and_then(|resolver| resolver.inventory.more_hosts()) {
+                Some(why) => pipeline.run(Some(&UnknownHosts(Arc::new(why.clone()))))?,
                 None => pipeline.run(None)?,
             };
             analysis.explain(Some(ignores));
@@ -34,20 +34,17 @@ pub fn analyse(
             Ok((analysis, Some(if is_complete { "a complete view" } else { "a partial view" }.to_owned())))
         }
         Reading::Playbook(playbook, version) => {
-            let variants = Variants { pipeline, playbook: &playbook };
-            let mut analysis = pipeline.run(Some(&*playbook))?;
+            let variants = Variants { pipeline, playbook };
+            let mut analysis = pipeline.run(Some(&**playbook))?;
             analysis.explain(Some(ignores));
             what_if::more_nodes::add_counts(&mut analysis);
             analysis.findings.extend(what_if::reserved::findings(&analysis));
-            blame::versions::point_at_the_release(&version, &mut analysis);
-            blame::versions::name_other_versions(variants, &version, &mut analysis)?;
+            blame::versions::point_at_the_release(version, &mut analysis);
+            blame::versions::name_other_versions(variants, version, &mut analysis)?;
             blame::overrides::explain(variants, &mut analysis)?;
             blame::unread_files::explain(variants, &mut analysis);
             analysis.findings.extend(playbook.ineffective_settings());
             analysis.findings.extend(rules::advice(analysis.scene()));
-            if !pipeline.request.vaults_hold_only_secrets {
-                blame::vaults::weaken(variants, &pipeline.request.vault, &mut analysis)?;
-            }
             Ok((analysis, Some(version.describe(playbook.installer))))
         }
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Request;
 use super::discover::Candidate;
+use crate::ansible;
 use crate::source::{Disk, DiskId, Walk};
 
 pub struct Changed {
@@ -87,14 +88,38 @@ impl Changed {
         self.files.iter().any(|file| file.starts_with(&path))
     }
 
-    pub fn touches(&self, candidate: &Candidate, extra_variables: &[String]) -> bool {
+    /// Whether a changed file is among the variables beside a playbook, which inventories elsewhere may get.
+    pub fn has_playbook_variables(&self) -> bool {
+        let is_of_variables = |folder: &&Path| folder.ends_with("group_vars") || folder.ends_with("host_vars");
+        let mut folders = self.as_named.iter().filter_map(|file| file.ancestors().find(is_of_variables)?.parent());
+        folders.any(|folder| ansible::has_playbook_variables(&self.disk, folder))
+    }
+
+    /// Whether a changed file is one of the candidate's own.
+    pub fn touches(&self, candidate: &Candidate) -> bool {
         let of_inventory = |path: &Path| {
             let folder = if self.disk.is_folder(path) { path } else { path.parent().unwrap_or(path) };
             self.has_any_in(path) || self.has(path) || self.has_variables_in(folder)
         };
-        let mut extra = extra_variables.iter().filter_map(|flag| flag.strip_prefix('@'));
         candidate.inputs.iter().any(|input| of_inventory(&input.path))
-            || (!candidate.inputs.is_empty() && extra.any(|path| self.has(path.as_ref())))
             || candidate.contents.files.iter().any(|file| self.bears_on(file))
+    }
+
+    /// Also counts the files that the request adds to an inventory, and the variables beside a playbook.
+    pub fn touches_target(&self, candidate: &Candidate, request: &Request) -> bool {
+        if self.touches(candidate) {
+            return true;
+        }
+        if !candidate.has_inventory() {
+            return false;
+        }
+        let playbook_folders = match &request.playbook_dir {
+            Some(folder) => vec![folder.clone()],
+            None => request.project.playbook_folders(&self.disk, &candidate.inventories()),
+        };
+        let mut extra = request.extra_variables.iter().filter_map(|flag| flag.strip_prefix('@'));
+        extra.any(|path| self.has(path.as_ref()))
+            || request.facts.as_ref().is_some_and(|folder| self.has_any_in(folder))
+            || playbook_folders.iter().any(|folder| self.has_variables_in(folder))
     }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use toml::Spanned;
 
-use super::Request;
+use super::{Request, play};
 use crate::config::{Config, Target};
 use crate::source::{Disk, Failure};
 
@@ -21,20 +21,36 @@ pub fn requests(disk: &Disk, request: &Request, config: &Config) -> Result<Vec<R
         vaults_hold_only_secrets: config.vaults_hold_only_secrets(),
         ..request.clone()
     };
-    let is_chosen = |(name, _): &(&str, _)| match request.chosen_targets.is_empty() {
-        true => request.names_nothing(),
-        false => request.chosen_targets.iter().any(|chosen| chosen == name),
-    };
-    let targets: Vec<_> = config.targets().filter(is_chosen).collect();
-    if targets.is_empty() {
-        return Ok(vec![request]);
+    let mut requests = Vec::new();
+    for (name, target) in config.targets() {
+        if is_chosen(disk, &request, config, name, target) {
+            requests.push(of_target(disk, &request, config, name, target)?);
+        }
     }
-    targets.into_iter().map(|(name, target)| of_target(disk, &request, config, name, target)).collect()
+    if requests.is_empty() {
+        requests.push(request);
+    }
+    Ok(requests.into_iter().map(|request| play::applied(disk, request)).collect())
+}
+
+fn is_chosen(disk: &Disk, request: &Request, config: &Config, name: &str, target: &Target) -> bool {
+    if !request.chosen_targets.is_empty() {
+        return request.chosen_targets.iter().any(|chosen| chosen == name);
+    }
+    match &request.play {
+        Some(play) if play::has_an_inventory(disk, play) => {
+            play::is_named_by(disk, play, &located(config, &target.inventory), &located(config, &target.paths))
+        }
+        _ => request.names_nothing(),
+    }
+}
+
+fn located(config: &Config, paths: &[PathBuf]) -> Vec<PathBuf> {
+    paths.iter().map(|path| config.locate(path)).collect()
 }
 
 /// The command line has the last word.
 fn of_target(disk: &Disk, request: &Request, config: &Config, name: &str, target: &Target) -> Result<Request, Failure> {
-    let located = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| config.locate(path)));
     let snapshot = target.snapshot.as_slice().iter().filter(|_| request.cluster.is_none());
     let extra = target.extra_vars.iter().map(|flag| match flag.strip_prefix('@') {
         Some(path) => format!("@{}", config.locate(path.as_ref()).display()),
@@ -44,16 +60,20 @@ fn of_target(disk: &Disk, request: &Request, config: &Config, name: &str, target
         parsed(config, &Spanned::new(version.span(), format!("{operator}={}", version.get_ref())))
     };
     let choices = target.operator_versions.iter().map(choice).chain(request.operator_versions.iter().cloned().map(Ok));
+    let mut paths: Vec<_> = snapshot.map(|path| config.locate(path)).collect();
+    paths.extend(expanded(disk, config, &target.paths)?);
+    for path in &request.paths {
+        if paths.iter().all(|own| disk.resolve(own) != disk.resolve(path)) {
+            paths.push(path.clone());
+        }
+    }
     Ok(Request {
         target: Some(name.to_owned()),
         changed: if loses_a_file(disk, request, config, target) { None } else { request.changed.clone() },
-        paths: snapshot
-            .map(|path| config.locate(path))
-            .chain(expanded(disk, config, &target.paths)?)
-            .chain(request.paths.clone())
-            .collect(),
-        inventories: [located(&target.inventory), request.inventories.clone()].concat(),
+        paths,
+        inventories: [located(config, &target.inventory), request.inventories.clone()].concat(),
         extra_variables: extra.chain(request.extra_variables.clone()).collect(),
+        playbook_dir: request.playbook_dir.clone().or(target.playbook_dir.as_ref().map(|path| config.locate(path))),
         facts: request.facts.clone().or(target.facts.as_ref().map(|path| config.locate(path))),
         release: request.release.or(target.release.as_ref().map(|text| parsed(config, text)).transpose()?),
         build: request.build.clone().or(target

@@ -1,6 +1,7 @@
 //! What a target's files hold, but for its inventory: objects, and StarlingX's tables.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -22,6 +23,8 @@ pub struct Contents {
     pub has_own_files: bool,
     /// Every file that has a say in it.
     pub files: Vec<PathBuf>,
+    /// The templates that an inventory is to fill in. Until then, each has a stand-in among the objects.
+    pub templates: Vec<FileId>,
     /// How to give it nodes, where the search found those of several clusters.
     pub pairing: Option<Finding>,
     /// How to read it again.
@@ -40,6 +43,8 @@ pub enum Part {
     /// What stands for something that a search could not read.
     Unread(Box<Object>),
     LiveCluster,
+    /// The text of `Request::definition`.
+    Definition(Arc<str>),
     /// Only what these say of the cluster.
     ClusterOf(Vec<Part>),
 }
@@ -52,6 +57,7 @@ impl Contents {
         self.coverage.append(other.coverage);
         self.has_own_files |= other.has_own_files;
         self.files.extend(other.files);
+        self.templates.extend(other.templates);
         self.pairing = self.pairing.take().or(other.pairing);
         self.parts.extend(other.parts);
     }

@@ -40,6 +40,10 @@ impl Candidate {
         !self.inputs.is_empty()
     }
 
+    pub fn inventories(&self) -> Vec<PathBuf> {
+        self.inputs.iter().map(|input| input.path.clone()).collect()
+    }
+
     pub fn describes_a_cluster(&self) -> bool {
         (self.has_inventory() && self.is_certain) || self.contents.has_nodes()
     }
@@ -70,7 +74,7 @@ pub fn candidates(
     changed: Option<&Changed>,
 ) -> Result<Vec<Candidate>, Failure> {
     let disk = reader.sources.disk.clone();
-    let inventories = if request.names_nothing() { &request.config.inventory } else { &request.inventories };
+    let inventories = if request.names_nothing() { &request.project.here.inventory } else { &request.inventories };
     // With no target of nodefit.toml, a hook is for the whole repository, and for an inventory that the one who commits may not have.
     let is_repository_wide = request.changed.is_some() && request.target.is_none();
     let searches_here =
@@ -118,6 +122,12 @@ pub fn candidates(
             }
         }
     }
+    if let Some(text) = &request.definition {
+        named.join(Candidate::of_objects(
+            Path::new(reader::DEFINITION),
+            reader.parts(&[Part::Definition(text.clone())])?,
+        ));
+    }
     if !named.names.is_empty() {
         add_named(&mut candidates, named);
     }
@@ -134,7 +144,7 @@ pub fn candidates(
     if let Some(changed) = changed
         && !is_for_all
     {
-        candidates.retain(|candidate| changed.touches(candidate, &request.extra_variables));
+        candidates.retain(|candidate| changed.touches_target(candidate, request));
     }
     Ok(candidates)
 }
@@ -143,7 +153,7 @@ pub fn candidates(
 fn of_inventories(disk: &Disk, request: &Request, paths: &[PathBuf]) -> Result<Candidate, Failure> {
     let mut candidate = Candidate::of_inventory(paths.iter().cloned().map(Input::from).collect(), true);
     if request.names_nothing() {
-        let settings = &request.config.inventory_named_in;
+        let settings = &request.project.here.inventory_named_in;
         if let Some(missing) = paths.iter().find(|path| !disk.exists(path)) {
             return Err(Failure::new(format!(
                 "{settings} names the inventory {}, which does not exist; name another with -i, or a folder to search",

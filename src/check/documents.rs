@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::ansible::sniff;
 use crate::kube::{self, Unread};
 use crate::live::Listed;
+use crate::render::jinja::Filled;
 use crate::render::template;
 use crate::source::{Failure, FileId, Problem, Sources, Span, Unknown, Value, yaml};
 
@@ -30,6 +31,11 @@ pub fn is_applied_by_kubectl(path: &Path) -> bool {
 
 impl<'a> Documents<'a> {
     pub fn read(sources: &'a Sources, file: FileId) -> Self {
+        Self::read_as(sources, file, Value::clone)
+    }
+
+    /// `meaning` gives what each document stands for.
+    pub fn read_as(sources: &'a Sources, file: FileId, meaning: impl Fn(&Value) -> Value) -> Self {
         let mut documents = Self {
             sources,
             file,
@@ -40,7 +46,7 @@ impl<'a> Documents<'a> {
             half_an_object: None,
             stray: None,
         };
-        let outcome = yaml::each_object(sources, file, &mut |value| documents.add(value));
+        let outcome = yaml::each_object(sources, file, &mut |value| documents.add(&meaning(value)));
         documents.problem = outcome.err().or(documents.problem);
         documents
     }
@@ -79,8 +85,21 @@ impl<'a> Documents<'a> {
         if self.has_objects() || is_meant_as_objects { self.into_written().map(Some) } else { Ok(None) }
     }
 
+    /// For a template that has been filled in. A part that is unknown may be all that its text lacks.
+    pub fn into_filled(self, filled: &Filled) -> Result<Listed, Failure> {
+        let is_whole = self.problem.is_none() && self.stray.is_none();
+        match filled.first_unknown() {
+            Some(why) if !is_whole => {
+                let mut listed = Listed::default();
+                listed.objects.add_unread(Unread::Template.object(&self.sources[self.file].name, why));
+                Ok(listed)
+            }
+            _ => self.into_written(),
+        }
+    }
+
     /// As kubectl would take it.
-    fn into_written(mut self) -> Result<Listed, Failure> {
+    pub fn into_written(mut self) -> Result<Listed, Failure> {
         let source = &self.sources[self.file];
         let objects = &mut self.listed.objects;
         match self.problem {

@@ -1,14 +1,17 @@
 //! A target's inventory into the playbook that it is for.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Request;
+use super::contents::Contents;
 use super::discover::Candidate;
-use crate::ansible::{self, Inventory, Quirk, Resolver};
+use crate::ansible::{self, AnsibleConfig, HostId, Inventory, Quirk, Resolver, RunningPlay, Vault};
+use crate::installer::NodeSource;
 use crate::installer::playbook::{self, Build, INSTALLERS, Installer, Playbook, Release, Version};
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};
-use crate::source::{Failure, Problem, Sources, Unknown};
+use crate::source::{Disk, Failure, Problem, Sources};
 
 pub fn validate_versions(request: &Request) -> Result<(), Failure> {
     match named_release(request) {
@@ -34,16 +37,55 @@ fn unknown_release(installers: &[&Installer], release: Release) -> String {
     format!("nodefit knows {}, not {release}", joined(installers.iter().map(known), ", and "))
 }
 
+/// What a target's inventory is read with, beside the request.
+#[derive(Clone)]
+pub struct Setup {
+    config: Arc<AnsibleConfig>,
+    vault: Arc<Vault>,
+    playbook_dir: Option<PathBuf>,
+}
+
+impl Setup {
+    pub fn of(disk: &Disk, request: &Request, candidate: &Candidate) -> Result<Self, Failure> {
+        let config = match candidate.inputs.first() {
+            // A play has settled where Ansible is run.
+            Some(first) if request.play.is_none() => request.project.config_of(disk, &first.path)?,
+            _ => request.project.here.clone(),
+        };
+        Ok(Self {
+            vault: Arc::new(request.vault.with_configured(disk, &config.vault_password_files)),
+            playbook_dir: request.playbook_dir.clone().or(config.playbook_dir.clone()),
+            config,
+        })
+    }
+
+    pub fn with_playbook_dir(&self, folder: &Path) -> Self {
+        Self { playbook_dir: Some(folder.to_owned()), ..self.clone() }
+    }
+
+    /// The folders with variables beside a playbook, if nobody has said which playbook is run.
+    pub fn undecided_folders(&self, disk: &Disk, request: &Request, candidate: &Candidate) -> Vec<PathBuf> {
+        let is_beside_its_own = |play: &Arc<RunningPlay>| ansible::has_playbook_variables(disk, &play.playbook_folder);
+        if self.playbook_dir.is_some() || request.play.as_ref().is_some_and(is_beside_its_own) {
+            return Vec::new();
+        }
+        request.project.playbook_folders(disk, &candidate.inventories())
+    }
+}
+
 /// The inventory as its installer's playbook sees it, if it has an installer.
 fn load(
     sources: &mut Sources,
     request: &Request,
+    setup: &Setup,
     candidate: &Candidate,
 ) -> Result<(Option<&'static Installer>, Inventory), Problem> {
     let options = ansible::Options {
-        config: &request.config,
-        vault: &request.vault,
+        config: &setup.config,
+        vault: &setup.vault,
         extra_variables: &request.extra_variables,
+        playbook_dir: setup.playbook_dir.as_deref(),
+        play: request.play.as_deref().filter(|_| candidate.inventories() == request.inventories),
         stand_in_groups: &Vec::from_iter(INSTALLERS.iter().flat_map(Installer::all_groups).cloned()),
     };
     let mut inventory = ansible::load(sources, &candidate.inputs, &options)?;
@@ -58,35 +100,69 @@ fn load(
 /// What a target's inventory turns out to be.
 pub enum Reading {
     Playbook(Box<Playbook>, Version),
-    /// No known installer's, or the target has none. It may say why there are nodes that are not known.
-    NoInstaller {
-        more_nodes: Option<Arc<Unknown>>,
-    },
+    /// No known installer's, or the target has none.
+    NoInstaller(Option<Arc<Resolver>>),
     /// Nothing can be checked: Ansible refuses it, or the release is not known. `basis` is as in `Target`.
     Unusable {
         basis: Option<String>,
     },
 }
 
+impl Reading {
+    pub fn installer(&self) -> Option<&dyn NodeSource> {
+        if let Self::Playbook(playbook, _) = self { Some(&**playbook) } else { None }
+    }
+
+    /// The same, with every variable unknown that a locked vault could set. None if no file is locked.
+    pub fn distrusting_vaults(&self) -> Option<Self> {
+        let (resolver, _) = self.variables()?;
+        resolver.inventory.locked_files().next()?;
+        Some(match self {
+            Self::Playbook(playbook, version) => {
+                let resolver = resolver.distrusting_vaults(playbook.installer.profile().assertion_switches.clone());
+                Self::Playbook(Box::new(playbook.with_resolver(resolver)), version.clone())
+            }
+            _ => Self::NoInstaller(Some(resolver.distrusting_vaults(Arc::default()))),
+        })
+    }
+
+    /// What fills in templates: the variables of the control plane's first host, or without one those of `all`.
+    pub fn variables(&self) -> Option<(&Arc<Resolver>, HostId)> {
+        match self {
+            Self::Playbook(playbook, _) => Some((&playbook.resolver, playbook.first_master)),
+            Self::NoInstaller(Some(resolver)) if resolver.inventory.more_hosts().is_none() => {
+                Some((resolver, resolver.inventory.stand_in()?))
+            }
+            _ => None,
+        }
+    }
+}
+
 /// An inventory that was only found, and is no known installer's, is passed over in silence.
 pub fn read(
     sources: &mut Sources,
     request: &Request,
+    setup: &Setup,
     candidate: &Candidate,
+    contents: &Contents,
     findings: &mut Vec<Finding>,
 ) -> Result<Reading, Failure> {
-    let passed_over = Reading::NoInstaller { more_nodes: None };
+    let passed_over = Reading::NoInstaller(None);
     if !candidate.has_inventory() {
         return Ok(passed_over);
     }
-    let (installer, mut inventory) = match load(sources, request, candidate) {
+    let (installer, mut inventory) = match load(sources, request, setup, candidate) {
         Ok((Some(installer), inventory)) => (installer, inventory),
         Err(Problem::Failed(failure)) => return Err(failure),
         _ if !candidate.is_certain => return Ok(passed_over),
         Ok((None, inventory)) => {
             findings.extend(quirks(&inventory, None));
-            findings.push(no_installer(&inventory, request, candidate));
-            return Ok(Reading::NoInstaller { more_nodes: inventory.more_hosts().cloned().map(Arc::new) });
+            findings.push(no_installer(&inventory, request, setup, contents));
+            return Ok(Reading::NoInstaller(Some(Resolver::new(
+                Arc::new(inventory),
+                setup.vault.clone(),
+                Arc::default(),
+            ))));
         }
         Err(Problem::Refused(refusal)) => {
             let finding = Finding::refusal(Rule::InvalidInventory, Severity::Error, &refusal);
@@ -104,7 +180,7 @@ pub fn read(
     }
 
     let host = playbook::first_master(installer, &inventory);
-    let resolver = Resolver::new(Arc::new(inventory), request.vault.clone(), installer.profile().set_by_the_playbook());
+    let resolver = Resolver::new(Arc::new(inventory), setup.vault.clone(), installer.profile().set_by_the_playbook());
     let version =
         playbook::choose_version(installer, &resolver, host, (request.release, request.build.as_ref()), findings);
     let release = version.build.release();
@@ -118,7 +194,7 @@ pub fn read(
     Ok(Reading::Playbook(Box::new(Playbook::new(installer, resolver, version.build.clone())), version))
 }
 
-fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate) -> Finding {
+fn no_installer(inventory: &Inventory, request: &Request, setup: &Setup, contents: &Contents) -> Finding {
     if let Some(why) = inventory.more_hosts() {
         return Finding::new(
             Rule::Unverified,
@@ -128,8 +204,9 @@ fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate)
         .at(why.span, "this cannot be judged from the files")
         .helps(why.remedy.clone());
     }
-    // A play always has an inventory, which says nothing of a cluster whose nodes are given.
-    let (rule, state) = match inventory.is_of_a_play && (candidate.contents.has_nodes() || request.cluster.is_some()) {
+    // A play's inventory, or one that fills in templates, need say nothing of a cluster whose nodes are given.
+    let is_for_variables = inventory.is_of_a_play || !contents.templates.is_empty();
+    let (rule, state) = match is_for_variables && (contents.has_nodes() || request.cluster.is_some()) {
         true => (Rule::NotRead, "is left aside"),
         false => (Rule::Unverified, "is unverified"),
     };
@@ -139,7 +216,7 @@ fn no_installer(inventory: &Inventory, request: &Request, candidate: &Candidate)
     };
     let first_group = inventory.group_names().filter(|name| *name != "all").find_map(|name| inventory.group_span(name));
     let locked =
-        inventory.locked_files().next().map(|_| format!("a locked vault may hold a sign: {}", request.vault.remedy()));
+        inventory.locked_files().next().map(|_| format!("a locked vault may hold a sign: {}", setup.vault.remedy()));
     Finding::new(
         rule,
         Severity::Note,

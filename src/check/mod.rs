@@ -3,6 +3,7 @@
 mod analyse;
 mod blame;
 mod changed;
+mod checker;
 mod component_claims;
 mod configured;
 mod contents;
@@ -13,11 +14,13 @@ mod inventory;
 mod pairing;
 mod pasted;
 mod pipeline;
+mod play;
 mod reader;
 mod request;
 mod search;
 mod silence;
 mod target;
+mod templates;
 mod unlisted;
 mod what_if;
 
@@ -25,10 +28,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use changed::Changed;
+use checker::Checker;
 pub use contents::Part;
 use discover::Candidate;
-use inventory::Reading;
-use pipeline::Pipeline;
 pub use reader::Reader;
 pub use request::Request;
 use target::Recipe;
@@ -36,11 +38,9 @@ pub use target::{Target, Verdict};
 
 use crate::ansible::Input;
 use crate::config::Config;
-use crate::installer::Pools;
 use crate::model::{Finding, Rule, Severity};
 use crate::operator::Operators;
 use crate::source::{Failure, Sources};
-use crate::{explain, kube, live};
 
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
     let config = config(sources, request)?;
@@ -68,6 +68,8 @@ pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Fail
         });
         return Ok(targets);
     }
+    // Not for a hook, whose passwords may be those of the targets that it does not check this time.
+    request.vault.refuse_useless_flags()?;
     Ok(worth_reporting(targets))
 }
 
@@ -90,7 +92,7 @@ fn worth_reporting(mut targets: Vec<Target>) -> Vec<Target> {
 fn unlisted_targets(
     sources: &mut Sources,
     request: &Arc<Request>,
-    config: &Config,
+    config: &Arc<Config>,
     files: &[PathBuf],
     listed: &[Request],
 ) -> Result<Vec<Target>, Failure> {
@@ -104,7 +106,7 @@ fn unlisted_targets(
 
 /// Reads one target's files anew, from the disk of `sources`, and checks it. No other target is looked for.
 pub fn again(sources: &mut Sources, target: &Target) -> Result<Target, Failure> {
-    let Recipe { request, inventories, is_certain, parts } = &target.recipe;
+    let Recipe { request, inventories, is_certain, parts, .. } = &target.recipe;
     let config = config(sources, request)?;
     let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
     let candidate = Candidate {
@@ -117,14 +119,14 @@ pub fn again(sources: &mut Sources, target: &Target) -> Result<Target, Failure> 
     Checker { request, config: &config, operators: &operators }.check(sources, candidate)
 }
 
-fn config(sources: &mut Sources, request: &Request) -> Result<Config, Failure> {
+fn config(sources: &mut Sources, request: &Request) -> Result<Arc<Config>, Failure> {
     match &request.config_file {
-        Some(path) => Config::read(sources, path),
-        None => Ok(Config::default()),
+        Some(path) => Config::read(sources, path).map(Arc::new),
+        None => Ok(Arc::default()),
     }
 }
 
-fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Config) -> Result<Vec<Target>, Failure> {
+fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Arc<Config>) -> Result<Vec<Target>, Failure> {
     inventory::validate_versions(request)?;
     let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
     let changed = request.changed.as_ref().map(|files| Changed::new(&sources.disk, files));
@@ -142,99 +144,4 @@ fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Config) ->
         }
     }
     Ok(targets)
-}
-
-/// The user's ignores for one target, in comments and in `nodefit.toml`.
-struct Ignores<'a> {
-    sources: &'a Sources,
-    checker: &'a Checker<'a>,
-}
-
-impl explain::Ignores for Ignores<'_> {
-    fn are_any(&self) -> bool {
-        self.checker.config.has_ignores() || self.sources.files().any(|file| file.text.contains("nodefit:"))
-    }
-
-    fn cover(&self, finding: &Finding) -> bool {
-        self.checker.is_ignored(self.sources, finding)
-    }
-}
-
-/// What the targets of one request share.
-struct Checker<'a> {
-    request: &'a Arc<Request>,
-    config: &'a Config,
-    operators: &'a Operators,
-}
-
-impl Checker<'_> {
-    fn check(&self, sources: &mut Sources, mut candidate: Candidate) -> Result<Target, Failure> {
-        let request = self.request;
-        let read_before = sources.files().count();
-        let mut of_inventory = Vec::new();
-        let reading = inventory::read(sources, request, &candidate, &mut of_inventory)?;
-        let inventories: Vec<_> = candidate.inputs.iter().map(|input| input.path.clone()).collect();
-        let mut files = inventories.clone();
-        files.extend(sources.files().skip(read_before).filter_map(|file| file.path.clone()));
-        files.extend(candidate.contents.files.iter().cloned());
-
-        let objects = &mut candidate.contents.objects.list;
-        live::parse_the_rest(sources, objects);
-        *objects = kube::with_additions_applied(std::mem::take(objects));
-        let has_playbook = matches!(reading, Reading::Playbook(..));
-        let mut pools = Vec::new();
-        if has_playbook || !candidate.contents.is_empty() {
-            pools = self.config.pools(request.target.as_deref(), has_playbook);
-        }
-        let pipeline = Pipeline {
-            sources,
-            request,
-            operators: self.operators,
-            contents: &candidate.contents,
-            pools: Pools(pools),
-        };
-        let (analysis, basis) = analyse::analyse(&pipeline, reading, &Ignores { sources, checker: self })?;
-
-        let findings = [analysis.of_objects, of_inventory, analysis.findings].concat();
-        let (findings, silenced) = self.as_reported(sources, &candidate, findings);
-        Ok(Target {
-            name: candidate.name(),
-            basis,
-            remark: candidate.remark,
-            files,
-            cluster: analysis.cluster,
-            workloads: analysis.workloads,
-            placements: analysis.placements,
-            findings,
-            silenced,
-            recipe: Recipe {
-                request: request.clone(),
-                inventories,
-                is_certain: candidate.is_certain,
-                parts: candidate.contents.parts,
-            },
-        })
-    }
-
-    fn is_ignored(&self, sources: &Sources, finding: &Finding) -> bool {
-        silence::is_silenced(sources, finding) || self.config.ignores(sources, self.request.target.as_deref(), finding)
-    }
-
-    /// The findings at the levels that the user has set, and how many more the user has silenced.
-    fn as_reported(&self, sources: &Sources, candidate: &Candidate, findings: Vec<Finding>) -> (Vec<Finding>, usize) {
-        let dumps = candidate.contents.dumped_files();
-        let mut kept = Vec::new();
-        let mut silenced = Vec::new();
-        for mut finding in findings {
-            // To edit a dump would be to hide the fault, and leave the cluster as it is.
-            finding.suggestions.retain(|suggestion| !dumps.contains(&suggestion.span.file));
-            finding.severity = self.config.severity(&finding);
-            if self.is_ignored(sources, &finding) {
-                silenced.push(finding);
-            } else {
-                kept.push(pasted::remark(sources, finding));
-            }
-        }
-        (grouping::grouped(kept), grouping::grouped(silenced).len())
-    }
 }

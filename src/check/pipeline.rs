@@ -188,6 +188,15 @@ impl Analysis {
         self.findings.iter().filter(|finding| finding.is_error())
     }
 
+    pub fn all_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.of_objects.iter().chain(&self.findings)
+    }
+
+    /// Whether an error from another analysis is in this one too.
+    pub fn has_error_like(&self, error: &Finding) -> bool {
+        self.all_findings().any(|own| own.is_error() && own.shares_a_key_with(error))
+    }
+
     fn failed_workloads(&self) -> impl Iterator<Item = &WorkloadId> {
         let stranded =
             self.scene().deployed().filter(|(_, placement)| placement.is_short() && placement.rescue.is_none());

@@ -4,13 +4,18 @@ use std::path::{Path, PathBuf};
 
 use super::contents::{Contents, Part};
 use super::documents::Documents;
+use crate::ansible;
 use crate::installer::starlingx;
-use crate::kube::{Object, Unread, table};
+use crate::kube::{Object, Objects, Unread, table};
 use crate::live::client::Snapshot;
 use crate::live::{self, Listed};
 use crate::operator::Operators;
-use crate::render::{chart, kustomize};
-use crate::source::{Failure, FileId, LongJson, Opened, SourceFile, Sources, Unknown};
+use crate::render::jinja::{self, Filled};
+use crate::render::{chart, kustomize, template};
+use crate::source::{Failure, FileId, FileKind, LongJson, Opened, SourceFile, Sources, Unknown};
+
+/// The name of a play's inline objects, in the place of a file's.
+pub const DEFINITION: &str = "definition";
 
 pub struct Reader<'a> {
     pub sources: &'a mut Sources,
@@ -54,6 +59,7 @@ impl Reader<'_> {
                 }
                 Part::Unread(stand_in) => self.unread([*stand_in.clone()], part.clone()),
                 Part::LiveCluster => self.live_cluster()?,
+                Part::Definition(text) => self.definition(text, part.clone())?,
                 Part::ClusterOf(parts) => self.parts(parts)?.cluster_part(),
             });
         }
@@ -77,6 +83,27 @@ impl Reader<'_> {
         let input = LongJson::new("the cluster".to_owned(), Vec::new(), Box::new(&snapshot.text[..]));
         let listed = live::read_dump(self.sources, input, true)?;
         Ok(self.finished(listed, Part::LiveCluster))
+    }
+
+    fn definition(&mut self, text: &str, part: Part) -> Result<Contents, Failure> {
+        let file = self.sources.add(SourceFile::new(DEFINITION, text.as_bytes(), FileKind::Flag));
+        let why = Unknown::new("it has a value from a vault, which a report must not show", None)
+            .remedy("keep what places pods out of the vault");
+        let listed = Documents::read_as(self.sources, file, |value| ansible::with_redacted_unknown(value, &why));
+        Ok(self.finished(listed.into_written()?, part))
+    }
+
+    /// The objects of a template that has been filled in.
+    pub fn filled(&self, filled: &Filled) -> Result<Objects, Failure> {
+        let documents = Documents::read_as(self.sources, filled.file, |value| filled.with_unknowns(value));
+        let Listed { mut objects, .. } = documents.into_filled(filled).map_err(|mut failure| {
+            failure.span = failure.span.map(|span| filled.source_of(span));
+            failure
+        })?;
+        self.operators.recognise(&mut objects.list);
+        // Under its real name, it may be the very object that another refers to.
+        objects.omissions.is_partial |= objects.list.iter().any(jinja::has_an_unknown_name);
+        Ok(objects)
     }
 
     pub fn kustomization(
@@ -113,6 +140,13 @@ impl Reader<'_> {
         let has_a_table = has_a_table(&source.text) && !source.text.starts_with("#!");
         if !has_a_table && !may_have_objects(&source.text) {
             return Ok(None);
+        }
+        if let Part::NamedFile(path) = &part
+            && template::is_jinja(path)
+        {
+            let mut contents = Contents { files, templates: vec![file], ..self.finished(Listed::default(), part) };
+            contents.objects.list.push(template::without_an_inventory(self.sources, file));
+            return Ok(Some(contents));
         }
         let documents = Documents::read(self.sources, file);
         if has_a_table && !documents.may_quote_a_table() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::admission::Purpose;
-use crate::ansible::{AnsibleConfig, Vault};
+use crate::ansible::{Project, RunningPlay, Vault};
 use crate::installer::playbook::{Build, Release};
 use crate::live::client::Snapshot;
 use crate::operator::Choice;
@@ -17,8 +17,14 @@ pub struct Request {
     pub extra_variables: Vec<String>,
     /// The folder with a file of facts for each host.
     pub facts: Option<PathBuf>,
-    pub config: Arc<AnsibleConfig>,
-    pub vault: Arc<Vault>,
+    pub playbook_dir: Option<PathBuf>,
+    /// If there is one, it is what `inventories` come to.
+    pub play: Option<Arc<RunningPlay>>,
+    /// The objects that a play's task gives inline, as YAML.
+    pub definition: Option<Arc<str>>,
+    pub project: Arc<Project>,
+    /// The passwords of the flags and the play. Each inventory adds those of its `ansible.cfg`.
+    pub vault: Vault,
     pub vaults_hold_only_secrets: bool,
     pub release: Option<Release>,
     pub build: Option<Build>,
@@ -51,6 +57,7 @@ impl Request {
             inventories: Vec::new(),
             extra_variables: Vec::new(),
             facts: None,
+            playbook_dir: None,
             release: None,
             build: None,
             namespace: None,
@@ -61,12 +68,13 @@ impl Request {
             ..self.clone()
         }
     }
+
     /// For the objects that name none.
     pub(super) fn default_namespace(&self) -> &str {
         self.namespace.as_deref().or(self.cluster.as_ref().map(|cluster| &*cluster.namespace)).unwrap_or("default")
     }
 
     pub(super) fn names_nothing(&self) -> bool {
-        self.paths.is_empty() && self.inventories.is_empty() && self.cluster.is_none()
+        self.paths.is_empty() && self.inventories.is_empty() && self.cluster.is_none() && self.definition.is_none()
     }
 }

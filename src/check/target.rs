@@ -6,8 +6,12 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::request::Request;
+use super::silence::Ignores;
+use crate::config::Config;
+use crate::explain::Ignores as _;
 use crate::model::{Cluster, Finding, Rule, Severity, Workload};
 use crate::placement::{Placement, Scene, Status};
+use crate::source::Sources;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -31,7 +35,7 @@ pub struct Target {
     pub workloads: Vec<Workload>,
     pub placements: Vec<Placement>,
     pub findings: Vec<Finding>,
-    pub silenced: usize,
+    pub silenced: Vec<Finding>,
     pub recipe: Recipe,
 }
 
@@ -54,7 +58,7 @@ impl Target {
     }
 
     pub fn has_something_to_report(&self) -> bool {
-        self.has_something_to_place() || !self.findings.is_empty() || self.silenced > 0
+        self.has_something_to_place() || !self.findings.is_empty() || !self.silenced.is_empty()
     }
 
     /// False if it has only a note, and nothing to pass.
@@ -67,6 +71,13 @@ impl Target {
         self.basis.is_some()
             && self.cluster.more_nodes.is_none()
             && self.findings.iter().all(|finding| finding.rule != Rule::LockedVault)
+    }
+
+    /// Whether the user has accepted what would be an error: by an ignore, or by a lower level for its rule.
+    pub fn accepts(&self, sources: &Sources, error: &Finding) -> bool {
+        let Recipe { request, config, .. } = &self.recipe;
+        config.severity(error) != Severity::Error
+            || Ignores { sources, config, target: request.target.as_deref() }.cover(error)
     }
 
     pub fn count(&self, severity: Severity) -> usize {
@@ -89,6 +100,7 @@ impl Target {
 /// How a target was put together, so that it can be checked again alone.
 pub struct Recipe {
     pub(super) request: Arc<Request>,
+    pub(super) config: Arc<Config>,
     pub(super) inventories: Vec<PathBuf>,
     pub(super) is_certain: bool,
     pub(super) parts: Vec<super::contents::Part>,

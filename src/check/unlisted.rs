@@ -22,7 +22,7 @@ pub fn inventories(reader: &mut Reader, changed: &Changed, listed: &[Request]) -
     for found in Search::new(reader, Path::new("."), &listed, Some(changed))?.near(reader, changed)? {
         let inventory = Candidate::of_inventory(found.inputs, found.is_certain);
         let Some(input) = inventory.inputs.iter().find(|input| !is_listed(&input.path)) else { continue };
-        if inventory.is_certain && changed.touches(&inventory, &[]) {
+        if inventory.is_certain && changed.touches(&inventory) {
             let why = Unknown::new("no target of nodefit.toml lists it", None)
                 .remedy("add a target with it as its `inventory`");
             let stand_in = Unread::Inventory.object(&input.path.display().to_string(), why);

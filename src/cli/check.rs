@@ -37,10 +37,13 @@ enum Format {
     Json,
     Sarif,
     Github,
+    /// For the collection's plugin: the JSON, then the readable report.
+    #[value(hide = true)]
+    Module,
 }
 
 pub fn run(args: Args, Session { sources, out, width, content }: &mut Session) -> Outcome {
-    let mut request = args.targets.into_request(&sources.disk)?;
+    let mut request = args.targets.into_request(&mut sources.disk)?;
     if args.deleted {
         request.paths.extend(git::staged_deletions()?);
     }
@@ -53,7 +56,7 @@ pub fn run(args: Args, Session { sources, out, width, content }: &mut Session) -
     let fails = |targets: &[Target]| {
         targets.iter().any(|target| target.verdict() == Verdict::Fail || (args.strict && is_short_of_a_pass(target)))
     };
-    if args.fix || args.diff || matches!(args.format, Format::Human | Format::Json | Format::Sarif) {
+    if args.fix || args.diff || matches!(args.format, Format::Human | Format::Json | Format::Sarif | Format::Module) {
         fix::prove(sources, &request, &mut targets);
     }
     if args.fix || args.diff {
@@ -83,6 +86,10 @@ pub fn run(args: Args, Session { sources, out, width, content }: &mut Session) -
         Format::Human => human::write(out, sources, &targets, *width)?,
         Format::Short => short::write(out, sources, &targets, None)?,
         Format::Json => json::write(out, sources, &targets)?,
+        Format::Module => {
+            json::write(out, sources, &targets)?;
+            human::write(out, sources, &targets, *width)?;
+        }
         Format::Sarif => sarif::write(out, sources, &targets)?,
         Format::Github => {
             *content = Content::Annotations;

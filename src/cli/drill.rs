@@ -28,7 +28,7 @@ enum Format {
 }
 
 pub fn run(args: Args, Session { sources, out, width, .. }: &mut Session) -> Outcome {
-    let request = Request { purpose: Purpose::Drill, ..args.targets.into_request(&sources.disk)? };
+    let request = Request { purpose: Purpose::Drill, ..args.targets.into_request(&mut sources.disk)? };
     let targets = check::run(sources, &request)?;
     let nodes = || targets.iter().flat_map(|target| &target.cluster.nodes);
     if nodes().next().is_none() {
@@ -43,7 +43,7 @@ pub fn run(args: Args, Session { sources, out, width, .. }: &mut Session) -> Out
         None => Choice::Nodes(args.lose),
     };
     let losses: Vec<_> =
-        targets.iter().enumerate().flat_map(|(number, target)| drill::run(number, target, &choice)).collect();
+        targets.iter().enumerate().flat_map(|(number, target)| drill::run(sources, number, target, &choice)).collect();
     if let Choice::EachValue(label) = &choice
         && losses.is_empty()
     {

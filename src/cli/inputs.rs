@@ -1,10 +1,10 @@
 //! Flags that several subcommands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::admission::Purpose;
-use crate::ansible::{AnsibleConfig, Vault};
+use crate::ansible::{self, Project, RunningPlay, Vault};
 use crate::check::Request;
 use crate::installer::playbook::{Build, Release};
 use crate::live::client::{self, Connection};
@@ -19,20 +19,42 @@ pub struct AnsibleArgs {
     /// Extra variables, as name=value, JSON or @FILE
     #[arg(short, long, value_name = "VARS")]
     pub extra_vars: Vec<String>,
-    /// A plain file with a vault password [default: ANSIBLE_VAULT_PASSWORD_FILE, then ansible.cfg]
+    /// The folder of the playbook that is run, whose group_vars and host_vars apply too
+    #[arg(long, value_name = "DIR")]
+    pub playbook_dir: Option<PathBuf>,
+    /// A plain file with a vault password; may be repeated, and adds to those of ansible.cfg
     #[arg(long, value_name = "FILE", alias = "vault-pass-file")]
     vault_password_file: Vec<PathBuf>,
+    /// The same, as Ansible spells it
+    #[arg(long, value_name = "[LABEL@]FILE")]
+    vault_id: Vec<String>,
 }
 
 impl AnsibleArgs {
-    pub fn vault(&self, disk: &Disk, config: &AnsibleConfig) -> Result<Vault, Failure> {
+    pub fn vault(&self, disk: &Disk) -> Result<Vault, Failure> {
         let mut vault = Vault::default();
-        // A repository's ansible.cfg often names a file that only the person who installs has.
-        let configured = config.vault_password_file.iter().filter(|path| disk.is_file(path));
-        for path in self.vault_password_file.iter().chain(configured) {
-            vault.add_password_file(disk, path)?;
+        for path in &self.vault_password_file {
+            vault.add_flag(disk, path)?;
+        }
+        for identity in &self.vault_id {
+            let file = ansible::file_of_identity(identity)
+                .ok_or_else(|| Failure::new("nodefit does not prompt: give --vault-id a file with the password"))?;
+            vault.add_flag(disk, &ansible::expanded(file))?;
         }
         Ok(vault)
+    }
+
+    /// The collection's plugin gives its play as a lone `-i -`.
+    fn take_play(&mut self, disk: &mut Disk) -> Result<Option<RunningPlay>, Failure> {
+        if self.inventory != [Path::new("-")] {
+            return Ok(None);
+        }
+        let piped = disk.keep_stdin()?;
+        if !RunningPlay::is_in(&piped.text) {
+            return Ok(None);
+        }
+        self.inventory.clear();
+        RunningPlay::parse(&piped.text).map(Some)
     }
 }
 
@@ -96,13 +118,22 @@ pub struct TargetArgs {
 }
 
 impl TargetArgs {
-    pub fn into_request(self, disk: &Disk) -> Result<Request, Failure> {
+    pub fn into_request(mut self, disk: &mut Disk) -> Result<Request, Failure> {
         if !self.cluster && (self.connection.kubeconfig.is_some() || self.connection.context.is_some()) {
             return Err(Failure::new("--kubeconfig and --context need --cluster, which asks for the network"));
         }
-        let config = AnsibleConfig::find(disk)?;
+        let play = self.ansible.take_play(disk)?;
+        let mut vault = self.ansible.vault(disk)?;
+        for password in play.iter().flat_map(|play| &play.vault_passwords) {
+            vault.add_password(password.clone());
+        }
         Ok(Request {
-            vault: Arc::new(self.ansible.vault(disk, &config)?),
+            vault,
+            config_file: self.config.or_else(|| find_config(disk, play.as_ref())),
+            definition: play.as_ref().and_then(|play| play.definition.as_deref()).map(Arc::from),
+            play: play.map(Arc::new),
+            project: Arc::new(Project::new(disk)?),
+            playbook_dir: self.ansible.playbook_dir,
             vaults_hold_only_secrets: false,
             paths: self.paths,
             inventories: self.ansible.inventory,
@@ -116,12 +147,20 @@ impl TargetArgs {
             operator_versions: self.operator_version,
             cluster: self.cluster.then(|| client::take_snapshot(&self.connection.into()).map(Arc::new)).transpose()?,
             purpose: Purpose::Check,
-            config: Arc::new(config),
-            config_file: self.config.or_else(|| crate::config::find(disk)),
             chosen_targets: self.target,
             target: None,
             changed: None,
             shares_found_nodes: true,
         })
     }
+}
+
+/// A play is often run from the installer's folder, outside the repository that has its inventory.
+fn find_config(disk: &Disk, play: Option<&RunningPlay>) -> Option<PathBuf> {
+    let mut folders = vec![Path::new("")];
+    if let Some(play) = play {
+        folders.extend(play.sources.iter().filter_map(|source| ansible::vars_folder_of(disk, source)));
+        folders.push(&play.playbook_folder);
+    }
+    folders.into_iter().find_map(|folder| crate::config::find(disk, folder))
 }

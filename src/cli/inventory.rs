@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::inputs::AnsibleArgs;
 use super::{Outcome, Session, complain};
-use crate::ansible::{self, AnsibleConfig, Input, Inventory, Quirk};
+use crate::ansible::{self, Input, Inventory, Project, Quirk};
 use crate::source::{Failure, Problem, Refusal, Sources, Unknown, Value};
 
 #[derive(clap::Args)]
@@ -14,20 +14,28 @@ pub struct Args {
 }
 
 pub fn run(Args { ansible }: Args, Session { sources, out, .. }: &mut Session) -> Outcome {
-    let config = AnsibleConfig::find(&sources.disk)?;
-    let paths = if ansible.inventory.is_empty() { &config.inventory } else { &ansible.inventory };
-    if paths.is_empty() {
+    let project = Project::new(&sources.disk)?;
+    let paths = if ansible.inventory.is_empty() { &project.here.inventory } else { &ansible.inventory };
+    let Some(first) = paths.first() else {
         return Err(Failure::new("no inventory: name one with -i, or in ansible.cfg"));
-    }
-    let vault = ansible.vault(&sources.disk, &config)?;
-    let options =
-        ansible::Options { config: &config, vault: &vault, extra_variables: &ansible.extra_vars, stand_in_groups: &[] };
+    };
+    let config = project.config_of(&sources.disk, first)?;
+    let vault = ansible.vault(&sources.disk)?.with_configured(&sources.disk, &config.vault_password_files);
+    let options = ansible::Options {
+        config: &config,
+        vault: &vault,
+        extra_variables: &ansible.extra_vars,
+        playbook_dir: ansible.playbook_dir.as_deref().or(config.playbook_dir.as_deref()),
+        play: None,
+        stand_in_groups: &[],
+    };
     let inputs: Vec<_> = paths.iter().cloned().map(Input::from).collect();
     let inventory = match ansible::load(sources, &inputs, &options) {
         Ok(inventory) => inventory,
         Err(Problem::Failed(failure)) => return Err(failure),
         Err(Problem::Refused(refusal)) => return Ok(refuse(sources, &refusal)),
     };
+    vault.refuse_useless_flags()?;
     for quirk in &inventory.quirks {
         match quirk {
             Quirk::BrokenSource { refusal, .. } | Quirk::SkippedSource { refusal, .. } | Quirk::Misread(refusal) => {

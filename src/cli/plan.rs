@@ -13,7 +13,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, Session { sources, out, width, .. }: &mut Session) -> Outcome {
-    let request = args.targets.into_request(&sources.disk)?;
+    let request = args.targets.into_request(&mut sources.disk)?;
     let targets = check::run(sources, &request)?;
     let position = |target: &Target| {
         let name = args.node.as_ref()?;

@@ -55,6 +55,8 @@ pub struct Target {
     /// As with -e: name=value, JSON, or @FILE.
     #[serde(default)]
     pub extra_vars: Vec<String>,
+    /// As with --playbook-dir: the folder of the playbook that is run, whose group_vars and host_vars apply too.
+    pub playbook_dir: Option<PathBuf>,
     /// As with --facts: a folder with a file of facts for each host.
     pub facts: Option<PathBuf>,
     /// The release to be installed, in quotes.

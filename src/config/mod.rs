@@ -25,18 +25,9 @@ pub struct Config {
     pools: Vec<Pool>,
 }
 
-/// The `nodefit.toml` in the current folder, or in one above it in the same repository.
-pub fn find(disk: &Disk) -> Option<PathBuf> {
-    let here = disk.current_folder();
-    let root = disk.repository_of(&here).unwrap_or(&here);
-    let mut folder = PathBuf::new();
-    for _ in here.ancestors().take_while(|above| above.starts_with(root)) {
-        if disk.is_file(&folder.join(NAME)) {
-            return Some(folder.join(NAME));
-        }
-        folder.push("..");
-    }
-    None
+/// The `nodefit.toml` in a folder, or in one above it in the same repository.
+pub fn find(disk: &Disk, folder: &Path) -> Option<PathBuf> {
+    disk.folders_up_from(folder).into_iter().map(|above| above.join(NAME)).find(|path| disk.is_file(path))
 }
 
 impl Config {

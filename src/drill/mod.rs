@@ -11,8 +11,9 @@ pub use losses::Choice;
 use simulation::Simulation;
 
 use crate::check::{Target, Verdict};
-use crate::model::{Node, Replicas, Timing, Workload, WorkloadId};
+use crate::model::{Finding, Node, Replicas, Rule, Timing, Workload, WorkloadId};
 use crate::placement::{PlacedCluster, Placement, Status};
+use crate::source::Sources;
 
 /// Nodes that are lost together, and what follows.
 pub struct Loss<'a> {
@@ -33,12 +34,16 @@ pub struct Effect<'a> {
     /// None if no replacement is placed.
     pub wait_seconds: Option<u64>,
     pub is_unverified: bool,
+    /// It has no pod left, and the user has accepted that.
+    pub is_ignored: bool,
     pub message: Cow<'static, str>,
 }
 
 impl Effect<'_> {
     pub fn verdict(&self) -> Verdict {
-        if self.is_unverified {
+        if self.is_ignored {
+            Verdict::Pass
+        } else if self.is_unverified {
             Verdict::Unverified
         } else if self.after == 0 {
             Verdict::Fail
@@ -67,13 +72,20 @@ pub fn unverified(target: &Target) -> IndexSet<&WorkloadId> {
     ids
 }
 
+/// Whether the user has ignored every error about the workload, so that `check` passes it.
+fn is_excused(target: &Target, id: &WorkloadId) -> bool {
+    let is_its_error = |finding: &Finding| finding.is_error() && finding.workloads.contains(id);
+    target.silenced.iter().any(is_its_error) && !target.findings.iter().any(is_its_error)
+}
+
 /// The services that get no pod even before a loss, whatever the order of placing.
 pub fn without_a_pod(target: &Target) -> Vec<&WorkloadId> {
     let mut ids = Vec::new();
     for parts in target.by_workload() {
         let (workload, _) = parts[0];
         let is_stranded = |placement: &Placement| placement.status == Status::Unplaceable && placement.rescue.is_none();
-        if is_service(workload) && parts.iter().all(|(_, placement)| is_stranded(placement)) {
+        let has_no_pod = parts.iter().all(|(_, placement)| is_stranded(placement));
+        if is_service(workload) && has_no_pod && !is_excused(target, &workload.id) {
             ids.push(&workload.id);
         }
     }
@@ -88,6 +100,7 @@ pub fn has_other_faults(target: &Target) -> bool {
         let (workload, _) = parts[0];
         match Status::of_parts(parts.iter().map(|(_, placement)| *placement)) {
             Status::Partial => _ = accounted_for.insert(&workload.id),
+            Status::Unplaceable if is_excused(target, &workload.id) => {}
             Status::Unplaceable if is_service(workload) && !accounted_for.contains(&workload.id) => return true,
             _ => {}
         }
@@ -130,14 +143,22 @@ pub fn verdict(targets: &[Target], losses: &[Loss]) -> Verdict {
     verdict
 }
 
-pub fn run<'a>(target_number: usize, target: &'a Target, choice: &Choice) -> Vec<Loss<'a>> {
+pub fn run<'a>(sources: &Sources, target_number: usize, target: &'a Target, choice: &Choice) -> Vec<Loss<'a>> {
     PlacedCluster::with(&target.cluster, &target.workloads, &target.placements, |placed| {
         let simulation = Simulation::new(target, placed);
         let mut losses = Vec::new();
         for nodes in choice.losses(&target.cluster) {
-            let effects = simulation.effects(placed, &nodes);
+            let mut effects = simulation.effects(placed, &nodes);
+            for effect in effects.iter_mut().filter(|effect| effect.after == 0) {
+                effect.is_ignored = target.accepts(sources, &single_point_of_failure(effect.workload));
+            }
             losses.push(Loss { target, target_number, nodes, effects });
         }
         losses
     })
+}
+
+/// It is never printed: it is only what an ignore is matched against.
+fn single_point_of_failure(workload: &Workload) -> Finding {
+    Finding::error(Rule::SinglePointOfFailure, "").about([&workload.id]).at(workload.origin.defined_at, "")
 }

@@ -136,6 +136,7 @@ impl<'a> Simulation<'a> {
             let after = service.pods - gone;
             effects.push(Effect {
                 workload: service.workload,
+                is_ignored: false,
                 before: service.pods,
                 after,
                 wait_seconds: None,

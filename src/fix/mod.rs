@@ -64,7 +64,8 @@ impl Proposal {
 pub fn can_prove(sources: &Sources, request: &Request) -> bool {
     let mut files = sources.files().filter(|file| matches!(file.kind, FileKind::Plain | FileKind::Table));
     let disk = &sources.disk;
-    request.paths.iter().chain(&request.inventories).all(|path| disk.is_file(path) || disk.is_folder(path))
+    request.play.is_none()
+        && request.paths.iter().chain(&request.inventories).all(|path| disk.is_file(path) || disk.is_folder(path))
         && files.all(|file| file.path.is_some() || file.skipped != (0, 0))
 }
 

@@ -13,7 +13,7 @@ use crate::source::{Data, Map, Span, Text, Unknown, Value, spelling};
 #[derive(Default)]
 pub struct Faults {
     pub errors: RefCell<Vec<Finding>>,
-    /// A value that something has yet to fill in.
+    /// A value that something has yet to fill in, or that is unknown.
     pub placeholder: RefCell<Option<Arc<Unknown>>>,
 }
 
@@ -103,8 +103,14 @@ impl<'a> Field<'a> {
         self.report(format!("`{}` {problem}", without_run_on(self.name)), help, change);
     }
 
+    fn record_if_unknown(self) -> bool {
+        let Some(Err(why)) = self.value.map(Value::known) else { return false };
+        self.faults.placeholder.borrow_mut().get_or_insert(why);
+        true
+    }
+
     fn report(self, message: String, help: Option<String>, change: Option<Change>) {
-        if self.standing == Standing::Orphaned {
+        if self.standing == Standing::Orphaned || self.record_if_unknown() {
             return;
         }
         if self.value.is_some_and(Value::is_placeholder) {
@@ -254,7 +260,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn is(self, text: &str) -> bool {
-        self.value.and_then(Value::as_str) == Some(text)
+        !self.record_if_unknown() && self.value.and_then(Value::as_str) == Some(text)
     }
 
     pub fn named(self) -> Option<Named> {

@@ -73,9 +73,10 @@ fn is_a_sign(key: &str, value: &Value) -> bool {
     }
     match key {
         "containers" | "podTemplate" | "podSpec" | "jobTemplate" => true,
+        "spec" | "template" if value.known().is_err() => true,
         "template" => value.get("spec").is_some(),
         "replicas" | "replicaCount" | "instances" | "parallelism" => true,
-        "size" | "count" | "nodes" | "members" | "workers" => matches!(value.data, Data::Int(_)),
+        "size" | "count" | "nodes" | "members" | "workers" => matches!(value.data, Data::Int(_) | Data::Unknown(_)),
         "requests" | "limits" => value.as_map().is_some(),
         "volumeClaimTemplate" | "volumeClaimTemplates" | "persistentVolumeClaim" => true,
         "storageClass" | "storageClassName" | "accessModes" => true,

@@ -44,6 +44,7 @@ rules! {
     OrderDependent = "order-dependent",
     NeedsPreemption = "needs-preemption",
     StuckUpdate = "stuck-update",
+    SinglePointOfFailure = "single-point-of-failure",
     WaitingOnNode = "waiting-on-node",
     InventoryDrift = "inventory-drift",
     InvalidObject = "invalid-object",

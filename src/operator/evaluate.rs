@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::expression::{Bindings, Expression, Path, Piece};
 use super::version::Version;
 use super::{Resource, Surroundings};
-use crate::source::{Data, Failure, Map, Value, limits, mapping};
+use crate::source::{Data, Failure, Map, Unknown, Value, limits, mapping};
 
 /// The names that every expression can use.
 pub const GIVEN_NAMES: [&str; 5] = ["resource", "spec", "name", "namespace", "nodes"];
@@ -18,6 +18,8 @@ pub struct Scope<'a> {
     names: Vec<(&'a str, Value)>,
     /// The work done so far, against `limits::PROFILE_STEPS`.
     steps: usize,
+    /// The first unknown value that has been read.
+    pub unknown: Option<Arc<Unknown>>,
 }
 
 pub fn null() -> Value {
@@ -39,6 +41,9 @@ pub fn items(value: Value) -> Vec<Value> {
 
 /// A mapping's value by its key, or a list's item by its index. Null if there is none.
 fn child(value: &Value, key: &str) -> Value {
+    if value.known().is_err() {
+        return value.clone();
+    }
     if let Some(entry) = value.as_map().and_then(|map| map.entry(key)) {
         // A mapping or a list may run over many lines, so only its key is pointed at.
         let span = match entry.value.data {
@@ -67,7 +72,14 @@ impl<'a> Scope<'a> {
             Value::text(resource.namespace, None),
             nodes,
         ];
-        Self { resource, around, version, names: GIVEN_NAMES.into_iter().zip(values).collect(), steps: 0 }
+        Self {
+            resource,
+            around,
+            version,
+            names: GIVEN_NAMES.into_iter().zip(values).collect(),
+            steps: 0,
+            unknown: None,
+        }
     }
 
     pub fn bind(&mut self, bindings: &'a Bindings) -> Result<(), Failure> {
@@ -109,8 +121,15 @@ impl<'a> Scope<'a> {
             }
         };
         self.names.truncate(known_before);
+        self.record_if_unknown(&value);
         self.count_steps(&value)?;
         Ok(value)
+    }
+
+    fn record_if_unknown(&mut self, value: &Value) {
+        if let Err(why) = value.known() {
+            self.unknown.get_or_insert(why);
+        }
     }
 
     fn flattened(&mut self, parts: &'a [Expression]) -> Result<Value, Failure> {
@@ -157,7 +176,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    fn follow(&self, path: &Path) -> Value {
+    fn follow(&mut self, path: &Path) -> Value {
         let Some((_, start)) = self.names.iter().rfind(|(name, _)| *name == path.name) else { return null() };
         let mut value = start.clone();
         for step in &path.steps {
@@ -168,13 +187,14 @@ impl<'a> Scope<'a> {
     }
 
     /// None if a `${…}` in the text is not a string, a number or a flag.
-    fn text(&self, pieces: &[Piece]) -> Option<String> {
+    fn text(&mut self, pieces: &[Piece]) -> Option<String> {
         let mut text = String::new();
         for piece in pieces {
             match piece {
                 Piece::Written(written) => text.push_str(written),
                 Piece::Filled(path) => {
                     let value = self.follow(path);
+                    self.record_if_unknown(&value);
                     if matches!(value.data, Data::Null | Data::Map(_) | Data::List(_)) {
                         return None;
                     }

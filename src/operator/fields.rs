@@ -144,6 +144,9 @@ impl Reader<'_> {
             }
             return Ok(None);
         }
+        if entry.value.known().is_err() {
+            return Ok(Some(entry.value.clone()));
+        }
         if !field.kind.accepts(&entry.value) {
             self.refuse(entry, wrong_type(entry, field.kind));
             return Ok(None);

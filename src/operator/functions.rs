@@ -155,7 +155,14 @@ fn secret_is(scope: &Scope, name: &Value, key: &Value, expected: &Value) -> Valu
         other.kind == "Secret" && other.namespace == scope.resource.namespace && name.as_str() == Some(other.name)
     });
     let Some(secret) = secret else { return null() };
-    flag(secret_value(secret.value, &key.python_str()) == Some(expected.python_str().into_bytes()))
+    let key_name = key.python_str();
+    for part in ["stringData", "data"].iter().filter_map(|name| secret.value.get(name)) {
+        let value = part.get(&key_name).unwrap_or(part);
+        if value.known().is_err() {
+            return value.clone();
+        }
+    }
+    flag(secret_value(secret.value, &key_name) == Some(expected.python_str().into_bytes()))
 }
 
 fn secret_value(secret: &Value, key: &str) -> Option<Vec<u8>> {

@@ -148,12 +148,13 @@ impl Operators {
         let refusals = scope.evaluate_items(&recipe.refusals)?;
 
         let mut findings = reading.findings;
+        let unknown = reading.placeholder.or(scope.unknown);
         // A field that is invalid or a placeholder was left out, which may be all that the operator's checks object to.
-        if !findings.iter().any(Finding::is_error) && reading.placeholder.is_none() {
+        if !findings.iter().any(Finding::is_error) && unknown.is_none() {
             findings.extend(refusals.iter().map(|remark| refusal(&maker, resource, remark)));
         }
         let has_errors = findings.iter().any(Finding::is_error);
-        let unverified = if has_errors { Some(Unknown::reported()) } else { reading.placeholder };
+        let unverified = if has_errors { Some(Unknown::reported()) } else { unknown };
         Ok(Some(Expansion { maker, assumption, workloads, claims, findings, unverified }))
     }
 }

@@ -1,6 +1,7 @@
 //! Documents into documents: what stands between a repository's files and the objects that are applied.
 
 pub mod chart;
+pub mod jinja;
 pub mod kustomize;
 pub mod template;
 

@@ -1,14 +1,38 @@
-//! Files that hold Go's or Jinja's templates. None is filled in.
+//! Files that hold Go's or Jinja's templates, and are not filled in.
 
 use std::path::Path;
 
+use crate::kube::{Object, Unread};
 use crate::source::{FileId, Refusal, Sources, Span, Unknown};
 
-const ENDINGS: [&str; 9] = ["j2", "jinja", "jinja2", "tpl", "tmpl", "gotmpl", "tftpl", "template", "erb"];
+const JINJA_ENDINGS: [&str; 3] = ["j2", "jinja", "jinja2"];
+const OTHER_ENDINGS: [&str; 6] = ["tpl", "tmpl", "gotmpl", "tftpl", "template", "erb"];
 const RENDER_FIRST: &str = "pipe in what it renders to: ... | nodefit check - nodes.yaml";
 
+fn has_one_of(endings: &[&str], path: &Path) -> bool {
+    path.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+}
+
+pub fn is_jinja(path: &Path) -> bool {
+    has_one_of(&JINJA_ENDINGS, path)
+}
+
 pub fn is_named_like_one(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+    is_jinja(path) || has_one_of(&OTHER_ENDINGS, path)
+}
+
+fn how_to_name(path: &str) -> String {
+    format!(
+        "to have it filled in, name it beside its inventory: nodefit check -i INVENTORY {path}, or in a target's `paths`"
+    )
+}
+
+/// What stands for a Jinja template that is named, unless an inventory fills it in.
+pub fn without_an_inventory(sources: &Sources, file: FileId) -> Object {
+    let source = &sources[file];
+    let tag = Span::point(file, first_tag(&source.text).unwrap_or(0));
+    let why = Unknown::new("there is no one inventory to fill it in from", Some(tag));
+    Unread::Template.object(&source.name, why.remedy(how_to_name(&source.name)))
 }
 
 fn first_tag(text: &str) -> Option<usize> {
@@ -35,5 +59,5 @@ pub fn unrendered(sources: &Sources, file: FileId, path: &Path, refusal: Option<
         }
         _ => return None,
     };
-    Some(why.remedy(RENDER_FIRST))
+    Some(if is_jinja(path) { why.remedy(how_to_name(&sources[file].name)) } else { why.remedy(RENDER_FIRST) })
 }

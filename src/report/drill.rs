@@ -67,6 +67,7 @@ fn names_are(names: impl ExactSizeIterator<Item = impl Display>) -> String {
 
 fn pods_left(effect: &Effect) -> String {
     let mark = match effect.verdict() {
+        Verdict::Pass if effect.is_ignored => ", ignored",
         Verdict::Pass => "",
         Verdict::Unverified => " ?",
         Verdict::Fail => " ✗",
@@ -187,11 +188,18 @@ fn write_verdict(out: &mut dyn Write, targets: &[Target], losses: &[Loss], verdi
     let verb = agree(failing, "leaves", "leave");
     let word = verdict_word(verdict);
     let podless: usize = targets.iter().map(|target| drill::without_a_pod(target).len()).sum();
+    let effects = losses.iter().flat_map(|loss| &loss.effects);
+    let ignored: IndexSet<_> = effects.filter(|effect| effect.is_ignored).map(|effect| &effect.workload.id).collect();
+    let aside = if ignored.is_empty() { String::new() } else { format!(" ({} ignored)", names_are(ignored.iter())) };
     if podless == 0 {
-        return writeln!(out, "{word}: {failing} of {total} {verb} a workload with no pod");
+        return writeln!(out, "{word}: {failing} of {total} {verb} a workload with no pod{}", printable(&aside));
     }
     let already = format!("{} {}", counted(podless, "workload"), agree(podless, "has", "have"));
-    writeln!(out, "{word}: {already} no pod before any loss, and {failing} of {total} {verb} another with none")
+    writeln!(
+        out,
+        "{word}: {already} no pod before any loss, and {failing} of {total} {verb} another with none{}",
+        printable(&aside)
+    )
 }
 
 #[derive(Serialize)]
@@ -226,6 +234,7 @@ struct JsonEffect<'a> {
     after: usize,
     wait_seconds: Option<u64>,
     verdict: Verdict,
+    ignored: bool,
     message: &'a str,
 }
 
@@ -237,6 +246,7 @@ impl<'a> JsonEffect<'a> {
             after: effect.after,
             wait_seconds: effect.wait_seconds,
             verdict: effect.verdict(),
+            ignored: effect.is_ignored,
             message: &effect.message,
         }
     }

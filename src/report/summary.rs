@@ -77,8 +77,8 @@ pub(super) fn of_target(target: &Target) -> String {
             parts.push(counted(target.count(severity), severity.name()));
         }
     }
-    if target.silenced > 0 {
-        parts.push(counted(target.silenced, "ignored finding"));
+    if !target.silenced.is_empty() {
+        parts.push(counted(target.silenced.len(), "ignored finding"));
     }
     let mut remarks = vec![basis.clone()];
     remarks.extend(on_sizes(target));

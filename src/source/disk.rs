@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use walk::Walk;
 
-use super::{Failure, Opened, SourceFile};
+use super::{Failure, Opened, SourceFile, limits};
 
 /// A file, whichever link leads to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,6 +46,8 @@ pub struct Disk {
     changed: BTreeMap<DiskId, Arc<[u8]>>,
     /// By resolved path.
     overlaid: BTreeMap<PathBuf, Overlaid>,
+    /// Standard input, if it has been kept to be read again.
+    stdin: Option<Arc<[u8]>>,
 }
 
 impl Disk {
@@ -62,10 +64,23 @@ impl Disk {
         self.overlaid.insert(self.resolve(path), Overlaid::Removed);
     }
 
+    /// Reads standard input, and keeps it for whoever opens `-` later.
+    pub fn keep_stdin(&mut self) -> Result<SourceFile, Failure> {
+        let (path, mut bytes) = (Path::new("-"), Vec::new());
+        // One byte past the limit is enough to be refused.
+        io::stdin().take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| Failure::io(path, &error))?;
+        self.stdin = Some(bytes.into());
+        self.read(path)
+    }
+
     /// `-` is standard input.
     pub fn open(&self, path: &Path) -> Result<Opened, Failure> {
         if path == Path::new("-") {
-            return Opened::new("<stdin>".to_owned(), None, Box::new(io::stdin()));
+            let content: Box<dyn Read> = match &self.stdin {
+                Some(kept) => Box::new(Cursor::new(kept.clone())),
+                None => Box::new(io::stdin()),
+            };
+            return Opened::new("<stdin>".to_owned(), None, content);
         }
         let id = if self.is_file(path) { self.id(path) } else { None };
         let content = self.content(path, id).map_err(|error| Failure::io(path, &error))?;
@@ -120,7 +135,7 @@ impl Disk {
         }
         let metadata = path.metadata()?;
         Ok(if metadata.is_file() {
-            PathKind::File { bytes: metadata.len(), is_executable: is_executable(&metadata) }
+            PathKind::File { bytes: metadata.len(), is_executable: mode(&metadata) & 0o111 != 0 }
         } else if metadata.is_dir() {
             PathKind::Folder
         } else {
@@ -151,6 +166,10 @@ impl Disk {
 
     pub fn is_executable(&self, path: &Path) -> bool {
         matches!(self.kind(path), Ok(PathKind::File { is_executable: true, .. }))
+    }
+
+    pub fn is_world_writable(&self, folder: &Path) -> bool {
+        Path::new(".").join(folder).metadata().is_ok_and(|metadata| mode(&metadata) & 0o002 != 0)
     }
 
     /// A file's length in bytes. None for anything else.
@@ -212,17 +231,25 @@ impl Disk {
     pub fn repository_of<'a>(&self, path: &'a Path) -> Option<&'a Path> {
         path.ancestors().find(|folder| self.exists(&folder.join(".git")))
     }
+
+    /// The folder and those above it in its repository, each as it is reached from here. Without `.git`, the
+    /// current folder is the root.
+    pub fn folders_up_from(&self, folder: &Path) -> Vec<PathBuf> {
+        let (folder, here) = (self.resolve(folder), self.current_folder());
+        let root = self.repository_of(&folder).unwrap_or(if folder.starts_with(&here) { &here } else { &folder });
+        let within = folder.ancestors().take_while(|above| above.starts_with(root));
+        within.filter_map(|above| pathdiff::diff_paths(above, &here)).collect()
+    }
 }
 
 #[cfg(unix)]
-fn is_executable(metadata: &std::fs::Metadata) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    metadata.permissions().mode() & 0o111 != 0
+fn mode(metadata: &std::fs::Metadata) -> u32 {
+    std::os::unix::fs::MetadataExt::mode(metadata)
 }
 
 #[cfg(not(unix))]
-fn is_executable(_: &std::fs::Metadata) -> bool {
-    false
+fn mode(_: &std::fs::Metadata) -> u32 {
+    0
 }
 
 #[cfg(test)]

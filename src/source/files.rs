@@ -60,6 +60,8 @@ pub enum FileKind {
     Flag,
     /// The plain text of a vaulted file, which is never shown.
     Decrypted,
+    /// What a template comes to. Findings are moved from it to the template.
+    Filled,
     /// An object of the live cluster, cut down to what holds no secret.
     Cluster,
 }

@@ -55,6 +55,8 @@ pub struct Unknown {
     pub is_last_value: bool,
     /// It is one of a machine's facts, for want of which an assertion is passed over.
     pub is_a_fact: bool,
+    /// The variable that it needs and that the inventory lacks, at which a playbook would stop.
+    pub undefined: Option<Text>,
     /// An error already covers it, so it needs no note of its own.
     pub reported: bool,
 }
@@ -251,6 +253,19 @@ impl Value {
             }
             other => other.clone(),
         })
+    }
+
+    /// A copy in which each scalar that has a reason to be is unknown, and so is a mapping with such a key.
+    pub fn with_unknown_parts(&self, reason: &impl Fn(&Value) -> Option<Arc<Unknown>>) -> Self {
+        let why = match &self.data {
+            Data::Map(map) => map.entries().find_map(|entry| reason(&entry.key)),
+            Data::List(_) | Data::Set(_) => None,
+            _ => reason(self),
+        };
+        match why {
+            Some(why) => self.with(Data::Unknown(why)),
+            None => self.map_parts(&mut |part| part.with_unknown_parts(reason)),
+        }
     }
 
     /// A copy in which every part comes from where `source` does.

@@ -1,5 +1,6 @@
 //! End-to-end tests: each runs the binary on files in a scratch folder.
 
+mod ansible_cfg;
 #[path = "../generator/cases.rs"]
 mod cases;
 mod changed;
@@ -11,6 +12,7 @@ mod config;
 mod connection;
 mod drill;
 mod dumps;
+mod environments;
 mod examples;
 mod field_types;
 mod fixes;
@@ -35,6 +37,7 @@ mod pending;
 mod placement;
 mod plain_engine;
 mod play;
+mod playbook_variables;
 mod profiles;
 mod random_leaks;
 mod random_slips;
@@ -52,6 +55,7 @@ mod stories;
 mod support;
 mod tables;
 mod targets;
+mod templates;
 mod tolerations;
 mod unknowns;
 mod unread;

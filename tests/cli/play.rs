@@ -217,7 +217,7 @@ fn a_document_that_cannot_be_used_is_refused_without_a_quote() {
         (Play::new().with("hosts", json!("hunter2")).run(&project, &piped), "arrived damaged"),
         (Play::new().with("variables", json!([])).run(&project, &piped), "arrived damaged"),
         (Play::new().with("vault_passwords", json!(["hunter2"])).run(&project, &piped), "arrived damaged"),
-        (Play::new().run(&project, &["check", "-i", "-", "-i", "hosts"]), "only from a lone `-i -`"),
+        (Play::new().run(&project, &["check", "-i", "-", "-i", "hosts"]), "from a lone `-i -`"),
     ];
     for (run, reason) in cases {
         assert!(run.status == 2 && run.err.contains(reason) && !run.err.contains("hunter2"), "{}", run.err);
@@ -236,4 +236,29 @@ fn a_plays_own_inventory_does_not_stop_manifests_from_being_judged() {
         Report::of(run).verdict().to_owned()
     };
     assert_eq!([verdict("east"), verdict("north")], ["pass", "fail"]);
+}
+
+const TARGETS: &str =
+    "[targets.ours]\ninventory = ['hosts']\npaths = ['app.yaml']\n[targets.other]\npaths = ['app.yaml']\n";
+
+fn with_targets(ignore: &str) -> Project {
+    let app = deployment("web", 1, "nodeSelector: {disk: ssd}");
+    usual("3.11", "").file("app.yaml", app).file("nodefit.toml", format!("{TARGETS}{ignore}"))
+}
+
+#[test]
+fn a_play_takes_the_target_that_has_its_inventory() {
+    let report = Play::new().check(&with_targets(""));
+    assert_eq!((&report.0["name"], report.stranded()), (&json!("ours"), vec!["Deployment/default/web"]));
+    let ignore = "[[ignore]]\nrule = 'no-matching-node'\ntarget = 'ours'\nreason = 'known'\n";
+    assert_eq!(Play::new().check(&with_targets(ignore)).rules(), [""; 0]);
+    let elsewhere = with_targets("").file("copy", hosts("3.11", "", GROUPED));
+    Play::new().with("sources", json!(["copy"])).check(&elsewhere).is_clean();
+}
+
+#[test]
+fn a_definition_replaces_the_same_object_in_the_files() {
+    Play::new().with("definition", json!(deployment("web", 1, "{}"))).check(&with_targets("")).is_clean();
+    let redacted = deployment("web", 1, "nodeSelector: {disk: $REDACTED$}");
+    assert_eq!(Play::new().with("definition", json!(redacted)).check(&with_targets("")).verdict(), "unverified");
 }

@@ -9,6 +9,8 @@ pub const MASTER: &str = "node-role.kubernetes.io/master";
 pub const INFRA: &str = "node-role.kubernetes.io/infra";
 pub const COMPUTE: &str = "node-role.kubernetes.io/compute";
 
+pub const KUBESPRAY: &str = "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nw1\nw2\n";
+
 /// A master, an infra node and two compute nodes, from 3.10 on and before it.
 pub const GROUPED: &str = "m1 openshift_node_group_name=node-config-master
 i1 openshift_node_group_name=node-config-infra

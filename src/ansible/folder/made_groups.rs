@@ -21,11 +21,11 @@ impl Inventory {
             if self.add_hosts_of(parts, name)? {
                 has_changed = true;
                 self.read_group_files(sources, options, name)?;
-                self.drop_outranked_corrections(name);
             }
         }
         if has_changed {
             self.rank_groups();
+            self.drop_outranked_corrections();
             self.index_definitions();
         }
         Ok(())

@@ -78,7 +78,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// None if the file is vaulted, and there is no password.
+    /// None if the file is vaulted, and no password opens it.
     pub fn definitions_in(&mut self, file: FileId) -> Result<Option<Vec<Definition>>, Problem> {
         let Some(file) = self.readable(file)? else { return Ok(None) };
         let document = yaml::parse(self.sources, file)?;

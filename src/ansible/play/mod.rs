@@ -7,34 +7,28 @@ mod variables;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use document::Document;
-use indexmap::IndexSet;
+pub use document::RunningPlay;
+use regex_lite::Regex;
 
+use super::config::IgnoredNames;
 use super::load::Loader;
 use super::pattern::Hosts;
 use super::{Inventory, Options, Quirk, folder};
-use crate::source::{Disk, Failure, FileKind, Problem, Refusal, SourceFile, Sources, Span};
+use crate::source::{FileKind, Problem, Refusal, SourceFile, Sources, Span};
 
-pub fn is_play(text: &str) -> bool {
-    document::format_of(text).is_some()
-}
-
-/// No span ever points into `text`, so no diagnostic can show it.
-pub fn load(sources: &mut Sources, text: &str, options: &Options) -> Result<Inventory, Problem> {
-    let document = Document::parse(text)?;
-    let passwords = document.vault_passwords.iter().map(hex::decode).collect::<Result<_, _>>();
-    let passwords = passwords.map_err(|_| Failure::new("the play's vault passwords arrived damaged"))?;
-    options.vault.set_play_passwords(passwords);
-    let mut play = Play { loader: Loader::new(sources, options), document: &document, has_unread_file: false };
+/// No span ever points into the text that the play came as, so no diagnostic can show that.
+pub fn load(sources: &mut Sources, document: &RunningPlay, options: &Options) -> Result<Inventory, Problem> {
+    let mut play = Play { loader: Loader::new(sources, options), document, has_unread_file: false };
     play.loader.inventory.merges_mappings = document.merges_mappings;
     play.read_sources()?;
     play.regroup()?;
     play.loader.settle_groups();
     play.read_variable_files();
     play.correct_variables();
-    let mut inventory = play.loader.inventory;
     // Ansible has read whatever could not be read here.
-    inventory.quirks.retain(|quirk| !matches!(quirk, Quirk::UnreadSource(_) | Quirk::LockedVariables(_)));
+    play.loader.inventory.quirks.retain(|quirk| !matches!(quirk, Quirk::UnreadSource(_) | Quirk::LockedVariables(_)));
+    play.add_variables_of_the_install()?;
+    let mut inventory = play.loader.inventory;
     inventory.is_of_a_play = true;
     inventory.index_definitions();
     Ok(inventory)
@@ -42,7 +36,7 @@ pub fn load(sources: &mut Sources, text: &str, options: &Options) -> Result<Inve
 
 struct Play<'a> {
     loader: Loader<'a>,
-    document: &'a Document,
+    document: &'a RunningPlay,
     /// Whether Ansible may have got values from a vaulted file that could not be read here.
     has_unread_file: bool,
 }
@@ -71,10 +65,14 @@ impl Play<'_> {
     /// The files that can be read again. A list of hosts is no file, and a pipe gives its text only once.
     fn source_files(&self) -> Vec<PathBuf> {
         let disk = &self.loader.sources.disk;
+        let ignored = IgnoredNames {
+            endings: self.document.ignored_endings.clone(),
+            patterns: self.document.ignored_patterns.iter().flat_map(|pattern| Regex::new(pattern)).collect(),
+        };
         let mut paths = Vec::new();
         for source in &self.document.sources {
             if disk.is_folder(source) {
-                let files = folder::inventory_files(disk, source, &self.document.ignored_endings);
+                let files = folder::inventory_files(disk, source, &ignored);
                 paths.extend(files.unwrap_or_default().to_read);
             } else if disk.is_file(source) {
                 paths.push(source.clone());
@@ -141,39 +139,34 @@ impl Play<'_> {
 
     /// Ansible has accepted these files, so trouble with one costs only its line numbers.
     fn read_variable_files(&mut self) {
-        for folder in vars_folders(&self.loader.sources.disk, self.document) {
+        let RunningPlay { sources, playbook_folder, .. } = self.document;
+        for folder in folder::vars_folders(&self.loader.sources.disk, sources.iter(), Some(playbook_folder)) {
             self.has_unread_file |= self.loader.read_vars_folder(&folder).is_err();
         }
-        for flag in &self.document.extra_flags {
-            let disk = &self.loader.sources.disk;
-            let can_be_read_again = flag.strip_prefix('@').is_none_or(|path| disk.is_file(Path::new(path)));
-            if can_be_read_again {
-                _ = self.loader.read_extra_variables(flag);
-            }
+        for flag in self.document.extra_flags_to_read_again(&self.loader.sources.disk.clone()) {
+            _ = self.loader.read_extra_variables(flag);
         }
     }
-}
 
-/// The folders whose `group_vars` and `host_vars` Ansible has read, in its order.
-fn vars_folders(disk: &Disk, document: &Document) -> IndexSet<PathBuf> {
-    let mut all: Vec<&Path> = Vec::new();
-    for source in &document.sources {
-        if disk.is_folder(source) {
-            all.push(source);
-        } else if disk.exists(source) {
-            all.extend(source.parent());
+    /// Adds what the installer's playbook will have and this play may lack: the variables beside that playbook, and
+    /// a target's extra ones, which yield to the play's own.
+    fn add_variables_of_the_install(&mut self) -> Result<(), Problem> {
+        let loader = &mut self.loader;
+        let disk = &loader.sources.disk;
+        if let Some(folder) = loader.options.playbook_dir
+            && loader.inventory.folders.iter().all(|read| disk.resolve(&read.path) != disk.resolve(folder))
+        {
+            loader.read_vars_folder(folder)?;
+            loader.inventory.drop_outranked_corrections();
         }
+        let own = std::mem::take(&mut loader.inventory.extra);
+        for flag in loader.options.extra_variables {
+            loader.read_extra_variables(flag)?;
+        }
+        loader.inventory.drop_corrections_under_extra(&own);
+        loader.inventory.extra.extend(own.all().cloned());
+        Ok(())
     }
-    all.push(&document.playbook_folder);
-
-    let mut folders = IndexSet::new();
-    for folder in all {
-        let folder = if folder == Path::new(".") { Path::new("") } else { folder };
-        // A folder that comes twice counts where it comes last.
-        folders.shift_remove(folder);
-        folders.insert(folder.to_owned());
-    }
-    folders
 }
 
 /// A sort key that keeps the order of the files, and puts what they lack at the end.

@@ -15,7 +15,7 @@ const SHORTEST_TRACED_SECRET: usize = 4;
 /// What is worked out once, and only if a value differs.
 #[derive(Default)]
 struct Cache<'a> {
-    /// By position in `Document::variables`.
+    /// By position in `RunningPlay::variables`.
     definitions: HashMap<usize, Definition>,
     files: HashMap<&'a Path, Vec<Definition>>,
     secrets: Option<HashSet<String>>,

@@ -53,7 +53,7 @@ impl Resolver {
             (None, Err(error)) => {
                 let last = trace.read.last();
                 let name = last.map_or("a setting", |definition| &definition.name);
-                let mut why = why_it_failed(&error, name, trace.undefined.last());
+                let mut why = why_it_failed(&error, &format!("`{name}`"), trace.undefined.last());
                 if trace.undefined.is_empty() {
                     why.reason = format!("`{name}` has a value of a type that is not expected");
                 }

@@ -4,7 +4,9 @@ mod addresses;
 mod context;
 mod convert;
 mod expression;
+mod file;
 mod filters;
+mod parts;
 mod render;
 mod size;
 #[cfg(test)]
@@ -15,6 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use context::Given;
 pub use expression::Expression;
+pub use file::{Content, Piece, UNKNOWN_MARK};
 
 use super::vault::{Locked, Vault};
 use super::{Definition, HostId, Inventory};
@@ -58,7 +61,7 @@ struct State {
 /// Templates a variable when it is first asked for, so that the rest may hold anything.
 pub struct Resolver {
     pub inventory: Arc<Inventory>,
-    vault: Arc<Vault>,
+    pub vault: Arc<Vault>,
     /// Names that the playbook sets while it runs.
     facts: Arc<[String]>,
     /// Definitions to pass over, to see what would happen without them.

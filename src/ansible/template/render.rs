@@ -49,7 +49,12 @@ impl Resolver {
                 let text = source.with(Data::Text(text.into()));
                 if ends_in_text_filter(template) { text } else { literal::revive(&text) }
             }
-            Err(error) => unknown_value(why_it_failed(&error, name, trace.undefined.last()), name, template, &source),
+            Err(error) => unknown_value(
+                why_it_failed(&error, &format!("`{name}`"), trace.undefined.last()),
+                name,
+                template,
+                &source,
+            ),
         }
     }
 
@@ -68,7 +73,7 @@ impl Resolver {
 }
 
 /// With `namespace`, a loop can nest a value once for each step, and minijinja recurses through all of it.
-fn rendered(template: &str, context: minijinja::Value) -> Result<String, minijinja::Error> {
+pub(super) fn rendered(template: &str, context: minijinja::Value) -> Result<String, minijinja::Error> {
     const STACK_BYTES_FOR_A_STEP: usize = 4 << 10;
     if !(template.contains("namespace") && template.contains("{%")) {
         return ENVIRONMENT.render_str(template, context);
@@ -89,7 +94,7 @@ fn is_set_by_ansible(name: &str) -> bool {
 }
 
 /// A template that fails here may still work in Ansible, whose Jinja and filters differ. So it is no error.
-pub(super) fn why_it_failed(error: &minijinja::Error, name: &str, undefined: Option<&String>) -> Unknown {
+pub(super) fn why_it_failed(error: &minijinja::Error, subject: &str, undefined: Option<&String>) -> Unknown {
     let what = match (error.kind(), undefined) {
         (ErrorKind::SyntaxError, _) => "has a template that does not parse".to_owned(),
         (ErrorKind::OutOfFuel, _) => {
@@ -100,11 +105,12 @@ pub(super) fn why_it_failed(error: &minijinja::Error, name: &str, undefined: Opt
         }
         (_, Some(missing)) => {
             let unknown = Unknown::new(format!("`{missing}` is defined nowhere in the inventory"), None);
+            let unknown = Unknown { undefined: Some(missing.as_str().into()), ..unknown };
             return unknown.remedy(format!("if the playbook gets it with -e, do the same here: -e {missing}=VALUE"));
         }
         (kind, None) => format!("has a template that nodefit cannot evaluate ({kind})"),
     };
-    Unknown::new(format!("`{name}` {what}"), None)
+    Unknown::new(format!("{subject} {what}"), None)
 }
 
 /// The value of a template that cannot be known, with what its plain text still tells.

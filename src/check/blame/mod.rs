@@ -1,6 +1,8 @@
 //! Claims about the cause of an error, each proved by running the pipeline again with one thing of the playbook changed.
 
+mod doubt;
 pub mod overrides;
+pub mod playbook_variables;
 pub mod unread_files;
 pub mod vaults;
 pub mod versions;

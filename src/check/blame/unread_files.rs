@@ -44,7 +44,7 @@ fn try_with(variants: Variants, analysis: &mut Analysis, trials: &[Trial]) -> bo
     let playbook = variants.playbook;
     let files: Vec<_> = trials.iter().map(|&(lost, owner)| (lost.file, owner)).collect();
     let inventory = Arc::new(playbook.resolver.inventory.reading(&files));
-    let vault = variants.pipeline.request.vault.clone();
+    let vault = playbook.resolver.vault.clone();
     let resolver = Resolver::new(inventory, vault, playbook.installer.profile().set_by_the_playbook());
     // A file that cannot be used explains nothing, and Ansible would never have met its fault.
     let Ok(mut other) = variants.with_resolver(resolver) else { return false };

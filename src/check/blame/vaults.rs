@@ -1,81 +1,29 @@
 //! What a locked vault leaves uncertain. It is found by a second analysis, in which each variable that the vault could
 //! set is unknown: only what holds there too is sure.
 
-use std::collections::HashMap;
-
-use super::Variants;
-use crate::ansible::Vault;
+use super::doubt;
+use crate::ansible::{Resolver, Vault};
 use crate::check::pipeline::Analysis;
-use crate::installer::playbook::Playbook;
-use crate::model::wording::{agree, listed};
-use crate::model::{Finding, Place, Rule, Severity, Truth, part_ids};
-use crate::placement::Status;
-use crate::source::Failure;
+use crate::model::{Place, Rule, Truth};
 
-pub fn weaken(variants: Variants, vault: &Vault, analysis: &mut Analysis) -> Result<(), Failure> {
-    let Playbook { resolver, installer, .. } = variants.playbook;
-    if resolver.inventory.locked_files().next().is_none() {
-        return Ok(());
-    }
-    let resolver = resolver.distrusting_vaults(installer.profile().assertion_switches.clone());
-    let mut with_unknowns = variants.with_resolver(resolver.clone())?;
+/// `with_unknowns` was made with `resolver`, which distrusts the vaults.
+pub fn weaken(analysis: &mut Analysis, mut with_unknowns: Analysis, resolver: &Resolver) {
     let files = resolver.locked_files_met();
     if files.is_empty() {
-        return Ok(());
-    }
-    with_unknowns.explain(None);
-    for finding in &mut analysis.findings {
-        weaken_finding(finding, &with_unknowns);
-    }
-    let unverified = weaken_placements(analysis, &with_unknowns);
-    loosen_nodes(analysis, with_unknowns);
-
-    let titles: indexmap::IndexSet<_> = unverified.iter().map(|&at| &analysis.workloads[at].origin.title).collect();
-    let subject = match titles.len() {
-        0 => "the install is".to_owned(),
-        count if count > 1 && unverified.len() == analysis.workloads.len() => "everything is".to_owned(),
-        count => format!("{} {}", listed(titles, 4), agree(count, "is", "are")),
-    };
-    let message = format!("{subject} unverified, because a vaulted file of variables was not read");
-    let note = Finding::new(Rule::LockedVault, Severity::Note, message)
-        .places(files.into_iter().map(|span| Place::new(span, "this is locked, and may set any variable")))
-        .about(indexmap::IndexSet::<_>::from_iter(unverified.iter().map(|&at| &analysis.workloads[at].id)))
-        .help(vault.remedy())
-        .help("or, if no vault sets what the installer places pods by, put `vaults-hold-only-secrets = true` in nodefit.toml");
-    analysis.findings.push(note);
-    Ok(())
-}
-
-fn weaken_finding(finding: &mut Finding, with_unknowns: &Analysis) {
-    if finding.is_error() && with_unknowns.errors().any(|other| other.shares_a_key_with(finding)) {
         return;
     }
-    finding.suggestions.clear();
-    if finding.is_error() {
-        finding.severity = Severity::Warning;
-        finding.notes.push("this is an error unless the locked vault changes it".to_owned());
-    }
-}
+    with_unknowns.explain(None);
+    doubt::weaken_findings(analysis, &with_unknowns, "the locked vault changes it");
+    let why = Vault::unknown_while_locked();
+    let unverified =
+        doubt::weaken_placements(analysis, &with_unknowns, &why, |one, other| one.is_short() == other.is_short());
+    loosen_nodes(analysis, with_unknowns);
 
-/// Gives the positions of the workloads that it makes unverified.
-fn weaken_placements(analysis: &mut Analysis, with_unknowns: &Analysis) -> Vec<usize> {
-    let others: HashMap<_, _> = part_ids(&with_unknowns.workloads).zip(&with_unknowns.placements).collect();
-    let mut unverified = Vec::new();
-    for (position, id) in part_ids(&analysis.workloads).enumerate() {
-        let workload = &analysis.workloads[position];
-        let placement = &mut analysis.placements[position];
-        let other = others.get(&id);
-        let is_sure =
-            other.is_some_and(|other| other.status != Status::Unverified && other.is_short() == placement.is_short());
-        if is_sure || workload.policy.is_hypothetical || placement.status == Status::Unverified {
-            continue;
-        }
-        (placement.status, placement.unverified) = (Status::Unverified, Some(Vault::unknown_while_locked()));
-        placement.outcome.placed = other.map_or(0, |other| other.outcome.placed.min(placement.outcome.placed));
-        placement.outcome.message = None;
-        unverified.push(position);
-    }
-    unverified
+    let note = doubt::note(Rule::LockedVault, analysis, &unverified, "a vaulted file of variables was not read")
+        .places(files.into_iter().map(|span| Place::new(span, "this is locked, and may set any variable")))
+        .help(resolver.vault.remedy())
+        .help("or, if no vault sets what the installer places pods by, put `vaults-hold-only-secrets = true` in nodefit.toml");
+    analysis.findings.push(note);
 }
 
 /// For `plan` and `drill`, which look at the nodes again.

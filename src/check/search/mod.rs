@@ -105,10 +105,10 @@ impl<'a> Search<'a> {
     /// Also those whose nodes may serve these. If a cluster has changed, it is all of them.
     pub fn near_with_their_nodes(&mut self, reader: &mut Reader, changed: &Changed) -> Result<Vec<Candidate>, Failure> {
         let near = self.near(reader, changed)?;
-        if !near.iter().any(|candidate| changed.touches(candidate, &[])) {
+        if !near.iter().any(|candidate| changed.touches(candidate)) {
             return Ok(near);
         }
-        let has_a_changed_cluster = near.iter().any(|it| it.describes_a_cluster() && changed.touches(it, &[]));
+        let has_a_changed_cluster = near.iter().any(|it| it.describes_a_cluster() && changed.touches(it));
         if has_a_changed_cluster {
             return self.read(reader, Scope::All);
         }
@@ -171,6 +171,10 @@ impl<'a> Search<'a> {
             folders.extend(
                 self.loose.iter().filter(|file| changed.has(file) || others.contains(file)).map(|file| parent(file)),
             );
+            if changed.has_playbook_variables() {
+                let with_nodes = self.loose.iter().filter(|file| folder::may_list_nodes(&self.disk, file));
+                folders.extend(with_nodes.map(|file| parent(file)));
+            }
         }
         folders.into_iter().map(Path::to_owned).collect()
     }

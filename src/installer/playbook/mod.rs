@@ -23,6 +23,7 @@ mod settings;
 mod sizes;
 mod supply;
 mod template_cycle;
+mod undefined_variables;
 mod unread_variables;
 mod version;
 
@@ -53,7 +54,7 @@ pub struct Playbook {
     pub resolver: Arc<Resolver>,
     pub build: Build,
     /// The host whose variables the installer reads for the cluster as a whole.
-    first_master: HostId,
+    pub first_master: HostId,
     trail: RefCell<Trail>,
 }
 
@@ -164,6 +165,7 @@ impl NodeSource for Playbook {
         }
         plan.findings = findings.take();
         plan.findings.extend(resolver.cycles().iter().map(template_cycle::finding));
+        plan.findings.extend(undefined_variables::findings(&plan.nodes));
         // Whatever supplies the hosts may supply variables too, so nothing is certain.
         if plan.more_nodes.is_some() {
             plan.findings = plan.findings.into_iter().map(|finding| finding.at_most(Severity::Warning)).collect();

@@ -1,0 +1,4 @@
+node_labels:
+  disk: ssd
+node_taints:
+  - dedicated=database:NoSchedule

@@ -1,0 +1,192 @@
+//! Fills in a template file, and keeps where each piece of the result comes from.
+//!
+//! The statements run as one template, in which every text and expression has become a call back to this module. So
+//! each expression is evaluated alone, and one that cannot be leaves only its own piece unknown.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashSet;
+use minijinja::value::merge_maps;
+use minijinja::{Error, ErrorKind, State, Value as Jinja};
+
+use super::context::{Scope, Trace};
+use super::parts::{self, Kind, Part};
+use super::render::{ENVIRONMENT, rendered, why_it_failed};
+use super::{Resolver, size};
+use crate::ansible::{Definition, HostId};
+use crate::source::{FileId, Span, Unknown, limits};
+
+/// What the text of an unknown piece starts with. It is plain in YAML, and valid in a name or a label.
+pub const UNKNOWN_MARK: &str = "unknown-";
+
+const CALLBACK: &str = "nodefit_write";
+const BINDING_STATEMENTS: [&str; 3] = ["for", "set", "with"];
+/// They take the text within them as a value, or take in another file.
+const UNSUPPORTED_STATEMENTS: [&str; 8] = ["macro", "call", "filter", "endset", "include", "import", "from", "extends"];
+
+#[derive(Default)]
+pub struct Output {
+    pub text: String,
+    /// In order, and with no gap.
+    pub pieces: Vec<Piece>,
+}
+
+pub struct Piece {
+    /// Its place in `Output::text`.
+    pub range: Range<usize>,
+    /// The text or the expression in the template.
+    pub source: Span,
+    pub content: Content,
+}
+
+pub enum Content {
+    /// A copy of its source.
+    Text,
+    /// An expression's value, with the variables that it read.
+    Value(Vec<Definition>),
+    Unknown(Arc<Unknown>),
+}
+
+struct Filler {
+    template: String,
+    file: FileId,
+    parts: Vec<Part>,
+    /// The names that statements may give a value.
+    bound: HashSet<String>,
+    scope: Scope,
+    progress: Mutex<Progress>,
+}
+
+#[derive(Default)]
+struct Progress {
+    output: Output,
+    /// The position of the part after the last that was written.
+    next: usize,
+    /// What the latest statements read, which reaches an expression through a bound name.
+    read_by_statements: Vec<Definition>,
+    statements_read_a_secret: bool,
+    /// Why the whole result is unknown.
+    stopped: Option<Unknown>,
+}
+
+impl Resolver {
+    /// An error says why nothing of the result is known.
+    pub fn fill_in(self: &Arc<Self>, host: HostId, template: &str, file: FileId) -> Result<Output, Unknown> {
+        let unknown_at = |offset, reason: &str| Unknown::new(reason, Some(Span::point(file, offset)));
+        if template.len() > limits::TEMPLATE_BYTES {
+            return Err(unknown_at(0, &format!("it is past the limit of {} MiB", limits::TEMPLATE_BYTES >> 20)));
+        }
+        let parts = parts::of(template).map_err(|offset| unknown_at(offset, "it does not parse as Jinja"))?;
+        let mut statements = String::new();
+        let mut bound = HashSet::default();
+        for (position, part) in parts.iter().enumerate() {
+            let (text, keyword) = (&template[part.range.clone()], part.words.first().map_or("", String::as_str));
+            if part.kind != Kind::Text && size::operators(text) > limits::TEMPLATE_OPERATORS {
+                let reason = format!("it has a tag past the limit of {} operators", limits::TEMPLATE_OPERATORS);
+                return Err(unknown_at(part.range.start, &reason));
+            }
+            if part.kind != Kind::Statement {
+                statements += &format!("{{{{ {CALLBACK}({position}) }}}}");
+            } else if UNSUPPORTED_STATEMENTS.contains(&keyword) {
+                return Err(unknown_at(part.range.start, &format!("nodefit does not fill in `{keyword}`")));
+            } else {
+                statements += text;
+                if BINDING_STATEMENTS.contains(&keyword) {
+                    bound.extend(part.words.iter().cloned());
+                }
+            }
+        }
+        let scope = Scope::new(self.clone(), host);
+        Arc::new(Filler { template: template.to_owned(), file, parts, bound, scope, progress: Mutex::default() })
+            .run(&statements)
+    }
+}
+
+impl Filler {
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn run(self: Arc<Self>, statements: &str) -> Result<Output, Unknown> {
+        let filler = self.clone();
+        let callback = Jinja::from_function(move |state: &State, position: usize| filler.write(state, position));
+        let context = merge_maps([self.scope.as_context(), Jinja::from_pairs([(CALLBACK, callback)])]);
+        let outcome = rendered(statements, context);
+
+        let mut progress = self.progress();
+        let trace = self.scope.take_trace();
+        let mut why = match (progress.stopped.take(), why_unknown(&trace, outcome.as_ref().err())) {
+            (Some(why), _) | (None, Some(why)) => why,
+            (None, None) => return Ok(std::mem::take(&mut progress.output)),
+        };
+        let statement = self.parts[progress.next..].iter().find(|part| part.kind == Kind::Statement);
+        why.span = why.span.or(Some(Span::point(self.file, statement.map_or(0, |part| part.range.start))));
+        Err(why)
+    }
+
+    /// Adds a part to the output. The text that it returns is not used.
+    fn write(&self, state: &State, position: usize) -> Result<&'static str, Error> {
+        let mut progress = self.progress();
+        let of_statements = self.scope.take_trace();
+        progress.stopped = why_unknown(&of_statements, None);
+        if progress.output.text.len() > limits::TEMPLATE_BYTES {
+            let reason = format!("it expands past the limit of {} MiB", limits::TEMPLATE_BYTES >> 20);
+            progress.stopped = Some(Unknown::new(reason, None));
+        }
+        let Some(part) = self.parts.get(position).filter(|_| progress.stopped.is_none()) else {
+            return Err(ErrorKind::InvalidOperation.into());
+        };
+        progress.statements_read_a_secret |= of_statements.secret;
+        if !of_statements.read.is_empty() {
+            progress.read_by_statements = of_statements.read;
+        }
+
+        let (text, content) = match part.kind {
+            Kind::Expression => self.evaluate(state, part, &progress),
+            _ => (self.template[part.range.clone()].to_owned(), Content::Text),
+        };
+        let Output { text: whole, pieces } = &mut progress.output;
+        let range = whole.len()..whole.len() + text.len();
+        pieces.push(Piece { range, source: Span::new(self.file, part.range.clone()), content });
+        whole.push_str(&text);
+        progress.next = position + 1;
+        Ok("")
+    }
+
+    fn evaluate(&self, state: &State, part: &Part, progress: &Progress) -> (String, Content) {
+        // `ansible_managed | comment` heads many a template, and a comment's words do not matter.
+        if part.words.iter().skip(1).any(|word| word == "comment") && part.words[0] == "ansible_managed" {
+            return ("#".to_owned(), Content::Value(Vec::new()));
+        }
+        let expression = &self.template[part.range.clone()];
+        let used = ENVIRONMENT.template_from_str(expression).map(|parsed| parsed.undeclared_variables(false));
+        let used = used.unwrap_or_default();
+        let names = part.words.iter().filter(|word| used.contains(*word));
+        let context = Jinja::from_pairs(names.clone().filter_map(|name| Some((name.as_str(), state.lookup(name)?))));
+        let outcome = rendered(expression, context);
+
+        let mut trace = self.scope.take_trace();
+        if names.clone().any(|name| self.bound.contains(name)) {
+            trace.secret |= progress.statements_read_a_secret;
+            trace.read.extend(progress.read_by_statements.iter().cloned());
+        }
+        let mut why = match (why_unknown(&trace, outcome.as_ref().err()), outcome) {
+            (None, Ok(text)) if !trace.secret => return (text, Content::Value(trace.read)),
+            (Some(why), _) => why,
+            (None, _) => Unknown::new("it is filled in with a secret, which a report must not show", None)
+                .remedy("keep what places pods in a plain variable, whose name suggests no password, token or key"),
+        };
+        why.span = why.span.or(Some(Span::new(self.file, part.range.clone())));
+        let name = names.clone().next().map_or("value", String::as_str);
+        let stand_in = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        (format!("{UNKNOWN_MARK}{}", stand_in.trim_matches('-')), Content::Unknown(Arc::new(why)))
+    }
+}
+
+fn why_unknown(trace: &Trace, error: Option<&Error>) -> Option<Unknown> {
+    match trace.unknowns.first() {
+        Some(why) => Some(Unknown::clone(why)),
+        None => Some(why_it_failed(error?, "it", trace.undefined.last())),
+    }
+}

@@ -1,0 +1,102 @@
+//! `.j2` templates of manifests, filled in from an inventory.
+
+use std::fs;
+
+use crate::support::*;
+
+const WEB: &str = "Deployment/default/web";
+
+/// The pod's fields start on line 12.
+fn template(pod: &str) -> String {
+    format!(
+        "apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web
+spec:
+  selector: {{matchLabels: {{app: web}}}}
+  template:
+    metadata:
+      labels: {{app: web}}
+    spec:
+      containers: [{{name: c, image: \"{{{{ lookup('env', 'IMAGE') }}}}\"}}]
+{pod}
+"
+    )
+}
+
+fn project(pod: &str, variables: &str) -> Project {
+    Project::with_hosts(KUBESPRAY)
+        .file("group_vars/kube_node.yml", "node_labels: {pool: apps}")
+        .file("group_vars/all.yml", variables)
+        .file("web.yaml.j2", template(pod))
+}
+
+fn check(pod: &str, variables: &str) -> Report {
+    project(pod, variables).check_with(&["web.yaml.j2"])
+}
+
+const SELECTOR: &str = "      nodeSelector:\n        pool: {{ pool }}";
+
+#[test]
+fn a_finding_points_at_the_template_and_at_the_variable() {
+    check(SELECTOR, "pool: apps").is_clean();
+    let project = project(SELECTOR, "\npool: batch");
+    assert_eq!(project.check_with(&["web.yaml.j2"]).findings(), ["error no-matching-node:13"]);
+    let out = project.run(&["check", "-i", "hosts", "web.yaml.j2"]).out;
+    assert!(out.contains("[web.yaml.j2:13:") && out.contains("[group_vars/all.yml:2:7]"), "{out}");
+}
+
+#[test]
+fn lines_stay_right_through_loops_and_comments() {
+    let pod = "{# one\n two #}\n      nodeSelector:\n{% for key, value in wanted.items() %}\n        {{ key }}: {{ value }}\n{% endfor %}";
+    check(pod, "wanted: {pool: apps, kubernetes.io/os: linux}").is_clean();
+    assert_eq!(check(pod, "wanted: {pool: apps, disk: ssd}").findings(), ["error no-matching-node:16"]);
+    let project = project("", "wanted: {disk: ssd}").file("web.yaml.j2", template(pod).replace('\n', "\r\n"));
+    assert_eq!(project.check_with(&["web.yaml.j2"]).findings(), ["error no-matching-node:16"]);
+}
+
+#[test]
+fn an_unknown_value_leaves_only_its_field_unknown() {
+    let undefined = check(SELECTOR, "");
+    assert_eq!(undefined.with_status(&["unverified"]), [WEB]);
+    undefined.says("unverified", "-e pool=VALUE");
+    let beside_a_mistake = "      serviceAccountName: {{ account }}\n      nodeSelector: {pool: batch}";
+    assert_eq!(check(beside_a_mistake, "").findings(), ["error no-matching-node:13"]);
+}
+
+#[test]
+fn an_unknown_condition_leaves_the_template_unverified() {
+    let report = check("{% if lookup('env', 'PIN') %}\n      nodeSelector: {pool: batch}\n{% endif %}", "");
+    assert_eq!(report.findings(), ["note unverified:12"]);
+    assert_eq!(check("{% include 'more.j2' %}", "").findings(), ["note unverified:12"]);
+}
+
+#[test]
+fn a_secret_is_not_filled_in() {
+    let project = project("      nodeSelector:\n        pool: {{ db_password }}", "db_password: hunter2");
+    for format in ["human", "json", "sarif"] {
+        let run = project.run(&["check", "-i", "hosts", "web.yaml.j2", "--format", format]);
+        assert!(run.out.contains("a secret") && !run.out.contains("hunter2"), "{}", run.out);
+    }
+}
+
+#[test]
+fn a_fix_is_made_in_the_variable() {
+    let project = project(SELECTOR, "pool: Apps\n");
+    assert_eq!(project.run(&["check", "-i", "hosts", "web.yaml.j2", "--fix"]).status, 0);
+    assert_eq!(fs::read_to_string(project.path("group_vars/all.yml")).unwrap(), "pool: apps\n");
+    assert_eq!(fs::read_to_string(project.path("web.yaml.j2")).unwrap(), template(SELECTOR));
+}
+
+#[test]
+fn one_that_is_only_found_says_how_to_name_it() {
+    let out = project(SELECTOR, "pool: batch").run(&["check"]).out;
+    assert!(out.contains("unverified: ") && out.contains("-i ") && !out.contains("error"), "{out}");
+}
+
+#[test]
+fn a_template_that_grows_without_end_is_unverified() {
+    let pod = "{% for a in range(9999) %}{% for b in range(9999) %}# {{ a }}\n{% endfor %}{% endfor %}";
+    check(pod, "").says("unverified", "past the limit");
+}
