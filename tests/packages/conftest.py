@@ -1,6 +1,10 @@
 """Fixtures for tests that use nodefit from outside the checkout. `.ci/packages` installs the tools and runs them."""
 
+import base64
+import functools
+import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,6 +16,7 @@ TOOLS = Path(os.environ.get("NODEFIT_TOOLS", CHECKOUT / "target/tools"))
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", CHECKOUT / "target")).resolve()
 
 COMPUTE = "node-role.kubernetes.io/compute=true"
+PASSWORD = "open-sesame-0451"
 
 
 def hosts(selector=COMPUTE, variables=""):
@@ -67,6 +72,49 @@ class Project:
         assert done.returncode == status, done.stdout
         return done.stdout
 
+    def start_repository(self):
+        self.run("git", "init")
+        self.run("git", "config", "user.name", "nodefit")
+        self.run("git", "config", "user.email", "nodefit@example.com")
+
+    def commit(self, status=0):
+        self.run("git", "add", "--all")
+        return self.run("git", "commit", "--message", "A change", status=status)
+
+
+class Ansible:
+    def __init__(self, project, release, collections=None):
+        self.project, self.release, self.collections = project, release, collections
+        self.module = "nodefit.preflight.check" if collections else "nodefit_check"
+        if collections:
+            project.write("ansible.cfg", f"[defaults]\ncollections_path{'s' * (release != 'current')}={collections}\n")
+
+    def run(self, program, *args, status=0):
+        return self.project.run(TOOLS / self.release / "bin" / program, *args, status=status)
+
+    def play(self, tasks, *args, status=0, on="localhost", **keywords):
+        play = {"hosts": on, "gather_facts": False, "tasks": tasks, **keywords}
+        self.project.write("site.yml", json.dumps([play]))
+        return self.run("ansible-playbook", "site.yml", *args, status=status)
+
+    def results(self, tasks, *args, **keywords):
+        """Runs tasks, among which `check()`s, and gives the result of each of those, and the output."""
+        names = []
+        for task in tasks:
+            if self.module in task:
+                names.append(f"result_{len(names)}")
+                task.update(register=names[-1], ignore_errors=True)
+        keep = {"debug": {"msg": "RESULTS {{ [" + ", ".join(names) + "] | to_json | b64encode }}"}}
+        output = self.play([*tasks, keep], *args, **keywords)
+        return json.loads(base64.b64decode(re.search(r"RESULTS ([\w+/=]{20,})", output)[1])), output
+
+    def check(self, **options):
+        return {self.module: options}
+
+    def encrypt(self, *names):
+        self.project.write("password", PASSWORD)
+        self.run("ansible-vault", "encrypt", "--vault-password-file", "password", *names)
+
 
 @pytest.fixture
 def project(tmp_path):
@@ -79,3 +127,32 @@ def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bin")
     shutil.copy(TARGET / "debug/nodefit", folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def origin(tmp_path_factory):
+    """A repository of the checkout as it stands, committed or not: its URL and its commit."""
+    project = Project(tmp_path_factory.mktemp("origin"))
+    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    for name in subprocess.check_output(listing, cwd=CHECKOUT, text=True).split("\0"):
+        if (CHECKOUT / name).is_file():
+            (project.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, project.folder / name)
+    project.start_repository()
+    project.commit()
+    return project.folder.as_uri(), project.run("git", "rev-parse", "HEAD").strip()
+
+
+@pytest.fixture(scope="session")
+def collections(tmp_path_factory):
+    """Gives the folder in which a release of Ansible has installed the built collection."""
+    project = Project(tmp_path_factory.mktemp("collections"))
+    project.run(TOOLS / "current/bin/ansible-galaxy", "collection", "build", CHECKOUT / "ansible")
+    (archive,) = project.folder.glob("nodefit-preflight-*.tar.gz")
+
+    @functools.cache
+    def installed_by(release):
+        project.run(TOOLS / release / "bin/ansible-galaxy", "collection", "install", "-p", release, archive)
+        return project.folder / release
+
+    return installed_by

@@ -1,74 +1,22 @@
 """The built collection, under the real ansible-playbook."""
 
-import base64
 import json
-import re
 
 import pytest
 import yaml
-from conftest import CHECKOUT, COMPUTE, TOOLS, Project, hosts
+from conftest import CHECKOUT, COMPUTE, PASSWORD, Ansible, hosts
 
-PASSWORD = "open-sesame-0451"
 NEXT = {"name": "the next task", "debug": {"msg": "went on"}}
-
-
-class Ansible:
-    def __init__(self, project, release, collections=None):
-        self.project, self.release, self.collections = project, release, collections
-        self.module = "nodefit.preflight.check" if collections else "nodefit_check"
-        if collections:
-            project.write("ansible.cfg", f"[defaults]\ncollections_path{'s' * (release != 'current')}={collections}\n")
-
-    def run(self, program, *args, status=0):
-        return self.project.run(TOOLS / self.release / "bin" / program, *args, status=status)
-
-    def play(self, tasks, *args, status=0, on="localhost", **keywords):
-        play = {"hosts": on, "gather_facts": False, "tasks": tasks, **keywords}
-        self.project.write("site.yml", json.dumps([play]))
-        return self.run("ansible-playbook", "site.yml", *args, status=status)
-
-    def results(self, tasks, *args, **keywords):
-        """Runs tasks, among which `check()`s, and gives the result of each of those, and the output."""
-        names = []
-        for task in tasks:
-            if self.module in task:
-                names.append(f"result_{len(names)}")
-                task.update(register=names[-1], ignore_errors=True)
-        keep = {"debug": {"msg": "RESULTS {{ [" + ", ".join(names) + "] | to_json | b64encode }}"}}
-        output = self.play([*tasks, keep], *args, **keywords)
-        return json.loads(base64.b64decode(re.search(r"RESULTS ([\w+/=]{20,})", output)[1])), output
-
-    def check(self, **options):
-        return {self.module: options}
-
-    def encrypt(self, *names):
-        self.project.write("password", PASSWORD)
-        self.run("ansible-vault", "encrypt", "--vault-password-file", "password", *names)
 
 
 def errors(result):
     return {(finding["file"], finding["line"]) for finding in result["findings"] if finding["severity"] == "error"}
 
 
-@pytest.fixture(scope="session")
-def archive(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("build"))
-    project.run(TOOLS / "current/bin/ansible-galaxy", "collection", "build", CHECKOUT / "ansible")
-    (built,) = project.folder.glob("nodefit-preflight-*.tar.gz")
-    return built
-
-
-@pytest.fixture(scope="session", params=["current", "ansible-2.9"])
-def collection(request, archive, tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("collections"))
-    project.run(TOOLS / request.param / "bin/ansible-galaxy", "collection", "install", "-p", project.folder, archive)
-    return request.param, project.folder
-
-
-@pytest.fixture
-def ansible(project, collection, installed):
+@pytest.fixture(params=["current", "ansible-2.9"])
+def ansible(request, project, collections, installed):
     project.add_to_path(installed)
-    return Ansible(project, *collection)
+    return Ansible(project, request.param, collections(request.param))
 
 
 def test_a_broken_inventory_stops_the_play_and_a_fixed_one_does_not(project, ansible):
@@ -197,6 +145,29 @@ def test_vaulted_values_are_checked_and_never_shown(project, ansible, tmp_path_f
     assert [secret for secret in [*secrets, PASSWORD.encode().hex()] if secret in everything] == []
 
 
+def test_gathered_facts_give_the_hosts_their_sizes(project, ansible):
+    project.write("hosts", "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nc\n")
+    project.write("host_vars/c.yml", "ansible_connection: local\n")
+    container = {"name": "c", "image": "i", "resources": {"requests": {"memory": "900Gi"}}}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": {"containers": [container]}}
+    # A module's `ansible_facts` are taken as those of `setup` are.
+    facts = {"ansible_facts": {"ansible_processor_vcpus": 4, "ansible_memtotal_mb": 16000}}
+    project.write("library/gather", f"#!/bin/sh\n# WANT_JSON\necho '{json.dumps(facts)}'\n")
+    tasks = [ansible.check(definition=pod), {"gather": {}}, ansible.check(definition=pod)]
+    (before, after), _ = ansible.results(tasks, "-i", "hosts", on="c")
+    assert before["verdict"] == "pass"
+    assert [found["rule"] for found in after["findings"]] == ["insufficient-resources"]
+
+
+def test_a_play_with_no_inventory_checks_its_paths_in_one_run(project, ansible):
+    spy = project.write("spy", '#!/bin/sh\necho run >>runs\nexec nodefit "$@"\n', executable=True)
+    example = CHECKOUT / "examples/couchbase"
+    check = ansible.check(paths=[str(example / "nodes.yaml"), str(example / "broken")], executable=str(spy))
+    (result,), _ = ansible.results([check])
+    assert (result["failed"], result["verdict"], len(result["findings"])) == (True, "fail", 1)
+    assert (project.folder / "runs").read_text() == "run\n"
+
+
 def test_options_reach_the_command_line(project, ansible):
     project.write("hosts", hosts())
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": {"nodeSelector": {"disk": "ssd"}}}
@@ -215,8 +186,8 @@ def test_options_reach_the_command_line(project, ansible):
     (manifest, versioned, echoed, *refused), _ = ansible.results(tasks, "-i", "hosts")
     assert [(found["file"], found["workload"]) for found in manifest["findings"]] == [("my app.json", "Pod/shop/p")]
     assert "openshift-ansible 3.11.98" in versioned["msg"]
-    assert "set check --format=json --color=never -i - --cluster --kubeconfig=k --context=c --" in echoed["msg"]
-    reasons = ["put quotes around", "not 9.9", "there is no option stritc", "install nodefit there"]
+    assert "set check --format=module --color=never -i - --cluster --kubeconfig=k --context=c --" in echoed["msg"]
+    reasons = ["put quotes around", "not 9.9", "stritc", "install nodefit there"]
     for result, reason in zip(refused, reasons, strict=True):
         assert result["failed"] and reason in result["msg"]
 

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import tomllib
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import CHECKOUT, COMPUTE, TARGET, Project, hosts
+from conftest import CHECKOUT, COMPUTE, TARGET, hosts
 
 
 @pytest.fixture(scope="session")
@@ -40,31 +39,6 @@ def allow_builds(project, build_folder, from_clone=False):
     wrapper.write_text(f'#!/bin/sh\n[ "$1" != install ] || set -- "$@" --debug\nexec "{shutil.which("cargo")}" "$@"\n')
     wrapper.chmod(0o755)
     project.add_to_path(project.home)
-
-
-def commit(project, status=0):
-    project.run("git", "add", "--all")
-    return project.run("git", "commit", "--message", "A change", status=status)
-
-
-def start_repository(project):
-    project.run("git", "init")
-    project.run("git", "config", "user.name", "nodefit")
-    project.run("git", "config", "user.email", "nodefit@example.com")
-
-
-@pytest.fixture(scope="session")
-def origin(tmp_path_factory):
-    """A repository of the checkout as it stands, committed or not: its URL and its commit."""
-    project = Project(tmp_path_factory.mktemp("origin"))
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    for name in subprocess.check_output(listing, cwd=CHECKOUT, text=True).split("\0"):
-        if (CHECKOUT / name).is_file():
-            (project.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, project.folder / name)
-    start_repository(project)
-    commit(project)
-    return project.folder.as_uri(), project.run("git", "rev-parse", "HEAD").strip()
 
 
 def does_the_main_job(project, folder):
@@ -104,7 +78,7 @@ def test_the_collection_has_the_version_of_the_crate():
 
 
 def install_hook(project, origin, hook, **settings):
-    start_repository(project)
+    project.start_repository()
     repository = {"repo": origin[0], "rev": origin[1], "hooks": [{"id": hook, **settings}]}
     project.write(".pre-commit-config.yaml", yaml.safe_dump({"repos": [repository]}))
     project.run("pre-commit", "install")
@@ -116,9 +90,9 @@ def test_the_hook_builds_nodefit_and_blocks_a_broken_inventory(project, build_fo
     project.environment["CARGO_NET_OFFLINE"] = "true"
     install_hook(project, origin, "nodefit", language_version="system")
     project.write("production/hosts", hosts("role=edge"))
-    assert "[production/hosts:2:34]" in commit(project, status=1)
+    assert "[production/hosts:2:34]" in project.commit(status=1)
     project.write("production/hosts", hosts())
-    assert "Passed" in commit(project)
+    assert "Passed" in project.commit()
 
 
 def test_a_changed_file_rechecks_its_own_target_and_no_other(project, installed, origin):
@@ -130,13 +104,13 @@ def test_a_changed_file_rechecks_its_own_target_and_no_other(project, installed,
     project.run("git", "commit", "--no-verify", "--message", "A start")
 
     project.write("production/group_vars/OSEv3", "openshift_hosted_registry_selector: disk=ssd\n")
-    output = commit(project, status=1)
+    output = project.commit(status=1)
     assert "[production/group_vars/OSEv3:1:37]" in output and "abandoned" not in output
     project.write("production/group_vars/OSEv3", f"openshift_hosted_registry_selector: {COMPUTE}\n")
-    assert "pass: production/hosts" in commit(project)
+    assert "pass: production/hosts" in project.commit()
 
     project.write("docs/settings.yml", "theme: dark\n")
-    output = commit(project)
+    output = project.commit()
     assert "Passed" in output and "hosts" not in output
 
 
@@ -146,9 +120,9 @@ def test_a_changed_table_of_nodes_rechecks_the_manifests_beside_it(project, inst
     table = "NAME   STATUS   ROLES    AGE   VERSION   LABELS\na      Ready    <none>   1d    v1.34.3   disk={}\n"
     project.write("app/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {nodeSelector: {disk: ssd}}\n")
     project.write("app/nodes.txt", table.format("ssd"))
-    commit(project)
+    project.commit()
     project.write("app/nodes.txt", table.format("tape"))
-    assert re.search(r"app/pod.yaml:4:\d+: error\[no-matching-node\]", commit(project, status=1))
+    assert re.search(r"app/pod.yaml:4:\d+: error\[no-matching-node\]", project.commit(status=1))
 
 
 def test_a_deletion_that_breaks_a_target_is_blocked(project, installed, origin):
@@ -156,6 +130,6 @@ def test_a_deletion_that_breaks_a_target_is_blocked(project, installed, origin):
     install_hook(project, origin, "nodefit-system")
     project.write("hosts", hosts("role=edge"))
     override = project.write("group_vars/OSEv3.yml", f"openshift_hosted_router_selector: {COMPUTE}\n")
-    commit(project)
+    project.commit()
     override.unlink()
-    assert "[hosts:2:34]" in commit(project, status=1)
+    assert "[hosts:2:34]" in project.commit(status=1)

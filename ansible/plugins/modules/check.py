@@ -11,6 +11,8 @@ description:
   - Runs C(nodefit check) on the controller, on the inventory and extra variables of the running play.
     Dynamic inventories, vaulted values, and what C(add_host), C(group_by), C(set_fact) and C(include_vars) have done
     are included.
+  - Takes the paths, release and ignores of the target in C(nodefit.toml) whose inventory is the play's.
+    In a play with no inventory it checks the given paths or definition, or else every target.
   - Fails with a diagnostic that points at the lines to change. It contacts no host and changes nothing.
 author: The nodefit project
 version_added: 0.1.0
@@ -19,10 +21,25 @@ requirements:
 options:
   paths:
     description:
-      - Manifests, custom resources or tables of nodes to check together with the inventory.
+      - Manifests, custom resources, C(.j2) templates of them or tables of nodes to check together with the inventory.
       - As with C(-i), a relative path starts from the folder in which Ansible was run.
     type: list
     elements: path
+  definition:
+    description:
+      - An object, a list of them or YAML text, as C(kubernetes.core.k8s) takes it.
+      - It replaces an object of the same kind, namespace and name in the files.
+    type: raw
+  config:
+    description: The settings to use. By default the nearest C(nodefit.toml) from here, the inventory or the playbook.
+    type: path
+  target:
+    description: The targets in those settings to check. By default, the one whose inventory is the play's.
+    type: list
+    elements: str
+  playbook_dir:
+    description: The folder of the installer's playbook, if it has C(group_vars) or C(host_vars) and is not this play's.
+    type: path
   release:
     description: The release to be installed, such as C("3.11"), in quotes. By default the inventory tells.
     type: str
@@ -80,6 +97,12 @@ EXAMPLES = r"""
     paths:
       - "{{ playbook_dir }}/files/awx.yaml"
     strict: true
+  run_once: true
+
+- name: Check a resource before the task that applies it
+  nodefit.preflight.check:
+    target: production
+    definition: "{{ lookup('template', 'awx.yaml.j2') }}"
   run_once: true
 
 - name: Collect the findings, and go on

@@ -1,6 +1,10 @@
 - name: Check that every pod will have a node
   nodefit.preflight.check:
     paths: "{{ nodefit_paths }}"
+    definition: "{{ nodefit_definition }}"
+    config: "{{ nodefit_config }}"
+    target: "{{ nodefit_target }}"
+    playbook_dir: "{{ nodefit_playbook_dir }}"
     release: "{{ nodefit_release }}"
     installer_version: "{{ nodefit_installer_version }}"
     strict: "{{ nodefit_strict }}"
