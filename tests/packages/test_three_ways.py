@@ -20,7 +20,7 @@ MISTAKES = {
     ),
     "a toleration for another taint": (
         (PRODUCTION + SETTINGS, "taint: database", "taint: db"),
-        {"production": ("untolerated-taint", TEMPLATE)},
+        {"production": ("no-matching-node", TEMPLATE)},
     ),
     "a label taken off its host": (
         (STAGING + "host_vars/app1.yml", "disk: hdd", "rack: a"),
@@ -44,7 +44,7 @@ MISTAKES = {
     ),
     "a taint with no effect": (
         (PRODUCTION + "host_vars/db1.yml", ":NoSchedule", ""),
-        {"production": ("invalid-taint", PRODUCTION + "host_vars/db1.yml")},
+        {"production": ("malformed-label", PRODUCTION + "host_vars/db1.yml")},
     ),
     "an add-on that the target's release has dropped": (
         (STAGING + SETTINGS, "awx_replicas", "ingress_nginx_enabled: true\nawx_replicas"),
