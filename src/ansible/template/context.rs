@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use minijinja::value::{Enumerator, Object, Rest, ValueOrKwargs};
+use minijinja::value::{Enumerator, Object, ObjectRepr, Rest, ValueOrKwargs};
 use minijinja::{State, Value as Jinja};
 
 use super::{Resolved, Resolver, convert};
@@ -40,6 +40,8 @@ pub struct Scope {
     resolver: Arc<Resolver>,
     host: HostId,
     given: Arc<HashMap<String, Given>>,
+    /// Whether an unknown part of a value counts only when it is read, as a provider's password never is by a check.
+    reads_by_part: bool,
     trace: Arc<Mutex<Trace>>,
 }
 
@@ -51,11 +53,11 @@ impl std::fmt::Debug for Scope {
 
 impl Scope {
     pub fn new(resolver: Arc<Resolver>, host: HostId) -> Self {
-        Self { resolver, host, given: Arc::default(), trace: Arc::default() }
+        Self { resolver, host, given: Arc::default(), reads_by_part: false, trace: Arc::default() }
     }
 
     pub fn with_given(self, given: HashMap<String, Given>) -> Self {
-        Self { given: Arc::new(given), ..self }
+        Self { given: Arc::new(given), reads_by_part: true, ..self }
     }
 
     pub fn as_context(&self) -> Jinja {
@@ -78,7 +80,7 @@ impl Scope {
 
     /// Records that the template read a variable, and gives it the value.
     fn defined(&self, name: &str, Given { value, definitions }: Given) -> Jinja {
-        let mut secret = is_secret_name(name);
+        let mut secret = is_secret_name(name) || (self.reads_by_part && value.has_a_secret());
         let mut unknown = None;
         value.any(&mut |part| {
             secret |= part.secret;
@@ -93,8 +95,19 @@ impl Scope {
         // `self.unknown` takes the lock again.
         drop(trace);
         match unknown {
+            Some(_) if self.reads_by_part => self.part(&value),
             Some(why) => self.unknown(why),
             None => convert::to_jinja(&value),
+        }
+    }
+
+    fn part(&self, value: &Value) -> Jinja {
+        match &value.data {
+            Data::Unknown(why) => self.unknown(why.clone()),
+            Data::List(_) | Data::Set(_) | Data::Map(_) => {
+                Jinja::from_object(PartlyKnown { value: value.clone(), scope: self.clone() })
+            }
+            _ => convert::to_jinja(value),
         }
     }
 
@@ -161,6 +174,35 @@ struct Placeholder {
 }
 
 impl Object for Placeholder {}
+
+/// A list or a mapping that may have unknown parts.
+#[derive(Debug)]
+struct PartlyKnown {
+    value: Value,
+    scope: Scope,
+}
+
+impl Object for PartlyKnown {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        if self.value.as_map().is_some() { ObjectRepr::Map } else { ObjectRepr::Seq }
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
+        let part = match &self.value.data {
+            Data::List(items) | Data::Set(items) => items.get(key.as_usize()?)?,
+            _ => &self.value.as_map()?.entries().find(|entry| self.scope.part(&entry.key) == *key)?.value,
+        };
+        Some(self.scope.part(part))
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        match &self.value.data {
+            Data::List(items) | Data::Set(items) => Enumerator::Seq(items.len()),
+            Data::Map(map) => Enumerator::Values(map.entries().map(|entry| self.scope.part(&entry.key)).collect()),
+            _ => Enumerator::Empty,
+        }
+    }
+}
 
 /// Marks a filter's argument as unused, so that the result does not depend on its being unknown.
 pub fn discard(argument: &Jinja) {

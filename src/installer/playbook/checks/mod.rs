@@ -16,11 +16,12 @@ pub fn run(settings: Settings, hosts: &Hosts) {
     let mut kinds = HashSet::default();
     let one_of_each_kind: Vec<_> = inventory.hosts().filter(|&host| kinds.insert(inventory.groups_of(host))).collect();
 
-    for (position, check) in settings.profile.all_checks().enumerate() {
-        if !check.at.is_empty() && check.at.iter().all(|name| inventory.defined_anywhere(name).is_empty()) {
+    let checks = settings.profile.all_checks().enumerate();
+    for (position, check, at) in checks.flat_map(|(nth, check)| check.subjects().map(move |at| (nth, check, at))) {
+        if !at.is_empty() && at.iter().all(|name| inventory.defined_anywhere(name).is_empty()) {
             continue;
         }
-        let judge = Judge { position, check, settings };
+        let judge = Judge { position, check, at, settings };
         let members = match check.hosts {
             HostSet::FirstMaster => {
                 settings.report_all(judge.finding(settings));
@@ -44,6 +45,7 @@ pub fn run(settings: Settings, hosts: &Hosts) {
 struct Judge<'a> {
     position: usize,
     check: &'a Check,
+    at: &'a [String],
     /// Those of the first master.
     settings: Settings<'a>,
 }
@@ -51,6 +53,7 @@ struct Judge<'a> {
 /// What a check found on one host.
 struct Fault<'a> {
     check: &'a Check,
+    at: &'a [String],
     settings: Settings<'a>,
     /// The user's settings that the check read, in order.
     evidence: Vec<Definition>,
@@ -62,7 +65,7 @@ impl<'a> Judge<'a> {
     /// Whether hosts of the same groups may get different answers.
     fn differs_by_host(&self) -> bool {
         let differs = |name: &str| self.settings.resolver.differs_by_host(name);
-        let mut any = self.check.at_host || self.check.at.iter().any(|name| differs(name));
+        let mut any = self.check.at_host || self.at.iter().any(|name| differs(name));
         self.check.when.for_each_leaf(&mut |leaf| {
             any |= match leaf {
                 Condition::Jinja(expression) => expression.words().any(differs),
@@ -77,7 +80,7 @@ impl<'a> Judge<'a> {
         let mut reported = HashSet::default();
         for host in hosts {
             let settings = self.settings.of(host);
-            let line = definition_at_fault(self.check, settings).map(|definition| definition.name_span);
+            let line = definition_at_fault(self.at, settings).map(|definition| definition.name_span);
             if (self.check.at_host || !reported.contains(&line))
                 && let Some(finding) = self.finding(settings)
             {
@@ -106,11 +109,11 @@ impl<'a> Judge<'a> {
 
     /// None if the check passes on the host, or needs facts that are not given.
     fn finding(&self, settings: Settings<'a>) -> Option<Finding> {
-        let check = self.check;
-        if !check.at.is_empty() && definition_at_fault(check, settings).is_none() {
+        let Self { check, at, .. } = *self;
+        if !at.is_empty() && definition_at_fault(at, settings).is_none() {
             return None;
         }
-        let mut fault = Fault { check, settings, evidence: Vec::new(), stranger: None };
+        let mut fault = Fault { check, at, settings, evidence: Vec::new(), stranger: None };
         match fault.test() {
             Truth::Yes => Some(fault.finding().concerning(Subject::Check(self.position))),
             Truth::Maybe(why) if check.severity == Severity::Error && !why.reported && !why.is_a_fact => {
@@ -142,6 +145,6 @@ impl Fault<'_> {
 }
 
 /// The first of the check's variables that the user has set.
-fn definition_at_fault<'a>(check: &'a Check, settings: Settings<'a>) -> Option<&'a Definition> {
-    check.at.iter().find_map(|name| settings.resolver.definitions(settings.host, name).next())
+fn definition_at_fault<'a>(at: &'a [String], settings: Settings<'a>) -> Option<&'a Definition> {
+    at.iter().find_map(|name| settings.resolver.definitions(settings.host, name).next())
 }

@@ -17,7 +17,7 @@ impl Fault<'_> {
             .about(&check.workload.as_deref().map(WorkloadId::of_component))
             .suggest(self.meant_value());
         if let Some(words) = settings.pick(&check.stops) {
-            finding = finding.stops_at(words);
+            finding = finding.stops_at(&self.with_names(words));
         }
         finding = finding.notes(settings.pick(&check.stage).map(|stage| format!("that is {stage}")));
         if let Some((setting, allowed)) = &self.stranger {
@@ -50,7 +50,7 @@ impl Fault<'_> {
     fn places(&self) -> Vec<Place> {
         let Self { check, settings, .. } = *self;
         let inventory = settings.inventory();
-        let variable = definition_at_fault(check, settings).map(Definition::span);
+        let variable = definition_at_fault(self.at, settings).map(Definition::span);
         let host = inventory.listing(settings.host, "all").filter(|_| check.at_host);
         let group = check.group.as_ref().and_then(|group| inventory.group_span(group));
         // If the check names no line, the last setting read is the one that tipped it.
@@ -71,10 +71,18 @@ impl Fault<'_> {
         self.settings.evaluate(&Expression::new(expression), &mut Vec::new())
     }
 
+    fn with_names(&self, words: &str) -> String {
+        match self.at.first().and_then(|name| self.check.removed.get_key_value(name)) {
+            Some((old, new)) => words.replace("$old", old).replace("$new", new),
+            None => words.to_owned(),
+        }
+    }
+
     /// Each expression is shown by itself, so that a secret hides only its own part.
     fn filled_in(&self, words: &str) -> String {
         let mut text = String::new();
-        let mut rest = words;
+        let words = self.with_names(words);
+        let mut rest = &*words;
         while let Some((before, after)) = rest.split_once("{{")
             && let Some((expression, after)) = after.split_once("}}")
         {
@@ -87,7 +95,7 @@ impl Fault<'_> {
 
     fn meant_value(&self) -> Option<Suggestion> {
         let meant = self.value_of(self.check.meant.as_ref()?);
-        let setting = self.settings.written(&definition_at_fault(self.check, self.settings)?.name)?;
+        let setting = self.settings.written(&definition_at_fault(self.at, self.settings)?.name)?;
         if meant.known().is_err() || meant.is_null() || meant.secret {
             return None;
         }

@@ -1,5 +1,7 @@
 //! One of a profile's checks: an assertion of the installer's, a bug, or a variable that it ignores.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Deserializer};
 
 use super::{Choice, Condition};
@@ -18,6 +20,8 @@ pub struct Check {
     pub once: bool,
     #[serde(deserialize_with = "one_or_several")]
     pub at: Vec<String>,
+    /// In place of `at`: variables that are each a fault of their own, with what to do instead.
+    pub removed: BTreeMap<String, String>,
     pub at_host: bool,
     pub group: Option<String>,
     pub workload: Option<String>,
@@ -29,6 +33,13 @@ pub struct Check {
     pub stage: Choice<String>,
     pub help: String,
     pub meant: Option<String>,
+}
+
+impl Check {
+    /// The variables at which it points, for each time that it is made.
+    pub fn subjects(&self) -> impl Iterator<Item = &[String]> {
+        self.removed.keys().map(std::slice::from_ref).chain(self.removed.is_empty().then_some(&*self.at))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

@@ -72,6 +72,8 @@ impl Profile {
         for (name, default) in std::mem::take(&mut profile.defaults) {
             profile.variables.entry(name).or_default().default = default;
         }
+        // A removed name is no slip, and nobody is to be told that they meant it.
+        profile.lookalikes.extend(profile.assertions.iter().flat_map(|check| check.removed.keys().cloned()));
         Self { known_variables: variable_names::of(&profile), ..profile }
     }
 
