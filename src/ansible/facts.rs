@@ -9,7 +9,7 @@ use super::{Definition, HostId, Inventory};
 use crate::source::{Data, Failure, FileKind, SourceFile, Sources, Span, Value};
 
 /// The facts that sizes and assertions need. No other is kept, since a host's environment is among them.
-pub const FACTS: [&str; 11] = [
+pub const FACTS: [&str; 12] = [
     "ansible_all_ipv4_addresses",
     "ansible_all_ipv6_addresses",
     "ansible_architecture",
@@ -20,6 +20,7 @@ pub const FACTS: [&str; 11] = [
     "ansible_memtotal_mb",
     "ansible_os_family",
     "ansible_processor_vcpus",
+    "ansible_selinux",
     "ansible_service_mgr",
 ];
 

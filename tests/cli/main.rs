@@ -31,6 +31,7 @@ mod manual;
 #[cfg(unix)]
 mod mishaps;
 mod nodes;
+mod openshift_assertions;
 mod operators;
 mod output;
 mod pending;

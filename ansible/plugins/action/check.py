@@ -69,6 +69,7 @@ FACTS = (
     "ansible_memtotal_mb",
     "ansible_os_family",
     "ansible_processor_vcpus",
+    "ansible_selinux",
     "ansible_service_mgr",
 )
 TEMPLATE = re.compile(r"\{[{%#]")

@@ -1156,7 +1156,7 @@ checks:
     when: [{since: 3.10.54 3.11.23}, {not: *refuses-removed}]
     message: "`openshift_hostname` has no effect on this build"
     label: the node takes the machine's own name
-    help: use `openshift_kubelet_name_override`; builds from 3.10.106 and 3.11.74 refuse the old name
+    help: remove it; builds from 3.10.106 and 3.11.74 refuse it
 
   - <<: *ignored
     at: openshift_node_group_name

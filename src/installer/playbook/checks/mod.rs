@@ -116,6 +116,7 @@ impl<'a> Judge<'a> {
         let mut fault = Fault { check, at, settings, evidence: Vec::new(), stranger: None };
         match fault.test() {
             Truth::Yes => Some(fault.finding().concerning(Subject::Check(self.position))),
+            Truth::Maybe(_) if check.if_known => None,
             Truth::Maybe(why) if check.severity == Severity::Error && !why.reported && !why.is_a_fact => {
                 Some(fault.unverified(&why))
             }

@@ -14,6 +14,8 @@ pub struct Check {
     pub severity: Severity,
     /// Builds that nodefit does not know may accept it.
     pub needs_named_release: bool,
+    /// It is about a detail, and an unknown value does not leave it unverified.
+    pub if_known: bool,
     #[serde(rename = "for")]
     pub hosts: HostSet,
     /// The playbook makes it on the first of those hosts alone.
