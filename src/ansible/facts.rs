@@ -9,7 +9,7 @@ use super::{Definition, HostId, Inventory};
 use crate::source::{Data, Failure, FileKind, SourceFile, Sources, Span, Value};
 
 /// The facts that sizes and assertions need. No other is kept, since a host's environment is among them.
-pub const FACTS: [&str; 12] = [
+pub const FACTS: [&str; 14] = [
     "ansible_all_ipv4_addresses",
     "ansible_all_ipv6_addresses",
     "ansible_architecture",
@@ -18,8 +18,10 @@ pub const FACTS: [&str; 12] = [
     "ansible_distribution_version",
     "ansible_kernel",
     "ansible_memtotal_mb",
+    "ansible_mounts",
     "ansible_os_family",
     "ansible_processor_vcpus",
+    "ansible_python",
     "ansible_selinux",
     "ansible_service_mgr",
 ];

@@ -67,8 +67,10 @@ FACTS = (
     "ansible_distribution_version",
     "ansible_kernel",
     "ansible_memtotal_mb",
+    "ansible_mounts",
     "ansible_os_family",
     "ansible_processor_vcpus",
+    "ansible_python",
     "ansible_selinux",
     "ansible_service_mgr",
 )
