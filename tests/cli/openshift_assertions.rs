@@ -62,6 +62,8 @@ const REFUSED: &str = r#"
 3.9 openshift_logging_es5_techpreview=true; openshift_logging_install_logging=true; openshift_deployment_type=openshift-enterprise => openshift_deployment_type=origin
 3.11 ansible_service_broker_registry_type=rhcc; ansible_service_broker_install=true => ansible_service_broker_registry_url=a
 3.11 openshift_node_problem_detector_image_pull_policy=always; openshift_node_problem_detector_install=true => openshift_node_problem_detector_image_pull_policy=Always
+3.11 openshift_metering_hive_metastore_db_rds_instance_db_engine=oracle; openshift_metering_install=true; openshift_metering_hive_metastore_db_use_rds=True => openshift_metering_hive_metastore_db_rds_instance_db_engine=MySQL
+3.11 openshift_hosted_registry_storage_access_modes=['ReadWriteMany']; openshift_hosted_registry_storage_kind=hostpath => openshift_hosted_registry_storage_access_modes=['ReadWriteOnce']
 3.11 openshift_management_storage_class=local; openshift_management_install_management=true => openshift_management_storage_class=preconfigured
 3.11 openshift_hosted_registry_storage_provider=s3; openshift_hosted_registry_storage_kind=object; openshift_hosted_registry_storage_s3_bucket=a => openshift_hosted_registry_storage_s3_region=b
 "#;
@@ -127,6 +129,24 @@ fn groups_are_checked() {
     with("3.11", "", &format!("{GROUPED}\n[nfs]\nn[1:2]")).says("installer-check", "limited to one host");
     usual("3.9", "openshift_deployment_type=origin").check().says("installer-check", "no host in [etcd]");
     usual("3.10", "openshift_deployment_type=origin").check().is_clean();
+}
+
+#[test]
+fn every_host_needs_the_deployment_type() {
+    let with = |children| {
+        let groups = format!("{GROUPED}\n[lb]\nb1\n[all_of_it:children]\n{children}");
+        let rest = format!("{groups}\n[all_of_it:vars]\nopenshift_deployment_type=origin");
+        Project::with_hosts(&hosts("3.11", "", &rest)).check()
+    };
+    with("nodes").says("installer-check", "does not get the deployment type");
+    with("nodes\nlb").is_clean();
+}
+
+#[test]
+fn a_registry_is_allowed_where_no_policy_lists_any() {
+    for policy in ["", "openshift_master_image_policy_config={'disableScheduledImport': True}"] {
+        install("3.11", &format!("openshift_docker_insecure_registries=a.io\n{policy}")).check().is_clean();
+    }
 }
 
 #[test]
@@ -240,7 +260,11 @@ fn facts_decide_the_checks_of_a_host() {
         |name| json!({"ansible_distribution": "RedHat", "ansible_distribution_version": "7.6", "ansible_kernel": name});
     let selinux = |status, mode| json!({"ansible_selinux": {"status": status, "mode": mode, "type": "targeted"}});
     let addresses = json!({"ansible_all_ipv4_addresses": ["192.0.2.1"]});
-    let rows: [(&str, &str, &str, Value, &str); 15] = [
+    let fedora = |major| json!({"ansible_distribution": "Fedora", "ansible_python": {"version": {"major": major}}});
+    let rows: &[(&str, &str, &str, Value, &str)] = &[
+        ("3.11", "", "n1", fedora(2), "fail"),
+        ("3.11", "", "n1", fedora(3), "pass"),
+        ("3.11", "openshift_disable_check=['*']", "m1", memory(8000), "pass"),
         ("3.11", "", "m1", memory(15359), "fail"),
         ("3.11", "", "m1", memory(15360), "pass"),
         ("3.11", "", "n1", memory(7167), "fail"),
@@ -259,7 +283,32 @@ fn facts_decide_the_checks_of_a_host() {
     ];
     for (release, variables, host, facts, verdict) in rows {
         let project = install(release, variables).file(&format!("facts/{host}"), facts.to_string());
-        assert_eq!(project.check_with(&["--facts", "facts"]).verdict(), verdict, "{variables} {facts}");
+        assert_eq!(project.check_with(&["--facts", "facts"]).verdict(), *verdict, "{variables} {facts}");
         project.check().is_clean();
     }
+}
+
+#[test]
+fn too_little_free_space_is_a_warning() {
+    let findings = |variables, mounts: &[(&str, u64)]| {
+        let mount = |(path, gigabytes): &(&str, u64)| json!({"mount": path, "size_available": gigabytes * 1_000_000_000});
+        let facts = json!({"ansible_distribution": "CentOS", "ansible_mounts": Value::from_iter(mounts.iter().map(mount))});
+        let report = install("3.11", variables).file("facts/m1", facts.to_string()).check_with(&["--facts", "facts"]);
+        assert_eq!(report.verdict(), "pass");
+        report.findings().len()
+    };
+    assert_eq!(findings("", &[("/", 39)]), 1);
+    assert_eq!(findings("", &[("/", 40)]), 0);
+    assert_eq!(findings("", &[("/var", 30), ("/", 100)]), 1);
+    assert_eq!(findings("", &[("/var", 30), ("/var/lib/docker", 10), ("/", 5)]), 0);
+    assert_eq!(findings("openshift_check_min_host_disk_gb=10", &[("/", 10)]), 0);
+    assert_eq!(findings("openshift_disable_check=disk_availability", &[("/", 10)]), 0);
+}
+
+#[test]
+fn a_scale_up_has_no_health_checks() {
+    let groups = format!("{GROUPED}\n[new_nodes]\nn9 openshift_node_group_name=node-config-compute");
+    let facts = json!({"ansible_distribution": "CentOS", "ansible_memtotal_mb": 8000});
+    let project = Project::with_hosts(&hosts("3.11", "", &groups)).file("facts/m1", facts.to_string());
+    project.check_with(&["--facts", "facts"]).is_clean();
 }

@@ -1,5 +1,6 @@
 # Where a fresh install with openshift-ansible stops. Read from the last tag of each release branch.
 # This goes on from profile.yaml, and may use its anchors. The format is in docs/installer-profiles.md.
+# To Jinja a string and a mapping are sequences too, so a list is also told by the bracket that its JSON starts with.
 
 shared-by-assertions:
   - &at-once at once, before it changes a host
@@ -20,16 +21,25 @@ shared-by-assertions:
   - &other-tag [*releases-compared, openshift_image_tag is number or l_release not in openshift_image_tag | string]
   - &other-package [*releases-compared, openshift_pkg_version is number or l_release not in openshift_pkg_version | string]
   - &json-checked [{since: 3.11.0-0.5.0}, *sanity-checks]
-  - &providers-listed
-    openshift_master_identity_providers is sequence and not openshift_master_identity_providers | reject('mapping') | list
+  - &providers-listed >-
+    openshift_master_identity_providers is sequence and openshift_master_identity_providers is not string
+    and not openshift_master_identity_providers | reject('mapping') | list
   - &htpasswd-checked
     - {since: 3.10.0-0.29.0}
     - *sanity-checks
     - openshift_master_manage_htpasswd | d not in l_yes
     - {any: [{before: 3.10.28}, {since: "3.11"}, openshift_master_manage_htpasswd | d(none) is not none]}
-  - &sessions-paired >-
-    openshift_master_session_auth_secrets | d is sequence and openshift_master_session_encryption_secrets | d is sequence
-    and openshift_master_session_auth_secrets | length == openshift_master_session_encryption_secrets | length
+  - &sessions-listed >-
+    [openshift_master_session_auth_secrets | d([]), openshift_master_session_encryption_secrets | d([])]
+    | select('sequence') | reject('string') | reject('mapping') | list | length == 2
+  - &sessions-paired
+    - *sessions-listed
+    - openshift_master_session_auth_secrets | d([]) | length == openshift_master_session_encryption_secrets | d([]) | length
+  # The scale-up playbooks make no health checks.
+  - &health-checked
+    - {not: {any: [{hosts: [new_nodes, 1]}, {hosts: [new_masters, 1]}]}}
+    - ansible_distribution != 'Fedora'
+    - group_names | select('in', ['masters', 'nodes', 'etcd']) | list
   - &s3 [openshift_hosted_manage_registry, {is: [openshift_hosted_registry_storage_kind, [object]]}, {is: [openshift_hosted_registry_storage_provider, [s3]]}]
 
 # A name that starts with `l_` is not the installer's. It holds what several expressions need.
@@ -48,14 +58,19 @@ defaults:
   l_docker: {pick: [{if: {since: 3.10.0-0.29.0}, use: "1.13"}, {use: 1.9.1}]}
   l_kernels: {"7.5": 3.10.0-862.31.1, "7.6": 3.10.0-957.27.2, "7.7": 3.10.0-1062}
   l_memory_gb: >-
-    {{ openshift_check_min_host_memory_gb | d(0) | float
-    or (16 if group_names | intersect(['masters', 'new_masters']) else 8) }}
+    {{ openshift_check_min_host_memory_gb | d(0) | float or (16 if 'masters' in group_names else 8) }}
+  l_disk_gb: >-
+    {{ openshift_check_min_host_disk_gb | d(0) | float or (40 if 'masters' in group_names else 20 if 'etcd' in group_names else 15) }}
+  l_free_bytes: >-
+    {{ (ansible_mounts | selectattr('mount', 'eq', '/') | list + ansible_mounts | selectattr('mount', 'eq', '/var') | list)[-1].size_available
+    + ansible_mounts | selectattr('mount', 'match', '/var/') | selectattr('size_available', 'defined') | map(attribute='size_available') | sum }}
+  l_disabled_checks: "{{ ([openshift_disable_check | d] | flatten | join(',')).split(',') | map('trim') | list }}"
   l_allowed_registries: >-
     {%- set policy = openshift_master_image_policy_config | d({}) -%}
     {%- set policy = policy | from_json if policy is string else policy -%}
     {%- if openshift_master_image_policy_allowed_registries_for_import | d(none) is not none -%}
     {{ openshift_master_image_policy_allowed_registries_for_import }}
-    {%- elif policy is mapping and policy.allowedRegistriesForImport | d is sequence -%}
+    {%- elif policy is mapping and policy.allowedRegistriesForImport | d(none) is sequence -%}
     {{ policy.allowedRegistriesForImport | map(attribute='domainName') | map('d', '*') | list }}
     {%- endif -%}
   l_gluster_tags: >-
@@ -169,6 +184,19 @@ assertions:
   - <<: *deployment-type
     at: deployment_type
     when: [*checked, {not: {set: openshift_deployment_type}}, deployment_type | string is not search(l_placeholder)]
+
+  - for: cluster
+    at-host: true
+    if-known: true
+    when:
+      - [{since: 3.9.0-0.11.0}, {not: {any: [{set: openshift_deployment_type}, {set: deployment_type}]}}]
+      - hostvars[groups.masters[0]].openshift_deployment_type is defined or hostvars[groups.masters[0]].deployment_type is defined
+      - not hostvars[groups.masters[0]].skip_sanity_checks | d
+    message: a host does not get the deployment type that the first master has
+    label: the installer needs it on every host that it sets up
+    stops: openshift_deployment_type must be defined and one of origin, openshift-enterprise
+    stage: *at-init
+    help: set `openshift_deployment_type` in [OSEv3:vars], and list this host's group in [OSEv3:children]
 
   - for: cluster
     at: openshift_release
@@ -615,7 +643,7 @@ assertions:
     when:
       - *json-checked
       - openshift_master_image_policy_allowed_registries_for_import is not none
-      - openshift_master_image_policy_allowed_registries_for_import is not sequence
+      - not (openshift_master_image_policy_allowed_registries_for_import | to_json).startswith('[')
     message: the registries that are allowed for import are not a list
     label: Ansible does not read this as a list
     stops: expected list for openshift_master_image_policy_config
@@ -629,7 +657,7 @@ assertions:
       - openshift_master_image_policy_allowed_registries_for_import | d(none) is none
       - openshift_master_image_policy_config is mapping and openshift_master_image_policy_config.allowedRegistriesForImport | d
       - >-
-        openshift_master_image_policy_config.allowedRegistriesForImport is not sequence
+        not (openshift_master_image_policy_config.allowedRegistriesForImport | to_json).startswith('[')
         or openshift_master_image_policy_config.allowedRegistriesForImport | selectattr('domainName', 'undefined') | list
     message: "`allowedRegistriesForImport` is not a list of mappings with a `domainName`"
     label: the installer cannot read the registries here
@@ -657,9 +685,10 @@ assertions:
     if-known: true
     when:
       - [*json-checked, {given: $each}]
-      - l_allowed_registries is sequence and '[' not in l_allowed_registries | join
+      - l_allowed_registries is sequence and l_allowed_registries is not string and '[' not in l_allowed_registries | join
       - >-
-        [$each] | flatten | map('string') | map('lower') | map('regex_replace', '^(.*?://)?([^/]*@)?([^/:]*).*', '\\3')
+        [$each] | flatten | map('string') | map('lower') | map('regex_replace', '^(.*?://)?([^/]*@)?', '')
+        | map('regex_replace', '[/:].*', '')
         | reject('match', '(' ~ l_allowed_registries | map('regex_replace', ':[^:]*$', '') | join('|')
         | replace('.', '[.]') | replace('*', '.*') | replace('?', '.') ~ ')$') | list
     message: "`$each` names a registry that the image policy does not allow"
@@ -720,7 +749,7 @@ assertions:
     if-known: true
     when:
       - [{since: 3.11.319}, not openshift_named_certificate_omit_cafile | d]
-      - openshift_master_named_certificates is sequence and openshift_master_named_certificates | length > 0
+      - openshift_master_named_certificates is not string and openshift_master_named_certificates | select('mapping') | list
       - not openshift_master_named_certificates | selectattr('cafile', 'defined') | rejectattr('cafile', 'none') | list
     message: no named certificate has a `cafile`
     label: the cluster's own components would not trust the signer
@@ -750,7 +779,7 @@ assertions:
           - - &sessions-checked [{since: 3.10.0-0.16.0}, *sanity-checks]
             - openshift_master_session_auth_secrets | d(none) is not none or openshift_master_session_encryption_secrets | d(none) is not none
           - - &sessions-in-facts [{since: "3.9"}, {before: "3.10"}]
-            - not [openshift_master_session_auth_secrets | d([]), openshift_master_session_encryption_secrets | d([])] | reject('sequence') | list
+            - *sessions-listed
       - not: *sessions-paired
     message: the session secrets are not two lists of one length
     label: this needs a partner for each secret
@@ -909,18 +938,18 @@ assertions:
             | select('mapping') | map('list') | reject('superset', '$needs'.split()) | list
           - >-
             openshift_master_identity_providers | selectattr('kind', 'eq', '$kindIdentityProvider') | map(attribute='$key')
-            | select('mapping') | map('dict2items') | flatten | selectattr('value', 'sequence')
-            | selectattr('key', 'in', ['id', 'email', 'name', 'preferredUsername', 'preferred_username']) | list | length
-            < openshift_master_identity_providers | selectattr('kind', 'eq', '$kindIdentityProvider') | map(attribute='$key')
-            | select('mapping') | map('length') | sum
+            | select('mapping') | map('list') | reject('subset', ['id', 'email', 'name', 'preferredUsername', 'preferred_username']) | list
+          - >-
+            openshift_master_identity_providers | selectattr('kind', 'eq', '$kindIdentityProvider') | map(attribute='$key')
+            | select('mapping') | map('dict2items') | flatten | map(attribute='value') | map('to_json') | map('first') | reject('eq', '[') | list
     message: the `$key` of the $kindIdentityProvider are not in the form that it needs
     stops: "|failed … $key for provider $kindIdentityProvider must be …"
     help: "write a mapping of lists, such as {'id': ['…']}; its keys may be id, email, name and preferredUsername"
 
   - <<: *provider
     each:
-      - {kind: RequestHeader, key: headers, wrong: reject('sequence'), form: a list}
-      - {kind: OpenID, key: extraScopes, wrong: reject('sequence'), form: a list}
+      - {kind: RequestHeader, key: headers, wrong: &no-list "map('to_json') | map('first') | reject('eq', '[')", form: a list}
+      - {kind: OpenID, key: extraScopes, wrong: *no-list, form: a list}
       - {kind: OpenID, key: extraAuthorizeParameters, wrong: reject('mapping'), form: a mapping}
       - kind: OpenID
         key: urls
@@ -1062,6 +1091,17 @@ assertions:
     stops: $words, you must provide the ansible_service_broker_registry_$name
     stage: *at-the-end
     help: set `ansible_service_broker_registry_$name`
+
+  - at: openshift_metering_hive_metastore_db_rds_instance_db_engine
+    if-known: true
+    when:
+      - [{since: 3.11.0-0.12.0}, openshift_metering_install, openshift_metering_hive_metastore_db_use_rds]
+      - openshift_metering_hive_metastore_db_rds_create | d(true) | bool
+      - {not: {any: [{set: openshift_metering_hive_metastore_db_driver}, {set: openshift_metering_hive_metastore_db_deployment_type}]}}
+      - openshift_metering_hive_metastore_db_rds_instance_db_engine | string | lower not in ['mysql', 'postgres']
+    message: metering has no driver for this database engine
+    stage: *at-the-end
+    help: use MySQL or postgres
 
   - at: openshift_node_problem_detector_image_pull_policy
     when: [{since: 3.10.0-0.29.0}, openshift_node_problem_detector_install, openshift_node_problem_detector_state | d('present') == 'present']
@@ -1253,6 +1293,19 @@ assertions:
     stage: *at-the-end
     help: add a host to [nfs], or set `openshift_$each_storage_host`
 
+  # The installer means to say that hostpath storage only supports ReadWriteOnce, and fails on its own message.
+  - each: *volumes
+    at: openshift_$each_storage_access_modes
+    if-known: true
+    when:
+      - [{since: 3.10.0-0.68.0}, openshift_$each_storage_create_pv, {is: [openshift_$each_storage_kind, [hostpath]]}]
+      - openshift_$each_storage_access_modes is not string and openshift_$each_storage_access_modes[0] != 'ReadWriteOnce'
+    message: a hostpath volume can only be ReadWriteOnce
+    label: this starts with another mode
+    stops: "'list' object has no attribute 'join'"
+    stage: *at-the-end
+    help: write ['ReadWriteOnce']
+
   - at: openshift_management_install_management
     workload: cfme
     when:
@@ -1295,17 +1348,44 @@ assertions:
     at: ansible_memtotal_mb
     at-host: true
     when:
-      - ansible_distribution != 'Fedora'
-      - group_names | intersect(['masters', 'new_masters', 'nodes', 'new_nodes', 'etcd'])
-      - not ([openshift_disable_check | d] | flatten | join(',')).split(',') | map('trim') | intersect(['memory_availability', '*'])
+      - *health-checked
+      - "'memory_availability' not in l_disabled_checks and '*' not in l_disabled_checks"
       - ansible_memtotal_mb | int + 1024 < l_memory_gb | float * 1024
     message: a host has too little memory for the installer's health check
-    label: this has {{ ansible_memtotal_mb }} MiB, and needs {{ (l_memory_gb | float * 1024 - 1024) | int }}
+    label: this has {{ ansible_memtotal_mb }} MiB, and needs {{ (l_memory_gb | float * 1024 - 1024) | int }} MiB
     stops: Available memory (… GiB) is too far below recommended value (… GiB)
     stage: *at-health
     help: >-
       give masters 16 GiB and other nodes 8, lower that with `openshift_check_min_host_memory_gb`,
       or add memory_availability to `openshift_disable_check`
+
+  # Space may have been freed since the facts were gathered.
+  - for: cluster
+    at: ansible_mounts
+    at-host: true
+    severity: warning
+    when:
+      - [{since: 3.6.173.0.83 3.7.0-0.178.2}, *health-checked]
+      - "'disk_availability' not in l_disabled_checks and '*' not in l_disabled_checks"
+      - openshift_check_min_host_disk_gb | d(0) is not mapping
+      - l_free_bytes | int < l_disk_gb | float * 1000000000
+    message: a host has too little free space in /var for the installer's health check
+    label: this has {{ l_free_bytes | int // 1000000 }} MB, and needs {{ (l_disk_gb | float * 1000) | int }} MB
+    stops: Available disk space in "/var" (… GB) is below minimum recommended (… GB)
+    stage: *at-health
+    help: >-
+      leave 40 GB free on masters, 20 on etcd hosts and 15 on other nodes, lower that with `openshift_check_min_host_disk_gb`,
+      or add disk_availability to `openshift_disable_check`
+
+  - for: cluster
+    at: ansible_python
+    at-host: true
+    when: [{since: 3.9.0-0.11.0}, *sanity-checks, ansible_distribution == 'Fedora', ansible_python.version.major != 3]
+    message: Ansible uses Python 2 on a Fedora host
+    label: Fedora needs Python 3
+    stops: openshift-ansible requires Python 3 for Fedora
+    stage: *at-init
+    help: set `ansible_python_interpreter` to /usr/bin/python3
 
   # Python 2 sorts the `el7` of a release's first kernel after any number.
   - for: cluster
