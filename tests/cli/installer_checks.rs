@@ -10,7 +10,7 @@ const REFUSED: &[(&str, &str, &str)] = &[
     ("3.11", "openshift_hosted_grafana_deploy=true", "openshift_enable_unsupported_configurations=true"),
     ("3.11", "openshift_additional_projects=\"{'a': {'default_node_selector': ''}}\"", "skip_sanity_checks=1"),
     ("3.11", "openshift_logging_install_logging=true", "openshift_logging_es_nodeselector={}"),
-    ("3.7", "openshift_metrics_storage_kind=dynamic", "openshift_cloudprovider_kind=aws"),
+    ("3.7", "openshift_metrics_storage_kind=dynamic", "openshift_cloudprovider_kind=aws\nopenshift_clusterid=a"),
     ("3.9", "openshift_logging_storage_kind=dynamic", "dynamic_volumes_check=false"),
     (
         "3.9",
@@ -59,7 +59,7 @@ fn an_error_that_rests_on_the_assumed_build_names_the_first_that_refuses() {
 #[test]
 fn an_error_that_rests_on_a_guessed_release_says_so() {
     let text = hosts("X", "openshift_hosted_registry_storage_kind=nfs", &format!("{LABELLED}\n[nfs]\nm1"));
-    Project::with_hosts(&text)
+    Project::with_hosts(&text.replace("openshift_release=vX", ""))
         .check()
         .says("installer-check", "release 3.9 is a guess, and on 3.6 and 3.7 this is no error");
 }

@@ -5,8 +5,13 @@ const NFS: &str = "openshift_enable_unsupported_configurations=true\n[nfs]\nm1\n
 const METRICS: &str = "openshift_metrics_install_metrics=true";
 const GLUSTER: &str = "openshift_storage_glusterfs_is_native=false\n[glusterfs]\ng[1:3]\n[OSEv3:vars]";
 
+fn with_etcd(release: &str, variables: &str) -> Project {
+    let nodes = if release.starts_with("3.1") { GROUPED } else { LABELLED };
+    Project::with_hosts(&hosts(release, variables, &format!("{nodes}\n[etcd]\nm1")))
+}
+
 fn check(release: &str, lines: &[&str]) -> Report {
-    usual(release, &lines.join("\n")).check()
+    with_etcd(release, &lines.join("\n")).check()
 }
 
 #[test]
@@ -16,7 +21,7 @@ fn the_brokers_etcd_warns_until_something_can_bind_it() {
     report.says("unbound-claim", "`etcd` of the Ansible service broker");
     for cure in [
         &format!("openshift_hosted_etcd_storage_kind=nfs\n{NFS}"),
-        "openshift_cloudprovider_kind=aws",
+        "openshift_cloudprovider_kind=aws\nopenshift_clusterid=a",
         "ansible_service_broker_install=false",
         r#"openshift_persistent_volume_extras=[{"name": "x", "capacity": "1Gi", "access_modes": ["ReadWriteOnce"]}]"#,
     ] {
@@ -85,14 +90,15 @@ fn one_volume_serves_one_replica() {
 fn monitoring_claims_for_each_of_its_pods() {
     let stored = "openshift_cluster_monitoring_operator_alertmanager_storage_enabled=true";
     check("3.11", &[stored]).says("unbound-claim", "`alertmanager-main-db-alertmanager-main-2`");
-    check("3.11", &[stored, "openshift_cloudprovider_kind=gce"]).is_clean();
+    check("3.11", &[stored, "openshift_cloudprovider_kind=gce\nopenshift_gcp_project=a\nopenshift_gcp_prefix=a"])
+        .is_clean();
 }
 
 #[test]
 fn a_volume_given_with_the_inventory_counts() {
     let volume =
         object("v1", "PersistentVolume", "{name: v}", "spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce]}");
-    usual("3.9", BROKER).file("volume.yaml", volume).check_with(&["volume.yaml"]).is_clean();
+    with_etcd("3.9", BROKER).file("volume.yaml", volume).check_with(&["volume.yaml"]).is_clean();
 }
 
 #[test]

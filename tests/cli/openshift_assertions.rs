@@ -64,6 +64,7 @@ const REFUSED: &str = r#"
 3.11 openshift_node_problem_detector_image_pull_policy=always; openshift_node_problem_detector_install=true => openshift_node_problem_detector_image_pull_policy=Always
 3.11 openshift_metering_hive_metastore_db_rds_instance_db_engine=oracle; openshift_metering_install=true; openshift_metering_hive_metastore_db_use_rds=True => openshift_metering_hive_metastore_db_rds_instance_db_engine=MySQL
 3.11 openshift_hosted_registry_storage_access_modes=['ReadWriteMany']; openshift_hosted_registry_storage_kind=hostpath => openshift_hosted_registry_storage_access_modes=['ReadWriteOnce']
+3.11 openshift_logging_storage_kind=hostpath => openshift_logging_storage_access_modes=['ReadWriteOnce']
 3.11 openshift_management_storage_class=local; openshift_management_install_management=true => openshift_management_storage_class=preconfigured
 3.11 openshift_hosted_registry_storage_provider=s3; openshift_hosted_registry_storage_kind=object; openshift_hosted_registry_storage_s3_bucket=a => openshift_hosted_registry_storage_s3_region=b
 "#;
@@ -114,6 +115,15 @@ fn a_release_is_two_or_three_numbers() {
         assert_eq!(usual(release, "").check().findings(), ["error installer-check:3"], "{release}");
     }
     usual("3.11.0", "").check().is_clean();
+}
+
+#[test]
+fn a_version_that_is_read_as_3_1_stops_the_playbook() {
+    for setting in ["openshift_release=3.10", "openshift_pkg_version=-3.10"] {
+        let text = hosts("X", setting, GROUPED).replace("openshift_release=vX", "");
+        let findings = Project::with_hosts(&text).check().findings();
+        assert_eq!(findings, ["error installer-check:2", "warning misread-value:2"], "{setting}");
+    }
 }
 
 #[test]
@@ -180,7 +190,14 @@ fn each_removed_variable_has_its_own_finding_and_cure() {
 
 #[test]
 fn a_real_name_is_no_slip() {
-    for name in ["openshift_prometheus_pvc_name", "openshift_prometheus_alertbuffer_pvc_name", "oreg_url_node"] {
+    for name in [
+        "openshift_prometheus_pvc_name",
+        "openshift_prometheus_alertmanager_pvc_name",
+        "openshift_prometheus_alertbuffer_pvc_name",
+        "openshift_logging_fluentd_app_port",
+        "openshift_master_oauth_template",
+        "oreg_url_node",
+    ] {
         install("3.10", &format!("{name}=a")).check().is_clean();
     }
 }
@@ -291,8 +308,10 @@ fn facts_decide_the_checks_of_a_host() {
 #[test]
 fn too_little_free_space_is_a_warning() {
     let findings = |variables, mounts: &[(&str, u64)]| {
-        let mount = |(path, gigabytes): &(&str, u64)| json!({"mount": path, "size_available": gigabytes * 1_000_000_000});
-        let facts = json!({"ansible_distribution": "CentOS", "ansible_mounts": Value::from_iter(mounts.iter().map(mount))});
+        let mount =
+            |(path, gigabytes): &(&str, u64)| json!({"mount": path, "size_available": gigabytes * 1_000_000_000});
+        let facts =
+            json!({"ansible_distribution": "CentOS", "ansible_mounts": Value::from_iter(mounts.iter().map(mount))});
         let report = install("3.11", variables).file("facts/m1", facts.to_string()).check_with(&["--facts", "facts"]);
         assert_eq!(report.verdict(), "pass");
         report.findings().len()

@@ -51,7 +51,7 @@ fn a_shortfall_that_another_order_avoids_is_a_warning() {
 fn elasticsearch_on_host_mounts_needs_a_node_for_each_member() {
     let variables = format!(
         "openshift_logging_es_cluster_size=3\nopenshift_logging_install_logging=true\nopenshift_logging_es_nodeselector={{'{COMPUTE}': 'true'}}
-        openshift_logging_elasticsearch_storage_type=hostmount"
+        openshift_logging_elasticsearch_storage_type=hostmount\nopenshift_logging_elasticsearch_hostmount_path=/a"
     );
     let project = usual("3.11", &variables);
     assert_eq!(project.check().findings(), ["error too-few-nodes:2"]);

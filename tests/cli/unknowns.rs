@@ -72,7 +72,7 @@ fn cloud_labels_are_unknown_and_host_names_are_likely() {
     };
     let zone = "failure-domain.beta.kubernetes.io/zone=a";
     assert_eq!(
-        [check(zone, "openshift_cloudprovider_kind=aws").verdict(), check(zone, "").verdict()],
+        [check(zone, "openshift_cloudprovider_kind=aws\nopenshift_clusterid=a").verdict(), check(zone, "").verdict()],
         ["unverified", "fail"]
     );
     assert_eq!(check("kubernetes.io/hostname=i1", "").findings(), ["note assumed-label:2"]);

@@ -15,7 +15,6 @@ fn settings_that_do_nothing_are_warnings() {
         ("3.9", "openshift_node_lables={'a': 'b'}", "near-miss"),
         ("3.11", "openshift_metrics_install_metrics=true # later", "misread-value"),
         ("3.11", "openshift_metrics_install_metrics=y", "misread-value"),
-        ("3.10", "openshift_pkg_version=-3.10", "misread-value"),
     ];
     for (release, line, rule) in cases {
         let report = usual(release, line).check();

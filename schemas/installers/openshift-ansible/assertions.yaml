@@ -44,7 +44,6 @@ shared-by-assertions:
 
 # A name that starts with `l_` is not the installer's. It holds what several expressions need.
 defaults:
-  skip_sanity_checks: false
   openshift_master_api_port: {pick: [{if: {since: 3.10.0-0.27.0}, use: "8443"}, {use: 8443}]}
   # What a script fills in before the install, such as ${VERSION}.
   l_placeholder: "[$<%]"
@@ -92,6 +91,12 @@ lookalikes:
   - openshift_prometheus_pvc_name
   - openshift_prometheus_alertmanager_pvc_name
   - openshift_prometheus_alertbuffer_pvc_name
+  - openshift_logging_fluentd_app_port
+  - openshift_logging_fluentd_ops_host
+  - openshift_logging_mux_app_port
+  - openshift_logging_mux_ops_host
+  - openshift_master_oauth_template
+  - openshift_cluster_id
 
 assertions:
   # Groups and hosts
@@ -214,6 +219,16 @@ assertions:
         - {use: openshift_release is "…" which is not a valid version string.}
     stage: {pick: [{if: l_release.count('.') == 3, use: *at-init}, {use: *at-once}]}
     help: write the release alone, such as v3.11; a build goes in `openshift_image_tag` and `openshift_pkg_version`
+
+  - for: masters
+    at: openshift_release
+    if-known: true
+    when: [{since: "3.9"}, openshift_release is number, openshift_release == 3.1]
+    message: the installer has no scheduler policy for release 3.1
+    label: this is a number, and loses its last zero
+    stops: Unknown short_version 3.1
+    stage: *at-masters
+    help: write v3.10
 
   - each:
       - {name: openshift_image_tag, differs: *other-tag, example: "v{{ l_release }}"}
@@ -629,7 +644,7 @@ assertions:
     at: [oreg_url, openshift_deployment_type, deployment_type]
     severity: warning
     when:
-      - [{since: 3.11.0-0.5.0}, *sanity-checks]
+      - [{since: 3.11.0-0.6.0}, *sanity-checks]
       - any: ["'registry.redhat.io' in oreg_url | d | string", [oreg_url | d(none) is none, *enterprise]]
       - oreg_auth_password | d(none) is none
     message: the images come from registry.redhat.io, and `oreg_auth_password` is not set
@@ -1305,6 +1320,17 @@ assertions:
     stops: "'list' object has no attribute 'join'"
     stage: *at-the-end
     help: write ['ReadWriteOnce']
+
+  - at: openshift_logging_storage_kind
+    if-known: true
+    when:
+      - [{since: 3.10.0-0.68.0}, openshift_logging_storage_create_pv, {not: {set: openshift_logging_storage_access_modes}}]
+      - {is: [openshift_logging_storage_kind, [hostpath]]}
+    message: the installer refuses its own default access mode for a hostpath volume of logging
+    label: the default has one list too many around it
+    stops: "'list' object has no attribute 'join'"
+    stage: *at-the-end
+    help: set `openshift_logging_storage_access_modes` to ['ReadWriteOnce']
 
   - at: openshift_management_install_management
     workload: cfme
