@@ -702,8 +702,8 @@ assertions:
       - [*json-checked, {given: $each}]
       - l_allowed_registries is sequence and l_allowed_registries is not string and '[' not in l_allowed_registries | join
       - >-
-        [$each] | flatten | map('string') | map('lower') | map('regex_replace', '^(.*?://)?([^/]*@)?', '')
-        | map('regex_replace', '[/:].*', '')
+        [$each] | flatten | map('string') | map('lower') | map('regex_replace', '^.*?://', '')
+        | map('regex_replace', '^[^/]*@', '') | map('regex_replace', '[/:].*', '')
         | reject('match', '(' ~ l_allowed_registries | map('regex_replace', ':[^:]*$', '') | join('|')
         | replace('.', '[.]') | replace('*', '.*') | replace('?', '.') ~ ')$') | list
     message: "`$each` names a registry that the image policy does not allow"
