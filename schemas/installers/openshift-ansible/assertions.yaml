@@ -34,6 +34,7 @@ shared-by-assertions:
     | select('sequence') | reject('string') | reject('mapping') | list | length == 2
   - &sessions-paired
     - *sessions-listed
+    - {any: [{before: "3.10"}, [{set: openshift_master_session_auth_secrets}, {set: openshift_master_session_encryption_secrets}]]}
     - openshift_master_session_auth_secrets | d([]) | length == openshift_master_session_encryption_secrets | d([]) | length
   # The scale-up playbooks make no health checks.
   - &health-checked
@@ -44,6 +45,7 @@ shared-by-assertions:
 
 # A name that starts with `l_` is not the installer's. It holds what several expressions need.
 defaults:
+  skip_sanity_checks: false
   openshift_master_api_port: {pick: [{if: {since: 3.10.0-0.27.0}, use: "8443"}, {use: 8443}]}
   # What a script fills in before the install, such as ${VERSION}.
   l_placeholder: "[$<%]"
@@ -190,16 +192,16 @@ assertions:
     at: deployment_type
     when: [*checked, {not: {set: openshift_deployment_type}}, deployment_type | string is not search(l_placeholder)]
 
+  # The playbook needs it for a host's facts, before it comes to the sanity checks.
   - for: cluster
     at-host: true
     if-known: true
     when:
       - [{since: 3.9.0-0.11.0}, {not: {any: [{set: openshift_deployment_type}, {set: deployment_type}]}}]
       - hostvars[groups.masters[0]].openshift_deployment_type is defined or hostvars[groups.masters[0]].deployment_type is defined
-      - not hostvars[groups.masters[0]].skip_sanity_checks | d
     message: a host does not get the deployment type that the first master has
     label: the installer needs it on every host that it sets up
-    stops: openshift_deployment_type must be defined and one of origin, openshift-enterprise
+    stops: "'openshift_deployment_type' is undefined"
     stage: *at-init
     help: set `openshift_deployment_type` in [OSEv3:vars], and list this host's group in [OSEv3:children]
 

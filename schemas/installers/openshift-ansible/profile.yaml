@@ -23,7 +23,7 @@ shared:
   - &asserted-mapping {pick: [{if: *assertions, use: mapping}, {use: templated}]}
   - &hands-out-compute [{since: 3.9.4}, {before: "3.10"}]
   - &on-36 {before: "3.7"}
-  - &sanity-checks not skip_sanity_checks | d
+  - &sanity-checks not skip_sanity_checks
   - &supported-only {not: openshift_enable_unsupported_configurations}
   - &refuses-removed [{since: 3.10.106 3.11.74}, *sanity-checks]
   - &refuses-nfs [{since: 3.9.21 3.10.0-0.20.0}, *sanity-checks, *supported-only]
