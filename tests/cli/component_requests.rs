@@ -165,7 +165,10 @@ fn openstacks_controller_may_wait_for_coredns() {
     let check = |release, more: &str| {
         kubespray(release, THREE, &format!("cloud_provider: external\nexternal_cloud_provider: openstack\n{more}"))
     };
-    let waits = |release, more: &str| check(release, more).findings() == ["error installer-bug:2"];
+    let waits = |release, more: &str| {
+        check(release, &format!("enable_nodelocaldns: false\n{more}")).findings() == ["error installer-bug:2"]
+    };
+    assert_eq!(check("2.24", "").findings(), ["warning installer-bug:2"]);
     check("2.24", "").says("installer-bug", &format!("add {{key: {UNINITIALIZED}, operator: Exists"));
     assert!(waits("2.24", "external_openstack_auth_url: https://1.example.test:5000/v3"));
     assert!(waits("2.25", "external_openstack_cloud_controller_dns_policy: ClusterFirstWithHostNet"));

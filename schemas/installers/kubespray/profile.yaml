@@ -986,29 +986,37 @@ checks:
     help: add [k8s_cluster:children], with the control plane's group and the workers' (up to 2.15, [k8s-cluster:children])
 
   # Every 2.24 tag has this DNS policy, and later ones take it from a variable. No other cloud's controller has it.
-  - rule: installer-bug
+  - &waits-for-dns
+    rule: installer-bug
     at: external_cloud_provider
     workload: coredns
     when:
-      - *external-cloud
-      - {is: [external_cloud_provider, [openstack]]}
-      - any:
-          - [{since: "2.24"}, {before: "2.25"}]
-          - [{since: "2.25"}, {is: [external_openstack_cloud_controller_dns_policy, [ClusterFirstWithHostNet]]}]
-      - *coredns
-      - external_openstack_auth_url | default('') is not search('://([0-9.]+([:/]|$)|[^a-zA-Z0-9])')
-      # Each toleration is spelt as key,operator,value,effect.
-      - >-
-        dns_extra_tolerations | default([], true) | map(attribute='key', default='') | zip(
-          dns_extra_tolerations | default([], true) | map(attribute='operator', default=''),
-          dns_extra_tolerations | default([], true) | map(attribute='value', default=''),
-          dns_extra_tolerations | default([], true) | map(attribute='effect', default=''))
-        | map('join', ',')
-        | select('match', '(,Exists,|node.cloudprovider.kubernetes.io/uninitialized,(Exists,|(Equal)?,[Tt]rue)),(NoSchedule)?$')
-        | list | length == 0
+      - {not: enable_nodelocaldns}
+      - &needs-cluster-dns
+        - *external-cloud
+        - {is: [external_cloud_provider, [openstack]]}
+        - any:
+            - [{since: "2.24"}, {before: "2.25"}]
+            - [{since: "2.25"}, {is: [external_openstack_cloud_controller_dns_policy, [ClusterFirstWithHostNet]]}]
+        - *coredns
+        - external_openstack_auth_url | default('') is not search('://([0-9.]+([:/]|$)|[^a-zA-Z0-9])')
+        # Each toleration is spelt as key,operator,value,effect.
+        - >-
+          dns_extra_tolerations | default([], true) | map(attribute='key', default='') | zip(
+            dns_extra_tolerations | default([], true) | map(attribute='operator', default=''),
+            dns_extra_tolerations | default([], true) | map(attribute='value', default=''),
+            dns_extra_tolerations | default([], true) | map(attribute='effect', default=''))
+          | map('join', ',')
+          | select('match', '(,Exists,|node.cloudprovider.kubernetes.io/uninitialized,(Exists,|(Equal)?,[Tt]rue)),(NoSchedule)?$')
+          | list | length == 0
     message: the OpenStack cloud controller needs CoreDNS, which does not tolerate node.cloudprovider.kubernetes.io/uninitialized
     label: every node keeps that taint until this controller has looked up the cloud's address
     help: "add {key: node.cloudprovider.kubernetes.io/uninitialized, operator: Exists, effect: NoSchedule} to the list `dns_extra_tolerations`"
+  # The cache on each node sends other names than the cluster's upstream, so the lookup is slow but can succeed.
+  - <<: *waits-for-dns
+    severity: warning
+    when: [enable_nodelocaldns, *needs-cluster-dns]
+    message: the OpenStack cloud controller depends on the nodes' DNS cache, since CoreDNS does not tolerate node.cloudprovider.kubernetes.io/uninitialized
 
   # Variables that a release ignores
   - &ignored
