@@ -120,8 +120,7 @@ impl Settings<'_> {
             return Some(Setting { text, folder: Path::new("") });
         }
         let text = keys.iter().find_map(|(section, key)| self.written(section, key))?;
-        let text = Vec::from_iter(text.lines().map(without_comment)).join("\n");
-        Some(Setting { text, folder: self.path.parent()? })
+        Some(Setting { text: text.to_owned(), folder: self.path.parent()? })
     }
 
     /// To Python's parser a key may be in any case, a section may not, and every section inherits from `[DEFAULT]`.
@@ -193,7 +192,8 @@ fn parse(text: &str) -> Result<Ini, String> {
     dialect.multiline = true;
     dialect.enable_inline_comments = false;
     let mut ini = Ini::new_from_defaults(dialect);
-    ini.read(text.to_owned())?;
+    let text = Vec::from_iter(text.lines().map(without_comment)).join("\n");
+    ini.read(text.clone())?;
     for (section, entries) in ini.get_map_ref() {
         let is_refused = |line: &str| {
             let key = line.split(['=', ':']).next().unwrap_or(line).trim();

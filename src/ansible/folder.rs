@@ -15,6 +15,8 @@ use super::config::IgnoredNames;
 use super::sniff;
 use crate::source::{Disk, Failure, PathKind, Walk};
 
+pub const VARS_FOLDERS: [&str; 2] = ["group_vars", "host_vars"];
+
 /// What Ansible puts after the name of a group or host. It reads only the first entry that exists.
 const ENDINGS: [&str; 4] = ["", ".yml", ".yaml", ".json"];
 

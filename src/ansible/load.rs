@@ -37,7 +37,9 @@ pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Resul
     if let Some(folder) = options.playbook_dir
         && !sources.disk.is_folder(&Path::new(".").join(folder))
     {
-        return Err(Failure::new(format!("the playbook's folder {} does not exist", folder.display())).into());
+        return Err(
+            Failure::new(format!("{} is no folder: name the one that holds the playbook", folder.display())).into()
+        );
     }
     if let Some(play) = options.play {
         return play::load(sources, play, options);

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::HashMap;
 
 use super::config::{self, AnsibleConfig};
-use super::folder::{entries, vars_folder_of};
+use super::folder::{VARS_FOLDERS, entries, vars_folder_of};
 use super::sniff;
 use crate::source::{Disk, Failure};
 
@@ -24,7 +24,7 @@ pub struct Project {
 struct Survey {
     /// The settings of each of those folders that has an `ansible.cfg`, by the resolved inventories that they name.
     config_by_inventory: HashMap<PathBuf, Arc<AnsibleConfig>>,
-    /// Those that have a playbook with `group_vars` or `host_vars` beside it.
+    /// Those, and their `playbooks`, that have a playbook with `group_vars` or `host_vars` beside it.
     playbook_folders: Vec<PathBuf>,
 }
 
@@ -94,8 +94,10 @@ impl Survey {
                     survey.config_by_inventory.entry(disk.resolve(inventory)).or_insert_with(|| config.clone());
                 }
             }
-            if has_playbook_variables(disk, &folder) && (folder == top || !has_an_inventory(disk, &folder)) {
-                survey.playbook_folders.push(folder);
+            let mut with_variables = vec![folder.join("playbooks"), folder.clone()];
+            with_variables.retain(|folder| has_playbook_variables(disk, folder));
+            if !with_variables.is_empty() && (folder == top || !is_another_project(disk, &folder)) {
+                survey.playbook_folders.extend(with_variables);
             }
         }
         survey
@@ -104,20 +106,25 @@ impl Survey {
 
 /// Whether the folder has a playbook, and `group_vars` or `host_vars` beside that.
 pub fn has_playbook_variables(disk: &Disk, folder: &Path) -> bool {
-    let is_a_playbook = |path: &PathBuf| {
-        sniff::is_yaml(path)
-            && disk.is_file(path)
-            && disk.open(path).is_ok_and(|opened| sniff::is_playbook(&String::from_utf8_lossy(opened.head())))
-    };
-    ["group_vars", "host_vars"].iter().any(|name| disk.is_folder(&folder.join(name)))
+    let is_a_playbook =
+        |path: &PathBuf| sniff::is_yaml(path) && head(disk, path).is_some_and(|text| sniff::is_playbook(&text));
+    VARS_FOLDERS.iter().any(|name| disk.is_folder(&folder.join(name)))
         && entries(disk, folder).iter().any(is_a_playbook)
 }
 
 /// A folder beside an inventory's that has one of its own is another project's.
-fn has_an_inventory(disk: &Disk, folder: &Path) -> bool {
-    let is_one = |path: &PathBuf| {
-        let stem = path.file_stem().unwrap_or_default();
-        sniff::is_ini(path) || ["hosts", "inventory", "inventories"].iter().any(|name| stem == *name)
+fn is_another_project(disk: &Disk, folder: &Path) -> bool {
+    let is_an_inventory = |path: &PathBuf| {
+        if disk.is_folder(path) {
+            return path.ends_with("inventory") || path.ends_with("inventories");
+        }
+        sniff::is_named_like_one(path)
+            && head(disk, path).is_some_and(|text| !sniff::declared_groups(path, &text).is_empty())
     };
-    entries(disk, folder).iter().any(is_one)
+    entries(disk, folder).iter().any(is_an_inventory)
+}
+
+fn head(disk: &Disk, path: &Path) -> Option<String> {
+    let opened = disk.is_file(path).then(|| disk.open(path).ok())??;
+    Some(String::from_utf8_lossy(opened.head()).into_owned())
 }

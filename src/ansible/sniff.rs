@@ -108,5 +108,5 @@ fn is_template(text: &str) -> bool {
 pub fn is_playbook(text: &str) -> bool {
     let is_a_list = content_lines(text).next().is_some_and(|line| line.starts_with(['-', '[']));
     let mut keys = entries(text).filter_map(|entry| key(entry.trim_start_matches(['-', ' '])));
-    is_a_list && keys.any(|key| key == "hosts" || key.ends_with("import_playbook"))
+    is_a_list && keys.any(|key| matches!(key, "hosts" | "include") || key.ends_with("import_playbook"))
 }

@@ -58,7 +58,8 @@ impl Vault {
         self.passwords.push(Arc::new(Password { bytes, ..Password::default() }));
     }
 
-    /// With the passwords that Ansible's settings name. Often only the person who installs has those files.
+    /// With the passwords that Ansible's settings name. Often only the person who installs has those files, or may read
+    /// them, so one that cannot be had only leaves its vault locked.
     pub fn with_configured(&self, disk: &Disk, paths: &[PathBuf]) -> Self {
         let mut vault = self.clone();
         for path in paths.iter().filter(|path| disk.is_file(path)) {

@@ -70,7 +70,7 @@ impl Changed {
 
     /// Whether a changed file is among the `group_vars` and `host_vars` of a folder.
     pub fn has_variables_in(&self, folder: &Path) -> bool {
-        for variables in ["group_vars", "host_vars"].map(|name| folder.join(name)) {
+        for variables in ansible::VARS_FOLDERS.map(|name| folder.join(name)) {
             // A walk that follows links leaves out those whose target has gone.
             let walks = [Walk { follows_links: true, ..Walk::default() }, Walk::default()];
             let mut entries =

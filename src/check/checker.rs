@@ -8,7 +8,7 @@ use super::inventory::{self, Reading, Setup};
 use super::pipeline::{Analysis, Pipeline};
 use super::silence::Ignores;
 use super::target::Recipe;
-use super::{Reader, Request, Target, analyse, blame, grouping, pasted, templates};
+use super::{Reader, Request, Target, analyse, blame, configured, grouping, pasted, templates};
 use crate::ansible::{HostId, Resolver};
 use crate::config::Config;
 use crate::explain::Ignores as _;
@@ -60,6 +60,10 @@ impl Checker<'_> {
         let mut files = inventories.clone();
         files.extend(sources.files().skip(read_before).filter_map(|file| file.path.clone()));
         files.extend(own_files);
+        if self.request.target.is_none() && self.request.paths.is_empty() && !self.request.inventories.is_empty() {
+            let target = configured::target_with(&sources.disk, self.config, &inventories);
+            candidate.remark = target.map(|name| format!("--target {name} has more to check")).or(candidate.remark);
+        }
         Ok(Target {
             name: candidate.name(),
             basis,
@@ -124,7 +128,7 @@ impl Checker<'_> {
         variables: Option<(&Arc<Resolver>, HostId)>,
     ) -> Result<Prepared, Failure> {
         let mut reader = Reader { sources, operators: self.operators, cluster: None };
-        let templates = templates::fill_in(&mut reader, &mut contents, variables)?;
+        let templates = templates::replace_stand_ins(&mut reader, &mut contents, variables)?;
         let objects = &mut contents.objects.list;
         if self.request.definition.is_some() {
             templates::drop_what_the_definition_replaces(sources, objects);

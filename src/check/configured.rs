@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use toml::Spanned;
 
-use super::{Request, play};
+use super::Request;
+use super::play::{self, Likeness};
 use crate::config::{Config, Target};
 use crate::source::{Disk, Failure};
 
@@ -30,7 +31,7 @@ pub fn requests(disk: &Disk, request: &Request, config: &Config) -> Result<Vec<R
     if requests.is_empty() {
         requests.push(request);
     }
-    Ok(requests.into_iter().map(|request| play::applied(disk, request)).collect())
+    Ok(requests.into_iter().map(|request| play::with_its_inventory(disk, request)).collect())
 }
 
 fn is_chosen(disk: &Disk, request: &Request, config: &Config, name: &str, target: &Target) -> bool {
@@ -39,10 +40,20 @@ fn is_chosen(disk: &Disk, request: &Request, config: &Config, name: &str, target
     }
     match &request.play {
         Some(play) if play::has_an_inventory(disk, play) => {
-            play::is_named_by(disk, play, &located(config, &target.inventory), &located(config, &target.paths))
+            play::likeness(disk, play, &located(config, &target.inventory), &located(config, &target.paths))
+                != Likeness::Other
         }
         _ => request.names_nothing(),
     }
+}
+
+/// The target with further paths whose inventory this is, for a user who has named the inventory alone.
+pub fn target_with<'a>(disk: &Disk, config: &'a Config, inventories: &[PathBuf]) -> Option<&'a str> {
+    let resolved = |paths: &[PathBuf]| Vec::from_iter(paths.iter().map(|path| disk.resolve(path)));
+    let has_more = |target: &Target| {
+        !target.paths.is_empty() && resolved(&located(config, &target.inventory)) == resolved(inventories)
+    };
+    config.targets().find(|(_, target)| has_more(target)).map(|(name, _)| name)
 }
 
 fn located(config: &Config, paths: &[PathBuf]) -> Vec<PathBuf> {

@@ -16,21 +16,42 @@ fn is_of_an_installer(play: &RunningPlay) -> bool {
     INSTALLERS.iter().flat_map(Installer::all_groups).any(|group| play.has_group(group))
 }
 
-/// Whether a target's `inventories`, or else its `paths`, name the play's inventory. Either may name a folder where the other names the file in it.
-pub fn is_named_by(disk: &Disk, play: &RunningPlay, inventories: &[PathBuf], paths: &[PathBuf]) -> bool {
-    let sources: Vec<_> = play.inventories(disk).iter().map(|source| disk.resolve(source)).collect();
-    let is_the_plays = |path: &PathBuf| {
-        let path = disk.resolve(path);
-        sources.iter().any(|source| source.starts_with(&path) || path.starts_with(source))
-    };
-    if inventories.is_empty() { paths.iter().any(is_the_plays) } else { inventories.iter().all(is_the_plays) }
+/// How a target's inventory stands to the play's.
+#[derive(PartialEq, Eq)]
+pub enum Likeness {
+    /// The play has all of it.
+    Whole,
+    /// It has all the play's sources, and more.
+    Wider,
+    Other,
 }
 
-/// Puts the play's inventory in the place of the request's, unless the play is for other hosts than the cluster's.
-pub fn applied(disk: &Disk, mut request: Request) -> Request {
+/// Goes by a target's `inventories`, or else its `paths`. Either side may name a folder where the other names a file in it.
+pub fn likeness(disk: &Disk, play: &RunningPlay, inventories: &[PathBuf], paths: &[PathBuf]) -> Likeness {
+    let sources = play.inventories(disk);
+    let is_among = |path: &PathBuf, others: &[PathBuf]| {
+        let path = disk.resolve(path);
+        others.iter().map(|other| disk.resolve(other)).any(|other| other.starts_with(&path) || path.starts_with(other))
+    };
+    if inventories.is_empty() {
+        if paths.iter().any(|path| is_among(path, &sources)) { Likeness::Whole } else { Likeness::Other }
+    } else if inventories.iter().all(|path| is_among(path, &sources)) {
+        Likeness::Whole
+    } else if !sources.is_empty() && sources.iter().all(|source| is_among(source, inventories)) {
+        Likeness::Wider
+    } else {
+        Likeness::Other
+    }
+}
+
+/// Puts the play's inventory in the place of the request's. A target that has another keeps its own.
+pub fn with_its_inventory(disk: &Disk, mut request: Request) -> Request {
     let Some(play) = request.play.clone() else { return request };
     let stands_in = match request.target {
-        Some(_) => is_of_an_installer(&play) || is_named_by(disk, &play, &request.inventories, &request.paths),
+        Some(_) => {
+            (request.inventories.is_empty() && is_of_an_installer(&play))
+                || likeness(disk, &play, &request.inventories, &request.paths) == Likeness::Whole
+        }
         None => has_an_inventory(disk, &play),
     };
     if !stands_in {

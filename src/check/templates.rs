@@ -6,13 +6,13 @@ use foldhash::HashSet;
 
 use super::contents::Contents;
 use super::reader::{DEFINITION, Reader};
-use crate::ansible::{HostId, Resolver};
+use crate::ansible::{HostId, Resolver, UNKNOWN_MARK};
 use crate::kube::{Object, Objects, Unread};
 use crate::render::jinja::{self, Filled};
-use crate::source::{Failure, FileKind, Sources};
+use crate::source::{Failure, FileKind, Sources, Unknown};
 
 /// Without `variables`, the stand-ins stay.
-pub fn fill_in(
+pub fn replace_stand_ins(
     reader: &mut Reader,
     contents: &mut Contents,
     variables: Option<(&Arc<Resolver>, HostId)>,
@@ -41,7 +41,24 @@ pub fn fill_in(
         }
         contents.objects.omissions.append(objects.omissions);
     }
+    doubt_what_selects_unknown_labels(&mut contents.objects.list);
     Ok(all_filled)
+}
+
+/// A label of pods that is unknown has only a stand-in, which serves as long as nothing selects pods by it.
+fn doubt_what_selects_unknown_labels(objects: &mut [Object]) {
+    let labels = objects.iter().filter_map(Object::controller).flat_map(|controller| &controller.template.pod.labels);
+    let unknown: HashSet<_> =
+        labels.filter(|(_, value)| value.contains(UNKNOWN_MARK)).map(|(key, _)| key.clone()).collect();
+    for object in objects {
+        let mut requirements = object.controller().into_iter().flat_map(|it| it.template.pod.requirements_on_pods());
+        if let Some(requirement) = requirements.find(|requirement| unknown.contains(&requirement.key)) {
+            let reason = format!("it selects pods by the label `{}`, which a template leaves unknown", requirement.key);
+            let why = Unknown::new(reason, requirement.span).remedy("give that label's variable with -e");
+            drop(requirements);
+            object.unverified.get_or_insert(why.into());
+        }
+    }
 }
 
 /// A task's `definition` is what will be applied, so it replaces the same object in the target's files.

@@ -128,9 +128,7 @@ fn unverified(spec: Field, pod: &Pod) -> Option<Unknown> {
     if let Some(claim) = spec.get("resourceClaims").items().next() {
         return Some(Unknown::new("it claims devices, which nodefit does not judge", claim.span()));
     }
-    let terms = pod.affinity.iter().chain(&pod.anti_affinity).map(|term| &term.selector);
-    let mut requirements = terms.chain(pod.spread.iter().map(|spread| &spread.selector)).flatten().flatten();
-    let per_replica = requirements.find(|requirement| {
+    let per_replica = pod.requirements_on_pods().find(|requirement| {
         matches!(&*requirement.key, "statefulset.kubernetes.io/pod-name" | "apps.kubernetes.io/pod-index")
     })?;
     Some(Unknown::new("it selects pods by a label that differs from replica to replica", per_replica.span))

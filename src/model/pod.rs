@@ -48,6 +48,12 @@ impl Pod {
         next
     }
 
+    /// Those of its required affinity, anti-affinity and spread.
+    pub fn requirements_on_pods(&self) -> impl Iterator<Item = &Requirement> {
+        let terms = self.affinity.iter().chain(&self.anti_affinity).map(|term| &term.selector);
+        terms.chain(self.spread.iter().map(|spread| &spread.selector)).flatten().flatten()
+    }
+
     pub fn selects_pods(&self) -> bool {
         !self.affinity.is_empty() || !self.anti_affinity.is_empty() || !self.spread.is_empty()
     }

@@ -35,7 +35,7 @@ pub fn has_an_unknown_name(object: &Object) -> bool {
     object.name.name.contains(UNKNOWN_MARK) || object.namespace.as_ref().is_some_and(|it| it.contains(UNKNOWN_MARK))
 }
 
-/// The values that only tell an object and its pods from others. Where it may run does not depend on how they are spelt.
+/// The values that only tell an object and its pods from others. Unless something selects by them, any spelling will do.
 fn identifying_spans(document: &Value) -> HashSet<Span> {
     let mut values = Vec::new();
     let kind = document.get("kind").and_then(Value::as_str);

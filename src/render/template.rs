@@ -23,7 +23,7 @@ pub fn is_named_like_one(path: &Path) -> bool {
 
 fn how_to_name(path: &str) -> String {
     format!(
-        "to have it filled in, name it beside its inventory: nodefit check -i INVENTORY {path}, or in a target's `paths`"
+        "to have it filled in, name it beside its inventory: nodefit check -i INVENTORY {path}, or by its name or `*.j2` in a target's `paths`"
     )
 }
 

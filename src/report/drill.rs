@@ -18,6 +18,7 @@ use crate::model::wording::{agree, counted, listed};
 
 /// Past either limit, the losses are summed up by workload.
 const MOST_LOSSES: usize = 12;
+const MOST_IGNORED: usize = 3;
 const MOST_ROWS: usize = 40;
 
 fn lost_nodes<'a>(loss: &'a Loss) -> impl Iterator<Item = &'a str> {
@@ -178,6 +179,9 @@ pub fn write(
             writeln!(out, "note: {}", wrapped(&(prefix_of(target) + &note), 6, 6, width))?;
         }
     }
+    if losses.iter().flat_map(|loss| &loss.effects).any(|effect| effect.verdict() == Verdict::Fail) {
+        writeln!(out, "help: to accept a known one, see `nodefit explain single-point-of-failure`")?;
+    }
     write_verdict(out, targets, losses, verdict)
 }
 
@@ -190,7 +194,11 @@ fn write_verdict(out: &mut dyn Write, targets: &[Target], losses: &[Loss], verdi
     let podless: usize = targets.iter().map(|target| drill::without_a_pod(target).len()).sum();
     let effects = losses.iter().flat_map(|loss| &loss.effects);
     let ignored: IndexSet<_> = effects.filter(|effect| effect.is_ignored).map(|effect| &effect.workload.id).collect();
-    let aside = if ignored.is_empty() { String::new() } else { format!(" ({} ignored)", names_are(ignored.iter())) };
+    let aside = if ignored.is_empty() {
+        String::new()
+    } else {
+        format!(", but for the ignored {}", listed(&ignored, MOST_IGNORED))
+    };
     if podless == 0 {
         return writeln!(out, "{word}: {failing} of {total} {verb} a workload with no pod{}", printable(&aside));
     }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::human::filled;
 use super::{GREEN, RED, YELLOW, printable};
 use crate::check::{Target, Verdict};
-use crate::model::Severity;
 use crate::model::wording::{counted, joined};
+use crate::model::{Amount, Node, Severity};
 use crate::placement::Status;
 
 #[derive(Default)]
@@ -89,12 +89,19 @@ pub(super) fn of_target(target: &Target) -> String {
 /// Which nodes have no size. A pass also says how an inventory's hosts get one.
 fn on_sizes(target: &Target) -> Option<String> {
     let nodes = &target.cluster.nodes;
-    let no_size: Vec<_> = nodes.iter().filter(|node| node.allocatable.is_none()).collect();
+    let lacks = |node: &Node, resource: &str| {
+        node.allocatable.as_ref().is_none_or(|size| node.is_whole_machine && Amount::of(size, resource).is_none())
+    };
+    let no_size: Vec<_> = nodes.iter().filter(|node| lacks(node, "cpu") || lacks(node, "memory")).collect();
     let is_a_host =
         no_size.first()?.origin.host.is_some() && target.workloads.iter().any(|it| it.origin.component().is_some());
-    let remark = match no_size.len() {
-        count if count == nodes.len() => "node sizes not judged".to_owned(),
-        count => format!("size of {} not judged", counted(count, "node")),
+    let each_lacks = |resource| no_size.iter().all(|node| lacks(node, resource));
+    let count = counted(no_size.len(), "node");
+    let remark = match (each_lacks("cpu"), each_lacks("memory")) {
+        (true, false) => format!("cpu of {count} not judged"),
+        (false, true) => format!("memory of {count} not judged"),
+        _ if no_size.len() == nodes.len() => "node sizes not judged".to_owned(),
+        _ => format!("size of {count} not judged"),
     };
     if is_a_host && target.verdict() == Verdict::Pass {
         return Some(format!("{remark}: set nodefit_node_size or pass --facts"));

@@ -8,8 +8,9 @@ use super::HIDDEN;
 pub fn is_secret_name(name: &str) -> bool {
     const WORDS: [&str; 9] =
         ["pass", "pwd", "secret", "token", "credential", "accesskey", "apikey", "privatekey", "_key"];
+    const KEYS_OF_PLACEMENT: [&str; 5] = ["label_key", "selector_key", "taint_key", "toleration_key", "topology_key"];
     let name = name.to_ascii_lowercase();
-    WORDS.iter().any(|word| name.contains(word)) && !name.contains("label_key") && !name.contains("selector_key")
+    WORDS.iter().any(|word| name.contains(word)) && !KEYS_OF_PLACEMENT.iter().any(|key| name.contains(key))
 }
 
 /// Whether a label is really a password that has slipped in among the labels. `passthrough=on` and `secret=true`

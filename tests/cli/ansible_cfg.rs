@@ -25,6 +25,7 @@ fn it_is_read_as_pythons_parser_reads_it() {
         "[defaults]\nHash_Behaviour = merge\n",
         "[defaults]\n  forks = 5\n  hash_behaviour: merge\n",
         "[defaults]\r\nhash_behaviour = merge\t; on purpose\r\n",
+        "[defaults] ; see [other]\nhash_behaviour = merge\n",
         "[DEFAULT]\nhash_behaviour = merge\n[defaults]\n",
     ] {
         assert_eq!(with(text), "pass", "{text}");

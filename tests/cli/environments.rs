@@ -60,3 +60,8 @@ fn an_ignore_accepts_one_single_point_of_failure_and_no_other() {
     let settings = std::fs::read_to_string(example().path("nodefit.toml")).unwrap();
     assert_eq!(example().file("nodefit.toml", settings.replace("awx-postgres-15", "other")).run(&drill).status, 1);
 }
+
+#[test]
+fn an_inventory_that_is_named_alone_is_told_of_its_target() {
+    assert!(example().run(&["check", "-i", "inventory/staging"]).out.contains("--target staging has more to check"));
+}

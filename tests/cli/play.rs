@@ -262,3 +262,17 @@ fn a_definition_replaces_the_same_object_in_the_files() {
     let redacted = deployment("web", 1, "nodeSelector: {disk: $REDACTED$}");
     assert_eq!(Play::new().with("definition", json!(redacted)).check(&with_targets("")).verdict(), "unverified");
 }
+
+#[test]
+fn a_target_with_another_or_a_wider_inventory_is_read_from_its_own_files() {
+    let targets = "[targets.wide]\ninventory = ['hosts', 'more']\n[targets.other]\ninventory = ['small']\n";
+    let project = usual("3.11", "")
+        .file("more", "[nodes]\nn3 openshift_node_group_name=node-config-compute\n")
+        .file("small", KUBESPRAY)
+        .file("nodefit.toml", targets);
+    let nodes = |flags: &[&str]| {
+        let report = Report::of(Play::new().run(&project, &[&["check", "-i", "-", "--format=json"], flags].concat()));
+        (report.0["name"].clone(), report.0["nodes"].as_array().unwrap().len())
+    };
+    assert_eq!([nodes(&[]), nodes(&["--target=other"])], [(json!("wide"), 5), (json!("other"), 3)]);
+}

@@ -59,3 +59,15 @@ fn what_a_listing_redacts_is_unknown() {
     assert_eq!(report.verdict(), "unverified");
     assert_eq!(report.with_status(&["unverified"]), ["Deployment/default/web"]);
 }
+
+#[test]
+fn they_are_found_whatever_the_playbook_is_called_and_two_folders_down() {
+    for folder in ["playbooks", "ansible/playbooks"] {
+        let project = Project::new()
+            .file("inventory/hosts", KUBESPRAY)
+            .file(&format!("{folder}/hosts.yml"), "- include: other.yml\n")
+            .file(&format!("{folder}/tox.ini"), "[tox]\n")
+            .file(&format!("{folder}/group_vars/all.yml"), "node_labels: {a: 'b c'}");
+        assert_eq!(project.check_paths(&["-i", "inventory"]).verdict(), "unverified", "{folder}");
+    }
+}

@@ -126,3 +126,10 @@ fn each_further_node_runs_the_daemons_too() {
     let app = workload("DaemonSet", "agent", 1, &requesting("1")) + &deployment("web", 6, &requesting("1"));
     check_objects(&two_nodes(), &app, &[]).says("insufficient-resources", "4 more nodes like a");
 }
+
+#[test]
+fn a_size_that_lacks_a_resource_says_so() {
+    let size = "nodefit_node_size: {cpu: 4, memory: \"{{ lookup('env', 'M') }}\"}";
+    let out = Project::with_hosts(KUBESPRAY).file("group_vars/all.yml", size).run(&["check", "-i", "hosts"]).out;
+    assert!(out.contains("memory of 3 nodes not judged"), "{out}");
+}

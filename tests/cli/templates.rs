@@ -100,3 +100,16 @@ fn a_template_that_grows_without_end_is_unverified() {
     let pod = "{% for a in range(9999) %}{% for b in range(9999) %}# {{ a }}\n{% endfor %}{% endfor %}";
     check(pod, "").says("unverified", "past the limit");
 }
+
+#[test]
+fn a_label_that_is_unknown_leaves_what_selects_by_it_unverified() {
+    let unknown = |pod: &str| {
+        let text = template(pod).replace("{app: web}", "{app: \"{{ name }}\"}");
+        project("", "").file("web.yaml.j2", text).check_with(&["web.yaml.j2"])
+    };
+    unknown("").is_clean();
+    let term = "{topologyKey: kubernetes.io/hostname, labelSelector: {matchExpressions: [{key: app, operator: In, values: [web]}]}}";
+    let apart =
+        format!("      affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}");
+    assert_eq!(unknown(&apart).with_status(&["unverified"]), [WEB]);
+}

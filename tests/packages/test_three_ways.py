@@ -61,6 +61,10 @@ def places(findings):
     return [(found["rule"], found["severity"], found["message"], found["file"], found["line"]) for found in findings]
 
 
+def without_words(targets):
+    return {name: [place[:2] + place[3:] for place in found] for name, found in targets.items()}
+
+
 def by_target(output):
     report = json.JSONDecoder().raw_decode(output[output.index("{") :])[0]
     return {target["name"]: places(target["findings"]) for target in report["targets"] if target["findings"]}
@@ -118,8 +122,9 @@ def test_the_three_give_the_same_findings(team, mistake):
     status = int(any(place[1] == "error" for found in of_module.values() for place in found))
     assert team.command_line(status) == of_module
     assert team.hook(status) == of_module
+    # Without the passwords, a missing variable has other words, since it may be in a vault.
     shutil.rmtree(team.project.folder / "passwords")
-    assert team.hook(status) == of_module
+    assert without_words(team.hook(status)) == without_words(of_module)
 
 
 def test_the_example_passes_as_its_readme_says(team):

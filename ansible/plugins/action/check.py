@@ -233,11 +233,19 @@ def objects_in(definition):
     raise AnsibleActionFail(problem)
 
 
+class BlockDumper(yaml.SafeDumper):
+    """Writes text of several lines as a block, so that a finding can point into it."""
+
+    def represent_scalar(self, tag, value, style=None):
+        # type: (str, Any, str | None) -> Any
+        return yaml.SafeDumper.represent_scalar(self, tag, value, "|" if "\n" in value else style)
+
+
 def as_yaml(objects, secrets):
     # type: (list[Any], set[str]) -> str
     # JSON takes Ansible's own types off the values, which PyYAML would refuse.
     plain = json.loads(json.dumps(redacted(objects, secrets), default=to_text))
-    return Text(yaml.safe_dump_all(plain, default_flow_style=False))
+    return Text(yaml.dump_all(plain, Dumper=BlockDumper, default_flow_style=False))
 
 
 def describe_play(hostvars, loader, definition):

@@ -215,7 +215,7 @@ fn homes(disk: &Disk, folder: &Path, position: usize) -> Vec<Home> {
     let mut homes = Vec::new();
     for path in entries(disk, folder) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        for proper_name in ["group_vars", "host_vars"] {
+        for proper_name in super::VARS_FOLDERS {
             let is_slip =
                 spelling::is_near(&name, proper_name) && !name.starts_with('_') && !name.ends_with(['_', '~']);
             if (name == proper_name || is_slip) && disk.is_folder(&path) {

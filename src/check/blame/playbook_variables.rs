@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::doubt;
+use crate::ansible::VARS_FOLDERS;
 use crate::check::pipeline::Analysis;
 use crate::model::{Finding, Place, Rule};
 use crate::placement::Placement;
@@ -33,7 +34,7 @@ pub fn weaken(sources: &Sources, analysis: &mut Analysis, with_them: &Analysis, 
     let mut note = doubt::note(Rule::Unverified, analysis, &unverified, &because);
     let is_one_of_them = |place: &&Place| {
         let path = sources[place.span.file].path.as_deref();
-        path.is_some_and(|path| ["group_vars", "host_vars"].iter().any(|name| path.starts_with(folder.join(name))))
+        path.is_some_and(|path| VARS_FOLDERS.iter().any(|name| path.starts_with(folder.join(name))))
     };
     let places = new.iter().flat_map(|finding| &finding.places).filter(is_one_of_them).take(MOST_NAMED);
     note =

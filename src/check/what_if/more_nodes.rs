@@ -88,6 +88,7 @@ impl<'a> Search<'a> {
 
     /// None if no count cures the workloads, or the budget is spent.
     fn fewest(&mut self, model: usize, positions: &[usize]) -> Option<usize> {
+        // One with the most, and then a bisection.
         let trials = self.most.checked_ilog2()? as usize + 2;
         if trials * self.cost_of_a_trial > BUDGET || !self.cures(model, self.most, positions)? {
             return None;
@@ -104,6 +105,7 @@ impl<'a> Search<'a> {
         Some(enough)
     }
 
+    /// None if the budget is spent.
     fn cures(&mut self, model: usize, count: usize, positions: &[usize]) -> Option<bool> {
         if !self.trials.contains_key(&(model, count)) {
             self.budget = self.budget.checked_sub(self.cost_of_a_trial)?;
@@ -124,6 +126,7 @@ impl<'a> Search<'a> {
 
 /// The cluster with `count` copies of a node, each with the pods that DaemonSets which are not listed run there.
 fn grown(cluster: &Cluster, model: usize, count: usize) -> Cluster {
+    // The DaemonSet controller ties each pod to its node with `matchFields`.
     let is_a_daemon = |running: &&RunningPod| {
         let is_pinned = running.pod.node_affinity.iter().any(|term| !term.fields.is_empty());
         running.node == model && is_pinned && running.kept_by.is_none() && running.replaced_by.is_none()
