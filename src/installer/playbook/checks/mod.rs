@@ -22,7 +22,7 @@ pub fn run(settings: Settings, hosts: &Hosts) {
             continue;
         }
         let judge = Judge { position, check, at, settings };
-        let members = match check.hosts {
+        let members = match settings.pick(&check.hosts).copied().unwrap_or_default() {
             HostSet::FirstMaster => {
                 settings.report_all(judge.finding(settings));
                 continue;

@@ -17,7 +17,7 @@ pub struct Check {
     /// It is about a detail, and an unknown value does not leave it unverified.
     pub if_known: bool,
     #[serde(rename = "for")]
-    pub hosts: HostSet,
+    pub hosts: Choice<HostSet>,
     /// The playbook makes it on the first of those hosts alone.
     pub once: bool,
     #[serde(deserialize_with = "one_or_several")]
