@@ -47,6 +47,13 @@ shared-by-assertions:
     - {who: external_openstack, if: [{since: "2.14"}, *openstack]}
     - {who: cinder, if: [{since: "2.17"}, {bare: cinder_csi_enabled}]}
   - &options-task Stop if unsupported options selected
+  - &groups-task
+    pick:
+      - {if: {since: "2.25"}, use: Stop if kube_control_plane group is empty}
+      - {if: {since: "2.16"}, use: Stop if either kube_control_plane or kube_node group is empty}
+      - {if: {since: "2.15"}, use: Stop if either kube-master or kube-node group is empty}
+      - {use: "Stop if either kube-master, kube-node or etcd is empty"}
+  - &with-a-runtime deploy_container_engine | d(true)
 
 # A name that starts with `l_` is not the installer's. It holds what several expressions need.
 defaults:
@@ -100,6 +107,7 @@ defaults:
   kube_pods_subnet_ipv6: fd85:ee78:d8a6:8607::1:0000/112
   kube_service_addresses_ipv6: fd85:ee78:d8a6:8607::1000/116
   kube_network_node_prefix_ipv6: 120
+  l_powers_of_two: [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536]
   kube_proxy_mode: ipvs
   calico_ipip_mode: {pick: [{if: {since: "2.19"}, use: Never}, {use: "{{ ipip_mode | d('Always' if ipip | d(true) else 'Never') }}"}]}
   calico_vxlan_mode: {pick: [{if: {since: "2.19"}, use: Always}, {use: Never}]}
@@ -183,7 +191,7 @@ assertions:
     when: [*asserting, {not: {hosts: [kube_control_plane, 1]}}]
     message: the control plane has no host
     label: this group is empty
-    stops: Stop if kube_control_plane group is empty
+    stops: *groups-task
     stage: *at-the-start
     help: list one, three or five hosts in [kube_control_plane]
 
@@ -191,7 +199,7 @@ assertions:
     when: [{before: "2.25"}, *asserting, {not: {hosts: [kube_node, 1]}}]
     message: the cluster has no worker, which the installer refuses before 2.25
     label: this group is empty
-    stops: Stop if either kube_control_plane or kube_node group is empty
+    stops: *groups-task
     stage: *at-the-start
     help: list a host in [kube_node]; one of the control plane will do
 
@@ -200,7 +208,7 @@ assertions:
     when: [{not: {hosts: [etcd, 1]}}, *asserting, {not: *etcd-by-kubeadm}]
     message: the inventory has no host in [etcd]
     label: etcd has no host to run on
-    stops: {pick: [{if: {since: "2.15"}, use: Stop if etcd group is empty in external etcd mode}]}
+    stops: {pick: [{if: {since: "2.15"}, use: Stop if etcd group is empty in external etcd mode}, {use: "Stop if either kube-master, kube-node or etcd is empty"}]}
     help: list one, three or five hosts in [etcd]; those of the control plane will do
 
   - &even-etcd
@@ -260,7 +268,7 @@ assertions:
 
   - <<: *on-every-host
     at: kube_version
-    when: [{since: "2.31"}, *spelt-right, {not: *too-old}]
+    when: [{since: "2.31"}, *spelt-right, {not: *too-old}, {not: {set: kubelet_checksums}}]
     needs-named-release: true
     one-of:
       [1.35.4, 1.35.3, 1.35.2, 1.35.1, 1.35.0, 1.34.7, 1.34.6, 1.34.5, 1.34.4, 1.34.3, 1.34.2, 1.34.1, 1.34.0,
@@ -540,7 +548,7 @@ assertions:
       and the cluster has {{ groups.k8s_cluster | length }}
     stops: {pick: [{if: {before: "2.28"}, use: Check that IP range is enough for the nodes}]}
     help: >-
-      widen `$pods` to a /{{ $block - ('%b' | format(groups.k8s_cluster | length * 2 - 1) | length - 1) }},
+      widen `$pods` to a /{{ $block - (l_powers_of_two | select('lt', groups.k8s_cluster | length) | list | length) }},
       or raise `$block`
 
   - <<: *on-the-first-host
@@ -563,7 +571,7 @@ assertions:
     stage: *at-the-start
     help: >-
       lower `kubelet_max_pods` to that, or set `kube_network_node_prefix` to
-      {{ 32 - '%b' | format(kubelet_max_pods | int + 1) | length }}
+      {{ 32 - (l_powers_of_two | select('lt', kubelet_max_pods | int + 2) | list | length) }}
 
   # The machines, if their facts are given
   - <<: *of-a-machine
@@ -584,7 +592,7 @@ assertions:
   - <<: *system-refused
     for: nodes
     when:
-      - [{before: "2.28"}, {is: [container_manager, [containerd]]}, {any: [{before: "2.22"}, *only-known-systems]}]
+      - [{before: "2.28"}, *with-a-runtime, {is: [container_manager, [containerd]]}, {any: [{before: "2.22"}, *only-known-systems]}]
       - ansible_distribution not in containerd_supported_distributions
       - {any: [l_system in supported_os_distributions, {not: *asserting}]}
     message: "{{ inventory_hostname }} runs {{ ansible_distribution }}, on which the installer does not set up containerd"
@@ -630,6 +638,17 @@ assertions:
     help: give it Linux {{ $least }} or later
 
   - <<: *of-a-machine
+    for: nodes
+    when:
+      - [{before: "2.15"}, *with-a-runtime, {is: [container_manager, [docker]]}]
+      - ansible_os_family == 'Debian' and l_kernel is version('3.10', '<')
+    message: the kernel of {{ inventory_hostname }} is too old for Docker
+    label: it runs {{ ansible_kernel }}
+    stops: check for minimum kernel version
+    stage: *at-the-runtime
+    help: give it Linux 3.10 or later
+
+  - <<: *of-a-machine
     at: [download_run_once, download_force_cache]
     when: [{since: "2.13"}, ansible_os_family in l_flatcar, download_run_once | d or download_force_cache | d]
     message: "{{ inventory_hostname }} runs {{ ansible_os_family }}, to which the installer cannot copy its downloads"
@@ -649,7 +668,9 @@ assertions:
     for: nodes
     at: searchdomains
     when:
-      - &docker-resolves [{since: "2.16"}, {is: [container_manager, [docker]]}, {is: [resolvconf_mode, [docker_dns]]}, {not: {is: [dns_mode, [none]]}}]
+      - &docker-resolves
+        - [{since: "2.16"}, *with-a-runtime, {is: [container_manager, [docker]]}]
+        - [{is: [resolvconf_mode, [docker_dns]]}, {not: {is: [dns_mode, [none]]}}]
       - {not: {set: docker_dns_search_domains}}
       - searchdomains | reject('match', '(default[.])?svc[.]') | unique | list | length > 4
     message: Docker would get more than six search domains
@@ -669,7 +690,7 @@ assertions:
   # Calico
   - <<: *of-calico
     at: calico_version
-    when: [*calico, *asserting, {not: {set: calico_crds_archive_checksums}}]
+    when: [*calico, *asserting, {not: {any: [{set: calico_crds_archive_checksums}, {set: calico_crds_checksums}]}}]
     needs-named-release: true
     one-of:
       pick:
@@ -965,7 +986,8 @@ assertions:
         - {if: {since: "2.27"}, use: [external]}
         - {if: {since: "2.18"}, use: [aws, azure, external, gce, oci, openstack, vsphere]}
         - {use: [aws, azure, external, gce, generic, oci, openstack, vsphere]}
-    stops: Check cloud_provider value
+    stops: {pick: [{if: {since: "2.23"}, use: Check cloud_provider value}, {use: check cloud_provider value}]}
+    help: "from 2.27, a cloud needs `cloud_provider: external` and its name in `external_cloud_provider`"
 
   - <<: *on-every-host
     at: external_cloud_provider
@@ -1011,7 +1033,7 @@ assertions:
     at: [$name, $by]
     when: [$if, {not: {given: $name}}]
     message: "`$name` has no value"
-    label: the installer needs one
+    label: the installer needs a value for `$name`
     stage: *at-the-add-ons
     help: set `$name`
 
@@ -1024,6 +1046,7 @@ assertions:
     message: Azure's disk driver has no `azure_csi_$each`
     label: the installer needs a value for that
     stage: *at-the-add-ons
+    help: set it in the variables of the group `k8s_cluster`
 
   - &needed-on-azure
     <<: *all-needed
@@ -1091,6 +1114,7 @@ assertions:
       - {name: cinder_region, if: {bare: cinder_csi_enabled}}
       - {name: cinder_username, if: [{before: "2.17"}, {bare: cinder_csi_enabled}]}
       - {name: cinder_password, if: [{before: "2.17"}, {bare: cinder_csi_enabled}]}
+      - {name: cinder_tenant_id, if: [{before: "2.13"}, {bare: cinder_csi_enabled}, {not: {set: cinder_trust_id}}]}
       - {name: external_huaweicloud_auth_url, if: *huawei}
       - {name: external_huaweicloud_region, if: *huawei}
       - {name: external_huaweicloud_project_id, if: *huawei}
@@ -1125,26 +1149,36 @@ assertions:
     message: "`vsphere_$each` is empty or false"
 
   # OpenStack takes an application credential, or else a user with a password, a project and a domain.
+  # From 2.17, the environment may give the parts of the credential that the inventory does not set.
   - &login
     <<: *emptied
     each: *openstack-logins
-    at: $who_application_credential_id
-    when: [$if, {given: $who_application_credential_name}, {not: {given: $who_application_credential_id}}]
+    at: [$who_application_credential_id, $who_application_credential_name]
+    when:
+      - [$if, {given: $who_application_credential_name}, {not: {given: $who_application_credential_id}}]
+      - {any: [{before: "2.17"}, {set: $who_application_credential_id}]}
     message: an application credential is named, and `$who_application_credential_id` is empty
+    help: give the credential's ID, name and secret, or a user and a password
 
   - <<: *login
-    at: $who_application_credential_secret
-    when: [$if, {given: $who_application_credential_name}, {not: {given: $who_application_credential_secret}}]
+    at: [$who_application_credential_secret, $who_application_credential_name]
+    when:
+      - [$if, {given: $who_application_credential_name}, {not: {given: $who_application_credential_secret}}]
+      - {any: [{before: "2.17"}, {set: $who_application_credential_secret}]}
     message: an application credential is named, and `$who_application_credential_secret` is empty
 
   - <<: *login
     at: $who_username
-    when: [&as-a-user [$if, {set: $who_application_credential_name}, {not: {given: $who_application_credential_name}}], {not: {given: $who_username}}]
+    when:
+      - &as-a-user [$if, {any: [{before: "2.17"}, {set: $who_application_credential_name}]}, {not: {given: $who_application_credential_name}}]
+      - {not: {given: $who_username}}
     message: "`$who_username` is empty, and no application credential is named"
 
   - <<: *login
     at: $who_password
-    when: [*as-a-user, {set: $who_application_credential_secret}, {not: {any: [{given: $who_password}, {given: $who_application_credential_secret}]}}]
+    when:
+      - [*as-a-user, {any: [{before: "2.17"}, {set: $who_application_credential_secret}]}]
+      - {not: {any: [{given: $who_password}, {given: $who_application_credential_secret}]}}
     message: "`$who_password` is empty, and no application credential is named"
 
   - <<: *login
