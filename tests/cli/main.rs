@@ -22,6 +22,7 @@ mod installer_claims;
 mod installer_placement;
 mod inventory;
 mod kubespray;
+mod kubespray_assertions;
 mod kustomize;
 mod layout;
 mod limits;
