@@ -3,8 +3,8 @@
 use crate::support::*;
 
 const WHOLE: &str = "[k8s_cluster:children]\nkube_control_plane\nkube_node\n";
-const ONE: &str = "[kube_control_plane]\nc\n[kube_node]\nc\n";
-const THREE: &str = "[kube_control_plane]\nc\n[kube_node]\nw[1:2]\n";
+const ONE: &str = "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nc\n";
+const THREE: &str = "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nw[1:2]\n";
 const TAINTED: &str = "node_taints: [a=b:NoSchedule]";
 const UNINITIALIZED: &str = "node.cloudprovider.kubernetes.io/uninitialized";
 

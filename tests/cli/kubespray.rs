@@ -3,10 +3,11 @@ use serde_json::json;
 use crate::support::*;
 
 const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
-const THREE: &str = "[kube_control_plane]\nc\n[kube_node]\nw[1:2]\n";
-const ONE: &str = "[kube_control_plane]\nc\n[kube_node]\nc\n";
+const THREE: &str = "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nw[1:2]\n";
+const ONE: &str = "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nc\n";
 const OLD_NAMES: &str = "[kube-master]\nc\n[kube-node]\nw[1:2]\n[k8s-cluster:children]\nkube-master\nkube-node\n";
 const WHOLE: &str = "[k8s_cluster:children]\nkube_control_plane\nkube_node\n";
+const FOR_METALLB: &str = "kube_proxy_strict_arp: true\nmetallb_ip_range: [10.5.0.0/24]\n";
 const TAINTED: &str = "node_taints: [a=b:NoSchedule]";
 
 fn cluster(hosts: &str, variables: &str) -> Project {
@@ -28,7 +29,7 @@ fn basis(report: &Report) -> &str {
 #[test]
 fn the_groups_decide_the_nodes_and_their_taints() {
     let hosts =
-        "[kube_control_plane]\nc\nboth\n[kube_node]\nboth\nW kube_override_hostname=Other\n[calico_rr]\nr\n[etcd]\ne";
+        "[kube_control_plane]\nc\nboth\n[kube_node]\nboth\nw kube_override_hostname=Other\n[calico_rr]\nr\n[etcd]\ne";
     let report = cluster(hosts, "").check();
     report.is_clean();
     let nodes = report.0["nodes"].as_array().unwrap().iter();
@@ -66,9 +67,16 @@ fn every_add_on_fits_a_plain_cluster_on_every_release() {
     let flags: String = flags.split_whitespace().map(|flag| format!("{flag}_enabled: true\n")).collect();
     let rest =
         "nvidia_gpu_nodes: [g]\ndeploy_netchecker: true\ncloud_provider: external\nexternal_cloud_provider: openstack";
+    let azure = "tenant_id subscription_id aad_client_id aad_client_secret resource_group location subnet_name \
+        security_group_name vnet_name vnet_resource_group";
+    let vsphere = "vcenter_ip datacenter user password";
+    let given =
+        |prefix, names: &str| names.split_whitespace().map(|name| format!("{prefix}_{name}: x\n")).collect::<String>();
+    let needed =
+        given("azure_csi", azure) + &given("external_vsphere", vsphere) + "gcp_pd_csi_sa_cred_file: x\n" + FOR_METALLB;
     let tolerant = "dns_extra_tolerations: [{key: node.cloudprovider.kubernetes.io/uninitialized, operator: Exists}]";
     for (minor, plugin) in (12..=31).zip(["calico", "cilium", "kube-ovn"].into_iter().cycle()) {
-        let variables = format!("{flags}{rest}\nkube_network_plugin: {plugin}\n{tolerant}");
+        let variables = format!("{flags}{needed}{rest}\nkube_network_plugin: {plugin}\n{tolerant}");
         let report = on(&format!("2.{minor}"), &format!("{THREE}g\n"), &variables);
         assert_eq!(report.verdict(), "pass", "2.{minor}: {:?}", report.findings());
         assert!(report.ids().len() >= 20, "2.{minor}: {:?}", report.ids());
@@ -154,7 +162,11 @@ fn taints_strand_the_add_ons_that_do_not_tolerate_them() {
 fn metallbs_controller_takes_its_tolerations_from_the_variable_of_its_release() {
     let old = "dns_min_replicas: 1\nmetallb_enabled: true\nmetallb_controller_tolerations: [{operator: Exists}]\n";
     let stranded = |release, variables: &str| {
-        on(release, &format!("{THREE}[kube_node:vars]\nnode_taints=['a:NoSchedule']\n"), variables)
+        on(
+            release,
+            &format!("{THREE}[kube_node:vars]\nnode_taints=['a:NoSchedule']\n"),
+            &format!("{FOR_METALLB}{variables}"),
+        )
     };
     stranded("2.21", old).is_clean();
     assert_eq!(stranded("2.22", old).rules(), ["untolerated-taint", "ignored-variable"]);
@@ -225,12 +237,17 @@ fn what_an_inventory_cannot_tell_is_unverified() {
         ("node_taints: \"{{ lookup('env', 'T') }}\"", "registry_enabled: true".to_owned()),
         ("node_labels: \"{{ lookup('env', 'L') }}\"", selecting("a")),
         ("kubelet_custom_flags: [--node-labels=a=a]", selecting("a")),
-        ("", selecting("topology.kubernetes.io/zone") + "cloud_provider: external"),
+        ("", selecting("topology.kubernetes.io/zone") + "cloud_provider: external\nexternal_cloud_provider: manual"),
         ("", selecting("feature.node.kubernetes.io/x") + "node_feature_discovery_enabled: true"),
     ] {
         assert_eq!(with_workers(workers, &variables).check().verdict(), "unverified", "{workers} {variables}");
     }
-    assert_eq!(cluster(THREE, &(selecting("a") + "cloud_provider: external")).check().verdict(), "fail");
+    assert_eq!(
+        cluster(THREE, &(selecting("a") + "cloud_provider: external\nexternal_cloud_provider: manual"))
+            .check()
+            .verdict(),
+        "fail"
+    );
 }
 
 #[test]
@@ -258,7 +275,7 @@ fn settings_that_do_nothing_or_mislead_are_named_in_kubesprays_words() {
         assert!(run.out.contains(words), "{words} is not in {}", run.out);
     }
     assert!(!["OSEv3", "openshift", "[nodes]", "master"].iter().any(|word| run.out.contains(word)), "{}", run.out);
-    assert_eq!(cluster(&format!("{THREE}[etcd]\nw[1:2]"), "").check().findings(), ["error installer-check:5"]);
+    assert_eq!(cluster(&format!("{THREE}[etcd]\nw1"), "").check().findings(), ["error installer-check:3"]);
     cluster("[kube_control_plane]\n[kube_nodes]\nw\n[etcd]", "").check().says("near-miss", "did you mean [kube_node]?");
 }
 
@@ -351,8 +368,9 @@ fn what_the_installer_makes_later_is_unverified() {
 #[test]
 fn with_no_etcd_group_the_control_plane_must_be_odd() {
     let even = "[kube_control_plane]\nc[1:2]\n[kube_node]\nw[1:2]\n";
-    assert_eq!(on("2.28", even, "").rules(), ["installer-check"]);
-    on("2.27", even, "").is_clean();
+    let by_kubeadm = "etcd_deployment_type: kubeadm";
+    assert_eq!(on("2.28", even, by_kubeadm).rules(), ["installer-check"]);
+    on("2.27", even, by_kubeadm).is_clean();
     on("2.28", &format!("{even}[etcd]\nc1\n"), "").is_clean();
 }
 
