@@ -117,7 +117,7 @@ fn the_environment_may_give_credentials() {
 fn the_groups_and_the_names_of_hosts_are_asserted() {
     let count = |hosts: &str, release| refusals(&cluster(hosts, "").check_with(&["--release", release]));
     assert_eq!(count(&HOSTS.replace("[etcd]\nc", "[etcd]\nc\nw1"), "2.31"), 1);
-    assert_eq!(count(&HOSTS.replace("[etcd]\nc\n", ""), "2.31"), 1);
+    assert_eq!(cluster(&HOSTS.replace("[etcd]\nc\n", ""), "").check().findings(), ["error installer-check:1"]);
     assert_eq!(count(&HOSTS.replace("w[1:2]", "w1\nWorker_2"), "2.31"), 1);
     let no_workers = HOSTS.replace("w[1:2]\n", "");
     assert_eq!((count(&no_workers, "2.24"), count(&no_workers, "2.25")), (1, 0));

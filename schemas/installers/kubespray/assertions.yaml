@@ -203,13 +203,20 @@ assertions:
     stage: *at-the-start
     help: list a host in [kube_node]; one of the control plane will do
 
-  - <<: *on-the-first-host
+  - &no-etcd
+    <<: *on-the-first-host
     group: etcd
-    when: [{not: {hosts: [etcd, 1]}}, *asserting, {not: *etcd-by-kubeadm}]
+    when: [{group: etcd}, {not: {hosts: [etcd, 1]}}, *asserting, {not: *etcd-by-kubeadm}]
     message: the inventory has no host in [etcd]
     label: etcd has no host to run on
     stops: {pick: [{if: {since: "2.15"}, use: Stop if etcd group is empty in external etcd mode}, {use: "Stop if either kube-master, kube-node or etcd is empty"}]}
     help: list one, three or five hosts in [etcd]; those of the control plane will do
+
+  - <<: *no-etcd
+    group: kube_control_plane
+    when: [{not: {group: etcd}}, *asserting, {not: *etcd-by-kubeadm}]
+    message: the inventory has no group [etcd]
+    label: etcd runs on these only if they are in [etcd] too
 
   - &even-etcd
     group: etcd
