@@ -30,7 +30,7 @@ fn basis(report: &Report) -> &str {
 fn the_groups_decide_the_nodes_and_their_taints() {
     let hosts =
         "[kube_control_plane]\nc\nboth\n[kube_node]\nboth\nw kube_override_hostname=Other\n[calico_rr]\nr\n[etcd]\ne";
-    let report = cluster(hosts, "").check();
+    let report = cluster(hosts, "cluster_id: 1.0.0.1").check();
     report.is_clean();
     let nodes = report.0["nodes"].as_array().unwrap().iter();
     let nodes: Vec<_> =

@@ -4,7 +4,7 @@ use crate::support::*;
 
 const STRANDED: &str = "nodeSelector: {disk: ssd}";
 const POD: &str = r#"{apiVersion: "v1", kind: "Pod", metadata: {name: "p"}, spec: {nodeSelector: {disk: "ssd"}}}"#;
-const KUBESPRAY: &str = "[kube_control_plane]\nc\n[kube_node]\nw\n";
+const KUBESPRAY: &str = "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nw\n";
 const NO_NODE_HAS_IT: &str = "coredns_deployment_nodeselector: 'disk: ssd'\n";
 
 fn with_nodes() -> Project {
@@ -82,7 +82,7 @@ fn a_changed_file_is_checked_though_it_is_ignored() {
 #[test]
 fn a_changed_ini_file_is_checked_beside_an_inventory_in_yaml() {
     let project = Project::new()
-        .file("hosts.yml", "kube_control_plane: {hosts: {c: }}\nkube_node: {hosts: {w: }}\n")
+        .file("hosts.yml", "kube_control_plane: {hosts: {c: }}\netcd: {hosts: {c: }}\nkube_node: {hosts: {w: }}\n")
         .file("inventory.ini", format!("{KUBESPRAY}[all:vars]\ncoredns_deployment_nodeselector='disk: ssd'\n"));
     assert_eq!(status(&project, &["--changed", "inventory.ini"]), 1);
     assert_eq!(status(&project, &["--changed", "hosts.yml"]), 0);

@@ -1,6 +1,7 @@
 use crate::support::*;
 
-const HOSTS: &str = "[kube_control_plane]\nc\n[kube_node]\nw1\nw2 ansible_host=10.0.0.2\n[edge_nodes]\nw2\n[spare]\n";
+const HOSTS: &str =
+    "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nw1\nw2 ansible_host=10.0.0.2\n[edge_nodes]\nw2\n[spare]\n";
 const SETTING: &str = "metrics_server_enabled: true\n";
 const LABEL: &str = "node_labels: {pool: edge}\n";
 const SELECTOR: &str = "metrics_server_enabled: true\nmetrics_server_nodeselector: {pool: edge}\n";
