@@ -9,7 +9,6 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
-pub(super) use precedence::merged;
 
 use super::pattern::{self, Hosts};
 use super::variables::{Definition, Variables};

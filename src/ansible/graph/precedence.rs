@@ -119,7 +119,7 @@ impl Inventory {
 }
 
 /// `upper` laid over `lower`, at every level where both are mappings.
-pub fn merged(lower: &Value, upper: &Value) -> Value {
+fn merged(lower: &Value, upper: &Value) -> Value {
     let (Some(below), Some(above)) = (lower.as_map(), upper.as_map()) else { return upper.clone() };
     let kept = below.entries().map(|entry| (entry.key.clone(), entry.value.clone()));
     let laid_over = above.entries().map(|entry| {

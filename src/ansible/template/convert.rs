@@ -13,7 +13,9 @@ pub fn to_jinja(value: &Value) -> Jinja {
         Data::Bool(flag) => Jinja::from(*flag),
         Data::Int(number) => i64::try_from(*number).map_or(Jinja::from(*number), Jinja::from),
         Data::Float(number) => Jinja::from(*number),
-        Data::Text(text) | Data::Unsafe(text) | Data::Vault(text) => Jinja::from(text),
+        Data::Text(text) | Data::Vault(text) => Jinja::from(text),
+        // Either mark keeps text that looks like data from becoming data.
+        Data::Unsafe(text) => Jinja::from_safe_string(text.to_string()),
         Data::List(items) | Data::Set(items) => items.iter().map(to_jinja).collect(),
         Data::Map(map) => Jinja::from_pairs(map.entries().map(|entry| (to_jinja(&entry.key), to_jinja(&entry.value)))),
     }
@@ -37,6 +39,7 @@ fn nested(value: &Jinja, depth: usize, bytes_left: &mut usize) -> Result<Value, 
         ValueKind::Bool => Data::Bool(value.is_true()),
         ValueKind::Number if value.is_integer() => Data::Int(value.clone().try_into()?),
         ValueKind::Number => Data::Float(value.clone().try_into()?),
+        ValueKind::String if value.is_safe() => Data::Unsafe(value.to_string().into()),
         ValueKind::String => Data::Text(value.to_string().into()),
         ValueKind::Seq | ValueKind::Iterable => {
             Data::List(value.try_iter()?.map(|item| part(&item)).collect::<Result<_, _>>()?)

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::context::{Given, Scope};
 use super::render::{ENVIRONMENT, why_it_failed};
-use super::{Resolver, convert};
+use super::{Resolver, convert, rewrite};
 use crate::ansible::{Definition, HostId};
 use crate::source::{Data, Value};
 
@@ -28,7 +28,7 @@ impl Expression {
     }
 
     pub fn compiled(&self) -> Result<&minijinja::Expression<'static, 'static>, &minijinja::Error> {
-        self.compiled.get_or_init(|| ENVIRONMENT.compile_expression_owned(self.text.clone())).as_ref()
+        self.compiled.get_or_init(|| ENVIRONMENT.compile_expression_owned(rewrite::expression(&self.text)?)).as_ref()
     }
 }
 

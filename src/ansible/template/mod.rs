@@ -1,19 +1,21 @@
 //! The value that a play would see for a variable: templated, decrypted, or unknown.
 
-mod addresses;
 mod context;
 mod convert;
 mod expression;
 mod file;
 mod filters;
 mod parts;
+mod python;
 mod render;
+mod rewrite;
 mod size;
 #[cfg(test)]
 mod tests;
+mod versions;
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use context::Given;
 pub use expression::Expression;
@@ -68,6 +70,9 @@ pub struct Resolver {
     suppressed: Vec<Span>,
     /// If set, every variable but these is unknown where a locked vault could set it.
     safe_from_vaults: Option<Arc<[String]>>,
+    /// Whether templates are rendered as from ansible-core 2.19, and not as in 2.18.
+    is_newest: bool,
+    newest: OnceLock<Arc<Self>>,
     state: Mutex<State>,
 }
 
@@ -79,6 +84,8 @@ impl Resolver {
             facts,
             suppressed: Vec::new(),
             safe_from_vaults: None,
+            is_newest: false,
+            newest: OnceLock::new(),
             state: Mutex::default(),
         })
     }
@@ -101,6 +108,8 @@ impl Resolver {
             facts: self.facts.clone(),
             suppressed: Vec::new(),
             safe_from_vaults: None,
+            is_newest: false,
+            newest: OnceLock::new(),
             state: Mutex::new(State { decrypted: self.state().decrypted.clone(), ..State::default() }),
         }
     }

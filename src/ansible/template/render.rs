@@ -5,8 +5,9 @@ use std::thread;
 
 use minijinja::{Environment, ErrorKind};
 
-use super::context::Scope;
-use super::{Resolver, filters, size};
+use super::context::{Scope, Trace};
+use super::python::Outcome;
+use super::{Resolver, filters, is_template, rewrite, size, versions};
 use crate::ansible::{Definition, HostId, literal};
 use crate::source::{Data, Unknown, Value, limits, secrets};
 
@@ -22,11 +23,16 @@ impl Resolver {
         source: &Value,
         via: &mut Vec<Definition>,
     ) -> Value {
+        // Jinja drops a last line break, and Ansible puts it back if the result is text.
+        let body = template.strip_suffix('\n').unwrap_or(template);
         // Passing the value on whole keeps the places of its parts, and those parts that are known.
-        if let Some(other) = only_variable(template).and_then(|other| self.get(host, other)) {
+        if let Some(other) = only_variable(body).and_then(|other| self.get(host, other)) {
+            // What a template left as text, as `to_json` does, stays text.
+            let is_final = self.is_newest || other.definition.value.as_str().is_some_and(is_template);
             via.push(other.definition);
             via.extend(other.via);
-            let value = literal::revive(&other.value);
+            let value = if is_final { other.value } else { literal::revive(&other.value) };
+            let value = with_line_breaks_of(template, value);
             if secrets::is_secret_name(template) {
                 return value.attributed_to(&Value { secret: true, ..source.clone() });
             }
@@ -36,26 +42,27 @@ impl Resolver {
             let reason = format!("`{name}` has a template past the limit of {} operators", limits::TEMPLATE_OPERATORS);
             return unknown_value(Unknown::new(reason, None), name, template, source);
         }
-        let scope = Scope::new(self.clone(), host);
-        let outcome = rendered(&with_raw_strings(template), scope.as_context());
-        let trace = scope.take_trace();
+        let body = rewrite::with_raw_strings(body);
+        let (outcome, trace) = self.value_of(host, &body);
+        let is_disputed = trace.unknowns.is_empty() && self.newest_differs(host, &body, outcome.as_ref().ok(), &trace);
         via.extend(trace.read);
         let source = Value { secret: source.secret || trace.secret, ..source.clone() };
-        if let Some(unknown) = trace.unknowns.first() {
-            return unknown_value(Unknown::clone(unknown), name, template, &source);
-        }
-        match outcome {
-            Ok(text) => {
-                let text = source.with(Data::Text(text.into()));
-                if ends_in_text_filter(template) { text } else { literal::revive(&text) }
-            }
-            Err(error) => unknown_value(
-                why_it_failed(&error, &format!("`{name}`"), trace.undefined.last()),
-                name,
-                template,
-                &source,
-            ),
-        }
+        let unknown = match (trace.unknowns.first(), outcome) {
+            (Some(unknown), _) => Unknown::clone(unknown),
+            _ if is_disputed => Unknown::new(format!("`{name}` has a template on which Ansible's versions disagree"), None),
+            (None, Ok(value)) => return with_line_breaks_of(template, value).attributed_to(&source),
+            (None, Err(error)) => why_it_failed(&error, &format!("`{name}`"), trace.undefined.last()),
+        };
+        unknown_value(unknown, name, template, &source)
+    }
+
+    /// The value of a template in this resolver's version of Ansible, and what it read.
+    pub(super) fn value_of(self: &Arc<Self>, host: HostId, template: &str) -> (Outcome<Value>, Trace) {
+        let scope = Scope::new(self.clone(), host);
+        let outcome = rendered(template, scope.as_context());
+        let trace = scope.take_trace();
+        let value = outcome.and_then(|text| versions::typed(&text, &trace, self.is_newest));
+        (value, trace)
     }
 
     /// Why a name that the inventory does not define may still have a value in a play.
@@ -73,8 +80,9 @@ impl Resolver {
 }
 
 /// With `namespace`, a loop can nest a value once for each step, and minijinja recurses through all of it.
-pub(super) fn rendered(template: &str, context: minijinja::Value) -> Result<String, minijinja::Error> {
+pub(super) fn rendered(template: &str, context: minijinja::Value) -> Outcome<String> {
     const STACK_BYTES_FOR_A_STEP: usize = 4 << 10;
+    let template = &rewrite::template(template)?;
     if !(template.contains("namespace") && template.contains("{%")) {
         return ENVIRONMENT.render_str(template, context);
     }
@@ -87,10 +95,13 @@ pub(super) fn rendered(template: &str, context: minijinja::Value) -> Result<Stri
 
 /// Whether the name is that of a fact, or of a variable that describes the run.
 fn is_set_by_ansible(name: &str) -> bool {
-    let is_connection_setting = matches!(name, "ansible_host" | "ansible_user" | "ansible_port" | "ansible_become")
-        || name.starts_with("ansible_ssh_");
+    let is_connection_setting = matches!(name, "ansible_host" | "ansible_user" | "ansible_port" | "ansible_password")
+        || name.starts_with("ansible_ssh_")
+        || name.starts_with("ansible_become");
     let is_fact = name.starts_with("ansible_") && !is_connection_setting;
-    is_fact || matches!(name, "playbook_dir" | "inventory_dir" | "inventory_file" | "play_hosts" | "omit")
+    is_fact
+        || matches!(name, "playbook_dir" | "inventory_dir" | "inventory_file" | "play_hosts" | "omit")
+        || matches!(name, "environment" | "role_name" | "role_names" | "role_path" | "now" | "undef")
 }
 
 /// A template that fails here may still work in Ansible, whose Jinja and filters differ. So it is no error.
@@ -131,17 +142,14 @@ fn only_variable(template: &str) -> Option<&str> {
     if name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') { Some(name) } else { None }
 }
 
-/// Within `{{ }}`, Ansible makes a backslash stand for itself.
-fn with_raw_strings(template: &str) -> String {
-    let escaped = |part: &str| {
-        let (text, expression) = part.split_at(part.find("{{").unwrap_or(part.len()));
-        text.to_owned() + &expression.replace('\\', r"\\")
-    };
-    template.split_inclusive("}}").map(escaped).collect()
-}
 
-fn ends_in_text_filter(template: &str) -> bool {
-    let last = template.trim_end().strip_suffix("}}").and_then(|body| body.rsplit_once('|'));
-    let name = last.and_then(|(_, filter)| filter.split('(').next()).map(str::trim);
-    matches!(name, Some("string" | "to_json" | "to_nice_json" | "to_yaml" | "to_nice_yaml"))
+/// Text ends in at least as many line breaks as its template.
+fn with_line_breaks_of(template: &str, value: Value) -> Value {
+    let count = |text: &str| text.len() - text.trim_end_matches('\n').len();
+    match value.as_str() {
+        Some(text) if count(text) < count(template) => {
+            value.with(Data::Text((text.to_owned() + &"\n".repeat(count(template) - count(text))).into()))
+        }
+        _ => value,
+    }
 }

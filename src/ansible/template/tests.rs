@@ -1,27 +1,16 @@
 //! Tests of templates, with the answers that Ansible gives.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::Deserialize;
+use serde_json::Value as Json;
+
 use super::Resolver;
-use crate::ansible::{Inventory, ini};
+use crate::ansible::{Inventory, ini, literal};
 use crate::source::{Data, FileKind, SourceFile, Sources, Value};
 
-const INVENTORY: &str = r#"
-[infra]
-i1.example.com zone=east
-i2.example.com zone=west
-[nodes:children]
-infra
-[all:vars]
-number=3
-word=Infra
-no=false
-nothing=None
-mapping={"a": "1", "deep": {"x": 1}}
-json='{"b": true}'
-list=["p", "q", "p"]
-looked_up={{ lookup('env', 'HOME') }}
-"#;
+const INVENTORY: &str = include_str!("../../../tests/templates/hosts.ini");
 
 fn resolver(extra: &str) -> Arc<Resolver> {
     let (mut sources, mut inventory) = (Sources::default(), Inventory::default());
@@ -37,6 +26,10 @@ fn get(resolver: &Arc<Resolver>, name: &str) -> Value {
 
 fn render(template: &str) -> Value {
     get(&resolver(&format!("result={}", serde_json::json!(template))), "result")
+}
+
+fn filled_in(_template: &str) -> Option<Json> {
+    None
 }
 
 fn reason(value: &Value) -> String {
@@ -67,7 +60,7 @@ const ANSWERS: &[(&str, &str)] = &[
     (r#"{{ 'k: [v]' | from_yaml }}"#, r#"{"k":["v"]}"#),
     (r#"{{ list + ['r'] }}"#, r#"["p","q","p","r"]"#),
     (r#"{{ list | unique | list }}"#, r#"["p","q"]"#),
-    (r#"{{ list | union(['r']) | difference(['p']) | join(',') }}"#, r#""q,r""#),
+    (r#"{{ list | union(['r']) | difference(['p']) | sort | join(',') }}"#, r#""q,r""#),
     (r#"{{ [[1], [[2]]] | flatten }}"#, r#"[1,2]"#),
     (r#"{{ mapping | dict2items | first }}"#, r#"{"key":"a","value":"1"}"#),
     (r#"{{ groups['nodes'] | length }}"#, r#""2""#),
@@ -97,6 +90,63 @@ fn templates_give_what_ansible_gives() {
     let wrong = ANSWERS.iter().filter(|(template, expected)| answer(template) != *expected);
     let wrong: Vec<_> = wrong.map(|(template, _)| (template, render(template).data)).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+/// A line that `tests/templates/record.py` writes.
+#[derive(Deserialize)]
+struct Recorded {
+    template: String,
+    value: BTreeMap<String, Json>,
+    file: BTreeMap<String, Json>,
+}
+
+/// Whether the two differ at most in that one is the other's text.
+fn are_alike(old: &Json, new: &Json) -> bool {
+    let printed = |json: &Json| if json.is_null() { String::new() } else { Value::from(json).python_str() };
+    match (old, new) {
+        (Json::Array(old), Json::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| are_alike(old, new))
+        }
+        (Json::Object(old), Json::Object(new)) => {
+            old.keys().eq(new.keys()) && old.values().zip(new.values()).all(|(old, new)| are_alike(old, new))
+        }
+        (Json::Array(_) | Json::Object(_), Json::String(text)) => {
+            let revived = literal::revive(&Value::text(text.as_str(), None));
+            revived.as_str().is_none() && are_alike(old, &serde_json::to_value(revived).unwrap())
+        }
+        _ => printed(old) == printed(new),
+    }
+}
+
+/// `NODEFIT_ANSWERS` names another recording. With `--nocapture` it prints how many are unknown.
+#[test]
+fn a_template_gives_what_both_versions_give_or_is_unknown() {
+    let other = std::env::var("NODEFIT_ANSWERS").ok().map(|path| std::fs::read_to_string(path).unwrap());
+    let lines = other.as_deref().unwrap_or(include_str!("../../../tests/templates/answers.jsonl")).lines();
+    let mut counts = BTreeMap::<_, usize>::new();
+    for line in lines {
+        let Recorded { template, value, file } = serde_json::from_str(line).unwrap();
+        let found = render(&template);
+        let is_known = !found.any(&mut |part| part.known().is_err());
+        let found = is_known.then(|| serde_json::to_value(found).unwrap());
+        let agreed = value.get("old").filter(|old| value.get("new").is_some_and(|new| are_alike(old, new)));
+        let agreed_text = file.get("old").filter(|old| file.get("new") == Some(old));
+        for (usage, found, agreed) in [("variable", found, agreed), ("file", filled_in(&template), agreed_text)] {
+            let outcome = match (&found, agreed) {
+                (Some(found), Some(agreed)) if serde_json::to_vec(found).ok() == serde_json::to_vec(agreed).ok() => "same",
+                (Some(_), _) => "wrong",
+                (None, Some(_)) => "unknown, though Ansible's versions agree",
+                (None, None) => "unknown, and Ansible fails or its versions disagree",
+            };
+            if outcome == "wrong" || (found.is_none() && agreed.is_some()) {
+                println!("{outcome}: {usage} {} for {line}", Json::from(found));
+            }
+            *counts.entry((usage, outcome)).or_default() += 1;
+        }
+    }
+    println!("{counts:?}");
+    assert!(counts.keys().all(|(_, outcome)| *outcome != "wrong"));
+    assert!(other.is_some() || counts.keys().all(|(_, outcome)| !outcome.contains("though")));
 }
 
 #[test]
@@ -148,6 +198,11 @@ fn runaway_templates_end_as_unknown() {
         reason(&render("{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}"))
             .contains("limit")
     );
+    for work in ["'a' * 1000000", "large | to_json", "large in large", "text | regex_findall('a*b|a')"] {
+        let start = "{% set large = [[0] * 500] * 500 %}{% set text = 'a' * 5000 %}";
+        let template = format!("{start}{{% for n in range(9999) %}}{{% set x = {work} %}}{{% endfor %}}");
+        assert!(reason(&render(&template)).contains("limit"), "{work}");
+    }
     let doubling: String = (1..35).map(|n| format!("v{n}=['{{{{ v{0} }}}}', '{{{{ v{0} }}}}']\n", n - 1)).collect();
     let value = get(&resolver(&format!("v0=x\n{doubling}")), "v34");
     assert!(value.any(&mut |part| part.known().is_err_and(|why| why.reason.contains("limit"))));
