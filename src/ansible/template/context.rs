@@ -32,7 +32,7 @@ pub struct Trace {
 }
 
 /// The name by which a filter finds the scope.
-const SCOPE: &str = "__scope";
+pub const SCOPE: &str = "__scope";
 
 /// A variable's value as a playbook has it, which may be a default, and the lines that it comes from.
 #[derive(Clone)]

@@ -10,10 +10,10 @@ use foldhash::HashSet;
 use minijinja::value::merge_maps;
 use minijinja::{Error, ErrorKind, State, Value as Jinja};
 
-use super::context::{Scope, Trace};
+use super::context::{SCOPE, Scope, Trace};
 use super::parts::{self, Kind, Part};
 use super::render::{ENVIRONMENT, rendered, why_it_failed};
-use super::{Resolver, size};
+use super::{Resolver, rewrite, size};
 use crate::ansible::{Definition, HostId};
 use crate::source::{FileId, Span, Unknown, limits};
 
@@ -21,9 +21,9 @@ use crate::source::{FileId, Span, Unknown, limits};
 pub const UNKNOWN_MARK: &str = "unknown-";
 
 const CALLBACK: &str = "nodefit_write";
-const BINDING_STATEMENTS: [&str; 3] = ["for", "set", "with"];
-/// They take the text within them as a value, or take in another file.
-const UNSUPPORTED_STATEMENTS: [&str; 8] = ["macro", "call", "filter", "endset", "include", "import", "from", "extends"];
+const BINDING_STATEMENTS: [&str; 2] = ["for", "set"];
+/// They take the text within them as a value, take in another file, or are rare.
+const UNSUPPORTED_STATEMENTS: [&str; 9] = ["with", "macro", "call", "filter", "endset", "include", "import", "from", "extends"];
 
 #[derive(Default)]
 pub struct Output {
@@ -55,6 +55,8 @@ struct Filler {
     /// The names that statements may give a value.
     bound: HashSet<String>,
     scope: Scope,
+    /// What the newest Ansible makes of the template, if this is to be held against it.
+    newest: Option<Arc<Output>>,
     progress: Mutex<Progress>,
 }
 
@@ -73,6 +75,25 @@ struct Progress {
 impl Resolver {
     /// An error says why nothing of the result is known.
     pub fn fill_in(self: &Arc<Self>, host: HostId, template: &str, file: FileId) -> Result<Output, Unknown> {
+        let newest = Arc::new(self.newest().filled_in(host, template, file, None).unwrap_or_default());
+        let output = self.filled_in(host, template, file, Some(newest.clone()))?;
+        let source = |output: &Output, index: usize| output.pieces.get(index).map(|piece| piece.source);
+        for index in 0..=output.pieces.len() {
+            if source(&output, index) != source(&newest, index) {
+                let span = source(&output, index).or(source(&newest, index));
+                return Err(Unknown::new("it has a statement on which Ansible's versions disagree", span));
+            }
+        }
+        Ok(output)
+    }
+
+    fn filled_in(
+        self: &Arc<Self>,
+        host: HostId,
+        template: &str,
+        file: FileId,
+        newest: Option<Arc<Output>>,
+    ) -> Result<Output, Unknown> {
         let unknown_at = |offset, reason: &str| Unknown::new(reason, Some(Span::point(file, offset)));
         if template.len() > limits::TEMPLATE_BYTES {
             return Err(unknown_at(0, &format!("it is past the limit of {} MiB", limits::TEMPLATE_BYTES >> 20)));
@@ -98,7 +119,7 @@ impl Resolver {
             }
         }
         let scope = Scope::new(self.clone(), host);
-        Arc::new(Filler { template: template.to_owned(), file, parts, bound, scope, progress: Mutex::default() })
+        Arc::new(Filler { template: template.to_owned(), file, parts, bound, scope, newest, progress: Mutex::default() })
             .run(&statements)
     }
 }
@@ -154,16 +175,24 @@ impl Filler {
         Ok("")
     }
 
+    fn newest_differs(&self, index: usize, text: &str) -> bool {
+        let Some(newest) = &self.newest else { return false };
+        newest.pieces.get(index).is_none_or(|piece| newest.text[piece.range.clone()] != *text)
+    }
+
     fn evaluate(&self, state: &State, part: &Part, progress: &Progress) -> (String, Content) {
         // `ansible_managed | comment` heads many a template, and a comment's words do not matter.
         if part.words.iter().skip(1).any(|word| word == "comment") && part.words[0] == "ansible_managed" {
             return ("#".to_owned(), Content::Value(Vec::new()));
         }
         let expression = &self.template[part.range.clone()];
-        let used = ENVIRONMENT.template_from_str(expression).map(|parsed| parsed.undeclared_variables(false));
+        // minijinja overlooks the name in `name[1:]`, but the rewritten expression has no slice.
+        let rewritten = rewrite::template(expression).unwrap_or_default();
+        let used = ENVIRONMENT.template_from_str(&rewritten).map(|parsed| parsed.undeclared_variables(false));
         let used = used.unwrap_or_default();
         let names = part.words.iter().filter(|word| used.contains(*word));
-        let context = Jinja::from_pairs(names.clone().filter_map(|name| Some((name.as_str(), state.lookup(name)?))));
+        let needed = names.clone().map(String::as_str).chain([SCOPE]);
+        let context = Jinja::from_pairs(needed.filter_map(|name| Some((name, state.lookup(name)?))));
         let outcome = rendered(expression, context);
 
         let mut trace = self.scope.take_trace();
@@ -172,7 +201,12 @@ impl Filler {
             trace.read.extend(progress.read_by_statements.iter().cloned());
         }
         let mut why = match (why_unknown(&trace, outcome.as_ref().err()), outcome) {
-            (None, Ok(text)) if !trace.secret => return (text, Content::Value(trace.read)),
+            (None, Ok(text)) if !trace.secret => {
+                if !self.newest_differs(progress.output.pieces.len(), &text) {
+                    return (text, Content::Value(trace.read));
+                }
+                Unknown::new("it has an expression on which Ansible's versions disagree", None)
+            }
             (Some(why), _) => why,
             (None, _) => Unknown::new("it is filled in with a secret, which a report must not show", None)
                 .remedy("keep what places pods in a plain variable, whose name suggests no password, token or key"),

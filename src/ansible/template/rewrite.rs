@@ -30,6 +30,10 @@ pub fn template(source: &str) -> Outcome<String> {
         let (Some((_, first)), Some((_, last))) = (tokens.first(), tokens.last()) else { continue };
         let (start, end) = (first.start_offset as usize, last.end_offset as usize);
         let (Some(before), Some(text)) = (source.get(copied..start), source.get(start..end)) else { return refuse() };
+        // To minijinja `\/` is an escape, and to Python it is two letters.
+        if text.replace(r"\\", "").contains(r"\/") {
+            return refuse();
+        }
         rewritten += before;
         rewritten += &placed(&parse_expr(text)?, place)?;
         rewritten.extend(text.matches('\n'));

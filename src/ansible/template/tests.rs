@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::Resolver;
+use super::{Content, Resolver};
 use crate::ansible::{Inventory, ini, literal};
 use crate::source::{Data, FileKind, SourceFile, Sources, Value};
 
@@ -28,8 +28,13 @@ fn render(template: &str) -> Value {
     get(&resolver(&format!("result={}", serde_json::json!(template))), "result")
 }
 
-fn filled_in(_template: &str) -> Option<Json> {
-    None
+/// The text of a file that has the template in angle brackets, if all of it is known.
+fn filled_in(template: &str) -> Option<Json> {
+    let (resolver, text) = (resolver(""), format!("<{template}>"));
+    let file = Sources::default().add(SourceFile::new("file.j2", text.as_bytes(), FileKind::Plain));
+    let output = resolver.fill_in(resolver.inventory.host_id("i1.example.com").unwrap(), &text, file).ok()?;
+    let is_known = output.pieces.iter().all(|piece| !matches!(piece.content, Content::Unknown(_)));
+    is_known.then(|| output.text.into())
 }
 
 fn reason(value: &Value) -> String {

@@ -33,16 +33,19 @@ fn as_printed(value: &Value) -> String {
 }
 
 impl Resolver {
+    /// The same inventory, as the newest Ansible templates it.
+    pub(super) fn newest(&self) -> &Arc<Self> {
+        self.newest
+            .get_or_init(|| Arc::new(Self { is_newest: true, suppressed: self.suppressed.clone(), ..self.fresh_copy() }))
+    }
+
     /// Whether the newest Ansible gives another value than 2.18's, which is none if 2.18 fails.
     pub(super) fn newest_differs(&self, host: HostId, template: &str, value: Option<&Value>, trace: &Trace) -> bool {
         let read_a_template = trace.read.iter().any(|definition| definition.value.any(&mut needs_expanding));
         if self.is_newest || !(trace.depends_on_version || read_a_template) {
             return false;
         }
-        let newest = self.newest.get_or_init(|| {
-            Arc::new(Self { is_newest: true, suppressed: self.suppressed.clone(), ..self.fresh_copy() })
-        });
-        let (outcome, trace) = newest.value_of(host, template);
+        let (outcome, trace) = self.newest().value_of(host, template);
         match (value, outcome.ok().filter(|_| trace.unknowns.is_empty())) {
             (Some(value), Some(newest)) => !are_alike(value, &newest),
             (value, newest) => value.is_some() || newest.is_some(),
