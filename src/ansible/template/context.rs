@@ -75,7 +75,14 @@ impl std::fmt::Debug for Scope {
 
 impl Scope {
     pub fn new(resolver: Arc<Resolver>, host: HostId) -> Self {
-        Self { resolver, host, given: Arc::default(), reads_by_part: false, route: Route::Direct, trace: Arc::default() }
+        Self {
+            resolver,
+            host,
+            given: Arc::default(),
+            reads_by_part: false,
+            route: Route::Direct,
+            trace: Arc::default(),
+        }
     }
 
     pub fn with_given(self, given: HashMap<String, Given>) -> Self {

@@ -23,7 +23,8 @@ pub const UNKNOWN_MARK: &str = "unknown-";
 const CALLBACK: &str = "nodefit_write";
 const BINDING_STATEMENTS: [&str; 2] = ["for", "set"];
 /// They take the text within them as a value, take in another file, or are rare.
-const UNSUPPORTED_STATEMENTS: [&str; 9] = ["with", "macro", "call", "filter", "endset", "include", "import", "from", "extends"];
+const UNSUPPORTED_STATEMENTS: [&str; 9] =
+    ["with", "macro", "call", "filter", "endset", "include", "import", "from", "extends"];
 
 #[derive(Default)]
 pub struct Output {
@@ -119,8 +120,16 @@ impl Resolver {
             }
         }
         let scope = Scope::new(self.clone(), host);
-        Arc::new(Filler { template: template.to_owned(), file, parts, bound, scope, newest, progress: Mutex::default() })
-            .run(&statements)
+        Arc::new(Filler {
+            template: template.to_owned(),
+            file,
+            parts,
+            bound,
+            scope,
+            newest,
+            progress: Mutex::default(),
+        })
+        .run(&statements)
     }
 }
 

@@ -49,7 +49,9 @@ impl Resolver {
         let source = Value { secret: source.secret || trace.secret, ..source.clone() };
         let unknown = match (trace.unknowns.first(), outcome) {
             (Some(unknown), _) => Unknown::clone(unknown),
-            _ if is_disputed => Unknown::new(format!("`{name}` has a template on which Ansible's versions disagree"), None),
+            _ if is_disputed => {
+                Unknown::new(format!("`{name}` has a template on which Ansible's versions disagree"), None)
+            }
             (None, Ok(value)) => return with_line_breaks_of(template, value).attributed_to(&source),
             (None, Err(error)) => why_it_failed(&error, &format!("`{name}`"), trace.undefined.last()),
         };
@@ -141,7 +143,6 @@ fn only_variable(template: &str) -> Option<&str> {
     let name = template.strip_prefix("{{")?.strip_suffix("}}")?.trim();
     if name.chars().all(|letter| letter.is_alphanumeric() || letter == '_') { Some(name) } else { None }
 }
-
 
 /// Text ends in at least as many line breaks as its template.
 fn with_line_breaks_of(template: &str, value: Value) -> Value {

@@ -83,7 +83,9 @@ fn expression_of_statement<'a, 'b>(tag: &'a Tokens<'b>) -> Outcome<(&'a Tokens<'
     Ok(match tag.first() {
         Some((Token::Ident("if" | "elif"), _)) => (&tag[1..], Place::Other),
         Some((Token::Ident("set"), _)) if tag.len() == 2 => (&[], Place::Other),
-        Some((Token::Ident("set"), _)) if !tag.iter().any(|(token, _)| matches!(token, Token::Assign)) => return refuse(),
+        Some((Token::Ident("set"), _)) if !tag.iter().any(|(token, _)| matches!(token, Token::Assign)) => {
+            return refuse();
+        }
         Some((Token::Ident("set"), _)) => (after(|token| matches!(token, Token::Assign)), Place::Other),
         Some((Token::Ident("for"), _)) => (after(|token| matches!(token, Token::Ident("in"))), Place::Iterated),
         Some((Token::Ident("else" | "endif" | "endfor" | "endset"), _)) => (&[], Place::Other),
@@ -99,7 +101,8 @@ fn placed(expr: &Expr, place: Place) -> Outcome<String> {
         }
         (Place::Iterated, _) => written(expr)? + "|__iterate",
         (Place::Printed, Expr::IfExpr(choice)) => {
-            let otherwise = choice.false_expr.as_ref().map_or(Ok("0|__no_else".to_owned()), |rest| placed(rest, place))?;
+            let otherwise =
+                choice.false_expr.as_ref().map_or(Ok("0|__no_else".to_owned()), |rest| placed(rest, place))?;
             format!("{} if {} else {otherwise}", written(&choice.true_expr)?, written(&choice.test_expr)?)
         }
         _ => written(expr)?,
@@ -143,10 +146,14 @@ fn written(expr: &Expr) -> Outcome<String> {
             let Some(input) = filter.expr.as_ref().filter(|_| !filter.name.starts_with("__")) else { return refuse() };
             format!("{}|{}({})", written(input)?, short_name(filter.name), arguments(&filter.args)?)
         }
-        Expr::Test(test) => format!("{} is {}({})", written(&test.expr)?, short_name(test.name), arguments(&test.args)?),
+        Expr::Test(test) => {
+            format!("{} is {}({})", written(&test.expr)?, short_name(test.name), arguments(&test.args)?)
+        }
         Expr::Call(call) => match &call.expr {
             Expr::Var(function) => format!("{}({})", function.id, arguments(&call.args)?),
-            Expr::GetAttr(method) => format!("({}).{}({})", written(&method.expr)?, method.name, arguments(&call.args)?),
+            Expr::GetAttr(method) => {
+                format!("({}).{}({})", written(&method.expr)?, method.name, arguments(&call.args)?)
+            }
             _ => return refuse(),
         },
     };

@@ -138,7 +138,9 @@ fn a_template_gives_what_both_versions_give_or_is_unknown() {
         let agreed_text = file.get("old").filter(|old| file.get("new") == Some(old));
         for (usage, found, agreed) in [("variable", found, agreed), ("file", filled_in(&template), agreed_text)] {
             let outcome = match (&found, agreed) {
-                (Some(found), Some(agreed)) if serde_json::to_vec(found).ok() == serde_json::to_vec(agreed).ok() => "same",
+                (Some(found), Some(agreed)) if serde_json::to_vec(found).ok() == serde_json::to_vec(agreed).ok() => {
+                    "same"
+                }
                 (Some(_), _) => "wrong",
                 (None, Some(_)) => "unknown, though Ansible's versions agree",
                 (None, None) => "unknown, and Ansible fails or its versions disagree",

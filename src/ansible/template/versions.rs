@@ -35,8 +35,9 @@ fn as_printed(value: &Value) -> String {
 impl Resolver {
     /// The same inventory, as the newest Ansible templates it.
     pub(super) fn newest(&self) -> &Arc<Self> {
-        self.newest
-            .get_or_init(|| Arc::new(Self { is_newest: true, suppressed: self.suppressed.clone(), ..self.fresh_copy() }))
+        self.newest.get_or_init(|| {
+            Arc::new(Self { is_newest: true, suppressed: self.suppressed.clone(), ..self.fresh_copy() })
+        })
     }
 
     /// Whether the newest Ansible gives another value than 2.18's, which is none if 2.18 fails.
@@ -61,9 +62,10 @@ fn are_alike(older: &Value, newest: &Value) -> bool {
         }
         (Data::Map(older), Data::Map(newest)) => {
             older.entries().count() == newest.entries().count()
-                && older.entries().zip(newest.entries()).all(|(one, other)| {
-                    are_alike(&one.key, &other.key) && are_alike(&one.value, &other.value)
-                })
+                && older
+                    .entries()
+                    .zip(newest.entries())
+                    .all(|(one, other)| are_alike(&one.key, &other.key) && are_alike(&one.value, &other.value))
         }
         _ => as_printed(older) == as_printed(newest),
     }

@@ -28,7 +28,10 @@ pub const TESTS: Table = &[
     ("ansible.utils.ipv4", |value, call| call.plain(is_strictly(value, IpAddr::is_ipv4)?)),
     ("ansible.utils.ipv6", |value, call| call.plain(is_strictly(value, IpAddr::is_ipv6)?)),
     // An installer's check may use the short name, which Ansible does not find.
-    ("ipv4", |value, call| if (call.is_newest)() { refuse() } else { call.plain(is_strictly(value, IpAddr::is_ipv4)?) }),
+    (
+        "ipv4",
+        |value, call| if (call.is_newest)() { refuse() } else { call.plain(is_strictly(value, IpAddr::is_ipv4)?) },
+    ),
 ];
 
 /// An address, alone or with a prefix length or a netmask.
@@ -58,7 +61,9 @@ fn read(text: &str) -> Outcome<Option<IpNet>> {
         Some(range) => Ok(Some(range)),
         None if is_a_loose_form(text.trim()) || text.contains('%') => refuse(),
         None if text.trim() != text && parse(text.trim()).is_some() => refuse(),
-        None if text.split_once('/').is_some_and(|(address, mask)| parse(address).is_some() && is_odd_mask(mask)) => refuse(),
+        None if text.split_once('/').is_some_and(|(address, mask)| parse(address).is_some() && is_odd_mask(mask)) => {
+            refuse()
+        }
         None => Ok(None),
     }
 }
@@ -82,7 +87,11 @@ fn number(address: IpAddr) -> u128 {
 
 fn moved(address: IpAddr, by: i64) -> Option<IpAddr> {
     let number = number(address).checked_add_signed(by.into())?;
-    Some(if address.is_ipv4() { Ipv4Addr::from_bits(number.try_into().ok()?).into() } else { Ipv6Addr::from_bits(number).into() })
+    Some(if address.is_ipv4() {
+        Ipv4Addr::from_bits(number.try_into().ok()?).into()
+    } else {
+        Ipv6Addr::from_bits(number).into()
+    })
 }
 
 /// The address at an index of the range, which counts from the end if it is negative.
@@ -170,4 +179,3 @@ fn ipmath(value: &Jinja, call: &Call) -> Outcome {
     let Some(range) = read(string(value)?)? else { return refuse() };
     Ok(shown(moved(range.addr(), amount.integer()?).ok_or_else(|| invalid(()))?)?.into())
 }
-

@@ -9,9 +9,12 @@ use super::python::{self, Outcome, members, refuse};
 use super::{Call, charge, lists, operators};
 
 pub fn add(env: &mut Environment) {
-    env.add_filter("map", |state: &mut State, list: Jinja, rest: Rest<ValueOrKwargs>| {
-        if is_unknown(&list) { Ok(list) } else { map(state, &list, &rest.into_values()) }
-    });
+    env.add_filter(
+        "map",
+        |state: &mut State, list: Jinja, rest: Rest<ValueOrKwargs>| {
+            if is_unknown(&list) { Ok(list) } else { map(state, &list, &rest.into_values()) }
+        },
+    );
     for (name, by_attribute, wanted) in
         [("select", false, true), ("reject", false, false), ("selectattr", true, true), ("rejectattr", true, false)]
     {

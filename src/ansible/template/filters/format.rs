@@ -5,7 +5,7 @@ use minijinja::Value as Jinja;
 use super::python::{self, Outcome, check_size, invalid, refuse};
 use super::{Call, numbers};
 
-/// `pattern % values`.
+/// `pattern % values`. Python has no `%b`; an installer's check uses it to count bits.
 pub fn percent(pattern: &str, values: &[Jinja]) -> Outcome {
     let mut values = values.iter();
     let (mut text, mut rest) = (String::new(), pattern);
@@ -72,4 +72,3 @@ fn converted(value: &Jinja, layout: &str, kind: &str) -> Outcome<String> {
     }
     Ok(format!("{text:>0$}", size(width)?))
 }
-

@@ -77,7 +77,12 @@ impl Writer {
         Ok(())
     }
 
-    fn collection(&mut self, [open, close]: [char; 2], parts: Vec<(Option<Jinja>, Jinja)>, depth: usize) -> Outcome<()> {
+    fn collection(
+        &mut self,
+        [open, close]: [char; 2],
+        parts: Vec<(Option<Jinja>, Jinja)>,
+        depth: usize,
+    ) -> Outcome<()> {
         self.text.push(open);
         for (index, (key, item)) in parts.iter().enumerate() {
             if index > 0 {

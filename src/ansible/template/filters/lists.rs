@@ -180,7 +180,6 @@ fn zip(value: &Jinja, call: &Call) -> Outcome {
     Ok(pairs.map(|(one, other)| python::tuple(vec![one, other])).collect())
 }
 
-
 pub fn range(_: &Jinja, call: &Call) -> Outcome {
     let [first, second, step] = call.take()?;
     let (start, stop) = if second.0.is_some() { (first.integer()?, second.integer()?) } else { (0, first.integer()?) };

@@ -12,7 +12,10 @@ pub const FILTERS: Table = &[
     ("dict2items", |value, call| {
         let [key_name, value_name] = call.bind(["key_name", "value_name"])?;
         let (key_name, value_name) = (key_name.string_or("key")?, value_name.string_or("value")?);
-        Ok(pairs(value)?.into_iter().map(|(key, item)| Jinja::from_pairs([(key_name, key), (value_name, item)])).collect())
+        Ok(pairs(value)?
+            .into_iter()
+            .map(|(key, item)| Jinja::from_pairs([(key_name, key), (value_name, item)]))
+            .collect())
     }),
     ("dictsort", dictsort),
     ("extract", extract),
@@ -101,13 +104,10 @@ fn merged(lower: &Jinja, upper: &Jinja, recursive: bool) -> Outcome {
     }
     for (key, above) in pairs(upper)? {
         let value = match entries.get(&key) {
-            Some(below) if recursive && is_mapping(below) && is_mapping(&above) => {
-                merged(below, &above, recursive)?
-            }
+            Some(below) if recursive && is_mapping(below) && is_mapping(&above) => merged(below, &above, recursive)?,
             _ => above,
         };
         entries.insert(key, value);
     }
     Ok(Jinja::from_pairs(entries))
 }
-

@@ -70,8 +70,6 @@ fn ascii(text: &str) -> Outcome<&str> {
     if text.is_ascii() { Ok(text) } else { refuse() }
 }
 
-
-
 pub fn capitalized(text: &str) -> Outcome<String> {
     let (first, rest) = ascii(text)?.split_at(text.len().min(1));
     Ok(first.to_ascii_uppercase() + &rest.to_ascii_lowercase())
@@ -88,7 +86,8 @@ pub fn stripped(letters: Argument<'_>) -> Outcome<impl Fn(char) -> bool> {
 }
 
 pub fn lines(text: &str) -> Outcome<std::str::Lines<'_>> {
-    let has_a_rare_break = text.contains(['\r', '\x0b', '\x0c', '\x1c', '\x1d', '\x1e', '\u{85}', '\u{2028}', '\u{2029}']);
+    let has_a_rare_break =
+        text.contains(['\r', '\x0b', '\x0c', '\x1c', '\x1d', '\x1e', '\u{85}', '\u{2028}', '\u{2029}']);
     if has_a_rare_break { refuse() } else { Ok(text.lines()) }
 }
 
@@ -102,7 +101,6 @@ fn has_affix(value: &Jinja, call: &Call, has: fn(&str, &str) -> bool) -> Outcome
     }
     Ok(false.into())
 }
-
 
 /// A negative count is no limit.
 fn limit(count: i64) -> usize {
@@ -124,4 +122,3 @@ pub fn split(value: &Jinja, call: &Call) -> Outcome {
         None => refuse(),
     }
 }
-

@@ -1,7 +1,7 @@
 //! Python's operators, as the filters that `rewrite` puts in their place.
 
-use minijinja::value::ValueKind;
 use minijinja::Value as Jinja;
+use minijinja::value::ValueKind;
 
 use super::context::{self, VariableNames};
 use super::python::{self, Outcome, check_size, equal, float, from_float, integer, invalid, order, refuse};
@@ -39,8 +39,10 @@ pub const FILTERS: Table = &[
 ];
 
 /// A part of an undefined value is undefined.
-pub const FILTERS_OF_UNDEFINED: Table =
-    &[("__item", |value, call| item(value, call.only()?)), ("__attribute", |value, call| attribute(value, call.only()?))];
+pub const FILTERS_OF_UNDEFINED: Table = &[
+    ("__item", |value, call| item(value, call.only()?)),
+    ("__attribute", |value, call| attribute(value, call.only()?)),
+];
 
 /// `value.name` is the method and not the item, if Python's mappings have one of that name.
 const METHODS_OF_MAPPINGS: &str = "clear copy fromkeys get items keys pop popitem setdefault update values";

@@ -64,7 +64,9 @@ fn translated(pattern: &str) -> Outcome<String> {
             '*' | '+' | '{' if was_after_repeat => return refuse(),
             '^' | '$' if !in_class && rest.starts_with(['*', '+', '?', '{']) => return refuse(),
             // With a blank in it, Python takes a count for plain text.
-            '{' if !in_class && !rest.trim_start_matches(|next: char| next.is_ascii_digit() || next == ',').starts_with('}') => {
+            '{' if !in_class
+                && !rest.trim_start_matches(|next: char| next.is_ascii_digit() || next == ',').starts_with('}') =>
+            {
                 return refuse();
             }
             ')' if !in_class => {
@@ -76,7 +78,8 @@ fn translated(pattern: &str) -> Outcome<String> {
                 }
             }
             '(' if !in_class && rest.starts_with('?') => {
-                let is_a_flag = rust.is_empty() && (rest.starts_with("?i)") || rest.starts_with("?s)") || rest.starts_with("?m)"));
+                let is_a_flag =
+                    rust.is_empty() && (rest.starts_with("?i)") || rest.starts_with("?s)") || rest.starts_with("?m)"));
                 if !(is_a_flag || rest.starts_with("?:") || rest.starts_with("?P<")) {
                     return refuse();
                 }

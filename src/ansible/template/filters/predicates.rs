@@ -64,8 +64,6 @@ pub fn add_tests_of_type(env: &mut Environment) {
     add("true", |value| value.kind() == ValueKind::Bool && value.is_true());
 }
 
-
-
 /// Only `True`, `False` and `None` are sure to be one object each.
 fn same_as(value: &Jinja, call: &Call) -> Outcome {
     let other = call.only()?;

@@ -74,7 +74,6 @@ fn quote(value: &Jinja, call: &Call) -> Outcome {
     call.plain(format!("'{}'", word.replace('\'', r#"'"'"'"#)))
 }
 
-
 /// One part of a plain `scheme://host:port/path`.
 fn urlsplit(value: &Jinja, call: &Call) -> Outcome {
     let [part] = call.bind(["query"])?;

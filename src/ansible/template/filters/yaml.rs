@@ -203,6 +203,7 @@ fn scalar(value: &Jinja, in_flow: bool) -> Outcome<String> {
         || text.contains(": ")
         || text.contains(" #")
         || (in_flow && text.contains([',', '?', '[', ']', '{', '}', ':']));
-    let is_plain = !has_indicator && parsed(&format!("- {text}"))?.as_list().is_some_and(|list| list.iter().all(|item| item.as_str().is_some()));
+    let is_plain = !has_indicator
+        && parsed(&format!("- {text}"))?.as_list().is_some_and(|list| list.iter().all(|item| item.as_str().is_some()));
     Ok(if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', "''")) })
 }
