@@ -38,7 +38,8 @@ LEAVES = {
     "other": "nothing ; missing ; missing.part ; mapping.absent",
 }
 RULES = {
-    "text": r"""<any> | string ; <text> | lower ; <text> | upper ; <text> | capitalize ; <text> | trim ; <text> | trim('a')
+    "text": r"""<any> | string ; <text> | lower ; <text> | upper ; <text> | capitalize ; <text> | trim
+        ; <text> | trim('a')
         ; <text> | replace('a', <text>) ; <text> | replace('.', '-', 1) ; <text> | quote ; <text> | b64encode
         ; <text> | b64encode | b64decode ; <text> | basename ; <text> | dirname ; <text> | indent(<int>)
         ; <text> | indent(width=2, first=true) ; <text> | regex_escape ; <text> | regex_replace(<pattern>, '-')
@@ -48,7 +49,8 @@ RULES = {
         ; <list> | join(',') ; <list> | join ; <records> | join(' ', attribute='key') ; <any> | to_json
         ; <map> | to_json(sort_keys=true) ; <any> | to_nice_json ; <map> | to_nice_json(indent=2) ; <any> | to_yaml
         ; <any> | to_nice_yaml ; <records> | to_nice_yaml(indent=2) ; <map> | to_yaml(indent=2, width=1337)
-        ; <map> | to_nice_yaml(indent=2, sort_keys=false) | indent(4) ; {'k': <text>} | to_nice_yaml ; [<text>] | to_yaml
+        ; <map> | to_nice_yaml(indent=2, sort_keys=false) | indent(4) ; {'k': <text>} | to_nice_yaml
+        ; [<text>] | to_yaml
         ; '%s-%02d' | format(<any>, <int>) ; ('%.1f' % <float>) ; '{}/{}'.format(<any>, <text>) ; '{:b}'.format(<int>)
         ; (<any> ~ <any>) ; (<text> + <text>) ; (<text> * <int>) ; (<text>)[<int>:] ; (<text>)[:<int>] ; (<list>)[<int>]
         ; (<text>).lower() ; (<text>).upper() ; (<text>).strip() ; (<text>).lstrip('v/') ; (<text>).rstrip('/')
@@ -62,10 +64,12 @@ RULES = {
         ; <address> | ipaddr('net') | ipaddr(3) | ipaddr('address')""",
     "int": """<any> | int ; <text> | int(5) ; <list> | length ; <text> | length ; <map> | count ; numbers | sum
         ; <int> | abs ; (<int> + <int>) ; (<int> - <int>) ; (<int> * <int>) ; (<int> // <int>) ; (<int> % <int>)
-        ; (2 ** number) ; (<text>).count('a') ; (<list>).index('q') ; <address> | ipaddr('prefix') ; [<int>, <int>] | max""",
+        ; (2 ** number) ; (<text>).count('a') ; (<list>).index('q') ; <address> | ipaddr('prefix')
+        ; [<int>, <int>] | max""",
     "float": """<any> | float ; (<int> / <int>) ; (<float> * <int>) ; (<float> + <float>) ; <float> | round
         ; <float> | round(1) ; <float> | round(0, 'ceil') ; <int> | round(0, 'floor')""",
-    "bool": """<any> | bool ; (not <any>) ; (<bool> and <bool>) ; (<any> == <any>) ; (<text> != <text>) ; (<int> < <int>)
+    "bool": """<any> | bool ; (not <any>) ; (<bool> and <bool>) ; (<any> == <any>) ; (<text> != <text>)
+        ; (<int> < <int>)
         ; (<text> >= <text>) ; (<float> > <int>) ; (<any> in <list>) ; (<text> in <text>) ; (<text> not in <map>)
         ; (<any> is defined) ; (<other> is undefined) ; (<any> is none) ; (<any> is string) ; (<any> is number)
         ; (<any> is mapping) ; (<any> is sequence) ; (<any> is iterable) ; (<any> is boolean) ; (<any> is integer)
@@ -80,19 +84,23 @@ RULES = {
         ; <text> | regex_search(<group>, '\1') ; <list> | sort ; <list> | sort(reverse=true) ; <list> | unique
         ; <list> | reverse | list ; <list> | flatten ; <list> | flatten(levels=1) ; <list> | union(<list>)
         ; <list> | union(<list>) | sort ; <list> | intersect(<list>) ; <list> | difference(<list>) ; (<list> + <list>)
-        ; (<list>)[1:] ; [<any>, <any>] ; <map> | list ; (<map>).keys() ; (<map>).values() | list ; (<map>).items() | list
+        ; (<list>)[1:] ; [<any>, <any>] ; <map> | list ; (<map>).keys() ; (<map>).values() | list
+        ; (<map>).items() | list
         ; <map> | dictsort ; <list> | zip(<list>) | list ; <list> | map('string') ; <list> | map('upper') | list
         ; <list> | map('regex_replace', '^', 'n-') | list ; <records> | map(attribute='key')
         ; <records> | map(attribute='value', default='') | list ; <list> | select ; <list> | select('string') | list
-        ; <list> | reject('eq', <text>) | list ; <list> | select('match', <pattern>) | list ; numbers | select('gt', <int>)
+        ; <list> | reject('eq', <text>) | list ; <list> | select('match', <pattern>) | list
+        ; numbers | select('gt', <int>)
         ; <list> | reject('in', <list>) ; groups.infra | map('extract', hostvars, 'zone') | list ; range(<int>) | list
         ; addresses | ipaddr ; addresses | ipv4 ; addresses | ansible.utils.ipwrap ; <other> | default([])""",
-    "records": """<map> | dict2items ; <records> | selectattr('value', 'defined') | list ; <records> | sort(attribute='key')
+    "records": """<map> | dict2items ; <records> | selectattr('value', 'defined') | list
+        ; <records> | sort(attribute='key')
         ; <records> | rejectattr('key', 'equalto', 'gpu') | list ; <records> | selectattr('key', 'search', 'e')
         ; (<records> + <records>) | unique""",
     "map": """<map> | combine(<map>) ; <map> | combine(<map>, recursive=true) ; [<map>, <map>] | combine
         ; <records> | items2dict ; json | from_json ; <any> | to_json | from_json ; <text> | from_yaml
-        ; <map> | to_yaml | from_yaml ; dict(a=<any>) ; dict(<list> | zip(<list>)) ; {'k': <any>} ; <records> | first""",
+        ; <map> | to_yaml | from_yaml ; dict(a=<any>) ; dict(<list> | zip(<list>)) ; {'k': <any>}
+        ; <records> | first""",
 }
 TEMPLATES = ["{{ <any> }}"] * 12 + [
     "n-{{ <any> }}",

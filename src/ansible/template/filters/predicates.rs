@@ -100,7 +100,7 @@ fn version(value: &Jinja, call: &Call) -> Outcome {
         },
     };
     // The stricter types are followed only for three plain numbers, on which all agree.
-    if !is_loose && !(is_three_numbers(value)? && is_three_numbers(other)?) {
+    if !(is_loose || (is_three_numbers(value)? && is_three_numbers(other)?)) {
         return refuse();
     }
     Ok(holds(order(&version_parts(value)?.into(), &version_parts(other)?.into())?).into())
