@@ -176,8 +176,10 @@ fn flatten(value: &Jinja, call: &Call) -> Outcome {
 }
 
 fn zip(value: &Jinja, call: &Call) -> Outcome {
-    let pairs = items(value)?.into_iter().zip(items(call.only()?)?);
-    Ok(pairs.map(|(one, other)| python::tuple(vec![one, other])).collect())
+    call.bind_named([])?;
+    let lists = std::iter::once(value).chain(call.positional).map(items).collect::<Outcome<Vec<_>>>()?;
+    let length = lists.iter().map(Vec::len).min().unwrap_or(0);
+    Ok((0..length).map(|index| python::tuple(lists.iter().map(|list| list[index].clone()).collect())).collect())
 }
 
 pub fn range(_: &Jinja, call: &Call) -> Outcome {
