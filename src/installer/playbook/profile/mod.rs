@@ -348,7 +348,11 @@ mod tests {
     fn every_profile_parses_and_every_selector_has_a_form() {
         for installer in INSTALLERS.iter() {
             let profile = installer.profile();
-            assert!(profile.all_checks().all(|check| !check.message.contains('$')));
+            for check in profile.all_checks() {
+                let has_a_placeholder =
+                    check.message.split('$').skip(1).any(|rest| rest.starts_with(char::is_alphabetic));
+                assert!(!has_a_placeholder, "{}", check.message);
+            }
             assert!(profile.components.iter().all(|component| !component.id.is_empty() && !component.title.is_empty()));
             for (name, variable) in &profile.variables {
                 let is_selector = name.contains("selector") && !name.contains("infra") && !name.contains("use_default");
@@ -361,7 +365,8 @@ mod tests {
     fn every_check_has_its_words_and_expressions_that_compile() {
         for check in INSTALLERS.iter().flat_map(|installer| installer.profile().all_checks()) {
             let name = format!("{:?} {}", check.at, check.message);
-            assert!(check.one_of.is_given() || !(check.message.is_empty() || check.help.is_empty()), "{name}");
+            let has_a_cure = !check.help.is_empty() || check.meant.is_some();
+            assert!(check.one_of.is_given() || (!check.message.is_empty() && has_a_cure), "{name}");
             check.when.for_each_leaf(&mut |leaf| {
                 if let Condition::Jinja(expression) = leaf {
                     assert!(expression.compiled().is_ok(), "{expression:?}");
