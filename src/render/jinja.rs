@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use indexmap::IndexSet;
 
 use crate::ansible::{Content, Definition, HostId, Piece, Resolver, UNKNOWN_MARK};
 use crate::kube::Object;
+use crate::model::wording::{agree, listed, quoted};
 use crate::model::{Change, Finding, Place, Suggestion};
 use crate::source::{FileId, FileKind, SourceFile, Sources, Span, Unknown, Value};
 
@@ -16,6 +18,7 @@ pub struct Filled {
     pub file: FileId,
     template: FileId,
     pieces: Vec<Piece>,
+    undefined: IndexSet<String>,
 }
 
 /// An error says why nothing of the result is known.
@@ -25,9 +28,12 @@ pub fn fill(
     resolver: &Arc<Resolver>,
     host: HostId,
 ) -> Result<Filled, Unknown> {
-    let output = resolver.fill_in(host, &sources[template].text, template)?;
+    let text = &sources[template].text;
+    // Jinja makes a line feed of a lone carriage return, and kubectl needs that to split documents.
+    let text = if text.contains('\n') { text.clone() } else { text.replace('\r', "\n") };
+    let output = resolver.fill_in(host, &text, template)?;
     let file = sources.add(SourceFile::new(sources[template].name.clone(), output.text.as_bytes(), FileKind::Filled));
-    Ok(Filled { file, template, pieces: output.pieces })
+    Ok(Filled { file, template, pieces: output.pieces, undefined: output.undefined })
 }
 
 /// Whether the object's name or namespace only stands for one that is unknown.
@@ -120,6 +126,14 @@ impl Filled {
 
     /// Moves a finding from the result to the template, and adds the variables that gave the values at fault.
     pub fn point_at_the_source(&self, finding: &mut Finding) {
+        let is_at_fault = finding.is_error() && finding.places.iter().any(|place| place.span.file == self.file);
+        if is_at_fault && !self.undefined.is_empty() {
+            let names = listed(self.undefined.iter().map(quoted), MOST_VARIABLES_SHOWN);
+            let them = agree(self.undefined.len(), "it", "them");
+            finding.notes.push(format!(
+                "the template was filled in without {names}; if a role or a play sets {them}, give {them} with -e"
+            ));
+        }
         let mut places = Vec::new();
         for place in &finding.places {
             places.push(Place { span: self.source_of(place.span), ..place.clone() });

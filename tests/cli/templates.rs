@@ -113,3 +113,45 @@ fn a_label_that_is_unknown_leaves_what_selects_by_it_unverified() {
         format!("      affinity: {{podAntiAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: [{term}]}}}}");
     assert_eq!(unknown(&apart).with_status(&["unverified"]), [WEB]);
 }
+
+#[test]
+fn a_secret_stays_hidden_behind_a_loop_or_a_name() {
+    for value in [
+        "{% for one in [db_password, 1] %}{{ loop.previtem | default('') }}{% endfor %}",
+        "{{ vars[db_password] }}",
+        "{% set name = db_password %}{{ hostvars.w1[name] }}",
+        "{{ by_name }}",
+    ] {
+        let variables = "db_password: hunter2\nby_name: '{{ vars[db_password] }}'";
+        let project = project(&format!("      nodeSelector:\n        pool: \"{value}\""), variables);
+        let out = project.run(&["check", "-i", "hosts", "web.yaml.j2"]).out;
+        assert!(out.contains("unverified: ") && !out.contains("hunter2"), "{out}");
+    }
+}
+
+#[test]
+fn objects_with_different_unknown_names_are_each_checked() {
+    let pod = |name: &str, pool: &str| {
+        let spec = format!("spec:\n  containers: [{{name: c, image: i}}]\n  nodeSelector:\n    pool: {pool}");
+        object("v1", "Pod", &format!("\n  name: {name}"), &spec)
+    };
+    let each = format!("{{% for n in ['batch', 'apps'] %}}\n{}{{% endfor %}}\n", pod("{{ prefix ~ n }}", "{{ n }}"));
+    let both = pod("{{ app.db }}", "batch") + &pod("{{ app.web }}", "apps");
+    for text in [each, both.replace('\n', "\r"), both] {
+        let report = project("", "").file("web.yaml.j2", text).check_with(&["web.yaml.j2"]);
+        assert_eq!(report.rules(), ["no-matching-node"]);
+    }
+}
+
+#[test]
+fn an_error_names_the_variables_that_the_template_did_without() {
+    let report = check("      nodeSelector:\n        pool: {{ pool | default('batch') }}", "");
+    report.says("no-matching-node", "filled in without `pool`");
+    assert_eq!(check("      tolerations:\n{{ missing | indent(8) }}", "").verdict(), "unverified");
+}
+
+#[test]
+fn the_expressions_of_a_file_share_the_limit_on_steps() {
+    let pod = "{% for a in range(999) %}{{ range(999) | map('string') | join | length > 0 and '' }}{% endfor %}";
+    check(pod, "").says("unverified", "past the limit");
+}

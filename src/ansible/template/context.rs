@@ -10,7 +10,7 @@ use super::python::{self, Outcome};
 use super::{Resolved, Resolver, convert, needs_expanding};
 use crate::ansible::{Definition, HostId};
 use crate::source::secrets::is_secret_name;
-use crate::source::{Data, Unknown, Value};
+use crate::source::{Data, HIDDEN, Unknown, Value};
 use foldhash::HashMap;
 
 /// What one rendering read.
@@ -185,6 +185,8 @@ impl Scope {
                 None => self.resolver.inventory.host_name(self.host).into(),
             });
         }
+        // In `vars[name]`, the name may be a secret's value.
+        let name = if self.route != Route::Direct && self.trace().secret { HIDDEN } else { name };
         self.trace().undefined.push(name.to_owned());
         let why = self.resolver.defined_elsewhere(name)?;
         Some(self.unknown(Arc::new(why)))

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashSet;
+use indexmap::IndexSet;
 use minijinja::value::merge_maps;
 use minijinja::{Error, ErrorKind, State, Value as Jinja};
 
@@ -20,7 +21,12 @@ use crate::source::{FileId, Span, Unknown, limits};
 /// What the text of an unknown piece starts with. It is plain in YAML, and valid in a name or a label.
 pub const UNKNOWN_MARK: &str = "unknown-";
 
+/// Of the variable in a stand-in, which has to fit in a label.
+const LONGEST_NAME: usize = 20;
+
 const CALLBACK: &str = "nodefit_write";
+/// The steps that an expression is taken to have cost if it fails, since Jinja then does not say.
+const STEPS_OF_A_FAILURE: u64 = 100;
 const BINDING_STATEMENTS: [&str; 2] = ["for", "set"];
 /// They take the text within them as a value, take in another file, or are rare.
 const UNSUPPORTED_STATEMENTS: [&str; 9] =
@@ -31,6 +37,8 @@ pub struct Output {
     pub text: String,
     /// In order, and with no gap.
     pub pieces: Vec<Piece>,
+    /// The variables that it has done without, as with `default` or `is defined`.
+    pub undefined: IndexSet<String>,
 }
 
 pub struct Piece {
@@ -69,6 +77,8 @@ struct Progress {
     /// What the latest statements read, which reaches an expression through a bound name.
     read_by_statements: Vec<Definition>,
     statements_read_a_secret: bool,
+    /// Each unknown expression so far, with the values of its bound names.
+    unknowns: IndexSet<Vec<String>>,
     /// Why the whole result is unknown.
     stopped: Option<Unknown>,
 }
@@ -101,7 +111,7 @@ impl Resolver {
         }
         let parts = parts::of(template).map_err(|offset| unknown_at(offset, "it does not parse as Jinja"))?;
         let mut statements = String::new();
-        let mut bound = HashSet::default();
+        let mut bound = HashSet::from_iter(["loop".to_owned()]);
         for (position, part) in parts.iter().enumerate() {
             let (text, keyword) = (&template[part.range.clone()], part.words.first().map_or("", String::as_str));
             if part.kind != Kind::Text && size::operators(text) > limits::TEMPLATE_OPERATORS {
@@ -148,7 +158,10 @@ impl Filler {
         let trace = self.scope.take_trace();
         let mut why = match (progress.stopped.take(), why_unknown(&trace, outcome.as_ref().err())) {
             (Some(why), _) | (None, Some(why)) => why,
-            (None, None) => return Ok(std::mem::take(&mut progress.output)),
+            (None, None) => {
+                progress.output.undefined.extend(trace.undefined);
+                return Ok(std::mem::take(&mut progress.output));
+            }
         };
         let statement = self.parts[progress.next..].iter().find(|part| part.kind == Kind::Statement);
         why.span = why.span.or(Some(Span::point(self.file, statement.map_or(0, |part| part.range.start))));
@@ -168,15 +181,16 @@ impl Filler {
             return Err(ErrorKind::InvalidOperation.into());
         };
         progress.statements_read_a_secret |= of_statements.secret;
+        progress.output.undefined.extend(of_statements.undefined);
         if !of_statements.read.is_empty() {
             progress.read_by_statements = of_statements.read;
         }
 
         let (text, content) = match part.kind {
-            Kind::Expression => self.evaluate(state, part, &progress),
+            Kind::Expression => self.evaluate(state, part, &mut progress)?,
             _ => (self.template[part.range.clone()].to_owned(), Content::Text),
         };
-        let Output { text: whole, pieces } = &mut progress.output;
+        let Output { text: whole, pieces, .. } = &mut progress.output;
         let range = whole.len()..whole.len() + text.len();
         pieces.push(Piece { range, source: Span::new(self.file, part.range.clone()), content });
         whole.push_str(&text);
@@ -189,10 +203,10 @@ impl Filler {
         newest.pieces.get(index).is_none_or(|piece| newest.text[piece.range.clone()] != *text)
     }
 
-    fn evaluate(&self, state: &State, part: &Part, progress: &Progress) -> (String, Content) {
+    fn evaluate(&self, state: &State, part: &Part, progress: &mut Progress) -> Result<(String, Content), Error> {
         // `ansible_managed | comment` heads many a template, and a comment's words do not matter.
         if part.words.iter().skip(1).any(|word| word == "comment") && part.words[0] == "ansible_managed" {
-            return ("#".to_owned(), Content::Value(Vec::new()));
+            return Ok(("#".to_owned(), Content::Value(Vec::new())));
         }
         let expression = &self.template[part.range.clone()];
         // minijinja overlooks the name in `name[1:]`, but the rewritten expression has no slice.
@@ -203,27 +217,40 @@ impl Filler {
         let needed = names.clone().map(String::as_str).chain([SCOPE]);
         let context = Jinja::from_pairs(needed.filter_map(|name| Some((name, state.lookup(name)?))));
         let outcome = rendered(expression, context);
+        state.consume_fuel(match &outcome {
+            Ok((_, steps)) => *steps,
+            Err(error) if error.kind() == ErrorKind::OutOfFuel => limits::TEMPLATE_STEPS,
+            Err(_) => STEPS_OF_A_FAILURE,
+        })?;
 
         let mut trace = self.scope.take_trace();
-        if names.clone().any(|name| self.bound.contains(name)) {
+        let bound: Vec<_> = names.clone().filter(|name| self.bound.contains(*name)).collect();
+        if !bound.is_empty() {
             trace.secret |= progress.statements_read_a_secret;
             trace.read.extend(progress.read_by_statements.iter().cloned());
         }
         let mut why = match (why_unknown(&trace, outcome.as_ref().err()), outcome) {
-            (None, Ok(text)) if !trace.secret => {
-                if !self.newest_differs(progress.output.pieces.len(), &text) {
-                    return (text, Content::Value(trace.read));
-                }
-                Unknown::new("it has an expression on which Ansible's versions disagree", None)
+            _ if trace.secret && (trace.unknowns.is_empty() || !bound.is_empty()) => {
+                Unknown::new("it is filled in with a secret, which a report must not show", None)
+                    .remedy("keep what places pods in a plain variable, whose name suggests no password, token or key")
             }
             (Some(why), _) => why,
-            (None, _) => Unknown::new("it is filled in with a secret, which a report must not show", None)
-                .remedy("keep what places pods in a plain variable, whose name suggests no password, token or key"),
+            (None, Ok((text, _))) if !self.newest_differs(progress.output.pieces.len(), &text) => {
+                progress.output.undefined.extend(trace.undefined);
+                return Ok((text, Content::Value(trace.read)));
+            }
+            (None, _) => Unknown::new("it has an expression on which Ansible's versions disagree", None),
         };
         why.span = why.span.or(Some(Span::new(self.file, part.range.clone())));
+
+        // Expressions that may differ get different stand-ins, lest two objects be taken for one.
+        let mut identity = vec![expression.replace([' ', '-'], "")];
+        identity.extend(bound.into_iter().filter_map(|name| state.lookup(name)).map(|value| format!("{value:?}")));
+        let (number, _) = progress.unknowns.insert_full(identity);
         let name = names.clone().next().map_or("value", String::as_str);
-        let stand_in = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-        (format!("{UNKNOWN_MARK}{}", stand_in.trim_matches('-')), Content::Unknown(Arc::new(why)))
+        let name = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        let name: String = name.trim_matches('-').chars().take(LONGEST_NAME).collect();
+        Ok((format!("{UNKNOWN_MARK}{name}-{}", number + 1), Content::Unknown(Arc::new(why))))
     }
 }
 

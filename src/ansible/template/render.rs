@@ -63,7 +63,7 @@ impl Resolver {
         let scope = Scope::new(self.clone(), host);
         let outcome = rendered(template, scope.as_context());
         let trace = scope.take_trace();
-        let value = outcome.and_then(|text| versions::typed(&text, &trace, self.is_newest));
+        let value = outcome.and_then(|(text, _)| versions::typed(&text, &trace, self.is_newest));
         (value, trace)
     }
 
@@ -81,17 +81,22 @@ impl Resolver {
     }
 }
 
+/// The text, and the steps that it took.
+///
 /// With `namespace`, a loop can nest a value once for each step, and minijinja recurses through all of it.
-pub(super) fn rendered(template: &str, context: minijinja::Value) -> Outcome<String> {
+pub(super) fn rendered(template: &str, context: minijinja::Value) -> Outcome<(String, u64)> {
     const STACK_BYTES_FOR_A_STEP: usize = 4 << 10;
     let template = &rewrite::template(template)?;
+    let render = || {
+        let result = ENVIRONMENT.template_from_str(template)?.render_captured(context)?;
+        let steps = result.state().fuel_levels().map_or(0, |(used, _)| used);
+        Ok((result.into_output(), steps))
+    };
     if !(template.contains("namespace") && template.contains("{%")) {
-        return ENVIRONMENT.render_str(template, context);
+        return render();
     }
     let builder = thread::Builder::new().stack_size(limits::TEMPLATE_STEPS as usize * STACK_BYTES_FOR_A_STEP);
-    let outcome = thread::scope(|scope| {
-        builder.spawn_scoped(scope, || ENVIRONMENT.render_str(template, context)).ok()?.join().ok()
-    });
+    let outcome = thread::scope(|scope| builder.spawn_scoped(scope, render).ok()?.join().ok());
     outcome.unwrap_or_else(|| Err(ErrorKind::InvalidOperation.into()))
 }
 

@@ -5,13 +5,13 @@ use minijinja::Value as Jinja;
 use super::python::{self, Outcome, check_size, invalid, refuse};
 use super::{Call, numbers};
 
-/// `pattern % values`. Python has no `%b`; an installer's check uses it to count bits.
+/// `pattern % values`.
 pub fn percent(pattern: &str, values: &[Jinja]) -> Outcome {
     let mut values = values.iter();
     let (mut text, mut rest) = (String::new(), pattern);
     while let Some((before, after)) = rest.split_once('%') {
         text += before;
-        let Some(end) = after.find(['%', 's', 'd', 'f', 'b']) else { return refuse() };
+        let Some(end) = after.find(['%', 's', 'd', 'f']) else { return refuse() };
         rest = &after[end + 1..];
         if after.starts_with('%') {
             text.push('%');
@@ -24,7 +24,7 @@ pub fn percent(pattern: &str, values: &[Jinja]) -> Outcome {
     if values.next().is_some() { refuse() } else { Ok((text + rest).into()) }
 }
 
-/// `pattern.format(…)`, with the fields `{}` and `{0}`.
+/// `pattern.format(…)`, with the fields `{}`, `{0}` and `{:b}`.
 pub fn braces(pattern: &str, call: &Call) -> Outcome {
     let mut in_turn = call.positional.iter();
     let (mut text, mut rest) = (String::new(), pattern);
