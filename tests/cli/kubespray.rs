@@ -393,3 +393,26 @@ fn kubeadms_patches_are_no_pods() {
     let report = cluster(THREE, "").file("patches/kube-scheduler+merge.yaml", patch).check_paths(&["."]);
     assert!(!report.ids().contains(&"Pod/default/kube-scheduler"));
 }
+
+#[test]
+fn an_inventory_for_a_release_before_the_oldest_known_is_unverified() {
+    for variables in ["kube_version: v1.13.5", "dns_mode: kubedns"] {
+        assert_eq!(cluster(OLD_NAMES, variables).check().rules(), ["unverified"], "{variables}");
+    }
+    assert_eq!(cluster(&format!("{THREE}{WHOLE}"), "kube_version: v1.13.5").check().verdict(), "fail");
+}
+
+#[test]
+fn a_release_that_cannot_install_the_kubernetes_does_not_spare_an_assertion() {
+    let variables = "kube_version: v1.30.4\nkube_vip_enabled: true\nkube_vip_arp_enabled: true";
+    assert_eq!(cluster(&format!("{THREE}{WHOLE}"), variables).check().findings()[0], "error installer-check:3");
+}
+
+#[test]
+fn a_missing_secret_and_a_placeholder_are_only_warnings() {
+    let ipsec = on("2.30", THREE, "kube_network_plugin: cilium\ncilium_encryption_enabled: true");
+    assert_eq!(ipsec.verdict(), "pass");
+    ipsec.says("installer-check", "gets `cilium_ipsec_key` with -e");
+    let unfilled = on("2.30", THREE, "kube_network_plugin: ${cni}");
+    assert_eq!(unfilled.findings(), ["warning installer-check:1"]);
+}

@@ -193,7 +193,7 @@ assertions:
     label: this group is empty
     stops: *groups-task
     stage: *at-the-start
-    help: list one, three or five hosts in [kube_control_plane]
+    help: list one, three or five hosts in [kube_control_plane]; if another source fills the group, add that with -i
 
   - group: kube_node
     when: [{before: "2.25"}, *asserting, {not: {hosts: [kube_node, 1]}}]
@@ -268,7 +268,7 @@ assertions:
   - <<: *on-every-host
     at: kube_version
     when: *too-old
-    message: Kubernetes {{ l_kubernetes }} is too old for this release of the installer
+    message: Kubernetes {{ kube_version }} is too old for this release of the installer
     label: the oldest that it installs is {{ kube_version_min_required }}
     stops: *version-task
     help: set `kube_version` to {{ kube_version_min_required }} or later, or name an earlier release with --release
@@ -292,7 +292,7 @@ assertions:
 
   - <<: *on-every-host
     each:
-      [argocd, aws_ebs_csi_plugin, azure_csi_plugin, calico, calico_apiserver, calico_ctl, calico_typha, cert_manager, cilium, cilium_cli,
+      [argocd, aws_ebs_csi_plugin, azure_csi_plugin, calico, calico_apiserver, calico_ctl, calico_typha, cert_manager, cilium_cli,
        cinder_csi_plugin, cni, dnsautoscaler, etcd, flannel, flannel_cni, gateway_api, gcp_pd_csi_plugin, helm, kube_ovn, kube_router, kube_vip,
        local_path_provisioner, local_volume_provisioner, metallb, metrics_server, multus, netcheck, pod_infra, runc, skopeo, yq]
     at: $each_version
@@ -840,7 +840,7 @@ assertions:
 
   # Cilium, and a plugin of the user's own
   - <<: *of-cilium
-    at: [cilium_encryption_enabled, cilium_ipsec_enabled]
+    at: [cilium_ipsec_key, cilium_encryption_enabled, cilium_ipsec_enabled]
     when:
       - any:
           - [*cilium-encrypts, {is: [cilium_encryption_type, [ipsec]]}]
@@ -875,7 +875,7 @@ assertions:
     when: [*cilium-checked, cilium_cluster_id is not number or cilium_cluster_id < 0 or cilium_cluster_id > 255]
     message: "`cilium_cluster_id` is not a number from 0 to 255"
     stops: Stop if bad Cilium Cluster ID
-    help: write such a number, without quotes
+    help: write such a number, without quotes; before ansible-core 2.19 a template gives text, even with `| int`
 
   - <<: *of-cilium
     at: cilium_hubble_event_buffer_capacity
@@ -887,9 +887,11 @@ assertions:
     stops: Stop if cilium_hubble_event_buffer_capacity is not a power of 2 minus 1 and is not between 1 and 65535
     help: write one such as 4095 or 8191, without quotes
 
-  - <<: *of-cilium
+  - for: {pick: [{if: {since: "2.29"}, use: nodes}, {use: all}]}
     at: cilium_version
-    when: [{since: "2.29"}, *with-cilium, cilium_version | string is match('v')]
+    when: [{since: "2.28"}, {any: [{before: "2.29"}, *with-cilium]}, cilium_version | string is match('v')]
+    stops: {pick: [{if: {before: "2.29"}, use: *v-task}]}
+    stage: {pick: [{if: {since: "2.29"}, use: *at-the-network}, {use: "at once, before it changes a host"}]}
     message: "`cilium_version` starts with a `v`, which the installer refuses from 2.28"
     label: write it without the `v`
     meant: cilium_version[1:]
@@ -1045,7 +1047,7 @@ assertions:
     help: set `$name`
 
   - &all-needed
-    each: &azure-settings
+    each:
       [tenant_id, subscription_id, aad_client_id, aad_client_secret, resource_group, location, subnet_name, security_group_name,
        vnet_name, vnet_resource_group]
     at: [azure_csi_$each, azure_csi_enabled]

@@ -493,7 +493,7 @@ assertions:
     label: Ansible reads this as a string
     stops: Found invalid json format variables
     stage: *at-init
-    help: use double quotes inside it, or write it as a Python literal (True, not true) with no quotes around it
+    help: write it as a Python literal (True, not true), with no quotes around it
 
   # The network
   - for: cluster
@@ -1251,7 +1251,7 @@ assertions:
     label: nothing is set up to provision this
     stops: Using a storage kind of 'dynamic' without enabling dynamic provisioning
     stage: *at-once
-    help: set `openshift_master_dynamic_provisioning_enabled` to true, or set `openshift_cloudprovider_kind`
+    help: set `openshift_master_dynamic_provisioning_enabled` to true, set `openshift_cloudprovider_kind`, or turn `dynamic_volumes_check` off
 
   - at: openshift_hosted_registry_storage_kind
     when:

@@ -45,8 +45,8 @@ pub fn name_other_versions(variants: Variants, version: &Version, analysis: &mut
     Ok(())
 }
 
-/// A failed check is only a warning if some release that the inventory could be for gets through them all.
-/// If none does, those that only some releases make stay errors where no other would be left.
+/// A failed check that some possible release would pass is only a warning. The exception is where every release fails,
+/// each on checks of its own: those stay errors, or the verdict would be a pass.
 fn weaken_refusals(playbook: &Playbook, guess: &Guess, analysis: &mut Analysis) {
     let is_a_refusal = |finding: &Finding| finding.is_error() && matches!(finding.subject, Some(Subject::Check(_)));
     let mut refusals: Vec<_> = analysis.findings.iter_mut().filter(|finding| is_a_refusal(finding)).collect();

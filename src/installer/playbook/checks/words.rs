@@ -5,6 +5,7 @@ use crate::ansible::{Definition, Expression};
 use crate::installer::playbook::settings::Setting;
 use crate::model::wording::{listed, quoted};
 use crate::model::{Change, Finding, Place, Rule, Severity, Suggestion, WorkloadId};
+use crate::source::secrets::is_secret_name;
 use crate::source::{Unknown, Value, spelling};
 
 const MOST_ALLOWED_NAMED: usize = 16;
@@ -23,7 +24,22 @@ impl Fault<'_> {
         if let Some((setting, allowed)) = &self.stranger {
             finding = with_allowed_values(finding, setting, allowed);
         }
-        finding.helps((!check.help.is_empty()).then(|| self.filled_in(&check.help)))
+        finding = finding.helps((!check.help.is_empty()).then(|| self.filled_in(&check.help)));
+        match self.why_it_may_pass() {
+            Some(why) if finding.is_error() => finding.at_most(Severity::Warning).note(why),
+            _ => finding,
+        }
+    }
+
+    /// Signs that the playbook is not run on the inventory as it stands.
+    fn why_it_may_pass(&self) -> Option<String> {
+        let name = self.at.first()?;
+        if is_secret_name(name) && self.settings.inventory().defined_anywhere(name).is_empty() {
+            return Some(format!("that is unless the playbook gets `{name}` with -e"));
+        }
+        let mut definitions = definition_at_fault(self.at, self.settings).into_iter().chain(&self.evidence);
+        let holder = definitions.find(|definition| definition.value.as_str().is_some_and(is_a_placeholder))?;
+        Some(format!("`{}` holds a placeholder: check the file that your script makes of this one", holder.name))
     }
 
     pub(super) fn unverified(&self, why: &Unknown) -> Finding {
@@ -108,20 +124,25 @@ impl Fault<'_> {
     }
 }
 
+fn is_a_placeholder(text: &str) -> bool {
+    text.contains("${") || text.contains("<%") || (text.starts_with('<') && text.ends_with('>'))
+}
+
 fn in_words(value: &Value) -> String {
-    match value.as_str() {
-        Some("") => "empty".to_owned(),
-        Some(_) => quoted(value.shown()),
-        None if value.is_null() => "empty".to_owned(),
-        None if value.as_list().is_some() || value.as_map().is_some() => value.type_name().to_owned(),
-        None => quoted(value.shown()),
+    if value.is_null() || value.as_str() == Some("") {
+        "empty".to_owned()
+    } else if value.as_list().is_some() || value.as_map().is_some() {
+        value.type_name().to_owned()
+    } else {
+        quoted(value.shown())
     }
 }
 
 fn with_allowed_values(mut finding: Finding, setting: &Setting, allowed: &[String]) -> Finding {
     let names = || allowed.iter().map(String::as_str);
-    if !setting.value.has_a_secret() {
-        let written = setting.value.python_str();
+    let written = setting.value.python_str();
+    // A version that is spelt like another is no nearer to it.
+    if !setting.value.has_a_secret() && !written.starts_with(|first: char| first.is_ascii_digit()) {
         let slip = spelling::only(&written, names()).map(|meant| Change::value(&written, meant));
         finding = finding
             .helps(spelling::closest(&written, names()).map(|meant| format!("did you mean `{meant}`?")))

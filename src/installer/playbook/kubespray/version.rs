@@ -18,6 +18,7 @@ const REMOVED_ADDONS: [(&str, u32); 5] = [
 ];
 /// Each with the first release that has it.
 const LATE_ADDONS: [(&str, u32); 2] = [("scheduler_plugins_enabled", 25), ("node_feature_discovery_enabled", 25)];
+const LAST_WITH_KUBE_DNS: u32 = 8;
 const LAST_WITH_WEAVE: u32 = 28;
 const LAST_WITH_HYPHENS: u32 = 15;
 const LAST_WITH_A_V: u32 = 27;
@@ -44,6 +45,13 @@ pub fn guessed_release(installer: &Installer, resolver: &Arc<Resolver>, host: Ho
     let newest = installer.releases[installer.releases.len() - 1].1;
     let oldest = signs.oldest_possible(installer);
     let pick = signs.pick(newest);
+    // The oldest that is known also installs the Kubernetes of the one before it.
+    if signs.has_hyphens() && pick.release + 1 < installer.releases[0].1 {
+        return (
+            Release(2, pick.release),
+            Basis::Guess(Guess { how: pick.how, near: Vec::new(), possible: Vec::new() }),
+        );
+    }
 
     // How `kube_version` is spelt rules releases out, unless that would leave none that installs it.
     let likely = pick.release.clamp(oldest, newest);
@@ -58,7 +66,7 @@ pub fn guessed_release(installer: &Installer, resolver: &Arc<Resolver>, host: Ho
     let guess = Guess {
         how: pick.how,
         near: others((release - pick.earlier).max(oldest)..=(release + pick.later).min(newest)),
-        possible: others(oldest..=newest),
+        possible: others(oldest.max(signs.first_with_its_kubernetes())..=newest),
     };
     (Release(2, release), Basis::Guess(guess))
 }
@@ -82,12 +90,25 @@ impl Signs<'_> {
         Some(self.value("kube_version")?.known().ok()?.python_str().starts_with('v'))
     }
 
+    fn kubernetes_minor(self) -> Option<u32> {
+        Some(Release::within(&self.value("kube_version")?.python_str())?.1)
+    }
+
+    /// No release has checksums for more than one version of Kubernetes past its default, unless they are given.
+    fn first_with_its_kubernetes(self) -> u32 {
+        let minor = self.kubernetes_minor().filter(|_| self.value("kubelet_checksums").is_none());
+        minor.map_or(0, |minor| minor.saturating_sub(KUBERNETES_LEAD + 1))
+    }
+
     fn pick(self, newest: u32) -> Pick {
-        let kubernetes = self.value("kube_version").and_then(|version| Release::within(&version.python_str()));
-        if let Some(Release(_, minor)) = kubernetes {
+        if let Some(minor) = self.kubernetes_minor() {
             // A release also installs the two versions of Kubernetes before its default.
             let release = minor.saturating_sub(KUBERNETES_LEAD);
             Pick { release, how: "guessed from kube_version", earlier: 0, later: 2 }
+        } else if self.has_hyphens()
+            && self.value("dns_mode").is_some_and(|mode| mode.python_str().ends_with("kubedns"))
+        {
+            Pick { release: LAST_WITH_KUBE_DNS, how: "guessed from dns_mode", earlier: 0, later: 0 }
         } else if self.has_hyphens() {
             Pick { release: LAST_WITH_HYPHENS, how: "guessed from its group names", earlier: 3, later: 1 }
         } else if let Some(release) = self.last_with_its_addons() {
