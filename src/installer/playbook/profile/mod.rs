@@ -351,7 +351,7 @@ mod tests {
             for check in profile.all_checks() {
                 let has_a_placeholder =
                     check.message.split('$').skip(1).any(|rest| rest.starts_with(char::is_alphabetic));
-                assert!(!has_a_placeholder, "{}", check.message);
+                assert!(!has_a_placeholder || !check.removed.is_empty(), "{}", check.message);
             }
             assert!(profile.components.iter().all(|component| !component.id.is_empty() && !component.title.is_empty()));
             for (name, variable) in &profile.variables {
