@@ -6,7 +6,7 @@ use super::Explainer;
 use super::causes::Cause;
 use super::shortfall::{nearest_rule, rule_of};
 use crate::model::wording::{joined, listed};
-use crate::model::{Amount, Finding, Hint, Place, Quantity, Rule, Workload};
+use crate::model::{Amount, Finding, Hint, Place, Quantity, Replicas, Rule, Workload};
 use crate::placement::{Diagnosis, FreeResource, Holder, MOST_NEAREST, Obstacle, Reason};
 
 const MOST_KINDS: usize = 4;
@@ -110,12 +110,20 @@ impl<'a> Explainer<'a> {
     }
 
     pub(super) fn stuck_update(&self, workload: &Workload, diagnosis: &Diagnosis) -> Finding {
-        let message =
-            format!("a rolling update of {} can never start: its first new pod has no node", workload.origin.title);
+        let (fate, help) = match workload.replicas {
+            Replicas::EveryNode => (
+                "finish: a new pod does not fit beside the old one",
+                "set `maxSurge` to 0 and `maxUnavailable` to 1, so that the old pod stops first",
+            ),
+            _ => (
+                "start: its first new pod has no node",
+                "set `maxUnavailable` to 1 or the strategy to Recreate, or make room for one more pod",
+            ),
+        };
+        let message = format!("a rolling update of {} can never {fate}", workload.origin.title);
         let finding = Finding::warning(Rule::StuckUpdate, message)
             .about([&workload.id])
             .places(workload.origin.surge_setting.clone());
-        let help = "set `maxUnavailable` to 1 or the strategy to Recreate, or make room for one more pod";
         Finding { help: vec![help.to_owned()], ..self.account(finding, workload, diagnosis, 1) }
     }
 }

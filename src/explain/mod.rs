@@ -9,6 +9,7 @@ pub mod component_claim;
 mod cures;
 mod outsiders;
 mod pod_refused;
+mod proof;
 mod selector;
 mod shortfall;
 pub mod slips;
@@ -22,7 +23,7 @@ use shortfall::{Member, Shortfall};
 
 use crate::installer::Wording;
 use crate::model::{Cluster, Finding, Steps, Workload};
-use crate::placement::{Placement, Scene, Status};
+use crate::placement::{Placement, Proof, Scene, Status};
 
 pub struct Explainer<'a> {
     cluster: &'a Cluster,
@@ -30,11 +31,13 @@ pub struct Explainer<'a> {
     /// These two keep answers that take a look at every node, since many nodes and workloads raise the same question.
     misses: RefCell<HashMap<(String, Steps), Option<Miss>>>,
     reaches: RefCell<HashMap<String, String>>,
+    /// The words for each proof, which many workloads may share.
+    proofs: RefCell<HashMap<*const Proof, String>>,
 }
 
 impl<'a> Explainer<'a> {
     pub fn new(cluster: &'a Cluster, workloads: &'a [Workload]) -> Self {
-        Self { cluster, workloads, misses: RefCell::default(), reaches: RefCell::default() }
+        Self { cluster, workloads, misses: RefCell::default(), reaches: RefCell::default(), proofs: RefCell::default() }
     }
 }
 
@@ -111,6 +114,9 @@ impl Explainer<'_> {
             // The others add their lines, and the notes stay those of the first.
             let notes = finding.notes.clone();
             finding = Finding { notes, ..self.account(finding, member.workload, member.diagnosis, member.pods_left()) };
+        }
+        if let Some(proof) = &first.placement.proof {
+            finding = finding.note(self.proof(proof));
         }
         if first.workload.policy.keeps_to_its_selector {
             finding = selector::with_nodes(finding, shortfall, wording);

@@ -114,7 +114,7 @@ impl Member<'_> {
     fn rule(&self, cluster: &Cluster) -> Rule {
         match self.placement.rescue {
             Some(Rescue::Preemption) if self.placement.is_short() => Rule::NeedsPreemption,
-            Some(_) if self.placement.outcome.is_short => Rule::OrderDependent,
+            Some(rescue) if self.placement.outcome.is_short && rescue != Rescue::Undecided => Rule::OrderDependent,
             _ if self.workload.policy.keeps_to_its_selector && !self.diagnosis.lacks_a_volume() => {
                 self.rule_among_selected(cluster)
             }
@@ -282,6 +282,7 @@ impl<'a> Shortfall<'a> {
 fn rescued(rule: Rule, workload: &Workload, placement: &Placement, rescue: Rescue, share: &str) -> Finding {
     const NO_LOOKING_AHEAD: &str =
         "everything fits if the most constrained workloads go first, but the scheduler does not look ahead";
+    const ONLY_BY_CHANCE: &str = "there is a way to give every pod a node, but the scheduler does not look ahead";
     let warning = |when: &str| Finding::warning(rule, format!("{share} {when}"));
     match rescue {
         Rescue::Order if workload.policy.may_start_in_any_order => {
@@ -299,6 +300,15 @@ fn rescued(rule: Rule, workload: &Workload, placement: &Placement, rescue: Rescu
                 "its pods must be near each other, and all fit only in some domains; the scheduler does not look ahead",
             )
             .help("keep it to those domains with a node selector"),
+        Rescue::Packing if workload.policy.may_start_in_any_order => {
+            Finding::warning(rule, "a node only if the others take the right ones").note(ONLY_BY_CHANCE)
+        }
+        Rescue::Packing => warning("in this order")
+            .note(ONLY_BY_CHANCE)
+            .help("leave more room, or keep the largest pods to nodes of their own with a selector"),
+        Rescue::Undecided => {
+            warning("in this order").note("another order may do: the search for one ended before it had tried them all")
+        }
         Rescue::Timing if placement.outcome.placed > 0 && workload.kind.is_job() => {
             warning("at a time").note("the rest wait for those to finish")
         }

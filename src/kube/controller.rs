@@ -76,6 +76,7 @@ pub(super) fn read(kind: &Kind, object: Field, name: Named) -> Body {
     match kind {
         Kind::DaemonSet => {
             controller.replicas = Replicas::EveryNode;
+            controller.surge_setting = daemon_surge_setting(spec.get("updateStrategy"));
             controller.template.pod.tolerations.extend(Toleration::of_daemons(controller.template.host_network));
         }
         Kind::Job | Kind::CronJob => {
@@ -169,4 +170,13 @@ fn surge_setting(strategy: Field, replicas: usize, count: Field) -> Option<Place
         "with so few pods, the default `maxUnavailable` of 25% comes to 0"
     };
     Some(Place::new(unavailable.or(count).span()?, message))
+}
+
+/// Any `maxSurge` is at least one pod, since a share is rounded up.
+fn daemon_surge_setting(strategy: Field) -> Option<Place> {
+    let max_surge = strategy.get("rollingUpdate").get("maxSurge");
+    if strategy.get("type").is("OnDelete") || max_surge.share_of(1)? == 0.0 {
+        return None;
+    }
+    Some(Place::new(max_surge.span()?, "this starts each new pod beside the old one"))
 }

@@ -63,7 +63,9 @@ pub fn read(spec: Field, labels: Labels) -> Template {
     let demand = read_containers(spec, host_network, &mut pod.ports);
     pod.node_name = spec.get("nodeName").named().filter(|node| !node.name.is_empty());
     pod.tolerations = selectors::tolerations(spec.get("tolerations"));
-    pod.spread = spec.get("topologySpreadConstraints").items().filter_map(|item| spread(item, &pod.labels)).collect();
+    for constraint in spec.get("topologySpreadConstraints").items() {
+        add_spread(&mut pod, constraint);
+    }
     pod.mounts = spec.get("volumes").items().filter_map(mount).collect();
     pod.disks = spec.get("volumes").items().filter_map(disk).collect();
     pod.never_preempts = spec.get("preemptionPolicy").is("Never");
@@ -101,16 +103,25 @@ fn read_containers(spec: Field, host_network: bool, ports: &mut Vec<HostPort>) -
 /// The pod must have its labels already, since a term can refer to them.
 pub fn add_affinity(pod: &mut Pod, affinity: Field) {
     affinity.only_keys(&AFFINITIES);
-    for preference in affinity.get("nodeAffinity").get(PREFERRED).items() {
-        // It strands no pod, but the API server checks it all the same.
-        for expression in preference.get("preference").get("matchExpressions").items() {
-            selectors::node_requirement(expression);
+    for item in affinity.get("nodeAffinity").get(PREFERRED).items() {
+        let term = selectors::node_term(item.get("preference"));
+        pod.preferences.get_or_insert_default().nodes.push((weight(item), term));
+    }
+    for (kind, sign) in [("podAffinity", 1), ("podAntiAffinity", -1)] {
+        for item in affinity.get(kind).get(PREFERRED).items() {
+            if let Some(term) = pod_term(item.get("podAffinityTerm"), &pod.labels) {
+                pod.preferences.get_or_insert_default().pods.push((sign * weight(item), term));
+            }
         }
     }
     let required = |kind| affinity.get(kind).only_keys(&[REQUIRED, PREFERRED]).get(REQUIRED);
     pod.node_affinity = selectors::node_terms(required("nodeAffinity"));
     pod.affinity.extend(required("podAffinity").items().filter_map(|term| pod_term(term, &pod.labels)));
     pod.anti_affinity.extend(required("podAntiAffinity").items().filter_map(|term| pod_term(term, &pod.labels)));
+}
+
+fn weight(preference: Field) -> i64 {
+    preference.get("weight").integer(1..=100).unwrap_or(1)
 }
 
 fn unverified(spec: Field, pod: &Pod) -> Option<Unknown> {
@@ -191,7 +202,7 @@ fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
     })
 }
 
-fn spread(constraint: Field, labels: &Labels) -> Option<Spread> {
+fn add_spread(pod: &mut Pod, constraint: Field) -> Option<()> {
     const KEYS: [&str; 8] = [
         "maxSkew",
         "topologyKey",
@@ -207,15 +218,16 @@ fn spread(constraint: Field, labels: &Labels) -> Option<Spread> {
     let is_hard =
         constraint.get("whenUnsatisfiable").required().one_of(&[("DoNotSchedule", true), ("ScheduleAnyway", false)]);
     let spread = Spread {
-        selector: pod_selector(constraint, labels),
+        selector: pod_selector(constraint, &pod.labels),
         min_domains: constraint.get("minDomains").count(1).unwrap_or(1),
         honours_affinity: honours("nodeAffinityPolicy").unwrap_or(true),
         honours_taints: honours("nodeTaintsPolicy").unwrap_or(false),
         max_skew: constraint.get("maxSkew").required().count(1)?,
         topology: topology(constraint)?,
     };
-    // A constraint that is only preferred strands no pod, but the API server checks it all the same.
-    if is_hard? { Some(spread) } else { None }
+    let constraints = if is_hard? { &mut pod.spread } else { &mut pod.preferences.get_or_insert_default().spread };
+    constraints.push(spread);
+    Some(())
 }
 
 fn mount(volume: Field) -> Option<Mount> {

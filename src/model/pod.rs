@@ -22,7 +22,10 @@ pub struct Pod {
     pub requests: Vec<Amount>,
     pub affinity: Vec<PodTerm>,
     pub anti_affinity: Vec<PodTerm>,
+    /// The constraints that are `DoNotSchedule`.
     pub spread: Vec<Spread>,
+    /// Boxed, since most pods have none.
+    pub preferences: Option<Box<Preferences>>,
     pub mounts: Vec<Mount>,
     pub disks: Vec<Disk>,
     pub priority: i64,
@@ -52,6 +55,10 @@ impl Pod {
     pub fn requirements_on_pods(&self) -> impl Iterator<Item = &Requirement> {
         let terms = self.affinity.iter().chain(&self.anti_affinity).map(|term| &term.selector);
         terms.chain(self.spread.iter().map(|spread| &spread.selector)).flatten().flatten()
+    }
+
+    pub fn may_preempt(&self, other: &Self) -> bool {
+        !self.never_preempts && self.priority > other.priority
     }
 
     pub fn selects_pods(&self) -> bool {
@@ -122,6 +129,10 @@ impl HostPort {
         Self { number, protocol: "TCP", address: None, span: None }
     }
 
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (self.number, self.protocol, &self.address) == (other.number, other.protocol, &other.address)
+    }
+
     pub fn clashes_with(&self, other: &Self) -> bool {
         (self.number, self.protocol) == (other.number, other.protocol)
             && (self.address.is_none() || other.address.is_none() || self.address == other.address)
@@ -138,7 +149,17 @@ impl fmt::Display for HostPort {
     }
 }
 
-/// A required term of pod affinity or anti-affinity.
+/// What only scoring reads. Each term has its weight.
+#[derive(Clone, Debug, Default)]
+pub struct Preferences {
+    pub nodes: Vec<(i64, NodeTerm)>,
+    /// A term of anti-affinity has a negative weight.
+    pub pods: Vec<(i64, PodTerm)>,
+    /// The constraints that are `ScheduleAnyway`.
+    pub spread: Vec<Spread>,
+}
+
+/// A term of pod affinity or anti-affinity.
 #[derive(Clone, Debug)]
 pub struct PodTerm {
     /// None matches no pod.
@@ -165,7 +186,7 @@ impl PodTerm {
     }
 }
 
-/// A topology spread constraint that is `DoNotSchedule`.
+/// A topology spread constraint.
 #[derive(Clone, Debug)]
 pub struct Spread {
     pub selector: Option<Vec<Requirement>>,
@@ -174,6 +195,17 @@ pub struct Spread {
     pub min_domains: usize,
     pub honours_affinity: bool,
     pub honours_taints: bool,
+}
+
+impl Spread {
+    pub fn selects(&self, labels: &Labels) -> bool {
+        self.selector.as_ref().is_some_and(|selector| Requirement::all_accept(selector, labels))
+    }
+
+    /// An empty selector selects the new pod, and counts no other.
+    pub fn counts(&self, labels: &Labels) -> bool {
+        self.selects(labels) && self.selector.as_ref().is_some_and(|selector| !selector.is_empty())
+    }
 }
 
 #[derive(Clone, Debug)]

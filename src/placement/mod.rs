@@ -1,7 +1,8 @@
 //! The one engine that places workloads, whatever they came from. It does no I/O.
 //!
 //! A `Pass` applies the workloads in turn to a `State`, and puts each pod to the scheduler's `filters`. An `Index`
-//! answers what no placement changes, with every unknown taken at its best or at its worst.
+//! answers what no placement changes, with every unknown taken at its best or at its worst. `proof` decides whether a
+//! shortfall holds in every order.
 
 mod attempt;
 mod claims;
@@ -9,14 +10,17 @@ mod filters;
 mod index;
 mod label_index;
 mod obstacle;
+mod order;
 mod outcome;
 mod pass;
 mod placed_cluster;
+mod proof;
 mod queue;
 mod ranking;
 mod resource;
 mod retry;
 mod scene;
+mod scoring;
 mod state;
 mod survey;
 mod undo_log;
@@ -27,14 +31,16 @@ pub use attempt::MOST_NEAREST;
 use claims::{Claims, PodClaims};
 use index::{Index, Outlook};
 pub use obstacle::{Diagnosis, FreeResource, Holder, Obstacle, Reason};
+use order::Order;
 pub use outcome::Outcome;
 use pass::{Detail, Pass};
 pub use placed_cluster::{Evictions, Outage, PlacedCluster, Replacements};
-pub use retry::Rescue;
+use proof::Opinion;
+pub use proof::{Limit, Proof};
 pub use scene::Scene;
 use serde::Serialize;
 
-use crate::model::{Cluster, Kind, Named, Pod, Replicas, RunningPod, Storage, Timing, Workload};
+use crate::model::{Cluster, Kind, Mount, Named, Pod, Replicas, RunningPod, Storage, Timing, Workload};
 use crate::source::{Text, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -59,16 +65,34 @@ impl Status {
     }
 }
 
+/// How a workload that is short in the first order gets its nodes after all, or may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rescue {
+    /// It fits if the most constrained workloads go first.
+    Order,
+    /// It fits if its first pod, which the others must be near, starts elsewhere.
+    Start,
+    /// It fits if the workloads that end run one at a time, and a Job's pods in waves.
+    Timing,
+    /// It fits once pods of lower priority make way.
+    Preemption,
+    /// A search has found a node for every pod.
+    Packing,
+    /// A search has neither found a way nor ruled one out.
+    Undecided,
+}
+
 /// The engine's answer for one workload.
 #[derive(Debug)]
 pub struct Placement {
     pub status: Status,
-    /// What it gets in the order given, with every unknown taken at its best.
+    /// What it gets in the first order, with every unknown taken at its best.
     pub outcome: Outcome,
     /// Why it is unverified.
     pub unverified: Option<Arc<Unknown>>,
-    /// How it gets its nodes after all, though it is short in the order given.
     pub rescue: Option<Rescue>,
+    /// Why no order would do, where its own diagnosis does not show that.
+    pub proof: Option<Arc<Proof>>,
     /// Why a rolling update of it could not start.
     pub stuck_update: Option<Diagnosis>,
 }
@@ -86,7 +110,7 @@ impl Placement {
             self.status = Status::Unverified;
             self.unverified = workload.unverified_if_fits.clone();
             self.outcome.message = None;
-        } else if workload.policy.may_start_in_any_order && self.is_short() {
+        } else if workload.policy.may_start_in_any_order && self.is_short() && rescue != Rescue::Undecided {
             self.status = Status::Fits;
             self.outcome.placed = self.outcome.wanted;
             self.outcome.message = None;
@@ -104,28 +128,36 @@ fn ends(workload: &Workload) -> bool {
     workload.policy.timing != Timing::Always || workload.kind == Kind::Job
 }
 
+/// Whether a pod that is left over gets the place of one that has finished. A finished pod keeps a volume of its own.
+fn runs_in_waves(workload: &Workload) -> bool {
+    ends(workload) && workload.pod.mounts.iter().all(|mount| matches!(mount, Mount::Claim(_)))
+}
+
 /// Places everything with each unknown at its best and, if there is one, again with each at its worst.
 pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
     let index = Index::new(cluster, workloads, Outlook::Best);
     let mut pass = Pass { detail: Detail::Full, ..Pass::new(&index, stays) };
-    let best = pass.run_in_order();
+    let order = Order::first(&index);
+    let best = pass.run(&order.positions);
     let has_unknowns = best.iter().any(|outcome| outcome.unverified.is_some())
         || workloads.iter().any(|workload| workload.unverified.is_some());
     let mut worst = None;
     if has_unknowns {
         let index = Index::new(cluster, workloads, Outlook::Worst);
-        worst = Some(Pass::new(&index, stays).run_in_order());
+        worst = Some(Pass::new(&index, stays).run(&order.positions));
     }
-    let rescues = retry::rescues(&index, &best);
+    let opinions = proof::opinions(&index, &order, &best);
 
     let mut beside_old_pods = None;
     let mut placements = Vec::new();
-    for (position, outcome) in best.into_iter().enumerate() {
+    for (position, (outcome, opinion)) in best.into_iter().zip(opinions).enumerate() {
         let workload = &workloads[position];
         let at_worst = worst.as_ref().map(|outcomes| &outcomes[position]);
         let mut placement = judge(cluster, workload, outcome, at_worst);
-        if let Some(rescue) = rescues[position] {
-            placement.take_rescue(workload, rescue);
+        match opinion {
+            Some(Opinion::Rescued(rescue)) => placement.take_rescue(workload, rescue),
+            Some(Opinion::Proved(proof)) => placement.proof = proof,
+            None => {}
         }
         if may_be_stuck_in_an_update(cluster, workload, &placement) {
             // An update of what is running starts beside the old pods; any other, beside pods like its own.
@@ -151,9 +183,7 @@ fn may_be_stuck_in_an_update(cluster: &Cluster, workload: &Workload, placement: 
 /// The cluster with every running pod and every claim, and no workload applied.
 fn before_any_update<'a>(index: &'a Index<'a>) -> Pass<'a> {
     let mut pass = Pass::new(index, |_| true);
-    for position in 0..=index.workloads.len() {
-        pass.state.admit_claims(position);
-    }
+    pass.state.admit_all_claims();
     pass
 }
 
@@ -186,7 +216,7 @@ fn judge(cluster: &Cluster, workload: &Workload, best: Outcome, worst: Option<&O
     if unverified.is_some() || cluster.more_nodes.is_some() {
         outcome.message = None;
     }
-    Placement { status, outcome, unverified, rescue: None, stuck_update: None }
+    Placement { status, outcome, unverified, rescue: None, proof: None, stuck_update: None }
 }
 
 fn disagree(workload: &Workload, best: &Outcome, worst: &Outcome) -> bool {
@@ -222,7 +252,7 @@ fn why_unverified(
 pub fn obstacles_at(cluster: &Cluster, workloads: &[Workload], node: usize) -> Vec<Vec<Obstacle>> {
     let index = Index::new(cluster, workloads, Outlook::Best);
     let mut pass = Pass { watched: Some(node), ..Pass::new(&index, stays) };
-    pass.run_in_order().into_iter().map(|outcome| outcome.watched).collect()
+    pass.run(&Order::first(&index).positions).into_iter().map(|outcome| outcome.watched).collect()
 }
 
 /// Binds claims as the persistent volume controller does, with no pod placed. Each claimant is a namespace, and claims

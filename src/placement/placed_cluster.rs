@@ -8,6 +8,7 @@ use super::claims::Binding;
 use super::filters::StaticFilters;
 use super::index::{Assumption, Index, NodeSet, Outlook};
 use super::obstacle::Obstacle;
+use super::order::Order;
 use super::outcome::Outcome;
 use super::pass::{Detail, Pass};
 use super::{Placement, Status, stays};
@@ -87,9 +88,10 @@ impl<'a> PlacedCluster<'a> {
         // What is sure to fit starts on nodes that are sure to suit it.
         let at_worst = placements.iter().map(|placement| placement.status == Status::Fits).collect();
         let mut pass = Pass { at_worst, ..Pass::new(&index, stays) };
-        pass.run_in_order();
+        pass.run(&Order::first(&index).positions);
         work(&mut PlacedCluster {
-            pass: Pass { detail: Detail::Nearest, ..pass },
+            // To score every replacement of every loss would cost too much.
+            pass: Pass { detail: Detail::Nearest, scores: false, ..pass },
             prepared: vec![None; workloads.len()],
         })
     }

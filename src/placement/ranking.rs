@@ -1,4 +1,4 @@
-//! The nodes in the order of scoring, so that a pod is put to few of them.
+//! The nodes from the least allocated on, so that in a large cluster a pod is put to few of them.
 //!
 //! Among nodes of one size, the least allocated is the same whatever the pod. So a tournament tree keeps the winner of each
 //! subtree, and a search opens only the subtrees that could hold a better node than the best so far.
@@ -57,9 +57,17 @@ impl Usage {
         Self { load: self.load.plus(load), pods: self.pods + 1 }
     }
 
+    pub fn without_pod(self, load: Load) -> Self {
+        Self { load: self.load.plus(Load { cpu: -load.cpu, memory: -load.memory }), pods: self.pods - 1 }
+    }
+
+    pub fn load(self) -> Load {
+        self.load
+    }
+
     /// The sum of the shares of CPU and memory that would be taken, with `extra` on top. A node of unknown size comes
     /// before the rest, by its number of pods.
-    fn fullness(self, extra: Load, size: Load) -> f64 {
+    pub fn fullness(self, extra: Load, size: Load) -> f64 {
         if size.cpu.is_infinite() {
             return f64::from(self.pods) * 1e-100;
         }
@@ -147,6 +155,10 @@ impl<'a> Ranking<'a> {
 
     pub fn usage(&self, node: usize) -> Usage {
         self.usage[node]
+    }
+
+    pub fn size(&self, node: usize) -> Load {
+        self.subtrees[self.leaves[node]].map_or_else(Load::default, |leaf| leaf.largest)
     }
 
     pub fn set_usage(&mut self, node: usize, usage: Usage) {

@@ -12,7 +12,7 @@ use super::obstacle::Holder;
 use super::ranking::{Load, Ranking, Usage};
 use super::resource::Resource;
 use super::undo_log::UndoLog;
-use crate::model::{Disk, HostPort, Mount, Pod, RunningPod, WorkloadId};
+use crate::model::{Disk, HostPort, Pod, RunningPod, WorkloadId};
 use crate::source::Text;
 
 /// Every pod takes one of its node's `pods`, which is the first of `State::resources`.
@@ -64,8 +64,9 @@ enum Change {
     PodSet,
     Pod { pod_set: usize, node: usize, usage: Usage },
     Free { resource: usize, node: usize, free: i64 },
-    Port { number: u16, position: usize, node: usize },
+    Port { number: u16, position: usize, node: usize, was_taken: bool },
     Attachment { node: usize },
+    Eviction { pod_set: usize, position: usize, node: usize, usage: Usage, info: Box<NodeInfo> },
 }
 
 pub struct State<'a> {
@@ -126,15 +127,14 @@ impl<'a> State<'a> {
                     });
                     (pod_set, self.requests(&running.pod))
                 });
-            let mut claims = Vec::new();
-            for mount in &running.pod.mounts {
-                if let Mount::Claim(name) = mount
-                    && let Some(claim) = self.claims.find(&running.namespace, &name.name)
-                {
-                    claims.push(claim);
-                }
-            }
+            let claims = self.claims.named_by(&running.namespace, &running.pod);
             self.add_pod(*pod_set, requests, running.node, &claims);
+        }
+    }
+
+    pub fn admit_all_claims(&mut self) {
+        for claim in &self.index.cluster.storage.claims {
+            self.claims.add(claim.clone());
         }
     }
 
@@ -187,9 +187,7 @@ impl<'a> State<'a> {
 
     pub fn add_pod(&mut self, pod_set: usize, requests: &Requests, node: usize, claims: &[usize]) {
         for &Request { resource, units } in &requests.each {
-            let free = self.resources[resource].free(node);
-            self.resources[resource].set_free(node, free.saturating_sub(units));
-            self.trial.record(Change::Free { resource, node, free });
+            self.take(resource, node, units);
         }
         let usage = self.ranking.usage(node);
         self.ranking.set_usage(node, usage.with_pod(requests.load));
@@ -199,12 +197,48 @@ impl<'a> State<'a> {
         self.attach_volumes(pod_set, node, claims);
     }
 
+    fn take(&mut self, resource: usize, node: usize, units: i64) {
+        let free = self.resources[resource].free(node);
+        self.resources[resource].set_free(node, free.saturating_sub(units));
+        self.trial.record(Change::Free { resource, node, free });
+    }
+
+    /// Takes one pod of a set of running pods off the node.
+    pub fn evict(&mut self, pod_set: usize, node: usize) {
+        let set = &mut self.pod_sets[pod_set];
+        let Some(position) = set.nodes.iter().position(|&own| own as usize == node) else { return };
+        set.nodes.remove(position);
+        let (pod, claims) = (set.pod.clone(), self.claims.named_by(&set.namespace, &set.pod));
+        let (usage, info) = (self.ranking.usage(node), Box::new(self.nodes[node].clone()));
+        self.trial.record(Change::Eviction { pod_set, position, node, usage, info });
+
+        let requests = self.requests(&pod);
+        for &Request { resource, units } in &requests.each {
+            self.take(resource, node, -units);
+        }
+        self.ranking.set_usage(node, usage.without_pod(requests.load));
+        let info = &mut self.nodes[node];
+        info.ports.retain(|&(_, holder)| holder != pod_set);
+        info.disks.retain(|used| pod.disks.iter().all(|own| own.id.name != used.id.name));
+        info.claims.retain(|claim| !claims.contains(claim));
+        for claim in claims {
+            self.claims.remove_user(claim);
+        }
+        for port in &pod.ports {
+            for (position, used) in self.ports.entry(port.number).or_default().iter_mut().enumerate() {
+                if used.port.is_same_as(port) && used.nodes.contains(node) {
+                    used.nodes.remove(node);
+                    self.trial.record(Change::Port { number: port.number, position, node, was_taken: true });
+                }
+            }
+        }
+    }
+
     fn take_ports(&mut self, pod_set: usize, node: usize) {
         for port in &self.pod_sets[pod_set].pod.ports {
             self.nodes[node].ports.push((port.clone(), pod_set));
             let same_number = self.ports.entry(port.number).or_default();
-            let is_same = |used: &UsedPort| used.port.protocol == port.protocol && used.port.address == port.address;
-            let position = match same_number.iter().position(is_same) {
+            let position = match same_number.iter().position(|used| used.port.is_same_as(port)) {
                 Some(known) => known,
                 None => {
                     same_number.push(UsedPort { port: port.clone(), nodes: self.index.none() });
@@ -213,7 +247,7 @@ impl<'a> State<'a> {
             };
             let was_taken = same_number[position].nodes.put(node);
             if !was_taken {
-                self.trial.record(Change::Port { number: port.number, position, node });
+                self.trial.record(Change::Port { number: port.number, position, node, was_taken });
             }
         }
     }
@@ -253,8 +287,13 @@ impl<'a> State<'a> {
                     self.remove_last_pod(pod_set, node);
                 }
                 Change::Free { resource, node, free } => self.resources[resource].set_free(node, free),
-                Change::Port { number, position, node } => {
-                    self.ports.entry(number).or_default()[position].nodes.remove(node);
+                Change::Port { number, position, node, was_taken } => {
+                    self.ports.entry(number).or_default()[position].nodes.set(node, was_taken);
+                }
+                Change::Eviction { pod_set, position, node, usage, info } => {
+                    self.pod_sets[pod_set].nodes.insert(position, node as u32);
+                    self.ranking.set_usage(node, usage);
+                    self.nodes[node] = *info;
                 }
                 Change::Attachment { node } => {
                     self.nodes[node].claims.pop();

@@ -1,28 +1,29 @@
-//! The changes made during a trial, so that they can be taken back.
+//! The changes made during trials, so that they can be taken back. A trial may lie within another.
 
 pub struct UndoLog<T> {
-    /// None outside a trial.
-    changes: Option<Vec<T>>,
+    changes: Vec<T>,
+    /// For each open trial: how many changes came before it.
+    starts: Vec<usize>,
 }
 
 impl<T> UndoLog<T> {
     pub fn new() -> Self {
-        Self { changes: None }
+        Self { changes: Vec::new(), starts: Vec::new() }
     }
 
     pub fn begin(&mut self) {
-        self.changes = Some(Vec::new());
+        self.starts.push(self.changes.len());
     }
 
     /// Does nothing outside a trial.
     pub fn record(&mut self, change: T) {
-        if let Some(changes) = &mut self.changes {
-            changes.push(change);
+        if !self.starts.is_empty() {
+            self.changes.push(change);
         }
     }
 
-    /// Ends the trial, and gives its changes, the latest first.
+    /// Ends the innermost trial, and gives its changes, the latest first.
     pub fn end(&mut self) -> impl Iterator<Item = T> + use<T> {
-        self.changes.take().unwrap_or_default().into_iter().rev()
+        self.changes.split_off(self.starts.pop().unwrap_or(0)).into_iter().rev()
     }
 }

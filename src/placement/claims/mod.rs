@@ -14,10 +14,10 @@ pub use of_pod::PodClaims;
 
 use super::index::Index;
 use super::undo_log::UndoLog;
-use crate::model::{Claim, Storage, StorageClass};
+use crate::model::{Claim, Mount, Pod, Storage, StorageClass};
 use crate::source::{Text, Unknown};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     /// Bound to the listed volume of this index.
     Volume(usize),
@@ -44,7 +44,7 @@ pub struct ClaimState<'a> {
 /// A change, with what it replaced.
 enum Change {
     Claim,
-    User { claim: usize },
+    Users { claim: usize, before: usize },
     Binding { claim: usize, before: Binding },
     Taker { volume: usize, before: Option<usize> },
 }
@@ -101,6 +101,17 @@ impl<'a> Claims<'a> {
         self.by_name.get(&(namespace.clone(), name.clone())).copied()
     }
 
+    /// The claims that the pod mounts by name, and that exist.
+    pub fn named_by(&self, namespace: &Text, pod: &Pod) -> Vec<usize> {
+        let mut claims = Vec::new();
+        for mount in &pod.mounts {
+            if let Mount::Claim(name) = mount {
+                claims.extend(self.find(namespace, &name.name));
+            }
+        }
+        claims
+    }
+
     /// Creates a claim unless it exists, and binds it if it need not wait for a pod.
     pub fn add(&mut self, claim: Arc<Claim>) -> usize {
         if let Some(known) = self.find(&claim.namespace, &claim.name.name) {
@@ -141,8 +152,16 @@ impl<'a> Claims<'a> {
     }
 
     pub fn add_user(&mut self, claim: usize) {
-        self.states[claim].users += 1;
-        self.trial.record(Change::User { claim });
+        self.set_users(claim, self.states[claim].users + 1);
+    }
+
+    pub fn remove_user(&mut self, claim: usize) {
+        self.set_users(claim, self.states[claim].users.saturating_sub(1));
+    }
+
+    fn set_users(&mut self, claim: usize, users: usize) {
+        let before = std::mem::replace(&mut self.states[claim].users, users);
+        self.trial.record(Change::Users { claim, before });
     }
 
     pub fn begin_trial(&mut self) {
@@ -158,7 +177,7 @@ impl<'a> Claims<'a> {
                         self.by_name.remove(&(claim.namespace.clone(), claim.name.name.clone()));
                     }
                 }
-                Change::User { claim } => self.states[claim].users -= 1,
+                Change::Users { claim, before } => self.states[claim].users = before,
                 Change::Binding { claim, before } => self.states[claim].binding = before,
                 Change::Taker { volume, before } => self.set_taker(volume, before),
             }

@@ -128,7 +128,7 @@ pub fn prepare(template: &Template, state: &State) -> Option<Box<dyn Filter>> {
         anti_affinity.push(domains_of(template, state, term, std::slice::from_ref(term)));
     }
     let existing_anti_affinity = existing_terms(template, state);
-    let own_nodes = workload.policy.one_per_node.then(|| index.none());
+    let own_nodes = workload.policy.one_per_node.then(|| nodes_of_own_pods(template, state));
     if affinity.is_empty() && anti_affinity.is_empty() && existing_anti_affinity.is_empty() && own_nodes.is_none() {
         return None;
     }
@@ -145,6 +145,14 @@ pub fn prepare(template: &Template, state: &State) -> Option<Box<dyn Filter>> {
         }
     }
     Some(Box::new(InterPodAffinity { affinity, may_start_anywhere, anti_affinity, existing_anti_affinity, own_nodes }))
+}
+
+fn nodes_of_own_pods(template: &Template, state: &State) -> NodeSet {
+    let mut nodes = template.index.none();
+    for set in state.pod_sets.iter().filter(|set| Some(set.holder) == template.own_pods) {
+        nodes.extend(set.nodes.iter().map(|&node| node as usize));
+    }
+    nodes
 }
 
 /// Whether all of the template's `terms` select a pod with this namespace and these labels.

@@ -86,8 +86,8 @@ impl Filter for StaticFilter {
 pub struct StaticFilters {
     named: Arc<NodeSet>,
     uncordoned: Arc<NodeSet>,
-    tolerated: Arc<NodeSet>,
-    selected: Arc<NodeSet>,
+    pub tolerated: Arc<NodeSet>,
+    pub selected: Arc<NodeSet>,
 }
 
 impl StaticFilters {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::{Filter, Template, View};
-use crate::model::{Labels, Replicas, Requirement, Spread};
+use crate::model::{Replicas, Spread};
 use crate::placement::index::{Column, NodeSet};
 use crate::placement::obstacle::Obstacle;
 use crate::placement::state::State;
@@ -73,15 +73,6 @@ pub fn prepare(template: &Template, state: &State, selected: &NodeSet, tolerated
     Some(Box::new(PodTopologySpread { constraints }))
 }
 
-fn matches(spread: &Spread, labels: &Labels) -> bool {
-    spread.selector.as_ref().is_some_and(|selector| Requirement::all_accept(selector, labels))
-}
-
-/// An empty selector matches the new pod, and counts no other.
-fn counts(spread: &Spread, labels: &Labels) -> bool {
-    matches(spread, labels) && spread.selector.as_ref().is_some_and(|selector| !selector.is_empty())
-}
-
 impl Constraint {
     fn new(template: &Template, spread: &Spread, column: Rc<Column>, counted: NodeSet) -> Self {
         let is_pinned = spread.honours_affinity && matches!(template.workload.replicas, Replicas::EveryNode);
@@ -95,8 +86,8 @@ impl Constraint {
             at_fewest: 0,
             max_skew: spread.max_skew,
             min_domains: spread.min_domains,
-            matches_itself: matches(spread, &template.pod.labels),
-            counts_itself: counts(spread, &template.pod.labels),
+            matches_itself: spread.selects(&template.pod.labels),
+            counts_itself: spread.counts(&template.pod.labels),
             column,
             counted,
         }
@@ -106,7 +97,7 @@ impl Constraint {
     fn count_existing_pods(&mut self, template: &Template, state: &State, spread: &Spread) {
         for number in state.pod_sets_by_label.pods(&[Some(&template.namespace)], spread.selector.as_deref()) {
             let set = &state.pod_sets[number];
-            if set.is_terminating || set.namespace != template.namespace || !counts(spread, &set.pod.labels) {
+            if set.is_terminating || set.namespace != template.namespace || !spread.counts(&set.pod.labels) {
                 continue;
             }
             let evicting_outage = template.outage.filter(|outage| (outage.evicts)(&set.pod));

@@ -31,7 +31,7 @@ pub struct Column {
     /// The nodes that are in a domain.
     pub labelled: NodeSet,
     /// Whether each labelled node has a domain to itself, as with host names.
-    is_per_node: bool,
+    pub is_per_node: bool,
     /// Nodes whose label is not simply known or absent, and has to be asked about.
     pub irregular: Vec<usize>,
 }

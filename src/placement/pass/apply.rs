@@ -13,7 +13,7 @@ use crate::placement::survey::Refusals;
 use crate::source::Unknown;
 
 impl Pass<'_> {
-    pub(super) fn apply(&mut self, position: usize) -> Outcome {
+    pub fn apply(&mut self, position: usize) -> Outcome {
         let workload = &self.index.workloads[position];
         // What was assumed so far is about other workloads.
         self.index.take_assumptions();
@@ -22,7 +22,7 @@ impl Pass<'_> {
             Some(&first) => self.pre_filter(workload, first),
             None => PodClaims::default(),
         };
-        let mut turn = self.turn(position, None, &StaticFilters::new(self.index, workload));
+        let mut turn = self.turn(position, workload, None, &StaticFilters::new(self.index, workload));
         self.survey_nodes(&turn, &claims, &mut outcome);
         let may_start = !workload.policy.needs_schedulable_match
             || self.index.accepts(None, workload.has_schedulable_match(&self.index.cluster.nodes));
@@ -70,7 +70,7 @@ impl Pass<'_> {
             && let Some(&first) = outcome.pending.first()
         {
             let claims = self.pre_filter(workload, first);
-            let turn = self.turn(position, None, &static_filters);
+            let turn = self.turn(position, workload, None, &static_filters);
             self.survey_nodes(&turn, &claims, outcome);
         }
         self.try_pending(position, &static_filters, outcome);
@@ -92,7 +92,7 @@ impl Pass<'_> {
     }
 
     /// The outcome with the running pods placed, and all the others Pending.
-    fn before_scheduling(&self, workload: &Workload) -> Outcome {
+    pub fn before_scheduling(&self, workload: &Workload) -> Outcome {
         let mut pending = self.replicas(workload);
         let wanted = pending.len();
         pending.retain(|replica| workload.running.binary_search(replica).is_err());
@@ -112,7 +112,7 @@ impl Pass<'_> {
     }
 
     /// The nodes that the DaemonSet controller picks, by name. It does not see the tolerations that admission adds.
-    fn daemon_set_nodes(&self, workload: &Workload) -> Vec<usize> {
+    pub(super) fn daemon_set_nodes(&self, workload: &Workload) -> Vec<usize> {
         let index = self.index;
         let Workload { pod, steps, admitted, .. } = workload;
         let own_tolerations = &pod.tolerations[..pod.tolerations.len() - admitted.toleration_count];

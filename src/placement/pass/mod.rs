@@ -1,11 +1,15 @@
 //! One pass over the workloads: each in turn, then another try for what is still Pending.
 
 mod apply;
+mod by_hand;
 mod schedule;
+
+pub use by_hand::PodToPlace;
 
 use super::index::{Index, Outlook};
 use super::outcome::Outcome;
 use super::placed_cluster::Outage;
+use super::scoring;
 use super::state::State;
 use crate::model::{Pod, RunningPod, Workload};
 
@@ -38,6 +42,8 @@ pub struct Pass<'a> {
     pub first_node: Option<FirstNode>,
     /// Whether a workload that ends frees what it requested.
     pub lets_jobs_end: bool,
+    /// Whether a pod gets the node with the best score, or else the least allocated.
+    pub scores: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -52,11 +58,8 @@ impl<'a> Pass<'a> {
             watched: None,
             first_node: None,
             lets_jobs_end: false,
+            scores: scoring::is_affordable(index),
         }
-    }
-
-    pub fn run_in_order(&mut self) -> Vec<Outcome> {
-        self.run(&Vec::from_iter(0..self.index.workloads.len()))
     }
 
     /// Applies the workloads in `order`. The outcomes are in the workloads' own order.
@@ -81,7 +84,7 @@ impl<'a> Pass<'a> {
     }
 
     /// A workload that may not be deployed as described, or that does not stay, takes nothing from the rest.
-    fn leaves_no_trace(&self, workload: &Workload) -> bool {
+    pub fn leaves_no_trace(&self, workload: &Workload) -> bool {
         workload.policy.is_hypothetical
             || workload.block.is_some()
             || (self.lets_jobs_end && super::ends(workload))

@@ -8,6 +8,7 @@ use crate::placement::filters::{self, StaticFilters, Template, View, node_affini
 use crate::placement::obstacle::{Diagnosis, Holder};
 use crate::placement::outcome::Outcome;
 use crate::placement::queue::Queue;
+use crate::placement::scoring::Scorer;
 use crate::placement::state::{PodSet, Requests};
 
 /// An ordinal that no pod has, so that a surge pod gets claims of its own.
@@ -23,6 +24,8 @@ pub(super) struct Turn<'a> {
     pod_set: Option<usize>,
     /// Made when the first pod needs a search.
     queue: Option<Queue>,
+    /// None if the pass does not score.
+    scorer: Option<Scorer>,
 }
 
 impl Turn<'_> {
@@ -32,14 +35,15 @@ impl Turn<'_> {
 }
 
 impl<'a> Pass<'a> {
-    /// Prepares the filters for the workload's own pods, or for those of `next_revision`.
-    pub(super) fn turn(
+    /// Prepares the filters for the workload's own pods, or for those of `next_revision`. The workload is the one at
+    /// `position`, or a copy of it with fewer rules.
+    pub(super) fn turn<'w>(
         &mut self,
         position: usize,
+        workload: &'w Workload,
         next_revision: Option<&Pod>,
         static_filters: &StaticFilters,
-    ) -> Turn<'a> {
-        let workload = &self.index.workloads[position];
+    ) -> Turn<'w> {
         let (pod, own_pods) = match next_revision {
             Some(pod) => (pod, None),
             None => (&*workload.pod, Some(Holder::Workload(position))),
@@ -55,7 +59,9 @@ impl<'a> Pass<'a> {
             outage: self.outage.as_ref(),
         };
         let attempt = Attempt::new(filters::prepare(&template, static_filters, &self.state));
-        Turn { position, workload, attempt, requests, pod_set: None, queue: None }
+        let has_a_choice = !matches!(workload.replicas, Replicas::EveryNode) && !workload.is_all_running();
+        let scorer = (self.scores && has_a_choice).then(|| Scorer::new(&template, static_filters, &self.state));
+        Turn { position, workload, attempt, requests, pod_set: None, queue: None, scorer }
     }
 
     pub(super) fn view<'b>(&'b self, claims: &'b [usize]) -> View<'b>
@@ -94,7 +100,7 @@ impl<'a> Pass<'a> {
 
     /// Gives the outcome's Pending pods another try.
     pub fn try_pending(&mut self, position: usize, static_filters: &StaticFilters, outcome: &mut Outcome) {
-        let mut turn = self.turn(position, None, static_filters);
+        let mut turn = self.turn(position, &self.index.workloads[position], None, static_filters);
         self.schedule_pending(&mut turn, outcome);
     }
 
@@ -156,12 +162,15 @@ impl<'a> Pass<'a> {
         {
             return Some(first.node);
         }
+        if let Some(scorer) = &turn.scorer {
+            return scorer.best(view, &turn.attempt.survey(view).feasible(self.index));
+        }
         let queue = turn.queue.get_or_insert_with(|| Queue::new(view, &turn.attempt, turn.requests.load));
         queue.next(view, &mut turn.attempt)
     }
 
     /// Puts a pod on the node, and binds its waiting claims. True if a node that was refused may pass now.
-    fn bind(&mut self, turn: &mut Turn, claims: &[usize], node: usize) -> bool {
+    pub(super) fn bind(&mut self, turn: &mut Turn, claims: &[usize], node: usize) -> bool {
         let mut is_reopened = false;
         for (claim, binding) in volume_binding::bindings(self.view(claims), node) {
             if let Ok(binding) = binding {
@@ -172,6 +181,9 @@ impl<'a> Pass<'a> {
         let pod_set = self.pod_set_of(turn);
         self.state.add_pod(pod_set, &turn.requests, node, claims);
         is_reopened |= turn.attempt.placed(node);
+        if let Some(scorer) = &mut turn.scorer {
+            scorer.placed(node);
+        }
         if let Some(queue) = &mut turn.queue {
             queue.put_back(&self.state.ranking, node);
         }
@@ -209,16 +221,21 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Why the first pod of a new revision would have no node beside the pods there are, if so.
+    /// Why the first pod of a new revision would have no node beside the pods there are, if so. A DaemonSet needs room
+    /// for one on each of its nodes.
     pub fn surge(&mut self, position: usize) -> Option<Diagnosis> {
         let workload = &self.index.workloads[position];
         let pod = workload.pod.next_revision();
         let PodClaims { usable: claims, blocks } = self.pre_filter(workload, SURGE_ORDINAL);
-        let turn = self.turn(position, Some(&pod), &StaticFilters::new(self.index, workload));
+        let turn = self.turn(position, workload, Some(&pod), &StaticFilters::new(self.index, workload));
         let view = self.view(&claims);
-        if blocks.is_empty() && !turn.attempt.survey(view).feasible(self.index).is_clear() {
+        let feasible = turn.attempt.survey(view).feasible(self.index);
+        let mut refusing = None;
+        if turn.is_daemon_set() {
+            refusing = Some(self.daemon_set_nodes(workload).into_iter().find(|&node| !feasible.contains(node))?);
+        } else if blocks.is_empty() && !feasible.is_clear() {
             return None;
         }
-        Some(turn.attempt.diagnose(view, workload, blocks, None))
+        Some(turn.attempt.diagnose(view, workload, blocks, refusing))
     }
 }

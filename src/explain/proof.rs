@@ -1,0 +1,57 @@
+//! The sentence that says why no order of scheduling would do.
+
+use indexmap::IndexSet;
+
+use super::Explainer;
+use crate::model::Quantity;
+use crate::model::wording::{agree, counted, listed};
+use crate::placement::{Limit, Proof};
+
+const MOST_NAMED: usize = 4;
+
+impl Explainer<'_> {
+    pub(super) fn proof(&self, proof: &Proof) -> String {
+        self.proofs.borrow_mut().entry(proof).or_insert_with(|| self.word(proof)).clone()
+    }
+
+    fn word(&self, proof: &Proof) -> String {
+        let why = match proof {
+            Proof::Alone { pods } => {
+                return format!("even with no other workload, only {} would have a node", counted(*pods, "pod"));
+            }
+            Proof::NoPartner => "none of its nodes is near one that its partner can run on".to_owned(),
+            Proof::Volumes { class, count } => {
+                let class = if class.is_empty() { "no class".to_owned() } else { format!("the class {class}") };
+                format!("there are more claims than the {} of {class}", counted(*count, "volume"))
+            }
+            Proof::Search { workloads } => format!("every way to place {} was tried", self.titles(workloads).0),
+            Proof::Bound { workloads, nodes, limit, needed, available } => {
+                let (titles, count) = self.titles(workloads);
+                let names = listed(nodes.iter().map(|&node| self.cluster.nodes[node].title()), MOST_NAMED);
+                let need = match limit {
+                    Limit::Resource(resource) if &**resource == "pods" => {
+                        format!("{} {needed} pods, where there is room for {available}", agree(count, "has", "have"))
+                    }
+                    Limit::Resource(resource) => {
+                        let [needed, free] = [needed, available].map(|&units| Quantity::from_units_of(resource, units));
+                        format!("{} for {needed} {resource} of the {free} free", agree(count, "asks", "ask"))
+                    }
+                    Limit::Port(port) => format!("{} host port {port} {needed} times", agree(count, "needs", "need")),
+                    Limit::AntiAffinity(key) => format!(
+                        "{} {needed} values of {key} to keep apart, where there {} {available}",
+                        agree(count, "needs", "need"),
+                        agree(*available as usize, "is", "are")
+                    ),
+                };
+                format!("{titles} can use only {names}, and {need}")
+            }
+        };
+        format!("no order would do: {why}")
+    }
+
+    /// The workloads in words, and how many they are. The parts of one share a title.
+    fn titles(&self, positions: &[usize]) -> (String, usize) {
+        let titles: IndexSet<_> = positions.iter().map(|&position| &self.workloads[position].origin.title).collect();
+        (listed(&titles, MOST_NAMED), titles.len())
+    }
+}
