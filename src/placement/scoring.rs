@@ -171,7 +171,9 @@ impl Scorer {
         let scored = feasible & &self.has_every_key;
         let mut crowding = vec![0.0; feasible.len()];
         for SoftSpread { pods, max_skew } in &self.spread {
-            let weight = ((pods.column.domains_among(&scored) + 2) as f64).ln();
+            // The nodes that lack the key count as one more domain.
+            let domains = pods.column.domains_among(&scored) + usize::from(!scored.is_subset(&pods.column.labelled));
+            let weight = ((domains + 2) as f64).ln();
             for node in scored.ones() {
                 crowding[node] += pods.at(node).map_or(0.0, |count| count as f64 * weight + (max_skew - 1) as f64);
             }

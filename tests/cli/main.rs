@@ -41,6 +41,7 @@ mod plain_engine;
 mod play;
 mod playbook_variables;
 mod profiles;
+mod proofs;
 mod random_leaks;
 mod random_slips;
 mod real_cluster;

@@ -1,8 +1,11 @@
 //! The scheduler's rules for the generated cases, written as plainly as can be: every pod against every node.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+const USUAL_MEMORY: f64 = 200.0 * 1024.0 * 1024.0;
 
 fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
@@ -34,11 +37,6 @@ impl Pod<'_> {
     }
 
     fn tolerates(&self, node: &Value) -> bool {
-        let covers = |toleration: &Value, taint: &Value| {
-            ["key", "value", "effect"]
-                .iter()
-                .all(|field| toleration[field].is_null() || toleration[field] == taint[field])
-        };
         let is_harmless = |taint: &Value| {
             taint["effect"] == "PreferNoSchedule"
                 || items(&self.spec["tolerations"]).iter().any(|own| covers(own, taint))
@@ -77,6 +75,10 @@ impl Pod<'_> {
     fn is_selected_by(&self, term: &Value, owner: &Pod) -> bool {
         self.is_in_default == owner.is_in_default && term["labelSelector"]["matchLabels"]["app"] == *self.app
     }
+}
+
+fn covers(toleration: &Value, taint: &Value) -> bool {
+    ["key", "value", "effect"].iter().all(|field| toleration[field].is_null() || toleration[field] == taint[field])
 }
 
 fn label<'a>(node: &'a Value, key: &Value) -> &'a Value {
@@ -160,7 +162,7 @@ impl<'a> Cluster<'a> {
                 .filter(|other| other.is_selected_by(rule, pod))
                 .count() as u64
         };
-        let domains: std::collections::HashSet<_> = counted.iter().map(|other| domain(other)).collect();
+        let domains: HashSet<_> = counted.iter().map(|other| domain(other)).collect();
         let fewest = domains
             .iter()
             .map(|each| pods_in(each))
@@ -210,33 +212,108 @@ impl<'a> Cluster<'a> {
             && self.suits_other_pods(pod, node)
     }
 
+    /// With the pod, and with `usual` for each request that is missing.
+    fn used(&self, pod: &Pod<'a>, node: &'a Value, resource: &str, usual: f64) -> f64 {
+        let request = |each: &Pod| Some(each.request(resource)).filter(|&request| request > 0.0).unwrap_or(usual);
+        self.on(node).chain([pod]).map(request).sum()
+    }
+
     fn fullness(&self, pod: &Pod<'a>, node: &'a Value) -> f64 {
-        let used = |resource, usual: f64| {
-            let used = self
-                .on(node)
-                .chain([pod])
-                .map(|each| Some(each.request(resource)).filter(|&request| request > 0.0).unwrap_or(usual));
-            used.sum::<f64>()
-        };
+        let used = |resource, usual| self.used(pod, node, resource, usual);
         let [cpu, memory] =
             ["cpu", "memory"].map(|resource| amount(&node["status"]["allocatable"][resource], resource));
-        (used("cpu", 100.0) * memory + used("memory", 200.0 * 1024.0 * 1024.0) * cpu) / (cpu * memory)
+        (used("cpu", 100.0) * memory + used("memory", USUAL_MEMORY) * cpu) / (cpu * memory)
+    }
+
+    /// The stock scores that `case` can bring into play: soft taints, the default spread, and resources.
+    fn score(&self, pod: &Pod<'a>, node: &'a Value, feasible: &[&'a Value]) -> i64 {
+        let is_shunned = |node: &Value| {
+            let taint = &node["spec"]["taints"][0];
+            taint["effect"] == "PreferNoSchedule"
+                && !items(&pod.spec["tolerations"]).iter().any(|own| covers(own, taint))
+        };
+        let crowding = |node: &'a Value| {
+            let of_key = |(key, max_skew): (&str, f64)| {
+                let term = serde_json::json!({"topologyKey": key});
+                let domains: HashSet<_> = feasible.iter().map(|node| label(node, &term["topologyKey"])).collect();
+                let own = self.near(node, &term).filter(|other| other.workload == pod.workload).count();
+                let weight = ((domains.len() + 2) as f64).ln();
+                if label(node, &term["topologyKey"]).is_null() { 0.0 } else { own as f64 * weight + max_skew - 1.0 }
+            };
+            (of_key(("kubernetes.io/hostname", 3.0)) + of_key(("topology.kubernetes.io/zone", 5.0))).round() as i64
+        };
+        let crowdings = || feasible.iter().map(|node| crowding(node));
+        let (least, most) = (crowdings().min().unwrap(), crowdings().max().unwrap());
+        let spread = if pod.spec["topologySpreadConstraints"].is_null() {
+            100 * (most + least - crowding(node)) / most
+        } else {
+            0
+        };
+
+        let size = |resource| amount(&node["status"]["allocatable"][resource], resource);
+        let left = |resource, usual| {
+            ((size(resource) - self.used(pod, node, resource, usual)).max(0.0) * 100.0 / size(resource)) as i64
+        };
+        let share = |resource| (self.used(pod, node, resource, 0.0) / size(resource)).min(1.0);
+        let balance =
+            if pod.request("cpu") > 0.0 { (1.0 - (share("cpu") - share("memory")).abs() / 2.0) * 100.0 } else { 0.0 };
+        2 * spread + (left("cpu", 100.0) + left("memory", USUAL_MEMORY)) / 2 + balance as i64
+            - 300 * i64::from(is_shunned(node))
+    }
+
+    /// The nodes that the replica fits on, and its claim.
+    fn feasible(&mut self, workload: &'a Value, replica: usize) -> (Vec<&'a Value>, Option<usize>) {
+        let (pod, name) = (pod_of(workload), workload["metadata"]["name"].as_str().unwrap());
+        let own = workload["spec"]["volumeClaimTemplates"]
+            .get(0)
+            .map(|template| self.claim(format!("{name}-{replica}"), &template["spec"]));
+        let claim = own.or(self.claims.iter().position(|claim| claim.name == name));
+        let nodes = if pod.is_daemon { &self.nodes[replica..=replica] } else { &self.nodes[..] };
+        (nodes.iter().copied().filter(|node| self.fits(&pod, claim, node)).collect(), claim)
+    }
+
+    fn put(&mut self, pod: Pod<'a>, claim: Option<usize>, node: &'a Value) {
+        claim.into_iter().for_each(|claim| self.bind(claim, Some(node)));
+        self.pods.push((pod, node));
+    }
+
+    /// Tries every pod next, on every node.
+    fn can_place(&self, applied: &[Applied<'a>], seen: &mut HashSet<Vec<String>>) -> bool {
+        let mut state: Vec<_> = self.pods.iter().map(|(pod, node)| format!("{:?} {:p}", pod.workload, *node)).collect();
+        state.extend(
+            self.claims.iter().map(|claim| format!("{} {:?}", claim.name, claim.volume.map(std::ptr::from_ref))),
+        );
+        state.sort();
+        if !seen.insert(state) {
+            return false;
+        }
+        for (at, (workload, _, pending)) in applied.iter().enumerate() {
+            for &replica in pending.iter().take(if pod_of(workload).is_daemon { usize::MAX } else { 1 }) {
+                let (mut cluster, mut rest) = (self.clone(), applied.to_vec());
+                rest[at].2.retain(|&other| other != replica);
+                let (nodes, claim) = cluster.feasible(workload, replica);
+                for node in nodes {
+                    let mut next = cluster.clone();
+                    next.put(pod_of(workload), claim, node);
+                    if next.can_place(&rest, seen) {
+                        return true;
+                    }
+                }
+            }
+        }
+        applied.iter().all(|(.., pending)| pending.is_empty())
     }
 
     /// Places what it can of the pending replicas: ordinals, or a DaemonSet's nodes.
     fn place(&mut self, workload: &'a Value, pending: &mut Vec<usize>) {
-        let (pod, name) = (pod_of(workload), workload["metadata"]["name"].as_str().unwrap());
+        let pod = pod_of(workload);
         for replica in pending.clone() {
-            let own = workload["spec"]["volumeClaimTemplates"]
-                .get(0)
-                .map(|template| self.claim(format!("{name}-{replica}"), &template["spec"]));
-            let claim = own.or(self.claims.iter().position(|claim| claim.name == name));
-            let nodes = if pod.is_daemon { &self.nodes[replica..=replica] } else { &self.nodes[..] };
-            let feasible = nodes.iter().copied().filter(|node| self.fits(&pod, claim, node));
-            match feasible.min_by(|one, other| self.fullness(&pod, one).total_cmp(&self.fullness(&pod, other))) {
+            let (feasible, claim) = self.feasible(workload, replica);
+            // A drill's replacements go to the least allocated node.
+            let score = |node| if self.lost.is_empty() { self.score(&pod, node, &feasible) } else { 0 };
+            match feasible.iter().copied().min_by_key(|node| (-score(node), self.fullness(&pod, node).to_bits())) {
                 Some(node) => {
-                    claim.into_iter().for_each(|claim| self.bind(claim, Some(node)));
-                    self.pods.push((pod, node));
+                    self.put(pod, claim, node);
                     pending.retain(|&other| other != replica);
                 }
                 None if pod.is_daemon => {}
@@ -273,7 +350,8 @@ fn pod_of(workload: &Value) -> Pod<'_> {
     }
 }
 
-fn apply(case: &Value) -> (Cluster<'_>, Vec<Applied<'_>>) {
+/// With `places` off, every pod is left pending.
+fn apply(case: &Value, places: bool) -> (Cluster<'_>, Vec<Applied<'_>>) {
     let of_kind = |kind: &'static str| items(&case["cluster"]).iter().filter(move |object| object["kind"] == kind);
     let mut cluster = Cluster {
         nodes: of_kind("Node").collect(),
@@ -309,21 +387,32 @@ fn apply(case: &Value) -> (Cluster<'_>, Vec<Applied<'_>>) {
                 .collect(),
         };
         let wanted = pending.len();
-        cluster.place(object, &mut pending);
+        if places {
+            cluster.place(object, &mut pending);
+        }
         applied.push((object, wanted, pending));
     }
-    cluster.retry(&mut applied);
+    if places {
+        cluster.retry(&mut applied);
+    }
     (cluster, applied)
 }
 
 /// For each workload, the pods wanted and placed.
 pub fn schedule(case: &Value) -> Vec<[usize; 2]> {
-    apply(case).1.into_iter().map(|(_, wanted, pending)| [wanted, wanted - pending.len()]).collect()
+    apply(case, true).1.into_iter().map(|(_, wanted, pending)| [wanted, wanted - pending.len()]).collect()
+}
+
+/// Whether brute force finds a node for every pod. None if there are more pods than `most`.
+pub fn has_a_placement(case: &Value, most: usize) -> Option<bool> {
+    let (cluster, applied) = apply(case, false);
+    let pods: usize = applied.iter().map(|(_, wanted, _)| wanted).sum();
+    (pods <= most).then(|| cluster.can_place(&applied, &mut HashSet::new()))
 }
 
 /// For each node in turn, played on a copy of the whole cluster: the pods before and after of each workload that was there.
 pub fn drill(case: &Value) -> Vec<Vec<[usize; 2]>> {
-    let (standing, applied) = apply(case);
+    let (standing, applied) = apply(case, true);
     let lose = |lost: &Value| {
         let mut cluster = Cluster { lost: vec![lost["metadata"]["name"].as_str().unwrap()], ..standing.clone() };
         let count = |cluster: &Cluster, object: &Value, is_lost: bool| {

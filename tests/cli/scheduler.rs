@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::cases::{case, scaled_case};
+use crate::cases::{case, scaled_case, tight_case};
 use crate::plain_engine;
 use crate::support::*;
 
@@ -43,6 +43,20 @@ fn the_engine_agrees_with_a_plain_one() {
             case["name"]
         );
     }
+}
+
+#[test]
+fn an_error_is_given_just_where_brute_force_finds_no_placement() {
+    let (mut errors, mut warnings) = (0, 0);
+    let small = (6000..6200).map(case).chain((6200..6400).map(|seed| scaled_case(seed, 2)));
+    for case in small.chain((6400..6700).map(tight_case)) {
+        let Some(has_a_placement) = plain_engine::has_a_placement(&case, 7) else { continue };
+        let report = check(&case);
+        assert_eq!(report.verdict() == "fail", !has_a_placement, "{}", case["name"]);
+        errors += usize::from(!has_a_placement);
+        warnings += usize::from(report.rules().contains(&"order-dependent"));
+    }
+    assert!(errors > 100 && warnings > 10, "{errors} errors, {warnings} warnings");
 }
 
 #[test]

@@ -31,7 +31,74 @@ pub fn scaled_case(seed: u64, scale: usize) -> Value {
     json!({"name": format!("seed-{seed}"), "cluster": cluster, "workloads": workloads})
 }
 
+/// Workloads that ask for 85 to 100% of the nodes' CPU or memory, so that scoring often decides the outcome.
+pub fn tight_case(seed: u64) -> Value {
+    let mut rng = Rng::with_seed(seed);
+    let mut generator = Generator { nodes: rng.usize(2..=4), rng, with_volumes: false };
+    let sizes: Vec<_> =
+        (0..generator.nodes).map(|_| [generator.pick(&[2000, 4000]), generator.pick(&[4096, 8192])]).collect();
+    let room = [0, 1].map(|resource| sizes.iter().map(|size| size[resource]).sum::<usize>());
+    let cluster: Vec<_> = sizes.iter().enumerate().map(|(index, &size)| generator.plain_node(index, size)).collect();
+    let mut workloads = Vec::new();
+    let mut asked = [0, 0];
+    while (0..2).all(|resource| asked[resource] * 100 < room[resource] * 85) {
+        let replicas = generator.rng.usize(1..=3);
+        let requests = [generator.pick(&[250, 500, 750, 1000, 1500, 2000]), generator.pick(&[256, 1024, 2048, 3072])];
+        let with_it = [0, 1].map(|resource| asked[resource] + replicas * requests[resource]);
+        if (0..2).all(|resource| with_it[resource] <= room[resource]) {
+            asked = with_it;
+            workloads.push(generator.tight_workload(workloads.len(), replicas, requests));
+        }
+    }
+    json!({"name": format!("tight-{seed}"), "cluster": cluster, "workloads": workloads})
+}
+
+/// Thousandths of a core, and mebibytes.
+fn amounts([cpu, memory]: [usize; 2]) -> Value {
+    json!({"cpu": format!("{cpu}m"), "memory": format!("{memory}Mi")})
+}
+
 impl Generator {
+    fn plain_node(&mut self, index: usize, size: [usize; 2]) -> Value {
+        let (name, mut room) = (format!("n{index}"), amounts(size));
+        room["pods"] = "110".into();
+        let labels = json!({HOST: name, ZONE: (["a", "b"][index % 2])});
+        let taints = if self.one_in(8) { json!([{"key": "spare", "effect": "PreferNoSchedule"}]) } else { json!([]) };
+        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels},
+            "spec": {"unschedulable": false, "taints": taints}, "status": {"capacity": room, "allocatable": room}})
+    }
+
+    fn tight_workload(&mut self, index: usize, replicas: usize, requests: [usize; 2]) -> Value {
+        const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+        let name = format!("w{index}");
+        let labels = json!({"app": name});
+        let mut pod =
+            json!({"containers": [{"name": "main", "image": "app", "resources": {"requests": amounts(requests)}}]});
+        let in_zone = json!([{"key": ZONE, "operator": "In", "values": [self.pick(&["a", "b"])]}]);
+        match self.rng.u8(0..14) {
+            0 => pod["nodeSelector"] = json!({ZONE: self.pick(&["a", "b"])}),
+            1 => pod["affinity"]["podAntiAffinity"] = self.pod_terms(&name),
+            2 => {
+                pod["affinity"]["nodeAffinity"][PREFERRED] =
+                    json!([{"weight": 50, "preference": {"matchExpressions": in_zone}}])
+            }
+            3 | 4 => {
+                let other = format!("w{}", self.rng.usize(0..=index));
+                let term = json!({"labelSelector": {"matchLabels": {"app": other}}, "topologyKey": HOST});
+                let kind = self.pick(&["podAffinity", "podAntiAffinity"]);
+                pod["affinity"][kind][PREFERRED] = json!([{"weight": 100, "podAffinityTerm": term}]);
+            }
+            5 => {
+                pod["topologySpreadConstraints"] = json!([{"maxSkew": 1, "topologyKey": ZONE, "minDomains": 1,
+                    "nodeTaintsPolicy": "Ignore", "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {"matchLabels": labels}}]);
+            }
+            _ => {}
+        }
+        let spec = json!({"replicas": replicas, "strategy": {"type": "Recreate"}, "selector": {"matchLabels": labels},
+            "template": {"metadata": {"labels": labels}, "spec": pod}});
+        json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": name}, "spec": spec})
+    }
+
     fn one_in(&mut self, odds: u8) -> bool {
         self.rng.u8(0..odds) == 0
     }

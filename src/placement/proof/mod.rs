@@ -9,7 +9,10 @@ mod preemption;
 mod relations;
 mod search;
 
+use std::cmp::Reverse;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::index::Index;
 use super::order::Order;
@@ -132,14 +135,24 @@ impl<'a> Prover<'a> {
         short.iter().copied().filter(is_open).collect()
     }
 
-    /// The open workloads that have to fit together: all that stay, and then each that ends on its own.
+    /// The open workloads that have to fit together: those that stay, and then each that ends on its own. Where pods
+    /// are evicted, a higher priority is served first.
     fn cases(&self, short: &[usize]) -> Vec<Vec<usize>> {
-        let (ending, staying): (Vec<_>, Vec<_>) =
+        let (ending, mut staying): (Vec<_>, Vec<_>) =
             self.open(short).into_iter().partition(|&position| ends(&self.index.workloads[position]));
-        let mut cases = vec![staying];
+        staying.sort_by_key(|&position| Reverse(self.level(position)));
+        let levels = staying.chunk_by(|&one, &next| self.level(one) == self.level(next));
+        let mut cases: Vec<_> = levels.map(<[usize]>::to_vec).collect();
         cases.extend(ending.into_iter().map(|position| vec![position]));
-        cases.retain(|subjects| !subjects.is_empty());
         cases
+    }
+
+    fn level(&self, position: usize) -> i64 {
+        if self.preempts { self.index.workloads[position].pod.priority } else { 0 }
+    }
+
+    fn is_proved(&self, position: usize) -> bool {
+        matches!(self.opinions[position], Some(Opinion::Proved(_)))
     }
 
     /// The replicas that a workload needs at one time.
@@ -151,13 +164,14 @@ impl<'a> Prover<'a> {
         &pending[..pending.len().min(usize::from(workload.running.is_empty()))]
     }
 
-    /// What the subjects need, beside the workloads that stay. Those keep what the first order gave them.
+    /// What the subjects need, beside the workloads that stay. One that is short with no rescue keeps what it got.
     fn demand(&self, subjects: &[usize]) -> Demand {
         let workloads = self.index.workloads;
         let mut demand = vec![Vec::new(); workloads.len()];
         if subjects.iter().all(|&subject| workloads[subject].policy.timing != Timing::Beforehand) {
             for position in (0..workloads.len()).filter(|&position| !ends(&workloads[position])) {
-                let left_over: foldhash::HashSet<_> = self.first[position].pending.iter().collect();
+                let is_rescued = matches!(self.opinions[position], Some(Opinion::Rescued(how)) if how != Rescue::Undecided);
+                let left_over: HashSet<_> = self.first[position].pending.iter().filter(|_| !is_rescued).collect();
                 demand[position].extend(self.pending[position].iter().filter(|replica| !left_over.contains(replica)));
             }
         }

@@ -18,7 +18,7 @@ use crate::placement::filters::StaticFilters;
 use crate::placement::index::NodeSet;
 use crate::placement::obstacle::Reason;
 use crate::placement::pass::{Pass, PodToPlace};
-use crate::placement::{Rescue, ends};
+use crate::placement::Rescue;
 
 /// The steps of all the searches for one target. A step puts one pod to the filters, or on a node.
 pub const BUDGET: usize = 20_000;
@@ -118,8 +118,7 @@ impl<'a> Prover<'a> {
         };
         let largest_share = workload.pod.requests.iter().filter_map(share).max();
         let choices = if self.is_daemon_set(position) { 0 } else { nodes.count_ones(..) };
-        let priority = if self.preempts { workload.pod.priority } else { 0 };
-        (Reverse(priority), choices, !workload.needs_a_node_for_each_pod(), Reverse(largest_share))
+        (Reverse(self.level(position)), choices, !workload.needs_a_node_for_each_pod(), Reverse(largest_share))
     }
 
     fn answer(&mut self, groups: &[Group], demand: &Demand, usable: &Usable, steps: &mut usize) -> Answer {
@@ -150,8 +149,8 @@ impl<'a> Prover<'a> {
             Ok(false) => {
                 let mut workloads = groups[..=search.deepest_group].concat();
                 workloads.sort_unstable();
-                // A pod that ends was left out, and it may be what lets another in.
-                let is_left_out = |helper: usize| ends(&self.index.workloads[helper]) && demand[helper].is_empty();
+                // A pod that was left out may be what lets another in.
+                let is_left_out = |helper: usize| demand[helper].len() < self.pending[helper].len() && !self.is_proved(helper);
                 let lacks_a_helper =
                     workloads.iter().any(|&position| self.helpers(position).into_iter().any(is_left_out));
                 if lacks_a_helper { Answer::Undecided } else { Answer::Impossible(workloads) }
