@@ -225,31 +225,36 @@ impl<'a> Cluster<'a> {
         (used("cpu", 100.0) * memory + used("memory", USUAL_MEMORY) * cpu) / (cpu * memory)
     }
 
-    /// The stock scores that `case` can bring into play: soft taints, the default spread, and resources.
-    fn score(&self, pod: &Pod<'a>, node: &'a Value, feasible: &[&'a Value]) -> i64 {
-        let is_shunned = |node: &Value| {
-            let taint = &node["spec"]["taints"][0];
-            taint["effect"] == "PreferNoSchedule"
-                && !items(&pod.spec["tolerations"]).iter().any(|own| covers(own, taint))
-        };
-        let crowding = |node: &'a Value| {
-            let of_key = |(key, max_skew): (&str, f64)| {
-                let term = serde_json::json!({"topologyKey": key});
-                let domains: HashSet<_> = feasible.iter().map(|node| label(node, &term["topologyKey"])).collect();
-                let own = self.near(node, &term).filter(|other| other.workload == pod.workload).count();
-                let weight = ((domains.len() + 2) as f64).ln();
-                if label(node, &term["topologyKey"]).is_null() { 0.0 } else { own as f64 * weight + max_skew - 1.0 }
-            };
-            (of_key(("kubernetes.io/hostname", 3.0)) + of_key(("topology.kubernetes.io/zone", 5.0))).round() as i64
-        };
-        let crowdings = || feasible.iter().map(|node| crowding(node));
-        let (least, most) = (crowdings().min().unwrap(), crowdings().max().unwrap());
-        let spread = if pod.spec["topologySpreadConstraints"].is_null() {
-            100 * (most + least - crowding(node)) / most
-        } else {
-            0
-        };
+    /// By the default spread: how many of the workload's pods are near each node.
+    fn crowdings(&self, pod: &Pod<'a>, feasible: &[&'a Value]) -> Vec<i64> {
+        let mut crowdings = vec![0.0; feasible.len()];
+        for (key, max_skew) in [("kubernetes.io/hostname", 3.0), ("topology.kubernetes.io/zone", 5.0)] {
+            let domain = |node: &'a Value| node["metadata"]["labels"][key].as_str();
+            let own = self.pods.iter().filter(|(other, _)| other.workload == pod.workload);
+            let own: Vec<_> = own.map(|(_, node)| domain(node)).collect();
+            let domains: Vec<_> = feasible.iter().map(|node| domain(node)).collect();
+            let weight = ((HashSet::<_>::from_iter(&domains).len() + 2) as f64).ln();
+            for (crowding, domain) in crowdings.iter_mut().zip(&domains).filter(|(_, domain)| domain.is_some()) {
+                *crowding += own.iter().filter(|other| *other == domain).count() as f64 * weight + max_skew - 1.0;
+            }
+        }
+        crowdings.into_iter().map(|crowding| crowding.round() as i64).collect()
+    }
 
+    /// How many pods near each node must be near this one.
+    fn pulls(&self, pod: &Pod<'a>, feasible: &[&'a Value]) -> Vec<i64> {
+        let mut pulls = vec![0; feasible.len()];
+        for (other, at) in &self.pods {
+            let Some(term) = other.term("podAffinity").filter(|term| pod.is_selected_by(term, other)) else { continue };
+            let domain = label(at, &term["topologyKey"]);
+            for (pull, node) in pulls.iter_mut().zip(feasible) {
+                *pull += i64::from(!domain.is_null() && domain == label(node, &term["topologyKey"]));
+            }
+        }
+        pulls
+    }
+
+    fn score_of_resources(&self, pod: &Pod<'a>, node: &'a Value) -> i64 {
         let size = |resource| amount(&node["status"]["allocatable"][resource], resource);
         let left = |resource, usual| {
             ((size(resource) - self.used(pod, node, resource, usual)).max(0.0) * 100.0 / size(resource)) as i64
@@ -257,8 +262,30 @@ impl<'a> Cluster<'a> {
         let share = |resource| (self.used(pod, node, resource, 0.0) / size(resource)).min(1.0);
         let balance =
             if pod.request("cpu") > 0.0 { (1.0 - (share("cpu") - share("memory")).abs() / 2.0) * 100.0 } else { 0.0 };
-        2 * spread + (left("cpu", 100.0) + left("memory", USUAL_MEMORY)) / 2 + balance as i64
-            - 300 * i64::from(is_shunned(node))
+        (left("cpu", 100.0) + left("memory", USUAL_MEMORY)) / 2 + balance as i64
+    }
+
+    /// By those of the stock scores that `case` can bring into play. A drill's replacements go to the least allocated.
+    fn best(&self, pod: &Pod<'a>, feasible: &[&'a Value]) -> Option<&'a Value> {
+        let (crowdings, pulls) = (self.crowdings(pod, feasible), self.pulls(pod, feasible));
+        let (least, most) = (crowdings.iter().min()?, crowdings.iter().max()?);
+        let (weakest, strongest) = (pulls.iter().min()?, pulls.iter().max()?);
+        let score = |at: usize| {
+            let taint = &feasible[at]["spec"]["taints"][0];
+            let is_shunned = taint["effect"] == "PreferNoSchedule"
+                && !items(&pod.spec["tolerations"]).iter().any(|own| covers(own, taint));
+            let spread = if pod.spec["topologySpreadConstraints"].is_null() {
+                100 * (most + least - crowdings[at]) / most
+            } else {
+                0
+            };
+            let affinity = (100 * (pulls[at] - weakest)).checked_div(strongest - weakest).unwrap_or(0);
+            2 * (spread + affinity) + self.score_of_resources(pod, feasible[at]) - 300 * i64::from(is_shunned)
+        };
+        let rank = |&at: &usize| {
+            (if self.lost.is_empty() { -score(at) } else { 0 }, self.fullness(pod, feasible[at]).to_bits())
+        };
+        (0..feasible.len()).min_by_key(rank).map(|at| feasible[at])
     }
 
     /// The nodes that the replica fits on, and its claim.
@@ -309,9 +336,7 @@ impl<'a> Cluster<'a> {
         let pod = pod_of(workload);
         for replica in pending.clone() {
             let (feasible, claim) = self.feasible(workload, replica);
-            // A drill's replacements go to the least allocated node.
-            let score = |node| if self.lost.is_empty() { self.score(&pod, node, &feasible) } else { 0 };
-            match feasible.iter().copied().min_by_key(|node| (-score(node), self.fullness(&pod, node).to_bits())) {
+            match self.best(&pod, &feasible) {
                 Some(node) => {
                     self.put(pod, claim, node);
                     pending.retain(|&other| other != replica);

@@ -170,7 +170,8 @@ impl<'a> Prover<'a> {
         let mut demand = vec![Vec::new(); workloads.len()];
         if subjects.iter().all(|&subject| workloads[subject].policy.timing != Timing::Beforehand) {
             for position in (0..workloads.len()).filter(|&position| !ends(&workloads[position])) {
-                let is_rescued = matches!(self.opinions[position], Some(Opinion::Rescued(how)) if how != Rescue::Undecided);
+                let is_rescued =
+                    matches!(self.opinions[position], Some(Opinion::Rescued(how)) if how != Rescue::Undecided);
                 let left_over: HashSet<_> = self.first[position].pending.iter().filter(|_| !is_rescued).collect();
                 demand[position].extend(self.pending[position].iter().filter(|replica| !left_over.contains(replica)));
             }

@@ -14,11 +14,11 @@ use super::bounds::Usable;
 use super::preemption::Victims;
 use super::{Demand, Opinion, Proof, Prover, start};
 use crate::model::Amount;
+use crate::placement::Rescue;
 use crate::placement::filters::StaticFilters;
 use crate::placement::index::NodeSet;
 use crate::placement::obstacle::Reason;
 use crate::placement::pass::{Pass, PodToPlace};
-use crate::placement::Rescue;
 
 /// The steps of all the searches for one target. A step puts one pod to the filters, or on a node.
 pub const BUDGET: usize = 20_000;
@@ -150,7 +150,8 @@ impl<'a> Prover<'a> {
                 let mut workloads = groups[..=search.deepest_group].concat();
                 workloads.sort_unstable();
                 // A pod that was left out may be what lets another in.
-                let is_left_out = |helper: usize| demand[helper].len() < self.pending[helper].len() && !self.is_proved(helper);
+                let is_left_out =
+                    |helper: usize| demand[helper].len() < self.pending[helper].len() && !self.is_proved(helper);
                 let lacks_a_helper =
                     workloads.iter().any(|&position| self.helpers(position).into_iter().any(is_left_out));
                 if lacks_a_helper { Answer::Undecided } else { Answer::Impossible(workloads) }
