@@ -24,7 +24,11 @@ impl Explainer<'_> {
                 let class = if class.is_empty() { "no class".to_owned() } else { format!("the class {class}") };
                 format!("there are more claims than the {} of {class}", counted(*count, "volume"))
             }
-            Proof::Search { workloads } => format!("every way to place {} was tried", self.titles(workloads).0),
+            Proof::Search { workloads, with_evictions } => {
+                let evictions =
+                    if *with_evictions { ", with what the scheduler could evict from one node" } else { "" };
+                format!("every way to place {} was tried{evictions}", self.titles(workloads).0)
+            }
             Proof::Bound { workloads, nodes, limit, needed, available } => {
                 let (titles, count) = self.titles(workloads);
                 let names = listed(nodes.iter().map(|&node| self.cluster.nodes[node].title()), MOST_NAMED);

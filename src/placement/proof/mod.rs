@@ -41,7 +41,7 @@ pub enum Proof {
     /// Every volume of the class is taken, and it makes none.
     Volumes { class: Text, count: usize },
     /// Every way to place these workloads was tried.
-    Search { workloads: Vec<usize> },
+    Search { workloads: Vec<usize>, with_evictions: bool },
 }
 
 #[derive(Debug)]

@@ -52,7 +52,7 @@ impl<'a> Prover<'a> {
                     && let Answer::Impossible(workloads) =
                         self.answer(std::slice::from_ref(group), &demand, usable, &mut left)
                 {
-                    let proof = Arc::new(Proof::Search { workloads });
+                    let proof = Arc::new(Proof::Search { workloads, with_evictions: self.preempts });
                     for subject in open.extract_if(.., |subject| group.contains(subject)) {
                         self.prove(subject, &proof);
                     }
@@ -69,7 +69,9 @@ impl<'a> Prover<'a> {
         let opinion = match answer {
             Answer::Found { evicts: true } => Opinion::Rescued(Rescue::Preemption),
             Answer::Found { evicts: false } => Opinion::Rescued(Rescue::Packing),
-            Answer::Impossible(workloads) => Opinion::Proved(Some(Arc::new(Proof::Search { workloads }))),
+            Answer::Impossible(workloads) => {
+                Opinion::Proved(Some(Arc::new(Proof::Search { workloads, with_evictions: self.preempts })))
+            }
             Answer::Undecided => Opinion::Rescued(Rescue::Undecided),
         };
         for subject in open {
