@@ -13,6 +13,9 @@ use crate::placement::obstacle::{Obstacle, Reason};
 use crate::placement::pass::PodToPlace;
 use crate::source::Text;
 
+/// How many workloads are compared, each with each, to see whether they keep apart.
+const MOST_APART: usize = 200;
+
 /// By workload, once it is asked for: the nodes that could take one of its pods in some order.
 pub type Usable = HashMap<usize, Arc<NodeSet>>;
 
@@ -159,7 +162,7 @@ impl Prover<'_> {
             one.pod.anti_affinity.iter().any(|term| term.topology.name == *key && selects(term))
         };
         let mut apart = Vec::new();
-        for candidate in std::iter::once(subject).chain(self.selected_by(subject, term)) {
+        for candidate in std::iter::once(subject).chain(self.selected_by(subject, term)).take(MOST_APART) {
             let is_apart_itself =
                 pen.pods.get(&candidate).is_some_and(|&pods| pods == 1 || repels(candidate, candidate));
             if is_apart_itself

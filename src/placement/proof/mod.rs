@@ -22,6 +22,9 @@ use super::{Rescue, ends, retry, runs_in_waves, stays};
 use crate::model::{HostPort, RunningPod, Timing};
 use crate::source::Text;
 
+/// Each case costs a look at every pod, and each short Job is one.
+const MOST_CASES: usize = 50;
+
 #[derive(Clone)]
 pub enum Opinion {
     /// With no proof, the workload's own diagnosis is one.
@@ -83,7 +86,7 @@ pub fn opinions(index: &Index, order: &Order, first: &[Outcome]) -> Vec<Option<O
         prover.opinions[position] = prover.short_alone(position).map(Opinion::Proved);
     }
     let mut usable = bounds::Usable::default();
-    for subjects in prover.cases(&short) {
+    for subjects in prover.cases(&short).into_iter().take(MOST_CASES) {
         prover.apply_bounds(&subjects, &mut usable);
     }
 
@@ -94,8 +97,11 @@ pub fn opinions(index: &Index, order: &Order, first: &[Outcome]) -> Vec<Option<O
         }
     }
     let mut steps = search::BUDGET;
-    for subjects in prover.cases(&short) {
+    for subjects in prover.cases(&short).into_iter().take(MOST_CASES) {
         prover.search(&subjects, &mut usable, &mut steps);
+    }
+    for position in prover.open(&short) {
+        prover.opinions[position] = Some(Opinion::Rescued(Rescue::Undecided));
     }
     prover.opinions
 }

@@ -47,6 +47,9 @@ impl<'a> Prover<'a> {
             let groups = self.groups(&demand, usable);
             for group in groups.iter().filter(|_| groups.len() > 1) {
                 let share = *steps / 4;
+                if share == 0 {
+                    break;
+                }
                 let mut left = share;
                 if group.iter().any(|member| subjects.contains(member))
                     && let Answer::Impossible(workloads) =
@@ -124,6 +127,8 @@ impl<'a> Prover<'a> {
     }
 
     fn answer(&mut self, groups: &[Group], demand: &Demand, usable: &Usable, steps: &mut usize) -> Answer {
+        // Setting a search up takes a look at every node and running pod.
+        *steps = steps.saturating_sub((self.index.node_count() + self.index.cluster.pods.len()) / NODES_IN_A_STEP);
         // If the first groups cannot be placed, neither can all.
         let mut pods = 0;
         let is_within_the_limit = |group: &&Group| {
