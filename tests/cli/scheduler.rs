@@ -33,6 +33,21 @@ fn counts_and_messages_are_the_real_schedulers() {
     }
 }
 
+/// `filled` is in how many of three runs the scheduler placed every pod.
+#[test]
+fn what_the_scheduler_fills_is_no_error_and_what_it_never_does_is_no_clean_pass() {
+    for line in include_str!("recordings/filled.jsonl").lines() {
+        let recorded: Value = serde_json::from_str(line).unwrap();
+        let generate = if recorded["tight"] == true { tight_case } else { case };
+        let report = check(&generate(recorded["seed"].as_u64().unwrap()));
+        if recorded["filled"] == 0 {
+            assert!(!report.stranded().is_empty() && !report.rules().is_empty(), "{line}");
+        } else {
+            assert_ne!(report.verdict(), "fail", "{line}");
+        }
+    }
+}
+
 #[test]
 fn the_engine_agrees_with_a_plain_one() {
     for case in (1000..1500).map(case).chain((0..60).map(|seed| scaled_case(seed, 5))) {
