@@ -2,7 +2,9 @@
 
 mod owned_pods;
 pub mod owners;
+mod per_pod_labels;
 mod plugins;
+mod revisions;
 mod running;
 mod service_affinity;
 mod unverified;
@@ -18,9 +20,10 @@ use running::UnlistedOwners;
 use crate::kube::{Body, Controller, Object, ObjectIndex, Role};
 use crate::live::Coverage;
 use crate::model::{
-    AFTER_INSTALL, Admitted, Claim, Cluster, Kind, ObjectId, Origin, Policy, Source, Workload, WorkloadId,
+    AFTER_INSTALL, Admitted, Claim, Cluster, Kind, ObjectId, Origin, Policy, Source, Versions, Workload, WorkloadId,
 };
 use crate::operator;
+use crate::source::Unknown;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -40,6 +43,7 @@ pub struct Admission<'a> {
     /// Where only a cluster is checked, the one namespace to report on. None means all.
     pub focus: Option<&'a str>,
     pub purpose: Purpose,
+    pub versions: Versions,
     /// As in `installer::Plan`.
     pub projects: &'a HashMap<String, Admitted>,
     pub service_affinity: Option<&'static str>,
@@ -68,7 +72,11 @@ impl Admission<'_> {
                 })),
                 Body::Controller(controller) if object.role() == Role::Workload => {
                     let mut workload = workload(id, object, controller);
-                    plugins.admit(&controller.template, &mut workload);
+                    plugins.admit(&controller.template, object.is_validated(), &mut workload);
+                    revisions::name(&mut workload);
+                    if object.is_refused_by(&self.versions) {
+                        workload.unverified = Some(Unknown::reported());
+                    }
                     workloads.push(workload);
                 }
                 _ => {}
@@ -97,7 +105,7 @@ impl Admission<'_> {
         for workload in &mut workloads {
             operator::mark_numbered_claims(cluster, workload);
         }
-        workloads
+        per_pod_labels::split(&self.objects, cluster, workloads)
     }
 
     /// Keeps the unlisted owners that are to be workloads, those of the highest priority first, as the scheduler has it.
@@ -152,6 +160,7 @@ fn workload(id: &ObjectId, object: &Object, controller: &Controller) -> Workload
             timing: controller.timing,
             is_ordered: controller.is_ordered,
             must_surge: controller.surge_setting.is_some(),
+            retries: controller.retries,
             ..Policy::default()
         },
         ..named_workload(id, object)

@@ -8,7 +8,7 @@ use super::plugins::Plugins;
 use crate::kube::controller::Controller;
 use crate::kube::{Body, Object, ObjectIndex};
 use crate::model::{
-    Claim, Cluster, Kind, Mount, Named, NodeTerm, ObjectId, Operator, Pod, Policy, Replicas, Requirement, Source,
+    Claim, Cluster, Kind, Mount, Named, NodeTerm, ObjectId, Operator, PER_POD_LABELS, Pod, Policy, Replicas, Requirement, Retries, Source,
     Timing, Workload, value_of,
 };
 use crate::source::{Text, Unknown};
@@ -31,13 +31,6 @@ pub struct Adopter<'a> {
     /// A Terminating pod whose room is taken to be free.
     pub leaving: Option<&'a Object>,
 }
-
-const OF_ONE_REPLICA: [&str; 4] = [
-    "statefulset.kubernetes.io/pod-name",
-    "apps.kubernetes.io/pod-index",
-    "batch.kubernetes.io/job-completion-index",
-    "controller-revision-hash",
-];
 
 fn ordinal(pod: &Object) -> Option<usize> {
     pod.name.name.rsplit('-').next()?.parse().ok().filter(|&ordinal| ordinal < crate::source::limits::REPLICAS)
@@ -98,10 +91,14 @@ impl Adopter<'_> {
 
     fn of_pod(&self, id: &ObjectId, pod: &Object, controller: &Controller) -> Workload {
         let timing = if id.kind == Kind::CronJob { Timing::Briefly } else { Timing::Always };
+        let retries = match self.objects.get(id).map(|owner| &owner.body) {
+            Some(&Body::Owner(retries)) => retries,
+            _ => Retries::default(),
+        };
         Workload {
             selector: controller.template.selector.clone(),
             pod: Arc::new(Pod { node_name: None, ..self.plugins.running(&controller.template) }),
-            policy: Policy { timing, ..Policy::default() },
+            policy: Policy { timing, retries, ..Policy::default() },
             ..super::named_workload(id, pod)
         }
     }
@@ -154,7 +151,9 @@ impl Adopter<'_> {
         let claim = |name: &str| self.claim(namespace, name);
         match mount {
             Mount::Ephemeral(template) => {
-                if let Some(claim) = claim(&format!("{}-{}", pod.name.name, template.name.name)) {
+                if let Some(claim) = claim(&format!("{}-{}", pod.name.name, template.name.name))
+                    && claim.is_ephemeral
+                {
                     *mount = Mount::Claim(claim.name.clone());
                 }
             }
@@ -173,7 +172,8 @@ impl Adopter<'_> {
 /// What tells apart an owner's pods that may fare differently.
 fn likeness(workload: &Workload) -> Vec<String> {
     let pod = &workload.pod;
-    let labels = pod.labels.iter().filter(|(key, _)| !OF_ONE_REPLICA.contains(&&**key));
+    let labels = pod.labels.iter().filter(|(key, _)| !PER_POD_LABELS.contains(&&**key) && &**key != "controller-revision-hash");
+    let per_pod = pod.selectors().flatten().filter(|requirement| requirement.is_per_pod());
     let claim = |mount: &Mount| match mount {
         Mount::Claim(name) => name.name.to_string(),
         Mount::Template(claim) | Mount::Ephemeral(claim) => claim.name.name.to_string(),
@@ -184,7 +184,7 @@ fn likeness(workload: &Workload) -> Vec<String> {
     (labels.map(|(key, value)| format!("{key}={value}")))
         .chain(pod.mounts.iter().map(claim))
         .chain(pod.requests.iter().map(|request| format!("{} {}", request.quantity, request.resource)))
-        .chain(pod.node_affinity.iter().flat_map(|term| &term.labels).chain(names).map(ToString::to_string))
+        .chain(pod.node_affinity.iter().flat_map(|term| &term.labels).chain(names).chain(per_pod).map(ToString::to_string))
         .chain([workload.selector.to_string()])
         .collect()
 }

@@ -5,19 +5,24 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::Admission;
-use crate::kube::resources::Limit;
-use crate::kube::{Body, Template};
-use crate::model::{Admitted, Change, Finding, Kind, Named, Pod, Rule, Selector, Toleration, Workload};
+use crate::kube::policies::BUILT_IN_PRIORITIES;
+use crate::kube::resources::{Demand, Limit};
+use crate::kube::{Body, Template, validation};
+use crate::model::{Admitted, Amount, Change, Finding, Kind, Named, Pod, Rule, Selector, Toleration, Workload};
 use crate::source::{Text, Unknown, spelling};
 
-const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
-    [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
+/// What a PriorityClass gives a pod.
+#[derive(Clone, Copy, Default)]
+struct Priority {
+    value: i64,
+    never_preempts: bool,
+}
 
 pub struct Plugins<'a> {
     admission: &'a Admission<'a>,
     /// By namespace.
     limits: HashMap<&'a Text, Vec<&'a Limit>>,
-    default_priority: Option<&'a Body>,
+    default_priority: Option<Priority>,
 }
 
 impl<'a> Plugins<'a> {
@@ -26,7 +31,12 @@ impl<'a> Plugins<'a> {
         for (id, object) in admission.objects.iter() {
             match &object.body {
                 Body::LimitRange(limits) => plugins.limits.entry(&id.namespace).or_default().extend(limits),
-                body @ Body::PriorityClass { is_default: true, .. } => plugins.default_priority = Some(body),
+                // Of several defaults, the lowest is taken.
+                &Body::PriorityClass { value, is_default: true, never_preempts }
+                    if plugins.default_priority.is_none_or(|other| value < other.value) =>
+                {
+                    plugins.default_priority = Some(Priority { value, never_preempts });
+                }
                 _ => {}
             }
         }
@@ -45,11 +55,14 @@ impl<'a> Plugins<'a> {
     }
 
     /// Gives the workload its pod and what is added to its selector, or the reason why it would get no pod.
-    pub fn admit(&self, template: &Template, workload: &mut Workload) {
+    ///
+    /// `is_validated` is false for a template that a cluster has accepted, or that an operator may still change.
+    pub fn admit(&self, template: &Template, is_validated: bool, workload: &mut Workload) {
         let namespace = workload.namespace_or_default();
         let mut pod = template.pod.clone();
         let mut demand = template.demand.clone();
-        pod.tolerations.extend(Toleration::of_every_pod());
+        pod.tolerations.extend(Toleration::defaults_beside(&template.pod.tolerations));
+        demand.set_pod_level_defaults();
         workload.admitted = self.namespace_selector(&namespace);
 
         for limit in self.limits.get(&namespace).into_iter().flatten() {
@@ -70,14 +83,73 @@ impl<'a> Plugins<'a> {
                 pod.more_tolerations = self.refuse_or_mark_unverified(Kind::RuntimeClass, class, workload);
             }
         }
-        let has_priority = self.set_priority(template, &mut pod);
+        self.set_priority(template, &mut pod);
         if let Some(class) = &template.priority_class
-            && !has_priority
+            && self.priority_class(template).is_none()
+            && (is_validated || template.priority.is_none())
             && self.refuse_or_mark_unverified(Kind::PriorityClass, class, workload).is_some()
         {
-            pod.priority = Pod::UNKNOWN_PRIORITY;
+            pod.priority = template.priority.unwrap_or(Pod::UNKNOWN_PRIORITY);
+        }
+        if is_validated {
+            self.check_priority(template, workload);
+            self.check_overhead(template, workload);
+            self.check_resources(&demand, workload);
         }
         workload.pod = Arc::new(Pod { requests: demand.requests(), ..pod });
+    }
+
+    /// The Priority plugin refuses a pod whose own `priority` or `preemptionPolicy` is not its class's.
+    fn check_priority(&self, template: &Template, workload: &mut Workload) {
+        let Some(class) = self.priority_class(template) else { return };
+        let (field, span) = if template.priority.is_some_and(|own| own != class.value) {
+            ("priority", template.priority_at)
+        } else if let Some(own) = template.never_preempts.as_ref().filter(|own| own.value != class.never_preempts) {
+            ("preemptionPolicy", own.span)
+        } else {
+            return;
+        };
+        let refusal = Finding::error(Rule::PodRefused, format!("its `{field}` is not that of its PriorityClass"))
+            .at(span, "only admission may choose this")
+            .help("remove it, and name a class that has it in `priorityClassName`");
+        let may_have_a_default = template.priority_class.is_none() && self.default_priority.is_none();
+        self.refuse_unless_unlisted(may_have_a_default.then_some(Kind::PriorityClass), refusal, workload);
+    }
+
+    /// The RuntimeClass plugin refuses a pod whose own `overhead` is not its class's.
+    fn check_overhead(&self, template: &Template, workload: &mut Workload) {
+        let Some(first) = template.demand.overhead.first() else { return };
+        if let Some(class) = &template.runtime_class {
+            match self.find(Kind::RuntimeClass, &class.name) {
+                Some(Body::RuntimeClass { overhead, .. }) if !Amount::are_equal(overhead, &template.demand.overhead) => {}
+                _ => return,
+            }
+        }
+        let refusal = Finding::error(Rule::PodRefused, "its `overhead` is not that of a RuntimeClass that it names")
+            .at(first.span, "only admission may choose this")
+            .help("remove `overhead`: a RuntimeClass adds its own");
+        self.refuse_unless_unlisted(None, refusal, workload);
+    }
+
+    /// A pod is validated once it has its defaults, which can both mend and break it.
+    fn check_resources(&self, demand: &Demand, workload: &mut Workload) {
+        if let Some(fault) = validation::resource_faults(demand).into_iter().next() {
+            let refusal = Finding { rule: Rule::PodRefused, ..fault.finding };
+            self.refuse_unless_unlisted(fault.is_lack_of_a_default.then_some(Kind::LimitRange), refusal, workload);
+        }
+    }
+
+    /// `way_out` is a kind of which an object could let the pod in.
+    fn refuse_unless_unlisted(&self, way_out: Option<Kind>, refusal: Finding, workload: &mut Workload) {
+        let Admission { coverage, is_complete, .. } = self.admission;
+        match way_out {
+            Some(kind) if !is_complete || coverage.forbids(std::slice::from_ref(&kind)).is_some() => {
+                let reason = format!("{}, unless a {kind} that is not listed sets the default", refusal.message);
+                let why = Unknown::new(reason, refusal.span()).remedy("add that, or pass --complete if there is none");
+                workload.unverified_if_fits = Some(Arc::new(why));
+            }
+            _ => _ = workload.admitted.refusal.get_or_insert(refusal.into()),
+        }
     }
 
     fn namespace_selector(&self, namespace: &Text) -> Admitted {
@@ -118,21 +190,22 @@ impl<'a> Plugins<'a> {
         has_pods
     }
 
-    /// False if nothing gives the pod a priority, which leaves it at 0.
-    fn set_priority(&self, template: &Template, pod: &mut Pod) -> bool {
-        let mut priority = template.priority;
-        let mut class = self.default_priority;
-        if let Some(Named { name, .. }) = &template.priority_class {
-            let built_in = BUILT_IN_PRIORITIES.iter().find(|(known, _)| **known == **name);
-            priority = priority.or(built_in.map(|&(_, value)| value));
-            class = self.find(Kind::PriorityClass, name);
+    /// None if the pod names a class that is not listed.
+    fn priority_class(&self, template: &Template) -> Option<Priority> {
+        let Some(Named { name, .. }) = &template.priority_class else {
+            return Some(self.default_priority.unwrap_or_default());
+        };
+        if let Some(&Body::PriorityClass { value, never_preempts, .. }) = self.find(Kind::PriorityClass, name) {
+            return Some(Priority { value, never_preempts });
         }
-        if let Some(&Body::PriorityClass { value, never_preempts, .. }) = class {
-            priority = priority.or(Some(value));
-            pod.never_preempts |= never_preempts;
-        }
-        pod.priority = priority.unwrap_or(0);
-        priority.is_some()
+        let &(_, value) = BUILT_IN_PRIORITIES.iter().find(|(known, _)| **known == **name)?;
+        Some(Priority { value, never_preempts: false })
+    }
+
+    fn set_priority(&self, template: &Template, pod: &mut Pod) {
+        let class = self.priority_class(template).unwrap_or_default();
+        pod.priority = template.priority.unwrap_or(class.value);
+        pod.never_preempts = template.never_preempts.as_ref().map_or(class.never_preempts, |own| own.value);
     }
 
     /// Refuses the workload for a class that is not listed. If the class may exist all the same, gives the reason.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::owned_pods::OwnedPods;
-use super::owners;
+use super::{owners, revisions};
 use super::plugins::Plugins;
 use crate::kube::controller::Controller;
 use crate::kube::template::Template;
@@ -78,6 +78,7 @@ pub fn add_pods<'a>(
                 let workload = &mut workloads[position];
                 if !is_terminating {
                     workload.running.extend(replica(workload, &id.name, node));
+                    revisions::take_from(&running.pod, workload);
                 }
                 running.kept_by = Some(workload.id.clone());
             }

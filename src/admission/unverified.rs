@@ -25,7 +25,7 @@ fn may_use(workload: &Workload, id: &ObjectId, object: &Object) -> bool {
         // A node that is in error has unknown labels instead.
         Body::Node { .. } => object.unverified.is_some(),
         Body::RuntimeClass { .. } | Body::PriorityClass { .. } => true,
-        Body::Controller(_) | Body::Owner | Body::Service { .. } | Body::Custom | Body::Data => false,
+        Body::Controller(_) | Body::Owner(_) | Body::Service { .. } | Body::Custom | Body::Data => false,
     }
 }
 

@@ -51,7 +51,7 @@ fn doubt_what_selects_unknown_labels(objects: &mut [Object]) {
     let unknown: HashSet<_> =
         labels.filter(|(_, value)| value.contains(UNKNOWN_MARK)).map(|(key, _)| key.clone()).collect();
     for object in objects {
-        let mut requirements = object.controller().into_iter().flat_map(|it| it.template.pod.requirements_on_pods());
+        let mut requirements = object.controller().into_iter().flat_map(|it| it.template.pod.selectors().flatten());
         if let Some(requirement) = requirements.find(|requirement| unknown.contains(&requirement.key)) {
             let reason = format!("it selects pods by the label `{}`, which a template leaves unknown", requirement.key);
             let why = Unknown::new(reason, requirement.span).remedy("give that label's variable with -e");

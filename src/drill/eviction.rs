@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use indexmap::IndexSet;
 
-use crate::model::{Cluster, Effect, Kind, Node, Pod, Taint, Toleration, Workload};
+use crate::model::{COMPLETION_INDEX, Cluster, Effect, Kind, Node, Pod, Replacement, Taint, Toleration, Workload};
 use crate::placement::Outage;
 
 const UNREACHABLE: &str = "node.kubernetes.io/unreachable";
@@ -29,9 +29,11 @@ pub fn is_down(node: &Node) -> bool {
 
 /// None if the pod is never evicted from a lost node.
 pub fn seconds_until_eviction(pod: &Pod) -> Option<u64> {
-    static DEFAULTS: LazyLock<Vec<Toleration>> = LazyLock::new(|| Toleration::of_every_pod().collect());
-    let toleration = pod.tolerations.iter().chain(&*DEFAULTS).find(|toleration| toleration.covers(&NO_EXECUTE))?;
-    toleration.seconds
+    if let Some(own) = pod.tolerations.iter().find(|own| own.covers(&NO_EXECUTE)) {
+        return own.seconds;
+    }
+    // A toleration with a value that the taint lacks keeps the default out, and the pod is evicted at once.
+    Toleration::defaults_beside(&pod.tolerations).find(|default| default.covers(&NO_EXECUTE)).map_or(Some(0), |default| default.seconds)
 }
 
 /// Whether a pod on a lost node is replaced.
@@ -53,6 +55,18 @@ pub fn recovery(workload: &Workload) -> Recovery {
     if workload.policy.one_per_node || workload.pod.node_name.is_some() {
         return Recovery::Never("each of its pods is tied to a node");
     }
+    match workload.policy.retries.replacement {
+        Replacement::OnceTerminating => {}
+        Replacement::OnceFailed => {
+            return Recovery::Never("the Job replaces a pod only once it has failed, and this one stays Terminating");
+        }
+        Replacement::Never => {
+            return Recovery::Never("an eviction is a failure, and the Job's `backoffLimitPerIndex` allows none");
+        }
+    }
+    if workload.kind == Kind::Job && workload.pod.selectors().flatten().any(|wanted| *wanted.key == *COMPLETION_INDEX) {
+        return Recovery::Unknown("where a replacement can go depends on its completion index");
+    }
     match workload.kind {
         Kind::StatefulSet => {
             Recovery::Never("a StatefulSet waits for a forced delete, or the taint node.kubernetes.io/out-of-service")
@@ -62,6 +76,12 @@ pub fn recovery(workload: &Workload) -> Recovery {
         }
         _ => Recovery::Unknown("its operator decides whether the pod is replaced"),
     }
+}
+
+/// Whether the workload is a Job that fails as a whole once so many of its pods are evicted.
+pub fn fails_as_a_whole(workload: &Workload, evicted: usize) -> bool {
+    workload.policy.retries.failures_left.is_some_and(|left| evicted > left)
+        && seconds_until_eviction(&workload.pod).is_some()
 }
 
 /// The node controller's zones.

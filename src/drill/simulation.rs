@@ -121,7 +121,9 @@ impl<'a> Simulation<'a> {
             let service = &self.services[number];
             let gone = gone_pods.count(number);
             let held = held_pods.count(number);
+            let has_failed = eviction::fails_as_a_whole(service.workload, gone - held);
             let (message, may_return) = match service.recovery {
+                _ if has_failed => ("an eviction is a failure, and with no retries left the whole Job fails", false),
                 Recovery::Replaced(after_seconds) => {
                     if gone > held {
                         let effect = effects.len();
@@ -133,7 +135,7 @@ impl<'a> Simulation<'a> {
                 Recovery::Never(why) => (why, false),
                 Recovery::Unknown(why) => (why, true),
             };
-            let after = service.pods - gone;
+            let after = if has_failed { 0 } else { service.pods - gone };
             effects.push(Effect {
                 workload: service.workload,
                 is_ignored: false,

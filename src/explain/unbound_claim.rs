@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::{Explainer, slips};
 use crate::model::wording::{agree, counted, joined, listed};
 use crate::model::{
-    ALWAYS, Block, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Storage, StorageClass,
+    ALWAYS, Block, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Refused, Storage, StorageClass,
     Suggestion, Volume,
 };
 use crate::placement::{Diagnosis, Obstacle};
@@ -40,6 +40,7 @@ impl Explainer<'_> {
                 Block::UnboundClaim(claim) | Block::RefusedClaim(claim) | Block::MissingVolume(claim) => {
                     unbound.push(claim)
                 }
+                Block::ForeignClaim { claim, volume, .. } => finding = with_foreign_claim(finding, claim, volume),
                 Block::Admission | Block::NamesConflict => {}
             }
         }
@@ -58,6 +59,16 @@ impl Explainer<'_> {
     /// `taken_by` has, for each of the cluster's volumes, the claim that has taken it.
     pub(super) fn with_claim(&self, mut finding: Finding, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Finding {
         let name = &claim.name.name;
+        let class = self.cluster.storage.class_of(claim);
+        if let Some(node) = &claim.selected_node
+            && claim.volume_name.is_none()
+            && class.is_some_and(|class| class.waits_for_a_pod)
+        {
+            return self
+                .with_class(finding, claim)
+                .at(node.span, format!("the claim `{name}` can only get a new volume, made for `{}`", node.name))
+                .help("remove the annotation, so that the scheduler chooses a node again");
+        }
         let mut candidates = self.candidates(claim, taken_by);
         finding = finding.suggest(suggestions(&candidates));
         let further = candidates.len().saturating_sub(MOST_VOLUMES);
@@ -124,7 +135,7 @@ impl Explainer<'_> {
         let written = claim.terms.class.as_ref();
         let classes = || storage.classes.iter().map(|class| &*class.name.name);
         match storage.class_of(claim) {
-            Some(class) if class.refuses(claim) => with_refused_mode(finding, claim, class),
+            Some(class) if class.refuses(claim) => with_objection(finding, claim, class),
             Some(class) if class.provisions() => {
                 finding.places(self.reach(&class.allowed_topologies, &format!("the class `{wanted}`")))
             }
@@ -205,6 +216,13 @@ fn with_missing_claim(finding: Finding, storage: &Storage, claim: &Named) -> Fin
     finding.at(claim.span, "the namespace has no such claim").suggest(slips::of_name(claim, others())).help(help)
 }
 
+fn with_foreign_claim(finding: Finding, claim: &Claim, volume: &Named) -> Finding {
+    finding
+        .at(volume.span, format!("this ephemeral volume needs a new claim named `{}`", claim.name.name))
+        .at(claim.name.span, "this has that name, and is not the pod's")
+        .help("rename the volume or remove the claim; to use the claim, mount it with `persistentVolumeClaim`")
+}
+
 /// Those for the first volume whose faults can all be mended, and for each volume that the same mistake was copied to.
 fn suggestions(candidates: &[Candidate]) -> Vec<Suggestion> {
     let can_be_mended =
@@ -231,6 +249,7 @@ fn of_mismatch(mismatch: Mismatch, storage: &Storage, claim: &Claim, volume: &Vo
     let reference = volume.claim_ref.as_ref().map(|reference| &reference.name);
     match mismatch {
         Mismatch::Class => of_class(storage, claim, volume),
+        Mismatch::AttributesClass => of_attributes_class(claim, volume),
         Mismatch::AccessMode => of_access_mode(claim, volume),
         Mismatch::Size => Fault {
             text: format!("has {}, not {}", offered.size.value, asked.size.value),
@@ -284,6 +303,21 @@ fn of_class(storage: &Storage, claim: &Claim, volume: &Volume) -> Fault {
     fault
 }
 
+fn of_attributes_class(claim: &Claim, volume: &Volume) -> Fault {
+    let (offered, asked) = (&volume.terms.attributes_class, &claim.terms.attributes_class);
+    let in_words = |class: &Option<Named>| match class {
+        Some(class) => format!("the attributes class `{}`", class.name),
+        None => "no attributes class".to_owned(),
+    };
+    Fault {
+        text: format!("has {}, and the claim {}", in_words(offered), in_words(asked)),
+        of_volume: offered.as_ref().and_then(|class| class.span),
+        of_claim: asked.as_ref().and_then(|class| class.span),
+        cure: Some(format!("give `{}` and the claim the same `volumeAttributesClassName`", volume.name.name)),
+        suggestion: None,
+    }
+}
+
 fn of_access_mode(claim: &Claim, volume: &Volume) -> Fault {
     let offered = &volume.terms.access_modes;
     let asked = &claim.terms.access_modes;
@@ -312,15 +346,24 @@ fn may_stand_for(cluster: &Cluster, other: &Named, claim: &Claim) -> bool {
         && !mounts.any(|mount| matches!(mount, Mount::Claim(used) if used.name == other.name))
 }
 
-/// For a class whose provisioner refuses the claim's access mode, or may.
-pub fn with_refused_mode(finding: Finding, claim: &Claim, class: &StorageClass) -> Finding {
+/// For a class whose provisioner refuses the claim, or may.
+pub fn with_objection(finding: Finding, claim: &Claim, class: &StorageClass) -> Finding {
+    let Some(objection) = class.objection(claim) else { return finding };
     let (name, provisioner) = (&claim.name.name, &class.provisioner);
-    let unless =
-        class.objector(claim).and_then(|known| known.unless.as_ref()).map(|unless| format!(", unless {unless}"));
-    finding
-        .at(claim.terms.access_modes.span.or(claim.name.span), format!("the claim `{name}` asks for ReadWriteMany"))
-        .at(claim.terms.class.as_ref().and_then(|class| class.span), "from this class")
-        .at(provisioner.span, "this refuses that mode")
-        .note(format!("{} makes no ReadWriteMany file system{}", provisioner.name, unless.unwrap_or_default()))
-        .help("ask for ReadWriteOnce, or use a class that shares files, such as NFS")
+    let unless = objection.unless.map(|unless| format!(", unless {unless}")).unwrap_or_default();
+    let class_at = claim.terms.class.as_ref().and_then(|class| class.span);
+    match objection.to {
+        Refused::ReadWriteMany => finding
+            .at(claim.terms.access_modes.span.or(claim.name.span), format!("the claim `{name}` asks for ReadWriteMany"))
+            .at(class_at, "from this class")
+            .at(provisioner.span, "this refuses that mode")
+            .note(format!("{} makes no ReadWriteMany file system{unless}", provisioner.name))
+            .help("ask for ReadWriteOnce, or use a class that shares files, such as NFS"),
+        Refused::Selector => finding
+            .at(claim.has_selector.span.or(claim.name.span), format!("the claim `{name}` has a selector"))
+            .at(class_at, "and this class")
+            .at(provisioner.span, "this makes the class's volumes")
+            .note(format!("{} makes no volume for a claim with a selector, even an empty one{unless}", provisioner.name))
+            .help("remove the `selector`, to have a volume made"),
+    }
 }

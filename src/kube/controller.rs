@@ -1,10 +1,12 @@
 //! The kinds that make pods: how many, and with which labels.
 
+use foldhash::HashSet;
+
 use super::field::Field;
 use super::object::Body;
 use super::template::Template;
-use super::{storage, template};
-use crate::model::{Kind, Labels, Mount, Named, Place, Replicas, THIS_REVISION, Timing, Toleration};
+use super::{controller_labels, job, storage, template};
+use crate::model::{Kind, Mount, Named, Place, Replicas, Retries, Timing, Toleration};
 use crate::source::{Failure, Span, Text, limits};
 
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,10 @@ pub struct Controller {
     pub first_ordinal: usize,
     /// The setting that makes a rollout start a new pod before it stops an old one.
     pub surge_setting: Option<Place>,
+    pub retries: Retries,
+    pub indexes: Option<job::Indexes>,
+    /// Whether a running pod's containers have other requests than its spec asks for.
+    pub is_resizing: bool,
     pub is_finished: bool,
     pub is_terminating: bool,
     pub pending: Option<Pending>,
@@ -44,12 +50,16 @@ fn pending(status: Field) -> Pending {
 }
 
 pub(super) fn read(kind: &Kind, object: Field, name: Named) -> Body {
-    // A snapshot keeps only the metadata of a controller.
-    if !object.get("spec").exists() && object.get("metadata").get("uid").exists() {
-        return Body::Owner;
+    let spec = spec_of(kind, object);
+    let status = object.get("status");
+    // A snapshot keeps only the metadata of a controller, and a Job's retries.
+    if object.get("metadata").get("uid").exists() {
+        if !object.get("spec").exists() {
+            return Body::Owner(Retries::default());
+        } else if *kind == Kind::Job && !spec.get("template").exists() {
+            return Body::Owner(job::retries(spec, status));
+        }
     }
-    let spec =
-        if *kind == Kind::CronJob { object.get("spec").get("jobTemplate").get("spec") } else { object.get("spec") };
     let pod = if *kind == Kind::Pod { object } else { spec.get("template").required() };
     template::refuse_misplaced(pod);
     template::refuse_misplaced(pod.get("metadata"));
@@ -57,8 +67,7 @@ pub(super) fn read(kind: &Kind, object: Field, name: Named) -> Body {
         template::refuse_misplaced(spec);
     }
     let mut labels = pod.get("metadata").get("labels").labels();
-    labels.extend(controller_labels(kind, &name.name));
-    let status = object.get("status");
+    controller_labels::add(&mut labels, kind, &name.name, spec);
     let count = spec.get(if kind.is_job() { "parallelism" } else { "replicas" });
     let wanted = count.count(0).unwrap_or(1);
     let mut controller = Controller {
@@ -81,9 +90,12 @@ pub(super) fn read(kind: &Kind, object: Field, name: Named) -> Body {
         }
         Kind::Job | Kind::CronJob => {
             let is_suspended = spec.get("suspend").flag() || object.get("spec").get("suspend").flag();
-            let completions = if is_suspended { 0 } else { spec.get("completions").count(0).unwrap_or(wanted) };
-            controller.replicas = Replicas::Exactly(wanted.min(completions));
+            let wanted = job::wanted_pods(spec, status, wanted);
+            controller.replicas = Replicas::Exactly(if is_suspended { 0 } else { wanted });
+            controller.retries = job::retries(spec, status);
+            controller.indexes = job::indexes(spec, status);
         }
+        Kind::Pod => controller.is_resizing = controller.template.demand.heed_status(status),
         Kind::StatefulSet => read_stateful_set(&mut controller, spec),
         Kind::Deployment | Kind::DeploymentConfig => {
             let count = count.or(object.get("metadata").get("name"));
@@ -92,6 +104,19 @@ pub(super) fn read(kind: &Kind, object: Field, name: Named) -> Body {
         _ => {}
     }
     Body::Controller(controller.into())
+}
+
+/// The `spec` that has the pod's template and count, or a Pod's own.
+pub(super) fn spec_of<'a>(kind: &Kind, object: Field<'a>) -> Field<'a> {
+    if *kind == Kind::CronJob { object.get("spec").get("jobTemplate").get("spec") } else { object.get("spec") }
+}
+
+/// The volumes of a workload's template, but for those that a claim template of the same name replaces.
+pub(super) fn unshadowed_volumes(spec: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+    let claims = spec.get("volumeClaimTemplates").items();
+    let shadowed: HashSet<_> = claims.filter_map(|claim| claim.get("metadata").get("name").text()).collect();
+    let volumes = spec.get("template").get("spec").get("volumes").items();
+    volumes.filter(move |volume| volume.get("name").text().is_none_or(|name| !shadowed.contains(&name)))
 }
 
 fn read_stateful_set(controller: &mut Controller, spec: Field) {
@@ -104,16 +129,13 @@ fn read_stateful_set(controller: &mut Controller, spec: Field) {
             templates.push(Mount::Template(storage::claim(claim, name).into()));
         }
     }
+    template::set_volumes(&mut controller.template.pod, unshadowed_volumes(spec));
     controller.template.pod.mounts.splice(0..0, templates);
 }
 
 fn is_finished(kind: &Kind, status: Field) -> bool {
-    let is_over = |condition: Field| {
-        (condition.get("type").is("Complete") || condition.get("type").is("Failed"))
-            && condition.get("status").is("True")
-    };
     let phase = status.get("phase");
-    phase.is("Succeeded") || phase.is("Failed") || (*kind == Kind::Job && status.get("conditions").items().any(is_over))
+    phase.is("Succeeded") || phase.is("Failed") || (*kind == Kind::Job && job::is_finished(status))
 }
 
 pub fn limit_replicas(count: usize, at: Option<Span>) -> Result<(), Failure> {
@@ -133,21 +155,6 @@ fn timing(kind: &Kind, object: Field) -> Timing {
         (Kind::Job | Kind::Pod, Some(_)) | (Kind::CronJob, _) => Timing::Briefly,
         _ => Timing::Always,
     }
-}
-
-fn controller_labels(kind: &Kind, name: &str) -> Labels {
-    let labels: &[(&str, &str)] = match kind {
-        Kind::Deployment => &[("pod-template-hash", THIS_REVISION)],
-        Kind::StatefulSet | Kind::DaemonSet => &[("controller-revision-hash", THIS_REVISION)],
-        Kind::DeploymentConfig => &[("deploymentconfig", name), ("deployment", THIS_REVISION)],
-        Kind::Job => &[
-            ("job-name", name),
-            ("batch.kubernetes.io/job-name", name),
-            ("batch.kubernetes.io/controller-uid", THIS_REVISION),
-        ],
-        _ => &[],
-    };
-    labels.iter().map(|&(key, value)| (key.into(), value.into())).collect()
 }
 
 /// The setting that forbids stopping an old pod first, if one does. `count` is pointed at where a default does.

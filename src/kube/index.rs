@@ -36,7 +36,7 @@ impl<'a> ObjectIndex<'a> {
         let id = self.id_of(object);
         self.added += 1;
         let known = self.by_id.entry(id).or_insert(object);
-        if !matches!(object.body, Body::Owner) && (has_precedence(object) || !has_precedence(known)) {
+        if !matches!(object.body, Body::Owner(_)) && (has_precedence(object) || !has_precedence(known)) {
             *known = object;
         }
     }

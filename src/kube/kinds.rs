@@ -42,10 +42,10 @@ const STORAGE: &str = "storage.k8s.io";
 pub static KINDS: LazyLock<Vec<BuiltIn>> = LazyLock::new(|| {
     vec![
         workload(Kind::Pod, "").listed("pods", &keep::POD),
-        workload(Kind::ReplicaSet, "apps").listed_as_owner("replicasets"),
-        workload(Kind::ReplicationController, "").listed_as_owner("replicationcontrollers"),
-        workload(Kind::Job, "batch").listed_as_owner("jobs"),
-        workload(Kind::Deployment, "apps").listed_as_owner("deployments"),
+        workload(Kind::ReplicaSet, "apps").listed_as_owner("replicasets", &keep::OWNER),
+        workload(Kind::ReplicationController, "").listed_as_owner("replicationcontrollers", &keep::OWNER),
+        workload(Kind::Job, "batch").listed_as_owner("jobs", &keep::JOB),
+        workload(Kind::Deployment, "apps").listed_as_owner("deployments", &keep::OWNER),
         workload(Kind::StatefulSet, "apps"),
         workload(Kind::DaemonSet, "apps"),
         workload(Kind::CronJob, "batch"),
@@ -92,8 +92,8 @@ impl BuiltIn {
         Self { listed: Some(Listed { plural, versions: &["v1", "v1beta1"], keep, only_as_owner: false }), ..self }
     }
 
-    fn listed_as_owner(self, plural: &'static str) -> Self {
-        Self { listed: Some(Listed { plural, versions: &["v1"], keep: &keep::OWNER, only_as_owner: true }), ..self }
+    fn listed_as_owner(self, plural: &'static str, keep: &'static Keep) -> Self {
+        Self { listed: Some(Listed { plural, versions: &["v1"], keep, only_as_owner: true }), ..self }
     }
 
     pub fn api_version(&self, version: &str) -> String {

@@ -3,15 +3,17 @@
 mod additions;
 mod cluster;
 pub mod controller;
+mod controller_labels;
 mod document;
 pub mod field;
 mod index;
+mod job;
 pub mod kinds;
 mod node;
 mod object;
 mod objects;
 pub mod other_kinds;
-mod policies;
+pub mod policies;
 pub mod pruning;
 pub mod resources;
 pub mod selectors;
@@ -20,6 +22,7 @@ pub mod storage;
 pub mod table;
 pub mod template;
 mod unread;
+pub mod validation;
 
 pub use additions::with_additions_applied;
 pub use cluster::cluster_of;

@@ -10,7 +10,7 @@ use super::node::NodeStatus;
 use super::other_kinds::Nature;
 use super::resources::Limit;
 use crate::model::{
-    Amount, At, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Selector, StorageClass, Toleration, Volume,
+    Amount, At, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Retries, Selector, StorageClass, Toleration, Volume,
 };
 use crate::source::secrets::without_run_on;
 use crate::source::{FileId, Text, Unknown};
@@ -58,8 +58,8 @@ pub enum Role {
 pub enum Body {
     /// The pods of a dump that are alike share one.
     Controller(Arc<Controller>),
-    /// A controller in a snapshot, of which only the owner is kept.
-    Owner,
+    /// A controller in a snapshot, of which only the owner and a Job's retries are kept.
+    Owner(Retries),
     Node {
         node: Box<Node>,
         status: Box<NodeStatus>,

@@ -4,7 +4,11 @@ use super::field::Field;
 use super::object::Body;
 use super::resources::Limit;
 use super::selectors;
+use super::template::PREEMPTION_POLICIES;
 use crate::model::{At, Kind, Label, Named, Selector, Term, pair_fault};
+
+pub const BUILT_IN_PRIORITIES: [(&str, i64); 2] =
+    [("system-cluster-critical", 2_000_000_000), ("system-node-critical", 2_000_001_000)];
 
 pub(super) fn runtime_class(_: &Kind, object: Field, _: Named) -> Body {
     Body::RuntimeClass {
@@ -18,7 +22,7 @@ pub(super) fn priority_class(_: &Kind, object: Field, _: Named) -> Body {
     Body::PriorityClass {
         value: object.get("value").integer(i32::MIN.into()..=i32::MAX.into()).unwrap_or(0),
         is_default: object.get("globalDefault").flag(),
-        never_preempts: object.get("preemptionPolicy").is("Never"),
+        never_preempts: object.get("preemptionPolicy").one_of(&PREEMPTION_POLICIES).unwrap_or(false),
     }
 }
 

@@ -4,12 +4,14 @@ use std::ops::Add;
 
 use super::field::Field;
 use crate::model::{Amount, Finding, Quantity, Rule};
+use crate::source::Text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Container {
-    requests: Vec<Amount>,
-    limits: Vec<Amount>,
-    is_init: bool,
+    name: Option<Text>,
+    pub(super) requests: Vec<Amount>,
+    pub(super) limits: Vec<Amount>,
+    pub(super) is_init: bool,
     /// True for all but an init container that is no sidecar.
     pub keeps_running: bool,
 }
@@ -19,8 +21,8 @@ pub struct Demand {
     /// Init containers first.
     pub containers: Vec<Container>,
     /// Of the pod as a whole.
-    requests: Vec<Amount>,
-    limits: Vec<Amount>,
+    pub(super) requests: Vec<Amount>,
+    pub(super) limits: Vec<Amount>,
     pub overhead: Vec<Amount>,
 }
 
@@ -39,6 +41,14 @@ struct Excess<'a> {
     bound: &'a Amount,
     /// What the bound is, in words.
     title: &'static str,
+}
+
+pub(super) fn is_huge_pages(resource: &str) -> bool {
+    resource.starts_with("hugepages-")
+}
+
+pub(super) fn is_cpu_or_memory(resource: &str) -> bool {
+    matches!(resource, "cpu" | "memory")
 }
 
 /// Adds the amounts of the resources that have none yet.
@@ -88,7 +98,8 @@ impl Container {
     pub fn read(container: Field, is_init: bool) -> Self {
         let (mut requests, limits) = requests_and_limits(container.check_spelling(&["resources"]).get("resources"));
         fill(&mut requests, &limits);
-        Self { requests, limits, is_init, keeps_running: !is_init || container.get("restartPolicy").is("Always") }
+        let keeps_running = !is_init || container.get("restartPolicy").is("Always");
+        Self { name: container.get("name").text(), requests, limits, is_init, keeps_running }
     }
 
     fn first_excess<'a>(&'a self, limit: &'a Limit) -> Option<Excess<'a>> {
@@ -143,23 +154,76 @@ impl Demand {
         Some(finding.help("give the container a request and a limit within the LimitRange, or widen that"))
     }
 
+    /// While a running pod is resized, each container counts with the most that it asks for or has. A resize that the
+    /// kubelet finds infeasible never happens. True if any container has other requests than it asks for.
+    pub(super) fn heed_status(&mut self, status: Field) -> bool {
+        let mut is_resizing = false;
+        for own in status.get("initContainerStatuses").items().chain(status.get("containerStatuses").items()) {
+            if !own.get("resources").exists() {
+                continue;
+            }
+            let name = own.get("name").text();
+            let Some(container) = self.containers.iter_mut().find(|it| it.keeps_running && it.name == name) else {
+                continue;
+            };
+            let mut held = own.get("resources").get("requests").amounts();
+            merge(&mut held, &own.get("allocatedResources").amounts(), Ord::max);
+            if Amount::are_equal(&held, &container.requests) {
+                continue;
+            }
+            is_resizing = true;
+            let is_infeasible = |it: Field| it.get("type").is("PodResizePending") && it.get("reason").is("Infeasible");
+            if !status.get("conditions").items().any(is_infeasible) {
+                merge(&mut held, &container.requests, Ord::max);
+            }
+            container.requests = held;
+        }
+        is_resizing
+    }
+
     /// The larger of what runs side by side in the end, and what does while any one init container runs.
-    pub fn requests(&self) -> Vec<Amount> {
+    pub(super) fn of_containers(&self, amounts: fn(&Container) -> &[Amount]) -> Vec<Amount> {
         let (mut running, mut peak) = (Vec::new(), Vec::new());
         for container in &self.containers {
             if container.is_init {
                 let mut meanwhile = running.clone();
-                merge(&mut meanwhile, &container.requests, Add::add);
+                merge(&mut meanwhile, amounts(container), Add::add);
                 merge(&mut peak, &meanwhile, Ord::max);
             }
             if container.keeps_running {
-                merge(&mut running, &container.requests, Add::add);
+                merge(&mut running, amounts(container), Add::add);
             }
         }
         merge(&mut running, &peak, Ord::max);
-        let mut total = self.requests.clone();
-        fill(&mut total, &running);
-        fill(&mut total, &self.limits);
+        running
+    }
+
+    /// Fills in the pod's own requests and limits, as the API server does before any LimitRange is applied.
+    pub fn set_pod_level_defaults(&mut self) {
+        if self.requests.is_empty() && self.limits.is_empty() {
+            return;
+        }
+        let mut huge_pages = self.of_containers(|container| &container.limits);
+        huge_pages.retain(|limit| is_huge_pages(&limit.resource) && Amount::of(&self.requests, &limit.resource).is_none());
+        fill(&mut self.limits, &huge_pages);
+        if self.limits.is_empty() {
+            return;
+        }
+        // Huge pages cannot be overcommitted, so their request is the pod's limit and not the containers' sum.
+        let mut of_containers = self.of_containers(|container| &container.requests);
+        of_containers.retain(|request| is_cpu_or_memory(&request.resource));
+        fill(&mut self.requests, &of_containers);
+        fill(&mut self.requests, &self.limits);
+    }
+
+    pub fn requests(&self) -> Vec<Amount> {
+        let mut total = Vec::new();
+        if !self.requests.is_empty() || !self.limits.is_empty() {
+            let mut with_defaults = self.clone();
+            with_defaults.set_pod_level_defaults();
+            total = with_defaults.requests;
+        }
+        fill(&mut total, &self.of_containers(|container| &container.requests));
         merge(&mut total, &self.overhead, Add::add);
         total.retain(|amount| amount.units() > 0);
         total

@@ -3,6 +3,7 @@
 use Keep::{All, Keys, Name, NodeName, Only, PerPod};
 
 use super::node::is_autoscaler_key;
+use super::storage::SELECTED_NODE;
 
 /// What to keep of a value, or of each item of a list.
 pub enum Keep {
@@ -38,12 +39,13 @@ const PHASE: Keep = Only(&[("phase", All)]);
 const CONDITIONS: Keep = Only(&[("type", All), ("status", All), ("reason", All)]);
 
 fn bears_on_placement(annotation: &str) -> bool {
-    const KEYS: [&str; 5] = [
+    const KEYS: [&str; 6] = [
         "openshift.io/node-selector",
         "scheduler.alpha.kubernetes.io/node-selector",
         "storageclass.kubernetes.io/is-default-class",
         "storageclass.beta.kubernetes.io/is-default-class",
         "volume.beta.kubernetes.io/storage-class",
+        SELECTED_NODE,
     ];
     KEYS.contains(&annotation)
 }
@@ -62,11 +64,12 @@ const CLAIM_SPEC: Keep = Only(&[
     ("resources", Only(&[("requests", All)])),
     ("selector", All),
     ("storageClassName", All),
+    ("volumeAttributesClassName", All),
     ("volumeMode", All),
     ("volumeName", All),
 ]);
 const DISK: Keep =
-    Only(&[("pdName", All), ("volumeID", All), ("iqn", All), ("image", All), ("pool", All), ("readOnly", All)]);
+    Only(&[("pdName", All), ("volumeID", All), ("iqn", All), ("image", All), ("pool", All), ("monitors", All), ("readOnly", All)]);
 const POD_SPEC: Keep = Only(&[
     ("nodeName", NodeName),
     ("nodeSelector", All),
@@ -104,16 +107,35 @@ const POD_SPEC: Keep = Only(&[
         ]),
     ),
 ]);
-const WAITING: Keep = PerPod(&Only(&[("state", Only(&[("waiting", Only(&[("reason", All)]))]))]));
+const CONTAINER_STATUSES: Keep = Only(&[
+    ("name", All),
+    ("allocatedResources", All),
+    ("resources", Only(&[("requests", All)])),
+    ("state", PerPod(&Only(&[("waiting", Only(&[("reason", All)]))]))),
+]);
 const POD_STATUS: Keep = Only(&[
     ("phase", All),
     ("conditions", PerPod(&CONDITIONS)),
-    ("initContainerStatuses", WAITING),
-    ("containerStatuses", WAITING),
+    ("initContainerStatuses", CONTAINER_STATUSES),
+    ("containerStatuses", CONTAINER_STATUSES),
 ]);
 
 pub const POD: Keep = Only(&[("kind", All), ("metadata", METADATA), ("spec", POD_SPEC), ("status", POD_STATUS)]);
 pub const OWNER: Keep = Only(&[IDENTITY]);
+pub const JOB: Keep = Only(&[
+    IDENTITY,
+    (
+        "spec",
+        Only(&[
+            ("backoffLimit", All),
+            ("backoffLimitPerIndex", All),
+            ("maxFailedIndexes", All),
+            ("podFailurePolicy", NOTHING),
+            ("podReplacementPolicy", All),
+        ]),
+    ),
+    ("status", Only(&[("failed", All)])),
+]);
 pub const NODE: Keep = Only(&[
     ("metadata", Only(&[("name", All), ("uid", All), ("labels", All), ("annotations", Keys(is_autoscaler_key))])),
     ("spec", Only(&[("unschedulable", All), ("taints", Only(&[("key", All), ("value", All), ("effect", All)]))])),
@@ -137,6 +159,7 @@ pub const VOLUME: Keep = Only(&object(
         ("csi", Only(&[("driver", All)])),
         ("nodeAffinity", All),
         ("storageClassName", All),
+        ("volumeAttributesClassName", All),
         ("volumeMode", All),
     ]),
     PHASE,

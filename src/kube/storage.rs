@@ -8,6 +8,7 @@ use crate::model::{
 };
 use crate::source::Text;
 
+pub const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 const ACCESS_MODES: [&str; 4] = ["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"];
 
 fn terms(object: Field, size: Field) -> Terms {
@@ -27,16 +28,22 @@ fn terms(object: Field, size: Field) -> Terms {
             span: volume_mode.span(),
         },
         class: annotation.or(spec.get("storageClassName")).named(),
+        attributes_class: spec.get("volumeAttributesClassName").named().filter(|class| !class.name.is_empty()),
     }
 }
 
 /// A claim or a template of one. Admission gives it its namespace, and its place in the order of creation.
 pub fn claim(object: Field, name: Named) -> Claim {
     let spec = object.get("spec").check_spelling(&["storageClassName", "accessModes", "volumeName"]);
+    let metadata = object.get("metadata");
+    let selected_node = metadata.get("annotations").get(SELECTED_NODE);
     Claim {
-        uid: object.get("metadata").get("uid").word(),
+        uid: metadata.get("uid").word(),
         terms: terms(object, spec.get("resources").get("requests").get("storage")),
         selector: label_selector(spec.get("selector")).unwrap_or_default(),
+        has_selector: At { value: spec.get("selector").exists(), span: spec.get("selector").span() },
+        selected_node: selected_node.named(),
+        is_ephemeral: metadata.get("ownerReferences").items().any(|owner| owner.get("kind").is("Pod")),
         volume_name: spec.get("volumeName").named().filter(|volume| !volume.name.is_empty()),
         is_bound: object.get("status").get("phase").is("Bound"),
         namespace: "".into(),
@@ -106,6 +113,7 @@ pub(super) fn class(_: &Kind, object: Field, name: Named) -> Body {
             .unwrap_or(false),
         allowed_topologies: object.get("allowedTopologies").items().map(topology_term).collect(),
         publishes_capacity: false,
+        has_csi_driver: false,
         name,
     };
     Body::Class { class, default_since }

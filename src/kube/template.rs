@@ -5,13 +5,15 @@ use super::resources::{Container, Demand};
 use super::selectors::label_selector;
 use super::{resources, selectors, storage};
 use crate::model::{
-    Disk, HostPort, Labels, Mount, Named, Operator, Pod, PodTerm, Requirement, Selector, Spread, value_of,
+    At, Claim, Disk, HostPort, Labels, Mount, Named, Operator, Pod, PodTerm, Requirement, Selector, Spread, value_of,
 };
-use crate::source::Unknown;
+use crate::source::{Span, Unknown};
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub(super) const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub(super) const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 const AFFINITIES: [&str; 3] = ["nodeAffinity", "podAffinity", "podAntiAffinity"];
+/// Each with whether it means that the pod never preempts.
+pub(super) const PREEMPTION_POLICIES: [(&str, bool); 2] = [("PreemptLowerPriority", false), ("Never", true)];
 
 /// The fields of a pod's spec that place it.
 pub const PLACEMENT_FIELDS: [&str; 8] = [
@@ -35,6 +37,8 @@ pub struct Template {
     pub runtime_class: Option<Named>,
     pub priority_class: Option<Named>,
     pub priority: Option<i64>,
+    pub priority_at: Option<Span>,
+    pub never_preempts: Option<At<bool>>,
     /// Why kube-scheduler may not be the one to decide.
     pub unverified: Option<Unknown>,
 }
@@ -66,16 +70,18 @@ pub fn read(spec: Field, labels: Labels) -> Template {
     for constraint in spec.get("topologySpreadConstraints").items() {
         add_spread(&mut pod, constraint);
     }
-    pod.mounts = spec.get("volumes").items().filter_map(mount).collect();
-    pod.disks = spec.get("volumes").items().filter_map(disk).collect();
-    pod.never_preempts = spec.get("preemptionPolicy").is("Never");
+    set_volumes(&mut pod, spec.get("volumes").items());
+    let policy = spec.get("preemptionPolicy");
+    let never_preempts = policy.one_of(&PREEMPTION_POLICIES).map(|value| At { value, span: policy.span() });
     let class = |name| spec.get(name).named().filter(|class| !class.name.is_empty());
     Template {
         selector: selectors::node_selector(spec.get("nodeSelector")),
         runtime_class: class("runtimeClassName"),
         priority_class: class("priorityClassName"),
         priority: spec.get("priority").integer(i32::MIN.into()..=i32::MAX.into()),
-        unverified: unverified(spec, &pod),
+        priority_at: spec.get("priority").span(),
+        never_preempts,
+        unverified: unverified(spec),
         pod,
         demand,
         host_network,
@@ -124,7 +130,7 @@ fn weight(preference: Field) -> i64 {
     preference.get("weight").integer(1..=100).unwrap_or(1)
 }
 
-fn unverified(spec: Field, pod: &Pod) -> Option<Unknown> {
+fn unverified(spec: Field) -> Option<Unknown> {
     if let Some(scheduler) = spec.get("schedulerName").named()
         && !matches!(&*scheduler.name, "" | "default-scheduler")
     {
@@ -136,13 +142,8 @@ fn unverified(spec: Field, pod: &Pod) -> Option<Unknown> {
             gate.span(),
         ));
     }
-    if let Some(claim) = spec.get("resourceClaims").items().next() {
-        return Some(Unknown::new("it claims devices, which nodefit does not judge", claim.span()));
-    }
-    let per_replica = pod.requirements_on_pods().find(|requirement| {
-        matches!(&*requirement.key, "statefulset.kubernetes.io/pod-name" | "apps.kubernetes.io/pod-index")
-    })?;
-    Some(Unknown::new("it selects pods by a label that differs from replica to replica", per_replica.span))
+    let claim = spec.get("resourceClaims").items().next()?;
+    Some(Unknown::new("it claims devices, which nodefit does not judge", claim.span()))
 }
 
 fn host_port(port: Field, host_network: bool) -> Option<HostPort> {
@@ -179,11 +180,6 @@ fn pod_selector(term: Field, labels: &Labels) -> Option<Vec<Requirement>> {
     Some(selector)
 }
 
-fn topology(term: Field) -> Option<Named> {
-    let key = term.get("topologyKey");
-    Some(Named { name: key.label_key()?, span: key.span() })
-}
-
 fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
     term.only_keys(&[
         "labelSelector",
@@ -198,7 +194,7 @@ fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
         selector: pod_selector(term, labels),
         namespaces: term.get("namespaces").items().filter_map(Field::text).collect(),
         namespace_selector: label_selector(term.get("namespaceSelector")),
-        topology: topology(term)?,
+        topology: Named { name: term.get("topologyKey").label_key()?, span: term.get("topologyKey").span() },
     })
 }
 
@@ -223,29 +219,46 @@ fn add_spread(pod: &mut Pod, constraint: Field) -> Option<()> {
         honours_affinity: honours("nodeAffinityPolicy").unwrap_or(true),
         honours_taints: honours("nodeTaintsPolicy").unwrap_or(false),
         max_skew: constraint.get("maxSkew").required().count(1)?,
-        topology: topology(constraint)?,
+        // Unlike a term's, it need not be a valid key.
+        topology: constraint.get("topologyKey").required().named()?,
     };
     let constraints = if is_hard? { &mut pod.spread } else { &mut pod.preferences.get_or_insert_default().spread };
     constraints.push(spread);
     Some(())
 }
 
+pub(super) fn set_volumes<'a>(pod: &mut Pod, volumes: impl Iterator<Item = Field<'a>>) {
+    pod.mounts.clear();
+    pod.disks.clear();
+    for volume in volumes {
+        pod.mounts.extend(mount(volume));
+        pod.disks.extend(disk(volume));
+    }
+}
+
 fn mount(volume: Field) -> Option<Mount> {
     let own = volume.get("ephemeral").get("volumeClaimTemplate");
     if own.exists() {
-        return Some(Mount::Ephemeral(storage::claim(own, volume.get("name").named()?).into()));
+        let claim = Claim { is_ephemeral: true, ..storage::claim(own, volume.get("name").named()?) };
+        return Some(Mount::Ephemeral(claim.into()));
     }
     volume.get("persistentVolumeClaim").get("claimName").named().map(Mount::Claim)
 }
 
+/// The sources of volumes that two pods on a node cannot share, each with the field that names the disk.
+pub(super) const DISKS: [(&str, &str); 4] =
+    [("gcePersistentDisk", "pdName"), ("awsElasticBlockStore", "volumeID"), ("iscsi", "iqn"), ("rbd", "image")];
+
 fn disk(volume: Field) -> Option<Disk> {
-    let kinds =
-        [("gcePersistentDisk", "pdName"), ("awsElasticBlockStore", "volumeID"), ("iscsi", "iqn"), ("rbd", "image")];
     let (source, id) =
-        kinds.into_iter().map(|(kind, id)| (volume.get(kind), id)).find(|(source, _)| source.exists())?;
-    let pool = source.get("pool").word().map(|pool| format!("{pool}/")).unwrap_or_default();
+        DISKS.into_iter().map(|(kind, id)| (volume.get(kind), id)).find(|(source, _)| source.exists())?;
+    let mut pool = String::new();
+    if source.name() == "rbd" {
+        pool = format!("{}/", source.get("pool").word().as_deref().unwrap_or("rbd"));
+    }
+    let monitors = source.get("monitors").items().filter_map(Field::text).collect();
     let name = format!("{} {pool}{}", source.name(), source.get(id).text()?).into();
     // An EBS volume cannot be shared even to read.
     let is_read_only = source.get("readOnly").flag() && source.name() != "awsElasticBlockStore";
-    Some(Disk { id: Named { name, span: source.get(id).span() }, is_read_only })
+    Some(Disk { id: Named { name, span: source.get(id).span() }, monitors, is_read_only })
 }

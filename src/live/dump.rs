@@ -203,7 +203,7 @@ fn can_be_copied(pod: &Object) -> bool {
         && pod.errors.is_empty()
         && pod.role() != Role::PendingPod
         && pod.is_live
-        && pod.controller().is_some_and(|pod| pod.pending.is_none())
+        && pod.controller().is_some_and(|pod| pod.pending.is_none() && !pod.is_resizing)
 }
 
 /// The original pod again, under another name and on another node.

@@ -27,7 +27,8 @@ pub use identity::{Kind, ObjectId, WorkloadId};
 pub use label::{AFTER_INSTALL, ALWAYS, Label, LabelValue, Steps, pair_fault};
 pub use node::{Listing, LostLabel, Node, NodeOrigin};
 pub use origin::{ComponentOrigin, Hint, MadeBy, Maker, Origin, Source};
-pub use pod::{Amount, Disk, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION, resource_fault};
+pub use pod::{Amount, Disk, PER_POD_LABELS, THIS_POD, COMPLETION_INDEX, POD_INDEX, POD_NAME, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION, is_made_up_revision, resource_fault};
+pub use provisioner::Refused;
 pub use quantity::Quantity;
 pub use requirement::{Labels, NodeTerm, Operator, Requirement, value_of};
 pub use rule::Rule;
@@ -36,4 +37,4 @@ pub use storage::{At, Capacity, Claim, ClaimRef, Mismatch, Phase, Storage, Stora
 pub use suggestion::{Change, Edit, NameKind, Suggestion};
 pub use taint::{Effect, Taint, Toleration, UNSCHEDULABLE};
 pub use truth::Truth;
-pub use workload::{Admitted, Policy, Replicas, Timing, Workload, part_ids};
+pub use workload::{Admitted, Policy, Replacement, Replicas, Retries, Timing, Workload, part_ids};

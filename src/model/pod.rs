@@ -6,8 +6,21 @@ use std::sync::Arc;
 use super::{Claim, Labels, NodeTerm, Quantity, Requirement, Toleration, WorkloadId};
 use crate::source::{Span, Text, Unknown};
 
-/// The value of the label by which a controller tells its revisions apart. No real one is like it.
+/// The value of a label by which a controller tells its revisions from all others, until admission says whose it is.
+/// No real one is like it.
 pub const THIS_REVISION: &str = "(this revision)";
+/// The value of a label that differs from pod to pod, until something selects by it.
+pub const THIS_POD: &str = "(the pod's own)";
+
+pub const POD_NAME: &str = "statefulset.kubernetes.io/pod-name";
+pub const POD_INDEX: &str = "apps.kubernetes.io/pod-index";
+pub const COMPLETION_INDEX: &str = "batch.kubernetes.io/job-completion-index";
+pub const PER_POD_LABELS: [&str; 3] = [POD_NAME, POD_INDEX, COMPLETION_INDEX];
+
+/// Whether a label's value is `THIS_REVISION`, before or after admission has said whose.
+pub fn is_made_up_revision(value: &str) -> bool {
+    value.starts_with(THIS_REVISION.trim_end_matches(')'))
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Pod {
@@ -39,45 +52,42 @@ impl Pod {
     /// The pod that a rolling update would start.
     pub fn next_revision(&self) -> Self {
         let mut next = self.clone();
-        for (_, value) in &mut next.labels {
-            advance_revision(value);
-        }
-        for term in next.affinity.iter_mut().chain(&mut next.anti_affinity) {
-            select_next_revision(&mut term.selector);
-        }
-        for spread in &mut next.spread {
-            select_next_revision(&mut spread.selector);
+        for (key, value) in &self.labels {
+            if matches!(&**key, "pod-template-hash" | "controller-revision-hash") || is_made_up_revision(value) {
+                next.relabel(key, "(the next revision)".into());
+            }
         }
         next
-    }
-
-    /// Those of its required affinity, anti-affinity and spread.
-    pub fn requirements_on_pods(&self) -> impl Iterator<Item = &Requirement> {
-        let terms = self.affinity.iter().chain(&self.anti_affinity).map(|term| &term.selector);
-        terms.chain(self.spread.iter().map(|spread| &spread.selector)).flatten().flatten()
     }
 
     pub fn may_preempt(&self, other: &Self) -> bool {
         !self.never_preempts && self.priority > other.priority
     }
 
-    pub fn selects_pods(&self) -> bool {
-        !self.affinity.is_empty() || !self.anti_affinity.is_empty() || !self.spread.is_empty()
-    }
-}
-
-fn select_next_revision(selector: &mut Option<Vec<Requirement>>) {
-    let Some(requirements) = selector else { return };
-    for requirement in requirements {
-        for value in &mut requirement.values {
-            advance_revision(value);
+    /// Gives a label that it has another value, also where `matchLabelKeys` has copied that into a selector.
+    pub fn relabel(&mut self, key: &str, new: Text) {
+        let Some((_, value)) = self.labels.iter_mut().find(|(own, _)| **own == *key) else { return };
+        let old = std::mem::replace(value, new.clone());
+        for requirement in self.selectors_mut().flatten() {
+            if *requirement.key == *key && requirement.values == std::slice::from_ref(&old) {
+                requirement.values[0] = new.clone();
+            }
         }
     }
-}
 
-fn advance_revision(value: &mut Text) {
-    if **value == *THIS_REVISION {
-        *value = "(the next revision)".into();
+    /// Its selectors of other pods.
+    pub fn selectors(&self) -> impl Iterator<Item = &Vec<Requirement>> {
+        let terms = self.affinity.iter().chain(&self.anti_affinity).map(|term| &term.selector);
+        terms.chain(self.spread.iter().map(|spread| &spread.selector)).flatten()
+    }
+
+    fn selectors_mut(&mut self) -> impl Iterator<Item = &mut Vec<Requirement>> {
+        let terms = self.affinity.iter_mut().chain(&mut self.anti_affinity).map(|term| &mut term.selector);
+        terms.chain(self.spread.iter_mut().map(|spread| &mut spread.selector)).flatten()
+    }
+
+    pub fn selects_pods(&self) -> bool {
+        !self.affinity.is_empty() || !self.anti_affinity.is_empty() || !self.spread.is_empty()
     }
 }
 
@@ -99,6 +109,12 @@ pub struct Amount {
 impl Amount {
     pub fn of<'a>(amounts: &'a [Self], resource: &str) -> Option<&'a Self> {
         amounts.iter().find(|amount| *amount.resource == *resource)
+    }
+
+    /// Whether two lists have the same quantities of the same resources.
+    pub fn are_equal(one: &[Self], other: &[Self]) -> bool {
+        let is_in_other = |own: &Self| Self::of(other, &own.resource).is_some_and(|it| it.quantity == own.quantity);
+        one.len() == other.len() && one.iter().all(is_in_other)
     }
 
     pub fn units(&self) -> i64 {
@@ -221,6 +237,8 @@ pub enum Mount {
 #[derive(Clone, Debug)]
 pub struct Disk {
     pub id: Named,
+    /// Of an RBD image. Two of one name are the same only if they share a monitor.
+    pub monitors: Vec<Text>,
     pub is_read_only: bool,
 }
 

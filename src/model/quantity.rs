@@ -17,6 +17,10 @@ impl Quantity {
         units.min(i128::from(i64::MAX / 4)) as i64
     }
 
+    pub fn is_whole(self) -> bool {
+        self.0 % 1000 == 0
+    }
+
     pub fn from_units_of(resource: &str, units: i64) -> Self {
         let units = i128::from(units.max(0));
         if resource == "cpu" { Self(units) } else { Self(units * 1000) }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 
 use super::wording::joined;
-use super::{Node, Steps, Truth};
+use super::{Node, PER_POD_LABELS, Steps, Truth};
 use crate::source::{Span, Text};
 
 /// The labels of a pod, a volume or a namespace, sorted by key.
@@ -51,6 +51,11 @@ impl Requirement {
 
     pub fn exists(key: Text) -> Self {
         Self { key, operator: Operator::Exists, values: Vec::new(), span: None }
+    }
+
+    /// Whether it tells the pods of one StatefulSet or Job apart.
+    pub fn is_per_pod(&self) -> bool {
+        !self.values.is_empty() && PER_POD_LABELS.contains(&&*self.key)
     }
 
     /// `value` is None for a label that is absent.

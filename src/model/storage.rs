@@ -19,6 +19,14 @@ pub struct Terms {
     pub access_modes: At<Vec<&'static str>>,
     pub is_block: At<bool>,
     pub class: Option<Named>,
+    pub attributes_class: Option<Named>,
+}
+
+impl Terms {
+    /// Empty for none.
+    pub fn attributes_class_name(&self) -> &str {
+        self.attributes_class.as_ref().map_or("", |class| &class.name)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -28,8 +36,14 @@ pub struct Claim {
     pub uid: Option<Text>,
     pub terms: Terms,
     pub selector: Vec<Requirement>,
+    /// True for an empty selector too.
+    pub has_selector: At<bool>,
     pub volume_name: Option<Named>,
+    /// The node for which the scheduler has asked that its volume be made.
+    pub selected_node: Option<Named>,
     pub is_bound: bool,
+    /// Whether it is made for one pod's ephemeral volume, and goes with that pod.
+    pub is_ephemeral: bool,
     /// The index of the first workload that is applied after it.
     pub arrives_before: usize,
     /// Whether it may not be applied as written.
@@ -66,6 +80,7 @@ pub struct Volume {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mismatch {
     Class,
+    AttributesClass,
     AccessMode,
     Size,
     VolumeMode,
@@ -100,6 +115,7 @@ impl Volume {
         let lacks_a_mode = asked.access_modes.value.iter().any(|mode| !offered.access_modes.value.contains(mode));
         let tests = [
             (Mismatch::Class, !is_reserved && self.class() != class),
+            (Mismatch::AttributesClass, offered.attributes_class_name() != asked.attributes_class_name()),
             (Mismatch::AccessMode, lacks_a_mode),
             (Mismatch::Size, offered.size.value < asked.size.value),
             (Mismatch::VolumeMode, offered.is_block.value != asked.is_block.value),
@@ -124,6 +140,8 @@ pub struct StorageClass {
     pub allowed_topologies: Vec<NodeTerm>,
     /// Whether its driver tells the scheduler how much room it has.
     pub publishes_capacity: bool,
+    /// Whether a CSIDriver has its provisioner's name.
+    pub has_csi_driver: bool,
 }
 
 impl StorageClass {

@@ -100,9 +100,15 @@ impl Toleration {
         conditions.iter().map(move |condition| Self { key: key(condition), effect: Some(effect), ..Self::default() })
     }
 
-    /// What admission gives every pod.
-    pub fn of_every_pod() -> impl Iterator<Item = Self> {
+    /// What admission gives a pod that has the `own` ones. It looks at their keys and effects, and not at their values.
+    pub fn defaults_beside(own: &[Self]) -> impl Iterator<Item = Self> {
+        let is_taken = |default: &Self| {
+            own.iter().any(|own| {
+                (own.key.is_none() || own.key == default.key) && (own.effect.is_none() || own.effect == default.effect)
+            })
+        };
         Self::of_conditions(&["not-ready", "unreachable"], Effect::NoExecute)
+            .filter(move |default| !is_taken(default))
             .map(|toleration| Self { seconds: Some(300), ..toleration })
     }
 
@@ -114,5 +120,6 @@ impl Toleration {
             &["unschedulable", "disk-pressure", "memory-pressure", "pid-pressure"]
         };
         Self::of_conditions(conditions, Effect::NoSchedule)
+            .chain(Self::of_conditions(&["not-ready", "unreachable"], Effect::NoExecute))
     }
 }

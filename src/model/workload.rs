@@ -91,6 +91,24 @@ pub struct Policy {
     pub needs_known_nodes: bool,
     /// Its selector is taken as meant: where some node matches, only those that do are diagnosed.
     pub keeps_to_its_selector: bool,
+    pub retries: Retries,
+}
+
+/// What a controller does about a pod that is evicted. Only a Job's differs from the default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Retries {
+    pub replacement: Replacement,
+    /// How many more pods may fail before the whole Job does, and ends the others.
+    pub failures_left: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Replacement {
+    #[default]
+    OnceTerminating,
+    OnceFailed,
+    /// Its index has failed for good.
+    Never,
 }
 
 /// When a workload's pods run, beside the others'.
@@ -132,6 +150,16 @@ impl Workload {
 
     pub fn namespace_or_default(&self) -> Text {
         self.namespace.clone().unwrap_or_else(|| "default".into())
+    }
+
+    /// The name of one of its pods. Where a controller would choose it at random, this is like no other pod's.
+    pub fn pod_name(&self, replica: usize) -> String {
+        let ordinal = self.first_ordinal + replica;
+        match self.kind {
+            Kind::Pod => self.name.to_string(),
+            Kind::StatefulSet => format!("{}-{ordinal}", self.name),
+            _ => format!("(pod {ordinal} of {} {})", self.kind, self.name),
+        }
     }
 
     /// The name of one pod's claim: as a StatefulSet makes it, unless a profile marks the ordinal's place with `#`.

@@ -1,10 +1,11 @@
 //! Findings that need no shortfall, a file for each. Those on a shortfall come from `explain/`.
 
 mod assumed_label;
+mod bypassed_claim;
 mod inventory_drift;
 mod near_miss;
 mod overwritten_label;
-mod refused_mode;
+mod refused_claim;
 mod unprofiled;
 mod unverified;
 pub mod waiting_on_node;
@@ -14,7 +15,7 @@ use crate::placement::Scene;
 
 /// The rules that can give an error.
 pub fn errors(scene: Scene) -> Vec<Finding> {
-    refused_mode::findings(scene)
+    [refused_claim::findings(scene), bypassed_claim::findings(scene)].concat()
 }
 
 /// The rules that only warn or take note.

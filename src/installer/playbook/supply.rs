@@ -140,8 +140,11 @@ pub(super) fn claim(name: Named, namespace: Text, terms: Terms) -> Claim {
         uid: None,
         terms,
         selector: Vec::new(),
+        has_selector: At::default(),
         volume_name: None,
+        selected_node: None,
         is_bound: false,
+        is_ephemeral: false,
         arrives_before: 0,
         is_unverified: false,
     }

@@ -184,7 +184,7 @@ impl<'a> Component<'a> {
                 (controller.replicas, controller.replicas_at) = self.replicas(system, faults);
             }
         }
-        for toleration in Toleration::of_every_pod() {
+        for toleration in Toleration::defaults_beside(&[]) {
             pod.tolerations.push(Toleration { seconds: Some(TOLERATION_SECONDS), ..toleration });
         }
         controller

@@ -46,8 +46,8 @@ impl<'a> FreeVolumes<'a> {
                 continue;
             }
             let terms = &volume.terms;
-            let entry =
-                groups.entry((volume.class(), terms.size.value, &terms.access_modes.value, terms.is_block.value));
+            let classes = (volume.class(), terms.attributes_class_name());
+            let entry = groups.entry((classes, terms.size.value, &terms.access_modes.value, terms.is_block.value));
             group_of.push(Some(entry.index()));
             entry.or_insert_with(|| Group { sample: volume, free: Volumes::new(), served: index.none() });
         }

@@ -23,6 +23,7 @@ impl Claims<'_> {
         }
         let namespace = workload.namespace_or_default();
         let mut names = Vec::new();
+        let mut foreign = Vec::new();
         for mount in &workload.pod.mounts {
             let name = match mount {
                 Mount::Claim(name) => name.clone(),
@@ -30,13 +31,23 @@ impl Claims<'_> {
                     self.add_from_template(template, &namespace, workload.claim_name(template, replica))
                 }
                 Mount::Ephemeral(template) => {
-                    let name = format!("{}-{replica}-{}", workload.name, template.name.name);
-                    self.add_from_template(template, &namespace, name)
+                    let pod = workload.pod_name(replica);
+                    let name = self.add_from_template(template, &namespace, format!("{pod}-{}", template.name.name));
+                    if let Some(claim) = self.find(&namespace, &name.name).map(|id| &self.states[id].claim)
+                        && !claim.is_ephemeral
+                    {
+                        let volume = template.name.clone();
+                        foreign.push(Block::ForeignClaim { claim: claim.clone(), pod: pod.into(), volume });
+                        continue;
+                    }
+                    name
                 }
             };
             names.push(name);
         }
-        self.of_names(index, &namespace, &names)
+        let mut claims = self.of_names(index, &namespace, &names);
+        claims.blocks.splice(0..0, foreign);
+        claims
     }
 
     fn add_from_template(&mut self, template: &Claim, namespace: &Text, name: String) -> Named {

@@ -33,7 +33,7 @@ impl Claims<'_> {
         let reason = match class {
             None if claim.terms.class.is_none() => "no default storage class is listed".to_owned(),
             None if !class_name.is_empty() => format!("the storage class `{class_name}` is not listed"),
-            Some(class) if class.provisions() => {
+            Some(class) if class.provisions() && !(claim.has_selector.value && class.refuses(claim)) => {
                 let needs_capacity = binding == Binding::Waiting && class.publishes_capacity;
                 if !needs_capacity || !self.storage.capacities.is_empty() {
                     return None;

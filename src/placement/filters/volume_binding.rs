@@ -44,6 +44,9 @@ impl Filter for VolumeBinding {
                 examined.union_with(&claim.served);
             }
         }
+        if waiting.iter().any(|claim| claim.state.claim.selected_node.is_some()) {
+            examined = view.index.all();
+        }
         survey.examine_each(self, view, examined.ones());
         survey_bound_claims(view, &examined, survey);
         for claim in waiting {
@@ -108,7 +111,13 @@ pub fn bindings(view: View, node: usize) -> Vec<(usize, Result<Binding, Obstacle
     for id in waiting {
         let claim = &claims.states[id].claim;
         let class = provisioning_class(&claims.states[id]).filter(|class| is_allowed(view.index, class, node));
-        let binding = if let Some(volume) = claims.free_volumes.smallest_at(node, claim, &chosen) {
+        // A claim with a selected node is being provisioned there, and is matched with no volume that exists.
+        let selected = claim.selected_node.as_ref();
+        let binding = if selected.is_some_and(|selected| *selected.name != *view.index.cluster.nodes[node].name) {
+            Err(Obstacle::NoVolume(claim.clone()))
+        } else if selected.is_none()
+            && let Some(volume) = claims.free_volumes.smallest_at(node, claim, &chosen)
+        {
             chosen.push(volume);
             Ok(Binding::Volume(volume))
         } else if let Some(class) = class {

@@ -45,7 +45,11 @@ impl Filter for VolumeRestrictions {
 }
 
 fn clash(one: &Disk, other: &Disk) -> bool {
-    one.id.name == other.id.name && !(one.is_read_only && other.is_read_only)
+    // A snapshot from an earlier nodefit has no monitors.
+    let is_in_one_store = one.monitors.is_empty()
+        || other.monitors.is_empty()
+        || one.monitors.iter().any(|monitor| other.monitors.contains(monitor));
+    one.id.name == other.id.name && is_in_one_store && !(one.is_read_only && other.is_read_only)
 }
 
 /// The pod's claims that only one pod may use, and that one does.
