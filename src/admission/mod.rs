@@ -74,7 +74,7 @@ impl Admission<'_> {
                     let mut workload = workload(id, object, controller);
                     plugins.admit(&controller.template, object.is_validated(), &mut workload);
                     revisions::name(&mut workload);
-                    if object.is_refused_by(&self.versions) {
+                    if object.is_refused_by(self.versions) {
                         workload.unverified = Some(Unknown::reported());
                     }
                     workloads.push(workload);

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::model::{Pod, Workload, is_made_up_revision, value_of};
-use crate::source::Text;
+use crate::model::{Pod, THIS_REVISION, Workload, value_of};
 
 /// Gives them a value that no other workload's have.
 pub fn name(workload: &mut Workload) {
-    for key in keys(&workload.pod) {
+    let mut labels = Vec::from_iter(workload.pod.revision_labels().cloned());
+    labels.retain(|(_, value)| **value == *THIS_REVISION);
+    for (key, _) in labels {
         let value = format!("(this revision of {} {}/{})", workload.kind, workload.namespace_or_default(), workload.name);
         Arc::make_mut(&mut workload.pod).relabel(&key, value.into());
     }
@@ -15,13 +16,13 @@ pub fn name(workload: &mut Workload) {
 
 /// Gives them the values that one of the workload's own pods has, so that a further pod is of that revision.
 pub fn take_from(own_pod: &Pod, workload: &mut Workload) {
-    for key in keys(&workload.pod) {
-        if let Some(value) = value_of(&own_pod.labels, &key) {
-            Arc::make_mut(&mut workload.pod).relabel(&key, value.clone());
+    let mut changes = Vec::new();
+    for (key, old) in workload.pod.revision_labels() {
+        if let Some(new) = value_of(&own_pod.labels, key).filter(|new| *new != old) {
+            changes.push((key.clone(), new.clone()));
         }
     }
-}
-
-fn keys(pod: &Pod) -> Vec<Text> {
-    pod.labels.iter().filter(|(_, value)| is_made_up_revision(value)).map(|(key, _)| key.clone()).collect()
+    for (key, new) in changes {
+        Arc::make_mut(&mut workload.pod).relabel(&key, new);
+    }
 }

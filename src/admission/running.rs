@@ -213,6 +213,7 @@ impl<'a, 'b> PodReader<'a, 'b> {
 /// A Pending pod shows what admission makes of its workload's template, such as a default request or a sidecar.
 fn as_admitted(workload: &mut Workload, pod: &Object) {
     let Some(pod) = pod.controller() else { return };
+    revisions::take_from(&pod.template.pod, workload);
     Arc::make_mut(&mut workload.pod).requests = pod.template.demand.requests();
     let is_new = |term: &&Term| {
         workload.selector.labels().chain(workload.admitted.selector.labels()).all(|own| own.key != term.label.key)

@@ -88,13 +88,13 @@ impl Contents {
 
     pub fn has_errors(&self) -> bool {
         self.objects.omissions.findings.iter().any(Finding::is_error)
-            || self.objects.list.iter().any(|object| object.unverified.is_none() && !object.errors.is_empty())
+            || self.objects.list.iter().any(|object| object.unverified.is_none() && object.has_errors())
     }
 
     /// Its nodes, and all else that describes a cluster, to share with other targets.
     pub fn cluster_part(&self) -> Self {
         let is_of_the_cluster = |object: &&Object| {
-            (object.is_live || !object.is_namespaced() || matches!(object.body, Body::Data)) && object.errors.is_empty()
+            (object.is_live || !object.is_namespaced() || matches!(object.body, Body::Data)) && !object.has_errors()
         };
         Self {
             objects: Objects {

@@ -9,8 +9,8 @@ use super::{Request, component_claims};
 use crate::admission::Admission;
 use crate::installer::starlingx::StarlingX;
 use crate::installer::{Context, NodeSource, Plan, Pools, Wording, merge_nodes};
-use crate::kube::{Object, ObjectIndex};
-use crate::model::{Cluster, Finding, Kind, Listing, Replicas, Workload, WorkloadId};
+use crate::kube::{Object, ObjectIndex, validation};
+use crate::model::{Cluster, Finding, Kind, Listing, Replicas, Versions, Workload, WorkloadId};
 use crate::operator::Operators;
 use crate::placement::{Placement, Scene};
 use crate::rules::waiting_on_node;
@@ -75,7 +75,9 @@ impl Pipeline<'_> {
             [&contents.objects.omissions.findings[..], &plan.omissions.findings, &expanded.findings].concat();
         of_objects.extend(kube::repeats(&applied));
         of_objects.extend(contents.coverage.note());
-        of_objects.extend(all().filter(|object| object.unverified.is_none()).flat_map(|object| object.errors.clone()));
+        let versions = validation::versions_of(&objects).or(plan.versions).unwrap_or(Versions::ANY);
+        of_objects.extend(all().flat_map(|object| object.findings(versions)));
+        of_objects.extend(validation::second_default_priority(&objects));
         of_objects.extend(self.on_pending_pods(&objects, installer.is_some()));
 
         // Admit the pods, and bind the components' claims.
@@ -86,6 +88,7 @@ impl Pipeline<'_> {
             has_own_files: contents.has_own_files,
             focus: request.namespace.as_deref(),
             purpose: request.purpose,
+            versions,
             projects: &plan.projects,
             service_affinity: plan.service_affinity,
             class_prefixes: &plan.class_prefixes,

@@ -15,7 +15,7 @@ pub use pools::Pools;
 pub use wording::{LabelNote, Outsider, SpareGroup, Wording};
 
 use crate::kube::{Object, Omissions};
-use crate::model::{Admitted, Cluster, Finding, Node, Workload};
+use crate::model::{Admitted, Cluster, Finding, Node, Versions, Workload};
 use crate::source::{Failure, Sources, Unknown};
 
 pub trait NodeSource {
@@ -60,6 +60,8 @@ pub struct Plan {
     pub service_affinity: Option<&'static str>,
     /// How the names of the priority and runtime classes that it may make begin.
     pub class_prefixes: Vec<String>,
+    /// The versions of Kubernetes that it may install.
+    pub versions: Option<Versions>,
     pub storage: Option<PlannedStorage>,
     pub late_labels: LateLabels,
     pub wording: Option<Wording>,
@@ -76,6 +78,7 @@ impl Plan {
         self.objects.extend(other.objects);
         self.projects.extend(other.projects);
         self.service_affinity = other.service_affinity.or(self.service_affinity);
+        self.versions = other.versions.or(self.versions);
         self.class_prefixes.extend(other.class_prefixes);
         self.storage = other.storage.or(self.storage.take());
         self.late_labels.append(other.late_labels);

@@ -15,7 +15,7 @@ pub fn with_additions_applied(mut objects: Vec<Object>) -> Vec<Object> {
         }
     }
     let has_base =
-        |object: &Object| is_addition(object) && object.errors.is_empty() && bases.contains_key(&key(object));
+        |object: &Object| is_addition(object) && !object.has_errors() && bases.contains_key(&key(object));
     let additions: Vec<_> = objects.iter().filter(|object| has_base(object)).cloned().collect();
     for addition in additions {
         add_to(&mut objects[bases[&key(&addition)]].body, addition.body);

@@ -19,6 +19,8 @@ pub struct Document {
     pub former_names: Vec<Text>,
     /// Why it may not be applied as written.
     pub unverified: Option<Arc<Unknown>>,
+    /// Whether a label or a patch that is not applied may give it what it lacks.
+    pub may_be_completed: bool,
     /// The text to parse, if `value` has been dropped to save memory.
     pub left_in: Option<FileId>,
 }
@@ -59,6 +61,7 @@ impl Document {
             kind: kind.into(),
             former_names: Vec::new(),
             unverified: None,
+            may_be_completed: false,
             left_in: None,
         }
     }

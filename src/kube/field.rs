@@ -99,6 +99,22 @@ impl<'a> Field<'a> {
         self.refuse_with(problem, help.into(), None);
     }
 
+    /// The error that `refuse` would record. None if the value is not known.
+    pub fn refusal(self, problem: &str, help: impl Into<Option<String>>) -> Option<Finding> {
+        let faults = Faults::default();
+        Field { faults: &faults, ..self }.refuse(problem, help);
+        faults.errors.take().pop()
+    }
+
+    pub fn record(self, error: Finding) {
+        self.faults.errors.borrow_mut().push(error);
+    }
+
+    /// Whether anything that has been read of its object was refused, or is not known.
+    pub fn has_faults(self) -> bool {
+        !self.faults.errors.borrow().is_empty() || self.faults.placeholder.borrow().is_some()
+    }
+
     fn refuse_with(self, problem: &str, help: Option<String>, change: Option<Change>) {
         self.report(format!("`{}` {problem}", without_run_on(self.name)), help, change);
     }

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use super::field::Field;
 use super::object::Body;
 use super::selectors;
-use crate::model::{Effect, Kind, Listing, Named, Node, NodeOrigin, Place, Taint, Truth};
+use crate::model::{Effect, Kind, Listing, Named, Node, NodeOrigin, Place, Taint, Truth, Versions};
 use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug, Default)]
 pub struct NodeStatus {
     /// The object has no `status`.
     pub is_absent: bool,
+    /// The minor version of its kubelet.
+    pub version: Option<u32>,
     pub conditions: Vec<Condition>,
     pub autoscaler: Option<Arc<Unknown>>,
 }
@@ -43,13 +45,15 @@ pub(super) fn read(_: &Kind, object: Field, name: Named) -> Body {
         ..Node::default()
     };
     let conditions: Vec<_> = status.get("conditions").items().filter_map(condition).collect();
-    if status.get("nodeInfo").get("kubeletVersion").word().is_some_and(|version| predates_condition_taints(&version)) {
+    let version = status.get("nodeInfo").get("kubeletVersion").word().and_then(|version| Versions::minor_of(&version));
+    // Before 1.12 the scheduler looked at the conditions themselves.
+    if version.is_some_and(|minor| minor < 12) {
         node.taints.extend(conditions.iter().filter(|condition| condition.is_bad).filter_map(as_taint));
     }
     node.origin.aliases = status.get("addresses").items().filter_map(|address| address.get("address").word()).collect();
     Body::Node {
         node: node.into(),
-        status: NodeStatus { is_absent: !status.exists(), conditions, autoscaler: autoscaler(object) }.into(),
+        status: NodeStatus { is_absent: !status.exists(), version, conditions, autoscaler: autoscaler(object) }.into(),
     }
 }
 
@@ -74,12 +78,6 @@ fn condition(condition: Field) -> Option<Condition> {
         _ => format!("{kind}={state}"),
     };
     Some(Condition { kind, text, is_bad, span: status.span() })
-}
-
-/// Before 1.12 the scheduler looked at the conditions themselves.
-fn predates_condition_taints(version: &str) -> bool {
-    let minor = version.strip_prefix("v1.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
-    minor.is_some_and(|minor| minor < 12)
 }
 
 fn as_taint(condition: &Condition) -> Option<Taint> {

@@ -9,8 +9,9 @@ use super::kinds;
 use super::node::NodeStatus;
 use super::other_kinds::Nature;
 use super::resources::Limit;
+use super::validation::{self, Validation};
 use crate::model::{
-    Amount, At, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Retries, Selector, StorageClass, Toleration, Volume,
+    Amount, At, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Retries, Selector, StorageClass, Toleration, Versions, Volume,
 };
 use crate::source::secrets::without_run_on;
 use crate::source::{FileId, Text, Unknown};
@@ -29,7 +30,10 @@ pub struct Object {
     pub is_live: bool,
     pub owner: Option<Owner>,
     pub body: Body,
+    /// What could not be read of it.
     pub errors: Vec<Finding>,
+    /// What else the API server has against it. None if nothing.
+    pub validation: Option<Box<Validation>>,
     /// Why it may not be applied as written.
     pub unverified: Option<Arc<Unknown>>,
     pub maker: Option<Arc<Maker>>,
@@ -115,6 +119,7 @@ impl Object {
             is_live: false,
             owner: None,
             errors: Vec::new(),
+            validation: None,
             unverified: None,
             maker: None,
             document: None,
@@ -159,6 +164,10 @@ impl Object {
             object.unverified = faults.placeholder.take();
         }
         object.unverified = object.unverified.or(document.unverified.clone());
+        // A field that could not be read would seem to be missing, and one mistake is one error.
+        if object.is_validated() && object.errors.is_empty() && object.unverified.is_none() {
+            object.validation = validation::of(document, &object).map(Box::new);
+        }
         Some(object)
     }
 
@@ -166,9 +175,36 @@ impl Object {
         if let Body::Controller(controller) = &self.body { Some(controller) } else { None }
     }
 
+    /// Whether it is to be applied as it stands. What a cluster has accepted may since have been cut down, and what an
+    /// operator makes is known only in part.
+    pub fn is_validated(&self) -> bool {
+        !self.is_live && self.owner.is_none() && self.maker.is_none()
+    }
+
+    /// Whether every version of Kubernetes refuses it.
+    pub fn has_errors(&self) -> bool {
+        !self.errors.is_empty() || self.validation.as_ref().is_some_and(|it| !it.errors.is_empty())
+    }
+
+    pub fn is_refused_by(&self, versions: Versions) -> bool {
+        self.findings(versions).iter().any(Finding::is_error)
+    }
+
+    /// What an API server of one of these versions has against it.
+    pub fn findings(&self, versions: Versions) -> Vec<Finding> {
+        if self.unverified.is_some() {
+            return Vec::new();
+        }
+        let mut findings = self.errors.clone();
+        if let Some(validation) = &self.validation {
+            findings.extend(validation.findings(versions));
+        }
+        findings
+    }
+
     /// Why what depends on it is unverified: it may be changed, or it is in error.
     pub fn uncertainty(&self) -> Option<Arc<Unknown>> {
-        if self.unverified.is_none() && !self.errors.is_empty() {
+        if self.unverified.is_none() && self.has_errors() {
             Some(Unknown::reported())
         } else {
             self.unverified.clone()
@@ -177,6 +213,9 @@ impl Object {
 
     /// Whether it is only a part of a workload or a claim, as a patch is.
     pub fn is_fragment(&self) -> bool {
+        if self.validation.as_ref().is_some_and(|it| it.is_incomplete) {
+            return true;
+        }
         match &self.body {
             Body::Controller(controller) => !controller.has_template || self.name.name.is_empty(),
             Body::Claim(_) => self.document.as_ref().is_some_and(|claim| {

@@ -84,7 +84,7 @@ pub fn node_terms(required: Field) -> Vec<NodeTerm> {
     terms
 }
 
-pub fn node_term(term: Field) -> NodeTerm {
+pub(super) fn node_term(term: Field) -> NodeTerm {
     term.only_keys(&["matchExpressions", "matchFields"]);
     NodeTerm {
         labels: term.get("matchExpressions").items().filter_map(node_requirement).collect(),

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::node::NodeStatus;
 use super::object::{Body, Object};
-use crate::model::{Kind, Label, LabelValue, Listing, Named, Node, NodeOrigin, Place, Taint, Truth, pair_fault};
+use crate::model::{Kind, Label, LabelValue, Listing, Named, Node, NodeOrigin, Place, Taint, Truth, Versions, pair_fault};
 use crate::source::{FileId, Refusal, Span, Unknown};
 
 const GET_YAML: &str = "use the output of `kubectl get nodes -o yaml`";
@@ -70,7 +71,8 @@ pub fn read(text: &str, file: FileId) -> Result<Vec<Object>, Refusal> {
             // A custom resource may have the same columns as a node.
             [first, _, _, ..] if follows_a_header && node_name(first).is_none() => is_other_output = true,
             [first, status, .., last] if is_status(status) => {
-                nodes.push(reader.node(node_name(first).unwrap_or(first), status, last)?);
+                let version = cells[2..].iter().find_map(|cell| Versions::minor_of(cell));
+                nodes.push(reader.node(node_name(first).unwrap_or(first), status, version, last)?);
             }
             [first, ..] if is_prompt_or_fence(first, line) => {
                 is_other_output = line.contains("kubectl ") || line.contains("oc ")
@@ -106,7 +108,7 @@ impl Reader<'_> {
         Span::of(self.file, self.text, part)
     }
 
-    fn node(&self, name: &str, status: &str, last_cell: &str) -> Result<Object, Refusal> {
+    fn node(&self, name: &str, status: &str, version: Option<u32>, last_cell: &str) -> Result<Object, Refusal> {
         let has = |state: &str| status.split(',').any(|own| own.eq_ignore_ascii_case(state));
         let mut node = Node {
             name: name.to_owned(),
@@ -132,7 +134,8 @@ impl Reader<'_> {
             node.more_labels = Some(self.unknown_labels.clone());
         }
         let name = Named { name: name.into(), span: node.origin.listed_at };
-        Ok(Object::new(Kind::Node, name, Body::Node { node: node.into(), status: Box::default() }))
+        let status = NodeStatus { version, ..NodeStatus::default() };
+        Ok(Object::new(Kind::Node, name, Body::Node { node: node.into(), status: status.into() }))
     }
 }
 

@@ -180,7 +180,7 @@ fn pod_selector(term: Field, labels: &Labels) -> Option<Vec<Requirement>> {
     Some(selector)
 }
 
-fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
+pub(super) fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
     term.only_keys(&[
         "labelSelector",
         "topologyKey",

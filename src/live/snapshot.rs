@@ -48,6 +48,7 @@ impl Listed {
         self.coverage.forbidden.extend(list("forbidden").iter().map(Value::as_key));
         for object in &mut self.objects.list {
             object.is_live = true;
+            object.validation = None;
             // The API server has accepted it, so a field that does not read is one that is newer than nodefit.
             if let Some(error) = std::mem::take(&mut object.errors).first() {
                 let reason = format!("nodefit cannot read all of the {} `{}`", object.kind, object.name.name);

@@ -17,6 +17,7 @@ mod storage;
 mod suggestion;
 mod taint;
 mod truth;
+mod versions;
 pub mod wording;
 mod workload;
 
@@ -27,7 +28,7 @@ pub use identity::{Kind, ObjectId, WorkloadId};
 pub use label::{AFTER_INSTALL, ALWAYS, Label, LabelValue, Steps, pair_fault};
 pub use node::{Listing, LostLabel, Node, NodeOrigin};
 pub use origin::{ComponentOrigin, Hint, MadeBy, Maker, Origin, Source};
-pub use pod::{Amount, Disk, PER_POD_LABELS, THIS_POD, COMPLETION_INDEX, POD_INDEX, POD_NAME, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION, is_made_up_revision, resource_fault};
+pub use pod::{Amount, Disk, PER_POD_LABELS, THIS_POD, COMPLETION_INDEX, POD_INDEX, POD_NAME, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION, resource_fault};
 pub use provisioner::Refused;
 pub use quantity::Quantity;
 pub use requirement::{Labels, NodeTerm, Operator, Requirement, value_of};
@@ -37,4 +38,5 @@ pub use storage::{At, Capacity, Claim, ClaimRef, Mismatch, Phase, Storage, Stora
 pub use suggestion::{Change, Edit, NameKind, Suggestion};
 pub use taint::{Effect, Taint, Toleration, UNSCHEDULABLE};
 pub use truth::Truth;
+pub use versions::Versions;
 pub use workload::{Admitted, Policy, Replacement, Replicas, Retries, Timing, Workload, part_ids};

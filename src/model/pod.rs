@@ -17,11 +17,6 @@ pub const POD_INDEX: &str = "apps.kubernetes.io/pod-index";
 pub const COMPLETION_INDEX: &str = "batch.kubernetes.io/job-completion-index";
 pub const PER_POD_LABELS: [&str; 3] = [POD_NAME, POD_INDEX, COMPLETION_INDEX];
 
-/// Whether a label's value is `THIS_REVISION`, before or after admission has said whose.
-pub fn is_made_up_revision(value: &str) -> bool {
-    value.starts_with(THIS_REVISION.trim_end_matches(')'))
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Pod {
     pub labels: Labels,
@@ -52,16 +47,22 @@ impl Pod {
     /// The pod that a rolling update would start.
     pub fn next_revision(&self) -> Self {
         let mut next = self.clone();
-        for (key, value) in &self.labels {
-            if matches!(&**key, "pod-template-hash" | "controller-revision-hash") || is_made_up_revision(value) {
-                next.relabel(key, "(the next revision)".into());
-            }
+        for (key, _) in self.revision_labels() {
+            next.relabel(key, "(the next revision)".into());
         }
         next
     }
 
     pub fn may_preempt(&self, other: &Self) -> bool {
         !self.never_preempts && self.priority > other.priority
+    }
+
+    /// The labels by which its controller tells the pods of one revision from all others.
+    pub fn revision_labels(&self) -> impl Iterator<Item = &(Text, Text)> {
+        self.labels.iter().filter(|(key, value)| {
+            matches!(&**key, "pod-template-hash" | "controller-revision-hash")
+                || value.starts_with(THIS_REVISION.trim_end_matches(')'))
+        })
     }
 
     /// Gives a label that it has another value, also where `matchLabelKeys` has copied that into a selector.

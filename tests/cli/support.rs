@@ -48,9 +48,11 @@ pub fn object(version: &str, kind: &str, metadata: &str, rest: &str) -> String {
 
 /// Its pods have the label `app: <name>`, and the lines of `pod` start on line 10.
 pub fn workload(kind: &str, name: &str, replicas: usize, pod: &str) -> String {
+    let containers = if pod.contains("containers:") { "" } else { "containers: [{name: app}]" };
     let pod = pod.replace('\n', "\n      ");
+    let labels = format!("{{app: {name}}}");
     let spec = format!(
-        "spec:\n  replicas: {replicas}\n  strategy: {{type: Recreate}}\n  template:\n    metadata: {{labels: {{app: {name}}}}}\n    spec:\n      {pod}"
+        "spec:\n  <<: {{replicas: {replicas}, selector: {{matchLabels: {labels}}}, strategy: {{type: Recreate}}}}\n  template:\n    metadata: {{labels: {labels}}}\n    spec:\n      {containers}\n      {pod}"
     );
     object("apps/v1", kind, &format!("{{name: {name}}}"), &spec)
 }

@@ -45,7 +45,7 @@ pub use version::{Basis, Guess, Version, choose_version};
 
 use super::{Context, LabelNote, NodeSource, Plan, Wording};
 use crate::ansible::{CHECK_THE_LISTING, HostId, Inventory, Resolver};
-use crate::model::{Finding, Severity, Subject};
+use crate::model::{Finding, Severity, Versions, Subject};
 use crate::source::{Failure, Unknown};
 
 /// One build of an installer, and the inventory that it is given.
@@ -151,6 +151,7 @@ impl NodeSource for Playbook {
         if let Some(project) = project.filter(|_| context.has_manifests) {
             plan.projects = projects::for_manifests(settings, project);
         }
+        plan.versions = matches!(installer.code, Code::Openshift).then_some(Versions::between(6, 11));
         plan.service_affinity = settings.behaves("service-affinity").then_some("region");
         let (components, demands) = components::workloads(settings, &hosts, &mut plan.nodes, &context.cluster.nodes);
         plan.components = components;

@@ -71,6 +71,7 @@ impl Supply {
                 self.default_class = Some(name.name.clone());
             }
             self.classes.push(StorageClass {
+                has_csi_driver: false,
                 name,
                 provisioner: Named { name: entry.provisioner.as_str().into(), span: None },
                 waits_for_a_pod: entry.waits_for_a_pod,

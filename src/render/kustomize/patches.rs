@@ -55,6 +55,9 @@ pub fn mark(
             continue;
         };
         for patch in &patches {
+            for document in documents.iter_mut().filter(|document| is_target(target.unwrap_or(patch), document)) {
+                document.may_be_completed = true;
+            }
             // The annotations of other kinds than workloads can hold a selector or a class.
             let matters = |document: &Document| document.workload_kind().is_none() || !is_idle(patch);
             mark_each(documents, entry, "a patch", |document| {
@@ -69,11 +72,14 @@ pub fn mark(
         mark_each(documents, entry, "a transformer", |_| true);
     }
     let reaches_pods = |entry: &&Value| {
-        ["includeSelectors", "includeTemplates"].iter().any(|key| entry.get(key).is_some_and(Value::is_truthy))
+        ["includeSelectors", "includeTemplates", "fields"].iter().any(|key| entry.get(key).is_some_and(Value::is_truthy))
     };
     let labels = list(kustomization, "labels").iter().filter(reaches_pods);
     for entry in kustomization.get("commonLabels").into_iter().chain(labels) {
         mark_each(documents, entry, "a label that is added to its pods and their selectors", selects_pods);
+        for document in documents.iter_mut() {
+            document.may_be_completed = true;
+        }
     }
     Ok(())
 }

@@ -1,0 +1,97 @@
+//! Claims, volumes, storage classes, and what CSI drivers publish.
+
+use super::names::Form;
+use super::{Validation, affinity, by_text, has_no_items, refuse_repeats, require_text};
+use crate::kube::Field;
+use crate::model::{Quantity, pair_fault};
+
+/// Of a pod's volumes and of persistent ones.
+const SOURCES: [&str; 31] = [
+    "awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "configMap", "csi", "downwardAPI", "emptyDir",
+    "ephemeral", "fc", "flexVolume", "flocker", "gcePersistentDisk", "gitRepo", "glusterfs", "hostPath", "image", "iscsi",
+    "local", "nfs", "persistentVolumeClaim", "photonPersistentDisk", "portworxVolume", "projected", "quobyte", "rbd",
+    "scaleIO", "secret", "storageos", "vsphereVolume",
+];
+
+fn sources(volume: Field<'_>) -> impl Iterator<Item = Field<'_>> {
+    let written = volume.entries().filter(|(key, field)| SOURCES.contains(&&**key) && field.value().is_some_and(|it| !it.is_null()));
+    written.map(|(_, field)| field)
+}
+
+pub(super) fn refuse_second_source(volume: Field) {
+    if let Some(second) = sources(volume).nth(1) {
+        second.refuse("is a second source for one volume", "remove one of the two".to_owned());
+    }
+}
+
+/// What a claim and a volume have in common.
+fn check_terms(spec: Field, size: Field) {
+    let modes = spec.get("accessModes");
+    let is_single = |mode: &Field| mode.is("ReadWriteOncePod");
+    if modes.exists() && has_no_items(modes) {
+        modes.refuse("must have at least one mode", None);
+    } else if modes.items().any(|mode| is_single(&mode)) && !modes.items().all(|mode| is_single(&mode)) {
+        modes.refuse("may not have ReadWriteOncePod beside another mode", None);
+    }
+    if size.quantity() == Some(Quantity::default()) {
+        size.refuse("must be above 0", None);
+    }
+    Form::Subdomain.check(spec.get("storageClassName"));
+    Form::Subdomain.check(spec.get("volumeAttributesClassName"));
+}
+
+pub(super) fn check_claim(spec: Field) {
+    spec.check_spelling(&["selector", "volumeMode", "volumeAttributesClassName"]);
+    check_terms(spec, spec.get("resources").get("requests").get("storage"));
+    affinity::refuse_invalid_values(spec.get("selector"));
+}
+
+pub(super) fn check_volume(spec: Field, found: &mut Validation) {
+    spec.check_spelling(&["claimRef", "volumeMode", "volumeAttributesClassName"]);
+    check_terms(spec, spec.get("capacity").get("storage"));
+    for (_, other) in spec.get("capacity").entries().filter(|(resource, _)| &**resource != "storage") {
+        other.refuse("is not a capacity of a volume", "give only `storage`".to_owned());
+    }
+    if sources(spec).next().is_none() {
+        found.refuse_as_incomplete(spec.refusal("must have a source, such as `csi`, `local` or `nfs`", None));
+    }
+    refuse_second_source(spec);
+    let attributes = spec.get("volumeAttributesClassName");
+    if spec.get("csi").exists() {
+        require_text(spec.get("csi").get("driver"));
+    } else if attributes.exists() {
+        found.refuse_new_field(34, attributes.refusal("is allowed only on a `csi` volume", None));
+    }
+    if spec.get("nodeAffinity").exists() {
+        affinity::check_required_nodes(spec.get("nodeAffinity").get("required").required(), found);
+    }
+}
+
+pub(super) fn check_class(class: Field) {
+    class.check_spelling(&["volumeBindingMode", "allowedTopologies"]);
+    let provisioner = class.get("provisioner");
+    if provisioner.text().is_some_and(|name| !name.contains('$') && pair_fault(&name.to_lowercase(), "").is_some()) {
+        provisioner.refuse("is not a valid name", "write it as `domain/name`, or as a CSI driver's name".to_owned());
+    }
+    for term in class.get("allowedTopologies").items() {
+        let expressions = term.only_keys(&["matchLabelExpressions"]).get("matchLabelExpressions");
+        refuse_repeats(expressions.items().filter_map(|it| by_text(it.get("key"))), "is in this term already");
+        for values in expressions.items().map(|expression| expression.get("values")) {
+            if has_no_items(values) {
+                values.refuse("must not be empty", None);
+            }
+            refuse_repeats(values.items().filter_map(by_text), "has this value already");
+        }
+    }
+}
+
+pub(super) fn check_capacity(capacity: Field) {
+    require_text(capacity.get("storageClassName"));
+    Form::Subdomain.check(capacity.get("storageClassName"));
+    affinity::refuse_invalid_values(capacity.get("nodeTopology"));
+}
+
+pub(super) fn check_csi_node(node: Field) {
+    let drivers = node.get("spec").get("drivers").items();
+    refuse_repeats(drivers.filter_map(|driver| by_text(driver.get("name"))), "is that of another driver");
+}
