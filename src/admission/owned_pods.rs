@@ -8,8 +8,8 @@ use super::plugins::Plugins;
 use crate::kube::controller::Controller;
 use crate::kube::{Body, Object, ObjectIndex};
 use crate::model::{
-    Claim, Cluster, Kind, Mount, Named, NodeTerm, ObjectId, Operator, PER_POD_LABELS, Pod, Policy, Replicas, Requirement, Retries, Source,
-    Timing, Workload, value_of,
+    Claim, Cluster, Kind, Mount, Named, NodeTerm, ObjectId, Operator, PER_POD_LABELS, Pod, Policy, Replicas,
+    Requirement, Retries, Source, Timing, Workload, value_of,
 };
 use crate::source::{Text, Unknown};
 
@@ -172,7 +172,8 @@ impl Adopter<'_> {
 /// What tells apart an owner's pods that may fare differently.
 fn likeness(workload: &Workload) -> Vec<String> {
     let pod = &workload.pod;
-    let labels = pod.labels.iter().filter(|(key, _)| !PER_POD_LABELS.contains(&&**key) && &**key != "controller-revision-hash");
+    let labels =
+        pod.labels.iter().filter(|(key, _)| !PER_POD_LABELS.contains(&&**key) && &**key != "controller-revision-hash");
     let per_pod = pod.selectors().flatten().filter(|requirement| requirement.is_per_pod());
     let claim = |mount: &Mount| match mount {
         Mount::Claim(name) => name.name.to_string(),
@@ -184,7 +185,9 @@ fn likeness(workload: &Workload) -> Vec<String> {
     (labels.map(|(key, value)| format!("{key}={value}")))
         .chain(pod.mounts.iter().map(claim))
         .chain(pod.requests.iter().map(|request| format!("{} {}", request.quantity, request.resource)))
-        .chain(pod.node_affinity.iter().flat_map(|term| &term.labels).chain(names).chain(per_pod).map(ToString::to_string))
+        .chain(
+            pod.node_affinity.iter().flat_map(|term| &term.labels).chain(names).chain(per_pod).map(ToString::to_string),
+        )
         .chain([workload.selector.to_string()])
         .collect()
 }

@@ -42,7 +42,9 @@ impl Use<'_> {
         let mut ordinals = Vec::new();
         for requirement in self.per_pod() {
             let prefix = if *requirement.key == *POD_NAME { format!("{}-", workload.name) } else { String::new() };
-            ordinals.extend(requirement.values.iter().filter_map(|value| value.strip_prefix(&prefix)?.parse::<usize>().ok()));
+            ordinals.extend(
+                requirement.values.iter().filter_map(|value| value.strip_prefix(&prefix)?.parse::<usize>().ok()),
+            );
         }
         ordinals
     }

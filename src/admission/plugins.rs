@@ -8,7 +8,9 @@ use super::Admission;
 use crate::kube::policies::BUILT_IN_PRIORITIES;
 use crate::kube::resources::{Demand, Limit};
 use crate::kube::{Body, Template, validation};
-use crate::model::{Admitted, Amount, Change, Finding, Kind, Named, Pod, Rule, Selector, Toleration, Versions, Workload};
+use crate::model::{
+    Admitted, Amount, Change, Finding, Kind, Named, Pod, Rule, Selector, Toleration, Versions, Workload,
+};
 use crate::source::{Text, Unknown, spelling};
 
 /// What a PriorityClass gives a pod.
@@ -121,7 +123,8 @@ impl<'a> Plugins<'a> {
         let Some(first) = template.demand.overhead.first() else { return };
         if let Some(class) = &template.runtime_class {
             match self.find(Kind::RuntimeClass, &class.name) {
-                Some(Body::RuntimeClass { overhead, .. }) if !Amount::are_equal(overhead, &template.demand.overhead) => {}
+                Some(Body::RuntimeClass { overhead, .. })
+                    if !Amount::are_equal(overhead, &template.demand.overhead) => {}
                 _ => return,
             }
         }
@@ -134,7 +137,9 @@ impl<'a> Plugins<'a> {
     /// A pod is validated once it has its defaults, which can both mend and break it.
     fn check_resources(&self, demand: &Demand, workload: &mut Workload) {
         let reads_pod_level = self.admission.versions.overlap(Versions::since(validation::POD_LEVEL));
-        if let Some(fault) = validation::resource_faults(demand).into_iter().find(|it| reads_pod_level || !it.is_pod_level) {
+        if let Some(fault) =
+            validation::resource_faults(demand).into_iter().find(|it| reads_pod_level || !it.is_pod_level)
+        {
             let refusal = Finding { rule: Rule::PodRefused, subject: None, ..fault.finding };
             self.refuse_unless_unlisted(fault.is_lack_of_a_default.then_some(Kind::LimitRange), refusal, workload);
         }

@@ -9,7 +9,8 @@ pub fn name(workload: &mut Workload) {
     let mut labels = Vec::from_iter(workload.pod.revision_labels().cloned());
     labels.retain(|(_, value)| **value == *THIS_REVISION);
     for (key, _) in labels {
-        let value = format!("(this revision of {} {}/{})", workload.kind, workload.namespace_or_default(), workload.name);
+        let value =
+            format!("(this revision of {} {}/{})", workload.kind, workload.namespace_or_default(), workload.name);
         Arc::make_mut(&mut workload.pod).relabel(&key, value.into());
     }
 }

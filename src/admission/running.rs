@@ -6,8 +6,8 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::owned_pods::OwnedPods;
-use super::{owners, revisions};
 use super::plugins::Plugins;
+use super::{owners, revisions};
 use crate::kube::controller::Controller;
 use crate::kube::template::Template;
 use crate::kube::{Body, Object, ObjectIndex, Owner, Role};

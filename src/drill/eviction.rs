@@ -33,7 +33,9 @@ pub fn seconds_until_eviction(pod: &Pod) -> Option<u64> {
         return own.seconds;
     }
     // A toleration with a value that the taint lacks keeps the default out, and the pod is evicted at once.
-    Toleration::defaults_beside(&pod.tolerations).find(|default| default.covers(&NO_EXECUTE)).map_or(Some(0), |default| default.seconds)
+    Toleration::defaults_beside(&pod.tolerations)
+        .find(|default| default.covers(&NO_EXECUTE))
+        .map_or(Some(0), |default| default.seconds)
 }
 
 /// Whether a pod on a lost node is replaced.

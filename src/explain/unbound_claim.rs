@@ -363,7 +363,10 @@ pub fn with_objection(finding: Finding, claim: &Claim, class: &StorageClass) -> 
             .at(claim.has_selector.span.or(claim.name.span), format!("the claim `{name}` has a selector"))
             .at(class_at, "and this class")
             .at(provisioner.span, "this makes the class's volumes")
-            .note(format!("{} makes no volume for a claim with a selector, even an empty one{unless}", provisioner.name))
+            .note(format!(
+                "{} makes no volume for a claim with a selector, even an empty one{unless}",
+                provisioner.name
+            ))
             .help("remove the `selector`, to have a volume made"),
     }
 }

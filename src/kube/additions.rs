@@ -14,8 +14,7 @@ pub fn with_additions_applied(mut objects: Vec<Object>) -> Vec<Object> {
             bases.insert(key(object), position);
         }
     }
-    let has_base =
-        |object: &Object| is_addition(object) && !object.has_errors() && bases.contains_key(&key(object));
+    let has_base = |object: &Object| is_addition(object) && !object.has_errors() && bases.contains_key(&key(object));
     let additions: Vec<_> = objects.iter().filter(|object| has_base(object)).cloned().collect();
     for addition in additions {
         add_to(&mut objects[bases[&key(&addition)]].body, addition.body);

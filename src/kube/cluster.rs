@@ -37,7 +37,11 @@ pub fn cluster_of(objects: &ObjectIndex) -> Cluster {
             Body::Class { class, default_since } => {
                 let driver = body(Kind::CsiDriver, &class.provisioner.name);
                 let publishes_capacity = matches!(driver, Some(Body::CsiDriver { publishes_capacity: true }));
-                cluster.storage.classes.push(StorageClass { publishes_capacity, has_csi_driver: driver.is_some(), ..class.clone() });
+                cluster.storage.classes.push(StorageClass {
+                    publishes_capacity,
+                    has_csi_driver: driver.is_some(),
+                    ..class.clone()
+                });
                 if let Some(since) = default_since {
                     default_class = default_class.max(Some((since, Reverse(name))));
                 }

@@ -57,7 +57,9 @@ pub(super) fn retries(spec: Field, status: Field) -> Retries {
 /// Whether it is over, or its outcome is settled and it starts no more pods.
 pub(super) fn is_finished(status: Field) -> bool {
     status.get("conditions").items().any(|condition| {
-        let is_final = ["Complete", "Failed", "SuccessCriteriaMet", "FailureTarget"].iter().any(|kind| condition.get("type").is(kind));
+        let is_final = ["Complete", "Failed", "SuccessCriteriaMet", "FailureTarget"]
+            .iter()
+            .any(|kind| condition.get("type").is(kind));
         is_final && condition.get("status").is("True")
     })
 }

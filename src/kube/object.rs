@@ -11,7 +11,8 @@ use super::other_kinds::Nature;
 use super::resources::Limit;
 use super::validation::{self, Validation};
 use crate::model::{
-    Amount, At, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Retries, Selector, StorageClass, Toleration, Versions, Volume,
+    Amount, At, Capacity, Claim, Finding, Kind, Labels, Maker, Named, Node, Retries, Selector, StorageClass,
+    Toleration, Versions, Volume,
 };
 use crate::source::secrets::without_run_on;
 use crate::source::{FileId, Text, Unknown};
@@ -204,11 +205,7 @@ impl Object {
 
     /// Why what depends on it is unverified: it may be changed, or it is in error.
     pub fn uncertainty(&self) -> Option<Arc<Unknown>> {
-        if self.unverified.is_none() && self.has_errors() {
-            Some(Unknown::reported())
-        } else {
-            self.unverified.clone()
-        }
+        if self.unverified.is_none() && self.has_errors() { Some(Unknown::reported()) } else { self.unverified.clone() }
     }
 
     /// Whether it is only a part of a workload or a claim, as a patch is.

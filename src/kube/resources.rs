@@ -204,7 +204,8 @@ impl Demand {
             return;
         }
         let mut huge_pages = self.of_containers(|container| &container.limits);
-        huge_pages.retain(|limit| is_huge_pages(&limit.resource) && Amount::of(&self.requests, &limit.resource).is_none());
+        huge_pages
+            .retain(|limit| is_huge_pages(&limit.resource) && Amount::of(&self.requests, &limit.resource).is_none());
         fill(&mut self.limits, &huge_pages);
         if self.limits.is_empty() {
             return;

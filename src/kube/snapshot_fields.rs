@@ -68,8 +68,15 @@ const CLAIM_SPEC: Keep = Only(&[
     ("volumeMode", All),
     ("volumeName", All),
 ]);
-const DISK: Keep =
-    Only(&[("pdName", All), ("volumeID", All), ("iqn", All), ("image", All), ("pool", All), ("monitors", All), ("readOnly", All)]);
+const DISK: Keep = Only(&[
+    ("pdName", All),
+    ("volumeID", All),
+    ("iqn", All),
+    ("image", All),
+    ("pool", All),
+    ("monitors", All),
+    ("readOnly", All),
+]);
 const POD_SPEC: Keep = Only(&[
     ("nodeName", NodeName),
     ("nodeSelector", All),

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::node::NodeStatus;
 use super::object::{Body, Object};
-use crate::model::{Kind, Label, LabelValue, Listing, Named, Node, NodeOrigin, Place, Taint, Truth, Versions, pair_fault};
+use crate::model::{
+    Kind, Label, LabelValue, Listing, Named, Node, NodeOrigin, Place, Taint, Truth, Versions, pair_fault,
+};
 use crate::source::{FileId, Refusal, Span, Unknown};
 
 const GET_YAML: &str = "use the output of `kubectl get nodes -o yaml`";

@@ -28,7 +28,10 @@ pub use identity::{Kind, ObjectId, WorkloadId};
 pub use label::{AFTER_INSTALL, ALWAYS, Label, LabelValue, Steps, pair_fault};
 pub use node::{Listing, LostLabel, Node, NodeOrigin};
 pub use origin::{ComponentOrigin, Hint, MadeBy, Maker, Origin, Source};
-pub use pod::{Amount, Disk, PER_POD_LABELS, THIS_POD, COMPLETION_INDEX, POD_INDEX, POD_NAME, HostPort, Mount, Named, Pod, PodTerm, RunningPod, Spread, THIS_REVISION, resource_fault};
+pub use pod::{
+    Amount, COMPLETION_INDEX, Disk, HostPort, Mount, Named, PER_POD_LABELS, POD_INDEX, POD_NAME, Pod, PodTerm,
+    RunningPod, Spread, THIS_POD, THIS_REVISION, resource_fault,
+};
 pub use provisioner::Refused;
 pub use quantity::Quantity;
 pub use requirement::{Labels, NodeTerm, Operator, Requirement, value_of};

@@ -81,11 +81,14 @@ fn waiting_class<'a>(storage: &'a Storage, claim: &Claim) -> Option<&'a StorageC
 
 fn finding(workload: &Workload, node: &Named, claim: &Claim, class: &StorageClass) -> Finding {
     let name = &claim.name.name;
-    Finding::error(Rule::UnboundClaim, format!("{} never starts: the claim `{name}` is never bound", workload.origin.title))
-        .concerning(Subject::Claim(name.clone()))
-        .about([&workload.id])
-        .at(node.span, "this bypasses the scheduler")
-        .at(claim.name.span, "this waits for the scheduler to choose a node")
-        .at(class.name.span, "its class is WaitForFirstConsumer")
-        .help(format!("in the place of `nodeName`, write `nodeSelector: {{kubernetes.io/hostname: {}}}`", node.name))
+    Finding::error(
+        Rule::UnboundClaim,
+        format!("{} never starts: the claim `{name}` is never bound", workload.origin.title),
+    )
+    .concerning(Subject::Claim(name.clone()))
+    .about([&workload.id])
+    .at(node.span, "this bypasses the scheduler")
+    .at(claim.name.span, "this waits for the scheduler to choose a node")
+    .at(class.name.span, "its class is WaitForFirstConsumer")
+    .help(format!("in the place of `nodeName`, write `nodeSelector: {{kubernetes.io/hostname: {}}}`", node.name))
 }

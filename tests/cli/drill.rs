@@ -216,3 +216,33 @@ fn a_fault_before_any_loss_keeps_the_drill_from_passing() {
     gives(&(fine.clone() + &deployment("idle", 0, "{}")), &[], "pass", &["a: api 1/1 300"]);
     assert_eq!(drill(&(fine + &deployment("web", 1, "tolerations: [foo]")), &[]).0, "unverified");
 }
+
+#[test]
+fn a_jobs_pod_is_replaced_only_as_its_policies_allow() {
+    let cases = [
+        ("backoffLimit: 1", "pass", "a: etl 2/2 300"),
+        ("backoffLimit: 0", "fail", "a: etl 0/2 null"),
+        ("podReplacementPolicy: Failed, backoffLimit: 0", "pass", "a: etl 1/2 null"),
+        ("podFailurePolicy: {rules: []}", "pass", "a: etl 1/2 null"),
+        ("completionMode: Indexed, backoffLimitPerIndex: 0", "pass", "a: etl 1/2 null"),
+        ("completionMode: Indexed, backoffLimitPerIndex: 0, maxFailedIndexes: 0", "fail", "a: etl 0/2 null"),
+    ];
+    for (spec, verdict, line) in cases {
+        let job = job("etl", &format!("parallelism: 2, completions: 2, {spec}"), "");
+        gives(&(two_nodes() + &job), &["--lose", "a"], verdict, &[line]);
+    }
+}
+
+#[test]
+fn a_job_that_is_listed_without_its_template_keeps_its_retries() {
+    let owner = object("batch/v1", "Job", "{name: etl, uid: j}", "spec: {backoffLimit: 2}\nstatus: {failed: 2}");
+    let pod =
+        object("v1", "Pod", "{name: etl-x, uid: p, ownerReferences: [{kind: Job, name: etl}]}", "spec: {nodeName: a}");
+    gives(&(two_nodes() + &owner + &pod), &["--lose", "a"], "fail", &["a: etl 0/1 null"]);
+}
+
+#[test]
+fn a_toleration_with_a_value_gets_its_pod_evicted_at_once() {
+    let app = deployment("web", 1, "tolerations: [{key: node.kubernetes.io/unreachable, value: 'true'}]");
+    gives(&(two_nodes() + &app), &["--lose", "a"], "pass", &["a: web 1/1 0"]);
+}

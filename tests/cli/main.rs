@@ -10,6 +10,7 @@ mod components;
 mod config;
 #[cfg(unix)]
 mod connection;
+mod controllers;
 mod drill;
 mod dumps;
 mod environments;
@@ -63,6 +64,7 @@ mod tolerations;
 mod unknowns;
 mod unread;
 mod unread_variables;
+mod validation;
 mod vaults;
 mod volumes;
 mod warnings;

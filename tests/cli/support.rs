@@ -61,6 +61,14 @@ pub fn deployment(name: &str, replicas: usize, pod: &str) -> String {
     workload("Deployment", name, replicas, pod)
 }
 
+/// `spec` is the inside of a flow mapping, and `pod` one entry of another.
+pub fn job(name: &str, spec: &str, pod: &str) -> String {
+    let containers = if pod.contains("containers:") { "" } else { "containers: [{name: app}], " };
+    let template =
+        format!("{{metadata: {{labels: {{app: {name}}}}}, spec: {{restartPolicy: Never, {containers}{pod}}}}}");
+    object("batch/v1", "Job", &format!("{{name: {name}}}"), &format!("spec: {{template: {template}, {spec}}}"))
+}
+
 pub fn requesting(cpu: &str) -> String {
     format!("containers: [{{resources: {{requests: {{cpu: {cpu}}}}}}}]")
 }

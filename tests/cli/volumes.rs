@@ -18,7 +18,9 @@ fn volume(labels: &str, spec: &str) -> String {
         "v1",
         "PersistentVolume",
         &format!("{{name: pv, labels: {{{labels}}}}}"),
-        &format!("spec: {{storageClassName: local, capacity: {{storage: 5Gi}}, accessModes: [ReadWriteOnce], {spec}}}"),
+        &format!(
+            "spec: {{storageClassName: local, capacity: {{storage: 5Gi}}, accessModes: [ReadWriteOnce], csi: {{driver: d}}, {spec}}}"
+        ),
     )
 }
 
@@ -150,4 +152,86 @@ fn a_claim_after_its_workload_is_judged_like_one_before_it() {
         assert_eq!((before.rules(), before.counts()), (after.rules(), after.counts()));
         assert_eq!(before.0["workloads"][0]["eligible"], after.0["workloads"][0]["eligible"]);
     }
+}
+
+fn complete(storage: &str, app: &str) -> Report {
+    check_objects(&(two_nodes() + storage), app, &["--complete"])
+}
+
+fn claim_spec(mode: &str) -> String {
+    format!("spec: {{storageClassName: fast, accessModes: [{mode}], resources: {{requests: {{storage: 1Gi}}}}}}")
+}
+
+#[test]
+fn a_claim_binds_only_a_volume_of_its_attributes_class() {
+    let gold = "volumeAttributesClassName: gold";
+    let app = app(1, &format!("storageClassName: local, {gold}"));
+    complete(&(local_class() + &volume("", "")), &app).says("unbound-claim", "no attributes class");
+    complete(&(local_class() + &volume("", gold)), &app).is_clean();
+}
+
+#[test]
+fn a_claim_with_a_selected_node_gets_only_a_new_volume_there() {
+    let annotated = "{name: data, annotations: {volume.kubernetes.io/selected-node: b}}";
+    let app = |class: &str| app(1, &format!("storageClassName: {class}")).replace("{name: data}", annotated);
+    let report = complete(&class("fast", "a.io/disks", ""), &app("fast"));
+    assert_eq!(report.workload("Deployment/default/web")["eligible"], 1);
+    complete(&(local_class() + &volume("", "")), &app("local")).says("unbound-claim", "made for `b`");
+}
+
+#[test]
+fn a_claim_with_a_selector_needs_a_volume_that_exists() {
+    let app = app(1, "storageClassName: local, selector: {}");
+    let ebs = class("local", "ebs.csi.aws.com", "");
+    complete(&ebs, &app).says("unbound-claim", "even an empty one");
+    assert_eq!(complete(&ebs, &app).verdict(), "fail");
+    assert_eq!(check_objects(&(two_nodes() + &ebs), &app, &[]).verdict(), "unverified");
+    complete(&(ebs + &volume("", "")), &app).is_clean();
+    assert_eq!(complete(&class("local", "a.io/disks", ""), &app).findings(), ["warning unbound-claim:4"]);
+}
+
+#[test]
+fn an_ephemeral_claim_is_named_after_its_pod() {
+    let fast = class("fast", "a.io/disks", "");
+    let pod =
+        format!("volumes: [{{name: tmp, ephemeral: {{volumeClaimTemplate: {{{}}}}}}}]", claim_spec("ReadWriteOncePod"));
+    complete(&fast, &(deployment("etl", 1, &pod) + &job("etl", "", &pod))).is_clean();
+    let with_claim = |owners: &str| {
+        let metadata = format!("{{name: db-0-tmp, ownerReferences: [{owners}]}}");
+        let claim = object("v1", "PersistentVolumeClaim", &metadata, &claim_spec("ReadWriteOnce"));
+        complete(&(fast.clone() + &claim), &workload("StatefulSet", "db", 1, &pod))
+    };
+    with_claim("").says("unbound-claim", "is not the pod's");
+    with_claim("{kind: Pod, name: db-0}").is_clean();
+}
+
+#[test]
+fn a_claim_template_replaces_the_volume_of_its_name() {
+    let template =
+        format!("  volumeClaimTemplates: [{{metadata: {{name: data}}, {}}}]\n---", claim_spec("ReadWriteOnce"));
+    let app = workload("StatefulSet", "db", 2, "volumes: [{name: data, persistentVolumeClaim: {claimName: gone}}]");
+    complete(&class("fast", "a.io/disks", ""), &app.replace("---", &template)).is_clean();
+}
+
+#[test]
+fn a_pod_that_names_its_node_never_gets_a_waiting_claim_bound() {
+    let fast = class("fast", "a.io/disks", "");
+    let pinned = app(1, "storageClassName: fast").replace("volumes:", "nodeName: a\n      volumes:");
+    assert_eq!(complete(&fast, &pinned).findings(), ["error unbound-claim:15"]);
+    complete(&fast.replace("WaitForFirstConsumer", "Immediate"), &pinned).is_clean();
+    complete(&fast, &(pinned + &deployment("other", 1, "volumes: [{persistentVolumeClaim: {claimName: data}}]")))
+        .is_clean();
+}
+
+#[test]
+fn rbd_images_clash_only_in_one_pool_behind_one_monitor() {
+    let user = |name, rbd: &str| deployment(name, 1, &format!("volumes: [{{name: d, rbd: {{image: i, {rbd}}}}}]"));
+    let verdict = |rbd| {
+        check_objects(&node("a", "", ""), &(user("one", "monitors: [m1, m2]") + &user("two", rbd)), &[])
+            .verdict()
+            .to_owned()
+    };
+    assert_eq!(verdict("monitors: [m2], pool: rbd"), "fail");
+    assert_eq!(verdict("monitors: [m2], pool: other"), "pass");
+    assert_eq!(verdict("monitors: [m3]"), "pass");
 }

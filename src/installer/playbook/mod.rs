@@ -45,7 +45,7 @@ pub use version::{Basis, Guess, Version, choose_version};
 
 use super::{Context, LabelNote, NodeSource, Plan, Wording};
 use crate::ansible::{CHECK_THE_LISTING, HostId, Inventory, Resolver};
-use crate::model::{Finding, Severity, Versions, Subject};
+use crate::model::{Finding, Severity, Subject, Versions};
 use crate::source::{Failure, Unknown};
 
 /// One build of an installer, and the inventory that it is given.

@@ -1,7 +1,7 @@
 //! Terms of node and pod affinity, preferred ones too, and spread constraints.
 
 use super::names::{self, Form};
-use super::{Validation, has_no_items, refuse_repeats, require_text};
+use super::{Validation, has_no_items, refuse_empty, refuse_repeats, require_text};
 use crate::kube::template::{self, PREFERRED, REQUIRED};
 use crate::kube::{Field, selectors};
 use crate::model::{Finding, Labels, Versions, value_of};
@@ -15,7 +15,7 @@ pub(super) fn check(affinity: Field, labels: &Labels, found: &mut Validation) {
     for preferred in affinity.get("nodeAffinity").get(PREFERRED).items() {
         let term = weighted(preferred, "preference");
         selectors::node_term(term);
-        check_node_names(term);
+        check_node_term(term);
     }
     for kind in ["podAffinity", "podAntiAffinity"] {
         for term in affinity.get(kind).get(REQUIRED).items() {
@@ -41,7 +41,7 @@ pub(super) fn check_required_nodes(required: Field, found: &mut Validation) {
     let mut faults = Vec::new();
     let mut has_a_valid_term = false;
     for term in required.get("nodeSelectorTerms").items() {
-        check_node_names(term);
+        check_node_term(term);
         let own = invalid_values(term);
         has_a_valid_term |= own.is_empty();
         faults.extend(own);
@@ -56,9 +56,20 @@ pub(super) fn check_required_nodes(required: Field, found: &mut Validation) {
     }
 }
 
-fn check_node_names(term: Field) {
-    for name in term.get("matchFields").items().flat_map(|expression| expression.get("values").items()) {
-        Form::Subdomain.check(name);
+fn check_node_term(term: Field) {
+    check_operators(term);
+    for expression in term.get("matchFields").items() {
+        refuse_empty(expression.get("operator"));
+        for name in expression.get("values").items() {
+            refuse_empty(name);
+            Form::Subdomain.check(name);
+        }
+    }
+}
+
+fn check_operators(selector: Field) {
+    for expression in selector.get("matchExpressions").items() {
+        refuse_empty(expression.get("operator"));
     }
 }
 
@@ -68,7 +79,8 @@ fn invalid_values(selector: Field) -> Vec<Finding> {
     values.filter_map(names::value_fault).collect()
 }
 
-pub(super) fn refuse_invalid_values(selector: Field) {
+pub(super) fn check_label_selector(selector: Field) {
+    check_operators(selector);
     for finding in invalid_values(selector) {
         selector.record(finding);
     }
@@ -76,15 +88,16 @@ pub(super) fn refuse_invalid_values(selector: Field) {
 
 fn check_pod_term(term: Field, labels: &Labels, found: &mut Validation) {
     for namespace in term.get("namespaces").items() {
+        refuse_empty(namespace);
         Form::Label.check(namespace);
     }
-    refuse_invalid_values(term.get("namespaceSelector"));
+    check_label_selector(term.get("namespaceSelector"));
     check_selector_of_pods(term, labels, KEYS_IN_TERMS, found);
 }
 
 fn check_selector_of_pods(term: Field, labels: &Labels, keys_since: u32, found: &mut Validation) {
     let selector = term.get("labelSelector");
-    refuse_invalid_values(selector);
+    check_label_selector(selector);
     let (matching, mismatching) = (term.get("matchLabelKeys"), term.get("mismatchLabelKeys"));
     for list in [matching, mismatching] {
         if !has_no_items(list) && !selector.exists() {
@@ -99,7 +112,11 @@ fn check_selector_of_pods(term: Field, labels: &Labels, keys_since: u32, found: 
         let Some(key) = item.word() else { continue };
         // The server adds the pod's own value to the selector, and then refuses a key that is there twice.
         let uses = requirements.iter().filter(|requirement| requirement.key == key).count();
-        let problem = if uses + usize::from(value_of(labels, &key).is_some()) > 1 {
+        let added =
+            if value_of(labels, &key).is_some() { matching.items().filter(|it| it.is(&key)).count() } else { 0 };
+        let problem = if added > 1 {
+            "has this key twice"
+        } else if uses + added > 1 {
             "has a key that is in `labelSelector` too"
         } else if mismatching.items().any(|other| other.is(&key)) {
             "has a key that is in `mismatchLabelKeys` too"
@@ -116,6 +133,8 @@ pub(super) fn check_spread(constraints: Field, labels: &Labels, found: &mut Vali
         let (key, action) = (constraint.get("topologyKey"), constraint.get("whenUnsatisfiable"));
         require_text(key);
         require_text(action);
+        refuse_empty(constraint.get("nodeAffinityPolicy"));
+        refuse_empty(constraint.get("nodeTaintsPolicy"));
         pairs.push(((key.prose(), action.text()), key));
         if action.is("ScheduleAnyway") && constraint.get("minDomains").exists() {
             constraint.get("minDomains").refuse("is allowed only with DoNotSchedule", "remove it".to_owned());

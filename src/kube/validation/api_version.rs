@@ -22,7 +22,10 @@ fn stable_since(kind: &Kind) -> Option<u32> {
 fn removed_in(kind: &Kind, api_version: &str) -> Option<u32> {
     match (kind, api_version) {
         (Kind::Deployment | Kind::DaemonSet | Kind::ReplicaSet | Kind::Job, "extensions/v1beta1") => Some(16),
-        (Kind::Deployment | Kind::DaemonSet | Kind::ReplicaSet | Kind::StatefulSet, "apps/v1beta1" | "apps/v1beta2") => Some(16),
+        (
+            Kind::Deployment | Kind::DaemonSet | Kind::ReplicaSet | Kind::StatefulSet,
+            "apps/v1beta1" | "apps/v1beta2",
+        ) => Some(16),
         (Kind::StorageClass | Kind::CsiDriver | Kind::CsiNode, "storage.k8s.io/v1beta1") => Some(22),
         (Kind::CsiStorageCapacity, "storage.k8s.io/v1beta1") => Some(27),
         (Kind::PriorityClass, "scheduling.k8s.io/v1beta1") => Some(22),
@@ -52,8 +55,11 @@ pub(super) fn check(kind: &Kind, root: Field, found: &mut Validation) {
         if known.group == "apps" && !root.get("spec").get("selector").exists() {
             help += ", and add a `selector` for the template's labels";
         }
-        found.refuse_in(Versions::since(minor), field.refusal(&format!("names an API that no longer has {kind}"), help));
-    } else if !(matches!(kind, Kind::DeploymentConfig | Kind::Project) && &*written == "v1") && !written.contains(['$', '{']) {
+        found
+            .refuse_in(Versions::since(minor), field.refusal(&format!("names an API that no longer has {kind}"), help));
+    } else if !(matches!(kind, Kind::DeploymentConfig | Kind::Project) && &*written == "v1")
+        && !written.contains(['$', '{'])
+    {
         found.errors.extend(root.value().and_then(|object| kinds::refusal(object, "apiVersion", &stable)));
     }
 }

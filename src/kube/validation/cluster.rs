@@ -27,8 +27,12 @@ pub(super) fn check_node(node: Field, found: &mut Validation) {
         pairs.push(((taint.get("key").text(), taint.get("effect").text()), taint.get("key")));
     }
     refuse_repeats(pairs.into_iter(), "is that of another taint with the same effect");
-    for (resource, field) in ["capacity", "allocatable"].into_iter().flat_map(|key| node.get("status").get(key).entries()) {
-        if (&*resource == "pods" || resources::is_extended(&resource)) && field.quantity().is_some_and(|it| !it.is_whole()) {
+    for (resource, field) in
+        ["capacity", "allocatable"].into_iter().flat_map(|key| node.get("status").get(key).entries())
+    {
+        if (&*resource == "pods" || resources::is_extended(&resource))
+            && field.quantity().is_some_and(|it| !it.is_whole())
+        {
             field.refuse("must be a whole number", None);
         }
     }
@@ -58,7 +62,9 @@ pub(super) fn check_priority_class(class: Field) {
 pub fn second_default_priority(objects: &ObjectIndex) -> Option<Finding> {
     let mut defaults: Vec<_> = objects
         .objects()
-        .filter(|object| matches!(object.body, Body::PriorityClass { is_default: true, .. }) && object.unverified.is_none())
+        .filter(|object| {
+            matches!(object.body, Body::PriorityClass { is_default: true, .. }) && object.unverified.is_none()
+        })
         .collect();
     defaults.sort_by_key(|object| !object.is_live);
     let first = defaults.first()?;
@@ -103,8 +109,11 @@ fn check_order_of_bounds(limit: Field) {
         for (resource, field) in limit.get(lower).entries() {
             let Some(own) = field.quantity() else { continue };
             for upper in &BOUNDS[position + 1..] {
-                let Some(bound) = Amount::of(&limit.get(upper).amounts(), &resource).map(|it| it.quantity) else { continue };
-                let must_be_equal = (lower, *upper) == ("defaultRequest", "default") && !resources::may_be_overcommitted(&resource);
+                let Some(bound) = Amount::of(&limit.get(upper).amounts(), &resource).map(|it| it.quantity) else {
+                    continue;
+                };
+                let must_be_equal =
+                    (lower, *upper) == ("defaultRequest", "default") && !resources::may_be_overcommitted(&resource);
                 if own > bound {
                     field.refuse(&format!("in `{lower}` must not be above that in `{upper}`"), None);
                     break;

@@ -155,6 +155,13 @@ fn require_text(field: Field) {
     }
 }
 
+/// For a field that may be left out, but in which the empty string does not stand for the default.
+fn refuse_empty(field: Field) {
+    if field.is("") {
+        field.refuse("must not be empty", None);
+    }
+}
+
 /// Refuses each field whose key an earlier one has.
 fn refuse_repeats<'a, K: Eq + std::hash::Hash>(fields: impl Iterator<Item = (K, Field<'a>)>, problem: &str) {
     let mut seen = foldhash::HashSet::default();

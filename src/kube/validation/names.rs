@@ -88,7 +88,11 @@ pub(super) fn check_metadata(object: &Object, root: Field, found: &mut Validatio
 fn check_length(kind: &Kind, name: Field, spec: Field, found: &mut Validation) {
     let Some(text) = name.word().filter(|text| !text.contains('$')) else { return };
     let too_long = |most: usize, why: &str| {
-        if text.len() > most { name.refusal(&format!("may have at most {most} characters"), why.to_owned()) } else { None }
+        if text.len() > most {
+            name.refusal(&format!("may have at most {most} characters"), why.to_owned())
+        } else {
+            None
+        }
     };
     match kind {
         Kind::CronJob => found.errors.extend(too_long(52, "shorten it: each Job's name adds 11 characters")),
@@ -106,7 +110,8 @@ fn check_length(kind: &Kind, name: Field, spec: Field, found: &mut Validation) {
         }
         Kind::StatefulSet if text.len() <= 63 => {
             // The hash is a random 32-bit number in decimal, so one in four has fewer than ten digits.
-            let help = "shorten it: the label `controller-revision-hash` adds up to 11, and no pod is made if it has over 63";
+            let help =
+                "shorten it: the label `controller-revision-hash` adds up to 11, and no pod is made if it has over 63";
             match too_long(52, help) {
                 Some(finding) if text.len() > 56 => found.errors.push(finding),
                 Some(finding) => found.warnings.push(finding.at_most(Severity::Warning)),
@@ -120,7 +125,8 @@ fn check_length(kind: &Kind, name: Field, spec: Field, found: &mut Validation) {
 /// Many tools' own files have an `apiVersion` and a `kind`, and need no name. Those have no `spec` or namespace.
 pub(super) fn check_custom_resource(root: Field, found: &mut Validation) {
     let metadata = root.get("metadata");
-    let is_applied = root.get("apiVersion").exists() && (root.get("spec").exists() || metadata.get("namespace").exists());
+    let is_applied =
+        root.get("apiVersion").exists() && (root.get("spec").exists() || metadata.get("namespace").exists());
     if is_applied && is_blank(metadata.get("name")) && is_blank(metadata.get("generateName")) {
         found.refuse_as_incomplete(metadata.get("name").refusal("is required here", None));
     }

@@ -1,17 +1,30 @@
 //! A pod's spec: its containers and their ports, its tolerations, its volumes, and the names that it gives.
 
 use super::names::{self, Form};
-use super::{Validation, affinity, by_text, has_no_items, is_blank, refuse_repeats, require_text, resources, storage};
+use super::{
+    Validation, affinity, by_text, has_no_items, is_blank, refuse_empty, refuse_repeats, require_text, resources,
+    storage,
+};
 use crate::kube::Field;
 use crate::kube::template::DISKS;
-use crate::model::{Labels, Versions};
+use crate::model::Labels;
 
 /// `labels` are the pod's, its controller's included.
 pub(super) fn check(spec: Field, labels: &Labels, found: &mut Validation) {
-    spec.check_spelling(&["containers", "initContainers", "hostNetwork", "volumes", "overhead", "schedulingGates", "resources"]);
+    spec.check_spelling(&[
+        "containers",
+        "initContainers",
+        "hostNetwork",
+        "volumes",
+        "overhead",
+        "schedulingGates",
+        "resources",
+    ]);
     for key in ["nodeName", "priorityClassName", "runtimeClassName"] {
         Form::Subdomain.check(spec.get(key));
     }
+    refuse_empty(spec.get("runtimeClassName"));
+    refuse_empty(spec.get("preemptionPolicy"));
     check_containers(spec, found);
     check_tolerations(spec.get("tolerations"), found);
     check_gates(spec, found);
@@ -48,7 +61,6 @@ fn check_containers(spec: Field, found: &mut Validation) {
     let host_network = spec.get("hostNetwork").flag();
     check_host_ports(containers.items(), host_network);
     for container in containers.items() {
-        check_restart_policy(container.get("restartPolicy"), false, found);
         if host_network {
             check_ports_on_host_network(container);
         }
@@ -56,15 +68,6 @@ fn check_containers(spec: Field, found: &mut Validation) {
     for container in init_containers.items() {
         // They run one at a time, so each is compared only with itself.
         check_host_ports(std::iter::once(container), host_network);
-        check_restart_policy(container.get("restartPolicy"), true, found);
-    }
-}
-
-fn check_restart_policy(policy: Field, is_init: bool, found: &mut Validation) {
-    let Some(is_always) = policy.one_of(&[("Always", true), ("Never", false), ("OnFailure", false)]) else { return };
-    if !(is_init && is_always) {
-        let refusal = policy.refusal("is allowed only in an init container, as Always", "remove it".to_owned());
-        found.refuse_in(Versions::between(28, 34), refusal);
     }
 }
 
@@ -122,7 +125,6 @@ pub(super) fn check_volumes<'a>(volumes: impl Iterator<Item = Field<'a>>) {
     let mut names = Vec::new();
     for volume in volumes {
         volume.check_spelling(&["persistentVolumeClaim", "ephemeral"]);
-        require_text(volume.get("name"));
         Form::Label.check(volume.get("name"));
         names.extend(by_text(volume.get("name")));
         storage::refuse_second_source(volume);
@@ -132,6 +134,7 @@ pub(super) fn check_volumes<'a>(volumes: impl Iterator<Item = Field<'a>>) {
             require_text(claim.get("claimName"));
         }
         if volume.get("ephemeral").exists() {
+            require_text(volume.get("name"));
             storage::check_claim(volume.get("ephemeral").get("volumeClaimTemplate").required().get("spec"));
         }
         for (source, id) in DISKS {

@@ -22,12 +22,16 @@ pub(super) fn may_be_overcommitted(resource: &str) -> bool {
 
 pub(super) fn check_name(resource: &str, field: Field) {
     let is_known = resource.contains('/') || STANDARD.contains(&resource) || is_huge_pages(resource);
-    if resource.contains(['$', '{']) || (is_known && pair_fault(resource, "").is_none() && !resource.starts_with("requests.")) {
+    if resource.contains(['$', '{'])
+        || (is_known && pair_fault(resource, "").is_none() && !resource.starts_with("requests."))
+    {
         return;
     }
     let help = match STANDARD.iter().find(|known| spelling::is_near(known, resource)) {
         Some(meant) => format!("did you mean `{meant}`?"),
-        None => "there are cpu, memory, ephemeral-storage, hugepages-SIZE, and devices such as nvidia.com/gpu".to_owned(),
+        None => {
+            "there are cpu, memory, ephemeral-storage, hugepages-SIZE, and devices such as nvidia.com/gpu".to_owned()
+        }
     };
     field.refuse("is not a resource that a container can ask for", help);
 }
@@ -59,7 +63,8 @@ pub(super) fn check_pod_level(spec: Field, found: &mut Validation) {
         found.refuse_new_field(POD_LEVEL, resources.refusal("is not allowed on a Windows pod as a whole", None));
     }
     if resources.get("claims").exists() {
-        found.refuse_new_field(POD_LEVEL, resources.get("claims").refusal("is not allowed on the pod as a whole", None));
+        found
+            .refuse_new_field(POD_LEVEL, resources.get("claims").refusal("is not allowed on the pod as a whole", None));
     }
     for (resource, field) in resources.get("requests").entries().chain(resources.get("limits").entries()) {
         let refusal = if is_cpu_or_memory(&resource) || is_huge_pages(&resource) {
@@ -131,7 +136,8 @@ fn of_requirements(requests: &[Amount], limits: &[Amount]) -> Vec<ResourceFault>
                 faults.push(fault.beside(limit, "the limit is"));
             }
             None => {
-                let fault = ResourceFault::new(request, "is requested with no limit", "write the same amount under `limits`");
+                let fault =
+                    ResourceFault::new(request, "is requested with no limit", "write the same amount under `limits`");
                 faults.push(ResourceFault { is_lack_of_a_default: true, ..fault });
             }
         }
@@ -163,7 +169,9 @@ fn above_the_pod(demand: &Demand) -> Vec<ResourceFault> {
     for (of_containers, of_pod, problem, title) in comparisons {
         for amount in of_containers {
             if let Some(own) = Amount::of(of_pod, &amount.resource).filter(|own| own.quantity < amount.quantity) {
-                faults.push(ResourceFault::new(own, problem, "raise the pod's, or lower the containers'").beside(amount, title));
+                faults.push(
+                    ResourceFault::new(own, problem, "raise the pod's, or lower the containers'").beside(amount, title),
+                );
             }
         }
     }

@@ -1,20 +1,49 @@
 //! Claims, volumes, storage classes, and what CSI drivers publish.
 
 use super::names::Form;
-use super::{Validation, affinity, by_text, has_no_items, refuse_repeats, require_text};
+use super::{Validation, affinity, by_text, has_no_items, refuse_empty, refuse_repeats, require_text};
 use crate::kube::Field;
 use crate::model::{Quantity, pair_fault};
 
 /// Of a pod's volumes and of persistent ones.
 const SOURCES: [&str; 31] = [
-    "awsElasticBlockStore", "azureDisk", "azureFile", "cephfs", "cinder", "configMap", "csi", "downwardAPI", "emptyDir",
-    "ephemeral", "fc", "flexVolume", "flocker", "gcePersistentDisk", "gitRepo", "glusterfs", "hostPath", "image", "iscsi",
-    "local", "nfs", "persistentVolumeClaim", "photonPersistentDisk", "portworxVolume", "projected", "quobyte", "rbd",
-    "scaleIO", "secret", "storageos", "vsphereVolume",
+    "awsElasticBlockStore",
+    "azureDisk",
+    "azureFile",
+    "cephfs",
+    "cinder",
+    "configMap",
+    "csi",
+    "downwardAPI",
+    "emptyDir",
+    "ephemeral",
+    "fc",
+    "flexVolume",
+    "flocker",
+    "gcePersistentDisk",
+    "gitRepo",
+    "glusterfs",
+    "hostPath",
+    "image",
+    "iscsi",
+    "local",
+    "nfs",
+    "persistentVolumeClaim",
+    "photonPersistentDisk",
+    "portworxVolume",
+    "projected",
+    "quobyte",
+    "rbd",
+    "scaleIO",
+    "secret",
+    "storageos",
+    "vsphereVolume",
 ];
 
 fn sources(volume: Field<'_>) -> impl Iterator<Item = Field<'_>> {
-    let written = volume.entries().filter(|(key, field)| SOURCES.contains(&&**key) && field.value().is_some_and(|it| !it.is_null()));
+    let written = volume
+        .entries()
+        .filter(|(key, field)| SOURCES.contains(&&**key) && field.value().is_some_and(|it| !it.is_null()));
     written.map(|(_, field)| field)
 }
 
@@ -33,6 +62,9 @@ fn check_terms(spec: Field, size: Field) {
     } else if modes.items().any(|mode| is_single(&mode)) && !modes.items().all(|mode| is_single(&mode)) {
         modes.refuse("may not have ReadWriteOncePod beside another mode", None);
     }
+    for mode in modes.items().chain([spec.get("volumeMode")]) {
+        refuse_empty(mode);
+    }
     if size.quantity() == Some(Quantity::default()) {
         size.refuse("must be above 0", None);
     }
@@ -43,7 +75,7 @@ fn check_terms(spec: Field, size: Field) {
 pub(super) fn check_claim(spec: Field) {
     spec.check_spelling(&["selector", "volumeMode", "volumeAttributesClassName"]);
     check_terms(spec, spec.get("resources").get("requests").get("storage"));
-    affinity::refuse_invalid_values(spec.get("selector"));
+    affinity::check_label_selector(spec.get("selector"));
 }
 
 pub(super) fn check_volume(spec: Field, found: &mut Validation) {
@@ -88,7 +120,7 @@ pub(super) fn check_class(class: Field) {
 pub(super) fn check_capacity(capacity: Field) {
     require_text(capacity.get("storageClassName"));
     Form::Subdomain.check(capacity.get("storageClassName"));
-    affinity::refuse_invalid_values(capacity.get("nodeTopology"));
+    affinity::check_label_selector(capacity.get("nodeTopology"));
 }
 
 pub(super) fn check_csi_node(node: Field) {

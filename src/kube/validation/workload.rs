@@ -53,7 +53,7 @@ fn check_selector(kind: &Kind, root: Field, controller: &Controller, found: &mut
             selector.located_labels().map(|(key, value, span)| Requirement::equal(key, value, span)).collect()
         }
         _ => {
-            affinity::refuse_invalid_values(selector);
+            affinity::check_label_selector(selector);
             label_selector(selector).unwrap_or_default()
         }
     };
@@ -66,7 +66,10 @@ fn check_selector(kind: &Kind, root: Field, controller: &Controller, found: &mut
             return check_generated_selector(kind, selector, &requirements, &controller.template.pod.labels);
         }
         Kind::ReplicationController => requirements.is_empty(),
-        _ => !selector.exists() && ["extensions/v1beta1", "apps/v1beta1"].iter().any(|old| root.get("apiVersion").is(old)),
+        _ => {
+            !selector.exists()
+                && ["extensions/v1beta1", "apps/v1beta1"].iter().any(|old| root.get("apiVersion").is(old))
+        }
     };
     if is_defaulted {
         if labels.is_empty() {

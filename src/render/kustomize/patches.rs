@@ -72,7 +72,9 @@ pub fn mark(
         mark_each(documents, entry, "a transformer", |_| true);
     }
     let reaches_pods = |entry: &&Value| {
-        ["includeSelectors", "includeTemplates", "fields"].iter().any(|key| entry.get(key).is_some_and(Value::is_truthy))
+        ["includeSelectors", "includeTemplates", "fields"]
+            .iter()
+            .any(|key| entry.get(key).is_some_and(Value::is_truthy))
     };
     let labels = list(kustomization, "labels").iter().filter(reaches_pods);
     for entry in kustomization.get("commonLabels").into_iter().chain(labels) {
