@@ -143,9 +143,6 @@ impl Object {
             }
             None => return None,
         };
-        if object.controller().is_some() && !metadata.get("generateName").exists() {
-            metadata.get("name").required();
-        }
         let set_by_the_server = [metadata.get("uid"), metadata.get("resourceVersion"), root.get("status").get("phase")];
         object.is_live = set_by_the_server.iter().any(|field| field.exists());
         object.is_generated = !metadata.get("name").exists();

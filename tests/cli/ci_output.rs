@@ -27,6 +27,8 @@ fn sarif_schema() -> PathBuf {
 /// Errors with and without a line or a fix, a warning and a note, under awkward names.
 fn awkward(command: &str, format: &str) -> Run {
     let app = deployment("\"\\n::stop-commands::w%0A[a](b){0}\"", 1, "nodeSelector: {zone: eats}")
+        // Only an object from a cluster is not refused for such a name.
+        .replace("metadata: {name:", "metadata: {uid: u, name:")
         .replace("{labels: {app:", "{annotations: {app:")
         + &deployment("web", 1, "priorityClassName: high");
     Project::new()
@@ -121,6 +123,7 @@ fn a_fix_names_each_file_once() {
 #[test]
 fn an_annotation_that_is_too_long_says_that_it_is_cut() {
     let app = deployment(&"é".repeat(5000), 1, "nodeSelector: {zone: north}").replace("{labels:", "{annotations:");
+    let app = app.replace("metadata: {name:", "metadata: {uid: u, name:");
     let run = Project::new().file("app.yaml", two_nodes() + &app).run(&["check", "app.yaml", "--format", "github"]);
     let message = run.out.lines().next().unwrap().splitn(3, "::").last().unwrap();
     assert!(message.chars().count() <= 4096 && message.ends_with("prints the rest"), "{message}");

@@ -32,7 +32,7 @@ fn only_some_controllers_replace_a_pod() {
     let alone = |app: String| two_nodes() + &app;
     gives(&alone(deployment("web", 1, "{}")), &[], "pass", &["a: web 1/1 300"]);
     gives(&alone(workload("StatefulSet", "db", 1, "{}")), &[], "fail", &["a: db 0/1 null"]);
-    gives(&alone(object("v1", "Pod", "{name: p}", "spec: {}")), &[], "fail", &["a: p 0/1 null"]);
+    gives(&alone(object("v1", "Pod", "{name: p}", "spec: {containers: [{}]}")), &[], "fail", &["a: p 0/1 null"]);
     gives(&alone(workload("DaemonSet", "agent", 1, "{}")), &[], "pass", &[]);
     let database = resource("postgresql.cnpg.io/v1", "Cluster", "storage: {size: 1Gi}");
     gives(&(workers() + &database), &[], "unverified", &["a: x 0/1 null"]);
@@ -121,7 +121,7 @@ fn a_replacement_gets_an_ephemeral_volume_of_its_own() {
     let volume = |node: &str| {
         let term = format!("{{matchExpressions: [{{key: {HOST}, operator: In, values: [{node}]}}]}}");
         let spec = format!(
-            "spec: {{storageClassName: disks, capacity: {{storage: 1Gi}}, accessModes: [ReadWriteOnce], \
+            "spec: {{storageClassName: disks, capacity: {{storage: 1Gi}}, accessModes: [ReadWriteOnce], local: {{}}, \
              nodeAffinity: {{required: {{nodeSelectorTerms: [{term}]}}}}}}"
         );
         object("v1", "PersistentVolume", &format!("{{name: {node}}}"), &spec)

@@ -31,7 +31,7 @@ fn a_slip_in_the_kind_or_the_group_is_an_error() {
     assert_eq!(check("Deployment", "deployment").findings(), ["error invalid-object:2"]);
     assert_eq!(check("apps/v1", "app/v1").findings(), ["error invalid-object:1"]);
     assert_eq!(check("{name: web}", "{}").findings(), ["error invalid-object:3"]);
-    check("apps/v1", "extensions/v1beta1").is_clean();
+    assert_eq!(check("apps/v1", "extensions/v1beta1").findings(), ["warning invalid-object:1"]);
 }
 
 #[test]

@@ -96,22 +96,29 @@ fn monitoring_claims_for_each_of_its_pods() {
 
 #[test]
 fn a_volume_given_with_the_inventory_counts() {
-    let volume =
-        object("v1", "PersistentVolume", "{name: v}", "spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce]}");
+    let volume = object(
+        "v1",
+        "PersistentVolume",
+        "{name: v}",
+        "spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], nfs: {}}",
+    );
     with_etcd("3.9", BROKER).file("volume.yaml", volume).check_with(&["volume.yaml"]).is_clean();
 }
 
 #[test]
 fn a_claim_written_for_a_pod_that_makes_its_own_is_named() {
     let terms = "accessModes: [ReadWriteOnce], storageClassName: ''";
-    let storage =
-        object("v1", "PersistentVolume", "{name: v}", &format!("spec: {{capacity: {{storage: 9Gi}}, {terms}}}"))
-            + &object(
-                "v1",
-                "PersistentVolumeClaim",
-                "{name: mine}",
-                &format!("spec: {{resources: {{requests: {{storage: 9Gi}}}}, {terms}}}"),
-            );
+    let storage = object(
+        "v1",
+        "PersistentVolume",
+        "{name: v}",
+        &format!("spec: {{capacity: {{storage: 9Gi}}, nfs: {{}}, {terms}}}"),
+    ) + &object(
+        "v1",
+        "PersistentVolumeClaim",
+        "{name: mine}",
+        &format!("spec: {{resources: {{requests: {{storage: 9Gi}}}}, {terms}}}"),
+    );
     let report = check_objects(&(two_nodes() + &storage), &awx("replicas: 1"), &["--complete"]);
     report.says("unbound-claim", "this pod uses `postgres-15-x-postgres-15-0`, never `mine`");
 }

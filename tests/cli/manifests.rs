@@ -7,20 +7,22 @@ const WEB: &str = "Deployment/default/web";
 
 #[test]
 fn each_kind_asks_for_its_own_number_of_pods() {
-    let template = "template: {spec: {containers: []}}";
+    let template = "selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{}]}}";
+    let plain = template.replace("{matchLabels: {a: b}}", "{a: b}");
+    let of_job = "template: {spec: {restartPolicy: Never, containers: [{}]}}";
     let app = [
-        object("v1", "Pod", "{name: p}", "spec: {}"),
-        object("v1", "ReplicationController", "{name: rc}", &format!("spec: {{replicas: 2, {template}}}")),
+        object("v1", "Pod", "{name: p}", "spec: {containers: [{}]}"),
+        object("v1", "ReplicationController", "{name: rc}", &format!("spec: {{replicas: 2, {plain}}}")),
         object("apps/v1", "ReplicaSet", "{name: rs, namespace: shop}", &format!("spec: {{{template}}}")),
         object("apps/v1", "DaemonSet", "{name: ds}", &format!("spec: {{{template}}}")),
-        object("batch/v1", "Job", "{name: job}", &format!("spec: {{parallelism: 9, completions: 3, {template}}}")),
+        object("batch/v1", "Job", "{name: job}", &format!("spec: {{parallelism: 9, completions: 3, {of_job}}}")),
         object(
             "batch/v1",
             "CronJob",
             "{name: cron}",
-            &format!("spec: {{jobTemplate: {{spec: {{parallelism: 2, {template}}}}}}}"),
+            &format!("spec: {{jobTemplate: {{spec: {{parallelism: 2, {of_job}}}}}}}"),
         ),
-        object("apps.openshift.io/v1", "DeploymentConfig", "{name: dc}", &format!("spec: {{replicas: 4, {template}}}")),
+        object("apps.openshift.io/v1", "DeploymentConfig", "{name: dc}", &format!("spec: {{replicas: 4, {plain}}}")),
         object("v1", "Secret", "{name: s}", "data: {}"),
         object("longhorn.io/v1beta2", "Node", "{name: not-a-node}", "spec: {}"),
     ];
@@ -39,8 +41,10 @@ fn each_kind_asks_for_its_own_number_of_pods() {
 
 #[test]
 fn every_way_of_saving_a_manifest_reads_alike() {
-    let pod = |name| json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": {}});
-    let yaml = object("v1", "Pod", "{name: p}", "spec: {}") + &object("v1", "Pod", "{name: q}", "spec: {}");
+    let pod =
+        |name| json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name}, "spec": {"containers": [{}]}});
+    let spec = "spec: {containers: [{}]}";
+    let yaml = object("v1", "Pod", "{name: p}", spec) + &object("v1", "Pod", "{name: q}", spec);
     let forms = [
         format!("\u{feff}---\n# Source\n---\n{yaml}").replace('\n', "\r\n").into_bytes(),
         format!("\u{feff}{yaml}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -286,7 +290,7 @@ fn a_comment_silences_a_finding_in_a_manifest() {
 
 #[test]
 fn jobs_that_run_at_other_times_are_not_added_up() {
-    let pod = |cpu| format!("template: {{spec: {{{}}}}}", requesting(cpu));
+    let pod = |cpu| format!("template: {{spec: {{restartPolicy: Never, {}}}}}", requesting(cpu));
     let cron = |name, cpu| {
         object(
             "batch/v1",

@@ -139,8 +139,12 @@ fn an_operators_running_pods_are_replaced_and_its_claims_adopted() {
         object("v1", "Pod", &metadata, &format!("spec: {{nodeName: {node}, {}}}", requesting("2")))
             + &object("v1", "PersistentVolumeClaim", &metadata, claim)
     };
-    let volume =
-        object("v1", "PersistentVolume", "{name: v}", "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}}");
+    let volume = object(
+        "v1",
+        "PersistentVolume",
+        "{name: v}",
+        "spec: {accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, nfs: {}}",
+    );
     let dump = two_nodes() + &volume + &[(1, "a"), (2, "b")].map(running).concat();
     check_objects(&dump, &cluster, &["--complete"]).is_clean();
     // After a failover the numbers go on.
@@ -181,7 +185,7 @@ fn some_provisioners_refuse_read_write_many() {
         "v1",
         "PersistentVolume",
         "{name: v}",
-        "spec: {storageClassName: usual, accessModes: [ReadWriteMany], capacity: {storage: 1Gi}}",
+        "spec: {storageClassName: usual, accessModes: [ReadWriteMany], capacity: {storage: 1Gi}, nfs: {}}",
     );
     check("ebs.csi.aws.com", &(claim("") + &user + &volume)).is_clean();
     assert_eq!(
@@ -239,7 +243,10 @@ fn a_slip_in_a_profiled_kind_is_an_error() {
 #[test]
 fn a_job_that_can_run_in_waves_is_no_error() {
     let job = |parallelism: usize, cpu| {
-        let spec = format!("spec: {{parallelism: {parallelism}, template: {{spec: {{{}}}}}}}", requesting(cpu));
+        let spec = format!(
+            "spec: {{parallelism: {parallelism}, template: {{spec: {{restartPolicy: Never, {}}}}}}}",
+            requesting(cpu)
+        );
         object("batch/v1", "Job", "{name: j}", &spec)
     };
     let check = |app: String| check_objects(&node("a", "", ""), &app, &[]);

@@ -3,7 +3,8 @@
 use crate::support::*;
 
 const STRANDED: &str = "nodeSelector: {disk: ssd}";
-const POD: &str = r#"{apiVersion: "v1", kind: "Pod", metadata: {name: "p"}, spec: {nodeSelector: {disk: "ssd"}}}"#;
+const POD: &str =
+    r#"{apiVersion: "v1", kind: "Pod", metadata: {name: "p"}, spec: {nodeSelector: {disk: "ssd"}, containers: [{}]}}"#;
 const KUBESPRAY: &str = "[kube_control_plane]\nc\n[etcd]\nc\n[kube_node]\nw\n";
 const NO_NODE_HAS_IT: &str = "coredns_deployment_nodeselector: 'disk: ssd'\n";
 

@@ -46,10 +46,10 @@ pub fn object(version: &str, kind: &str, metadata: &str, rest: &str) -> String {
     format!("apiVersion: {version}\nkind: {kind}\nmetadata: {metadata}\n{rest}\n---\n")
 }
 
-/// Its pods have the label `app: <name>`, and the lines of `pod` start on line 10.
+/// Its pods have the label `app: <name>`, and a container unless `pod` has its own. The lines of `pod` start on line 10.
 pub fn workload(kind: &str, name: &str, replicas: usize, pod: &str) -> String {
     let containers = if pod.contains("containers:") { "" } else { "containers: [{name: app}]" };
-    let pod = pod.replace('\n', "\n      ");
+    let pod = if pod == "{}" { String::new() } else { pod.replace('\n', "\n      ") };
     let labels = format!("{{app: {name}}}");
     let spec = format!(
         "spec:\n  <<: {{replicas: {replicas}, selector: {{matchLabels: {labels}}}, strategy: {{type: Recreate}}}}\n  template:\n    metadata: {{labels: {labels}}}\n    spec:\n      {containers}\n      {pod}"

@@ -98,7 +98,7 @@ fn kubectl_and_kustomize_differ_on_latin_1_and_the_first_line() {
 
 #[test]
 fn json_is_read_as_json() {
-    let odd = r#"{"a": "\ud83d\ude00 \/"}"#;
+    let odd = r#"{"a": "\ud83d\ude00 \/", "containers": [{}]}"#;
     let pod = format!(r#"{{"apiVersion": "v1", "kind": "Pod", "metadata": {{"name": "p"}}, "spec": {odd}}}"#);
     check_file(format!("\t{pod}")).is_clean();
     check_variables(odd).is_clean();
