@@ -115,7 +115,9 @@ pub fn add_affinity(pod: &mut Pod, affinity: Field) {
     }
     for (kind, sign) in [("podAffinity", 1), ("podAntiAffinity", -1)] {
         for item in affinity.get(kind).get(PREFERRED).items() {
-            if let Some(term) = pod_term(item.get("podAffinityTerm"), &pod.labels) {
+            if item.get("podAffinityTerm").exists()
+                && let Some(term) = pod_term(item.get("podAffinityTerm"), &pod.labels)
+            {
                 pod.preferences.get_or_insert_default().pods.push((sign * weight(item), term));
             }
         }
@@ -180,7 +182,7 @@ fn pod_selector(term: Field, labels: &Labels) -> Option<Vec<Requirement>> {
     Some(selector)
 }
 
-pub(super) fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
+fn pod_term(term: Field, labels: &Labels) -> Option<PodTerm> {
     term.only_keys(&[
         "labelSelector",
         "topologyKey",

@@ -2,7 +2,7 @@
 
 use super::names::{self, Form};
 use super::{Validation, has_no_items, refuse_empty, refuse_repeats, require_text};
-use crate::kube::template::{self, PREFERRED, REQUIRED};
+use crate::kube::template::{PREFERRED, REQUIRED};
 use crate::kube::{Field, selectors};
 use crate::model::{Finding, Labels, Versions, value_of};
 
@@ -13,9 +13,7 @@ const KEYS_IN_TERMS: u32 = 31;
 pub(super) fn check(affinity: Field, labels: &Labels, found: &mut Validation) {
     check_required_nodes(affinity.get("nodeAffinity").get(REQUIRED), found);
     for preferred in affinity.get("nodeAffinity").get(PREFERRED).items() {
-        let term = weighted(preferred, "preference");
-        selectors::node_term(term);
-        check_node_term(term);
+        check_node_term(weighted(preferred, "preference"));
     }
     for kind in ["podAffinity", "podAntiAffinity"] {
         for term in affinity.get(kind).get(REQUIRED).items() {
@@ -24,7 +22,6 @@ pub(super) fn check(affinity: Field, labels: &Labels, found: &mut Validation) {
         for preferred in affinity.get(kind).get(PREFERRED).items() {
             let term = weighted(preferred, "podAffinityTerm");
             if !preferred.has_faults() && term.required().exists() {
-                template::pod_term(term, labels);
                 check_pod_term(term, labels, found);
             }
         }
@@ -33,7 +30,7 @@ pub(super) fn check(affinity: Field, labels: &Labels, found: &mut Validation) {
 
 /// The term of a preference, which is under `key`.
 fn weighted<'a>(preferred: Field<'a>, key: &'static str) -> Field<'a> {
-    preferred.only_keys(&["weight", key]).get("weight").required().integer(1..=100);
+    preferred.only_keys(&["weight", key]).get("weight").required();
     preferred.get(key)
 }
 
