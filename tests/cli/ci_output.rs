@@ -26,10 +26,9 @@ fn sarif_schema() -> PathBuf {
 
 /// Errors with and without a line or a fix, a warning and a note, under awkward names.
 fn awkward(command: &str, format: &str) -> Run {
-    let app = deployment("\"\\n::stop-commands::w%0A[a](b){0}\"", 1, "nodeSelector: {zone: eats}")
-        // Only an object from a cluster is not refused for such a name.
-        .replace("metadata: {name:", "metadata: {uid: u, name:")
-        .replace("{labels: {app:", "{annotations: {app:")
+    // A name with `$` is not refused, since something may fill it in.
+    let app = deployment("odd", 1, "nodeSelector: {zone: eats}")
+        .replace("{name: odd}", "{name: \"\\n::stop-commands::w%0A[a](b){0}$\"}")
         + &deployment("web", 1, "priorityClassName: high");
     Project::new()
         .file("a b,c:#é.yaml", two_nodes() + &app)
@@ -47,7 +46,7 @@ fn sarif_is_valid_and_users_text_stays_text() {
         json!([first["ruleId"], first["level"], place["artifactLocation"]["uri"], place["region"]["startLine"]]),
         json!(["no-matching-node", "error", "a%20b%2Cc%3A%23%C3%A9.yaml", 22])
     );
-    assert!(first["message"]["text"].as_str().unwrap().contains(r"\n::stop-commands::w%0A\[a\](b){{0}} has no node"));
+    assert!(first["message"]["text"].as_str().unwrap().contains(r"\n::stop-commands::w%0A\[a\](b){{0}}$ has no node"));
     assert_eq!(first["fixes"][0]["artifactChanges"][0]["replacements"][0]["insertedContent"]["text"], "east");
     assert_ne!(faults(&sarif_schema(), &json!({"version": "2.1.0", "runs": [{}]})), "");
 }

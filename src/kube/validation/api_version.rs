@@ -43,7 +43,7 @@ fn removed_in(kind: &Kind, api_version: &str) -> Option<u32> {
 pub(super) fn check(kind: &Kind, root: Field, found: &mut Validation) {
     let field = root.get("apiVersion");
     // An item of a list may take its version from that.
-    let (Some(written), Some(known)) = (field.word(), kinds::of(kind)) else { return };
+    let (Some(written), Some(known)) = (field.text(), kinds::of(kind)) else { return };
     let stable = known.api_version("v1");
     if *written == *stable {
         if let Some(since) = stable_since(kind) {

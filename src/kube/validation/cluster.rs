@@ -41,7 +41,11 @@ pub(super) fn check_node(node: Field, found: &mut Validation) {
 pub(super) fn check_runtime_class(class: Field, found: &mut Validation) {
     class.check_spelling(&["scheduling", "overhead"]);
     class.get("scheduling").only_keys(&["nodeSelector", "tolerations"]);
-    pod::check_tolerations(class.get("scheduling").get("tolerations"), found);
+    let tolerations = class.get("scheduling").get("tolerations");
+    pod::check_tolerations(tolerations, found);
+    let keyed =
+        tolerations.items().map(|item| (["key", "operator", "value", "effect"].map(|key| item.get(key).word()), item));
+    refuse_repeats(keyed, "has this toleration already");
     resources::check_amounts(class.get("overhead").only_keys(&["podFixed"]).get("podFixed"), found);
 }
 

@@ -3,7 +3,7 @@
 use super::{Validation, is_blank};
 use crate::kube::controller::spec_of;
 use crate::kube::{Field, Object, job};
-use crate::model::{Kind, Severity, pair_fault};
+use crate::model::{Kind, Severity, Versions, pair_fault};
 
 /// A name as RFC 1123 has it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,6 +47,14 @@ impl Form {
     }
 }
 
+/// The name of a CSI driver, in which case is ignored.
+pub(super) fn check_driver(field: Field) {
+    match field.prose() {
+        Some(name) => Form::Subdomain.check_as(field, &name.to_lowercase()),
+        None => _ = field.required(),
+    }
+}
+
 /// For a text that must be a label's key, or have that form. An absent or empty one passes.
 pub(super) fn check_key(field: Field) {
     if !is_blank(field) {
@@ -69,8 +77,12 @@ pub(super) fn check_metadata(object: &Object, root: Field, found: &mut Validatio
     let form = match object.kind {
         // A StatefulSet's pods have its name in their host names.
         Kind::Namespace | Kind::Project | Kind::StatefulSet => Form::Label,
-        // A driver's name may have capitals.
-        Kind::CsiDriver if !is_blank(name) => return,
+        Kind::CsiDriver if !is_blank(name) => {
+            if name.text().is_some_and(|name| name.contains(char::is_uppercase) && !name.contains('$')) {
+                found.refuse_in(Versions::since(34), name.refusal("may not have capitals", None));
+            }
+            return check_driver(name);
+        }
         _ => Form::Subdomain,
     };
     if !is_blank(name) {

@@ -1,6 +1,8 @@
 //! Claims, volumes, storage classes, and what CSI drivers publish.
 
-use super::names::Form;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::names::{self, Form};
 use super::{Validation, affinity, by_text, has_no_items, refuse_empty, refuse_repeats, require_text};
 use crate::kube::Field;
 use crate::model::{Quantity, pair_fault};
@@ -90,7 +92,10 @@ pub(super) fn check_volume(spec: Field, found: &mut Validation) {
     refuse_second_source(spec);
     let attributes = spec.get("volumeAttributesClassName");
     if spec.get("csi").exists() {
-        require_text(spec.get("csi").get("driver"));
+        names::check_driver(spec.get("csi").get("driver"));
+        if attributes.is("") {
+            found.refuse_new_field(34, attributes.refusal("must not be empty", None));
+        }
     } else if attributes.exists() {
         found.refuse_new_field(34, attributes.refusal("is allowed only on a `csi` volume", None));
     }
@@ -101,20 +106,30 @@ pub(super) fn check_volume(spec: Field, found: &mut Validation) {
 
 pub(super) fn check_class(class: Field) {
     class.check_spelling(&["volumeBindingMode", "allowedTopologies"]);
+    refuse_empty(class.get("volumeBindingMode"));
     let provisioner = class.get("provisioner");
     if provisioner.text().is_some_and(|name| !name.contains('$') && pair_fault(&name.to_lowercase(), "").is_some()) {
         provisioner.refuse("is not a valid name", "write it as `domain/name`, or as a CSI driver's name".to_owned());
     }
+    let mut terms = Vec::new();
     for term in class.get("allowedTopologies").items() {
         let expressions = term.only_keys(&["matchLabelExpressions"]).get("matchLabelExpressions");
         refuse_repeats(expressions.items().filter_map(|it| by_text(it.get("key"))), "is in this term already");
-        for values in expressions.items().map(|expression| expression.get("values")) {
+        if has_no_items(expressions) {
+            expressions.refuse("must not be empty", None);
+        }
+        let mut wanted = BTreeMap::new();
+        for expression in expressions.items() {
+            let values = expression.get("values");
+            wanted.insert(expression.get("key").text(), BTreeSet::from_iter(values.items().filter_map(Field::text)));
             if has_no_items(values) {
                 values.refuse("must not be empty", None);
             }
             refuse_repeats(values.items().filter_map(by_text), "has this value already");
         }
+        terms.push((wanted, term));
     }
+    refuse_repeats(terms.into_iter(), "has this term already");
 }
 
 pub(super) fn check_capacity(capacity: Field) {
@@ -124,6 +139,9 @@ pub(super) fn check_capacity(capacity: Field) {
 }
 
 pub(super) fn check_csi_node(node: Field) {
-    let drivers = node.get("spec").get("drivers").items();
-    refuse_repeats(drivers.filter_map(|driver| by_text(driver.get("name"))), "is that of another driver");
+    let drivers = || node.get("spec").get("drivers").items().map(|driver| driver.get("name"));
+    for name in drivers() {
+        names::check_driver(name);
+    }
+    refuse_repeats(drivers().filter_map(by_text), "is that of another driver");
 }

@@ -1,7 +1,7 @@
 //! What a controller adds to its pod's template: the selector, the strategy of updates, and a Job's counts.
 
 use super::names::Form;
-use super::{Validation, affinity, is_blank, pod, resources, storage};
+use super::{Validation, affinity, is_blank, pod, refuse_empty, resources, storage};
 use crate::kube::controller::{spec_of, unshadowed_volumes};
 use crate::kube::selectors::label_selector;
 use crate::kube::{Controller, Field, job};
@@ -33,6 +33,7 @@ pub(super) fn check(kind: &Kind, root: Field, controller: &Controller, found: &m
         Kind::StatefulSet => {
             for claim in spec.get("volumeClaimTemplates").items() {
                 // Each becomes a volume of the pod.
+                refuse_empty(claim.get("metadata").get("name"));
                 Form::Label.check(claim.get("metadata").get("name"));
                 storage::check_claim(claim.get("spec"));
             }
@@ -152,6 +153,11 @@ fn check_job(spec: Field, found: &mut Validation) {
     let waits = replacement.one_of(&[("TerminatingOrFailed", false), ("Failed", true)]);
     let (per_index, most_failed) = (spec.get("backoffLimitPerIndex"), spec.get("maxFailedIndexes"));
     let completions = spec.get("completions");
+    for limit in [spec.get("backoffLimit"), per_index, most_failed] {
+        limit.count(0);
+    }
+    refuse_empty(spec.get("completionMode"));
+    refuse_empty(replacement);
     if spec.has_faults() {
         return;
     }
