@@ -45,6 +45,7 @@ pub(super) fn check(kind: &Kind, root: Field, found: &mut Validation) {
     // An item of a list may take its version from that.
     let (Some(written), Some(known)) = (field.text(), kinds::of(kind)) else { return };
     let stable = known.api_version("v1");
+    let is_of_openshift_3 = matches!(kind, Kind::DeploymentConfig | Kind::Project) && &*written == "v1";
     if *written == *stable {
         if let Some(since) = stable_since(kind) {
             let refusal = field.refusal(&format!("names an API that does not have {kind} yet"), None);
@@ -57,9 +58,7 @@ pub(super) fn check(kind: &Kind, root: Field, found: &mut Validation) {
         }
         found
             .refuse_in(Versions::since(minor), field.refusal(&format!("names an API that no longer has {kind}"), help));
-    } else if !(matches!(kind, Kind::DeploymentConfig | Kind::Project) && &*written == "v1")
-        && !written.contains(['$', '{'])
-    {
+    } else if !is_of_openshift_3 && !written.contains(['$', '{']) {
         found.errors.extend(root.value().and_then(|object| kinds::refusal(object, "apiVersion", &stable)));
     }
 }
