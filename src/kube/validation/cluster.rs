@@ -1,6 +1,6 @@
 //! Nodes, and the kinds that add to what a pod asks for: RuntimeClasses, PriorityClasses and LimitRanges.
 
-use super::{Validation, by_text, names, pod, refuse_repeats, require_text, resources};
+use super::{Validation, by_text, names, pod, refuse_empty, refuse_repeats, require_text, resources};
 use crate::kube::policies::BUILT_IN_PRIORITIES;
 use crate::kube::{Body, Field, ObjectIndex};
 use crate::model::{Amount, Finding, Rule, Subject, Versions, pair_fault};
@@ -51,6 +51,7 @@ pub(super) fn check_runtime_class(class: Field, found: &mut Validation) {
 
 pub(super) fn check_priority_class(class: Field) {
     class.check_spelling(&["value", "globalDefault", "preemptionPolicy"]);
+    refuse_empty(class.get("preemptionPolicy"));
     let (name, value) = (class.get("metadata").get("name"), class.get("value"));
     let number = value.integer(i64::MIN..=i64::MAX).unwrap_or(0);
     if name.text().is_some_and(|name| name.starts_with("system-")) {
@@ -100,6 +101,11 @@ pub(super) fn check_limit_range(range: Field) {
             for (resource, field) in BOUNDS.into_iter().flat_map(|key| limit.get(key).entries()) {
                 resources::check_name(&resource, field);
             }
+        }
+        if kind.is("PersistentVolumeClaim")
+            && !limit.get("min").get("storage").or(limit.get("max").get("storage")).exists()
+        {
+            kind.refuse("needs a `min` or a `max` of storage", None);
         }
         check_order_of_bounds(limit);
     }

@@ -91,7 +91,8 @@ pub(super) fn check_metadata(object: &Object, root: Field, found: &mut Validatio
     } else if let Some(text) = prefix.word() {
         // The server cuts a long prefix short, and adds five letters.
         form.check_as(prefix, &format!("{}a", text.chars().take(58).collect::<String>()));
-    } else {
+    } else if object.kind != Kind::LimitRange {
+        // The server names a LimitRange itself.
         name.refuse("is required here", None);
     }
 }
