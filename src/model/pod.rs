@@ -82,9 +82,16 @@ impl Pod {
         terms.chain(self.spread.iter().map(|spread| &spread.selector)).flatten()
     }
 
+    /// Those of its preferences too.
     fn selectors_mut(&mut self) -> impl Iterator<Item = &mut Vec<Requirement>> {
-        let terms = self.affinity.iter_mut().chain(&mut self.anti_affinity).map(|term| &mut term.selector);
-        terms.chain(self.spread.iter_mut().map(|spread| &mut spread.selector)).flatten()
+        let mut terms: Vec<_> = self.affinity.iter_mut().chain(&mut self.anti_affinity).collect();
+        let mut spreads: Vec<_> = self.spread.iter_mut().collect();
+        if let Some(preferences) = &mut self.preferences {
+            terms.extend(preferences.pods.iter_mut().map(|(_, term)| term));
+            spreads.extend(&mut preferences.spread);
+        }
+        let of_terms = terms.into_iter().map(|term| &mut term.selector);
+        of_terms.chain(spreads.into_iter().map(|spread| &mut spread.selector)).flatten()
     }
 
     pub fn selects_pods(&self) -> bool {
