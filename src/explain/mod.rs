@@ -22,7 +22,7 @@ use foldhash::HashMap;
 use shortfall::{Member, Shortfall};
 
 use crate::installer::Wording;
-use crate::model::{Cluster, Finding, Steps, Workload};
+use crate::model::{Cluster, Finding, Severity, Steps, Workload};
 use crate::placement::{Placement, Proof, Scene, Status};
 
 pub struct Explainer<'a> {
@@ -60,6 +60,10 @@ pub fn findings(scene: Scene, wording: &Wording, ignores: Option<&dyn Ignores>) 
         }
         let Some(diagnosis) = &placement.outcome.diagnosis else { continue };
         match explainer.pod_refused(workload, diagnosis) {
+            Some(refusal) if placement.rescue.is_some() => {
+                let note = "that is only if another pod takes the room first: apply this one before the others";
+                others.push(refusal.at_most(Severity::Warning).note(note));
+            }
             Some(refusal) => others.push(refusal),
             None => short.push(Member { workload, placement, diagnosis }),
         }
@@ -116,7 +120,7 @@ impl Explainer<'_> {
             finding = Finding { notes, ..self.account(finding, member.workload, member.diagnosis, member.pods_left()) };
         }
         if let Some(proof) = &first.placement.proof {
-            finding = finding.note(self.proof(proof));
+            finding = finding.note(self.proof(first.workload, proof));
         }
         if first.workload.policy.keeps_to_its_selector {
             finding = selector::with_nodes(finding, shortfall, wording);

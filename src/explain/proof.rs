@@ -3,26 +3,32 @@
 use indexmap::IndexSet;
 
 use super::Explainer;
-use crate::model::Quantity;
 use crate::model::wording::{agree, counted, listed};
+use crate::model::{Quantity, Workload};
 use crate::placement::{Limit, Proof};
 
 const MOST_NAMED: usize = 4;
 
 impl Explainer<'_> {
-    pub(super) fn proof(&self, proof: &Proof) -> String {
-        self.proofs.borrow_mut().entry(proof).or_insert_with(|| self.word(proof)).clone()
+    pub(super) fn proof(&self, workload: &Workload, proof: &Proof) -> String {
+        let why = self.proofs.borrow_mut().entry(proof).or_insert_with(|| self.word(proof)).clone();
+        match proof {
+            Proof::Alone { .. } => why,
+            // A Job could be over before the others start.
+            _ if workload.kind.is_job() => format!("no order would do while the others run: {why}"),
+            _ => format!("no order would do: {why}"),
+        }
     }
 
     fn word(&self, proof: &Proof) -> String {
-        let why = match proof {
+        match proof {
             Proof::Alone { pods } => {
-                return format!("even with no other workload, only {} would have a node", counted(*pods, "pod"));
+                format!("even with no other workload but DaemonSets, only {} would have a node", counted(*pods, "pod"))
             }
             Proof::NoPartner => "none of its nodes is near one that its partner can run on".to_owned(),
             Proof::Volumes { class, count } => {
                 let class = if class.is_empty() { "no class".to_owned() } else { format!("the class {class}") };
-                format!("there are more claims than the {} of {class}", counted(*count, "volume"))
+                format!("more claims need a volume of {class} than the {count} that could serve them")
             }
             Proof::Search { workloads, with_evictions } => {
                 let evictions =
@@ -40,6 +46,13 @@ impl Explainer<'_> {
                         let [needed, free] = [needed, available].map(|&units| Quantity::from_units_of(resource, units));
                         format!("{} for {needed} {resource} of the {free} free", agree(count, "asks", "ask"))
                     }
+                    Limit::Pieces(resource, size) => {
+                        let size = Quantity::from_units_of(resource, *size);
+                        format!(
+                            "{} {size} {resource} in one piece {needed} times, where it fits {available} times",
+                            agree(count, "needs", "need")
+                        )
+                    }
                     Limit::Port(port) => format!("{} host port {port} {needed} times", agree(count, "needs", "need")),
                     Limit::AntiAffinity(key) => format!(
                         "{} {needed} values of {key} to keep apart, where there {} {available}",
@@ -49,8 +62,7 @@ impl Explainer<'_> {
                 };
                 format!("{titles} can use only {names}, and {need}")
             }
-        };
-        format!("no order would do: {why}")
+        }
     }
 
     /// The workloads in words, and how many they are. The parts of one share a title.

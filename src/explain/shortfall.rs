@@ -306,6 +306,9 @@ fn rescued(rule: Rule, workload: &Workload, placement: &Placement, rescue: Rescu
         Rescue::Packing => warning("in this order")
             .note(ONLY_BY_CHANCE)
             .help("leave more room, or keep the largest pods to nodes of their own with a selector"),
+        Rescue::Termination => warning("for now").note("it fits once the pods that are terminating have gone"),
+        Rescue::Volume => warning("if its claim gets the wrong one of several equal volumes")
+            .help("give the class `volumeBindingMode: WaitForFirstConsumer`, or name the volume in the claim"),
         Rescue::Undecided => {
             warning("in this order").note("another order may do: the search for one ended before it had tried them all")
         }

@@ -148,10 +148,14 @@ pub fn limit_replicas(count: usize, at: Option<Span>) -> Result<(), Failure> {
 fn timing(kind: &Kind, object: Field) -> Timing {
     let annotations = object.get("metadata").get("annotations");
     let hook = annotations.get("helm.sh/hook").or(annotations.get("argocd.argoproj.io/hook")).word();
+    let is_early = annotations.get("argocd.argoproj.io/sync-wave").word().is_some_and(|wave| wave.starts_with('-'));
+    let runs_alone = |hook: &str| {
+        hook.contains("pre-install")
+            || matches!(hook, "post-delete" | "PreSync" | "PostDelete" | "Skip")
+            || (hook == "Sync" && is_early)
+    };
     match (kind, hook) {
-        (Kind::Job | Kind::Pod, Some(hook)) if hook.contains("pre-install") || &*hook == "PreSync" => {
-            Timing::Beforehand
-        }
+        (Kind::Job | Kind::Pod, Some(hook)) if runs_alone(&hook) => Timing::Beforehand,
         (Kind::Job | Kind::Pod, Some(_)) | (Kind::CronJob, _) => Timing::Briefly,
         _ => Timing::Always,
     }

@@ -114,6 +114,7 @@ pub enum Replacement {
 /// When a workload's pods run, beside the others'.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Timing {
+    /// Or after they have gone.
     Beforehand,
     #[default]
     Always,
@@ -141,6 +142,10 @@ impl Workload {
     /// Whether its pods are likely to keep each other off a node.
     pub fn needs_a_node_for_each_pod(&self) -> bool {
         self.policy.one_per_node || !self.pod.ports.is_empty() || !self.pod.anti_affinity.is_empty()
+    }
+
+    pub fn is_on_every_node(&self) -> bool {
+        matches!(self.replicas, Replicas::EveryNode)
     }
 
     /// Whether every pod that it wants has a node already.

@@ -76,6 +76,10 @@ pub enum Rescue {
     Timing,
     /// It fits once pods of lower priority make way.
     Preemption,
+    /// It fits once the pods that are terminating have gone.
+    Termination,
+    /// It may fit if a claim is bound to another of several equal volumes.
+    Volume,
     /// A search has found a node for every pod.
     Packing,
     /// A search has neither found a way nor ruled one out.
@@ -128,9 +132,12 @@ fn ends(workload: &Workload) -> bool {
     workload.policy.timing != Timing::Always || workload.kind == Kind::Job
 }
 
-/// Whether a pod that is left over gets the place of one that has finished. A finished pod keeps a volume of its own.
-fn runs_in_waves(workload: &Workload) -> bool {
-    ends(workload) && workload.pod.mounts.iter().all(|mount| matches!(mount, Mount::Claim(_)))
+/// Whether a pod that is left over gets the place of one that has finished. That keeps its own volumes, which matters
+/// only where those are not made on demand.
+fn runs_in_waves(index: &Index, position: usize) -> bool {
+    let workload = &index.workloads[position];
+    let shares_its_claims = workload.pod.mounts.iter().all(|mount| matches!(mount, Mount::Claim(_)));
+    ends(workload) && (shares_its_claims || index.cluster.storage.volumes.is_empty())
 }
 
 /// Places everything with each unknown at its best and, if there is one, again with each at its worst.
@@ -156,8 +163,8 @@ pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
         let mut placement = judge(cluster, workload, outcome, at_worst);
         match opinion {
             Some(Opinion::Rescued(rescue)) => placement.take_rescue(workload, rescue),
-            Some(Opinion::Proved(proof)) => placement.proof = proof,
-            None => {}
+            Some(Opinion::Proved(proof)) => placement.proof = Some(proof),
+            Some(Opinion::Evident) | None => {}
         }
         if may_be_stuck_in_an_update(cluster, workload, &placement) {
             // An update of what is running starts beside the old pods; any other, beside pods like its own.

@@ -29,6 +29,7 @@ impl Order {
         if gainers.is_empty() {
             given
         } else if after.iter().zip(&before).any(|(after, before)| after.placed < before.placed) {
+            // The evicted pods find no other node, so they are the ones to report.
             Self { positions: by_priority, ..given }
         } else {
             gainers.retain(|&position| !after[position].is_short);

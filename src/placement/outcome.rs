@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::obstacle::{Diagnosis, Obstacle};
+use super::obstacle::{Diagnosis, Obstacle, Reason};
 use super::survey::Refusals;
 use crate::model::Block;
 use crate::source::Unknown;
@@ -36,6 +36,11 @@ pub struct Outcome {
 impl Outcome {
     pub(super) fn all_pending(ordinals: Range<usize>) -> Self {
         Self { wanted: ordinals.len(), pending: ordinals.collect(), ..Self::default() }
+    }
+
+    /// How many nodes are of the right kind for the workload, whatever runs on them.
+    pub(super) fn usable_nodes(&self) -> usize {
+        self.refusals.count(|refusal| refusal.is_none_or(|reason| reason > Reason::Selector))
     }
 
     pub(super) fn add_pod(&mut self, node: usize) {

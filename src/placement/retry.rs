@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::index::Index;
-use super::obstacle::Reason;
+use super::obstacle::Obstacle;
 use super::outcome::Outcome;
 use super::pass::{FirstNode, Pass};
 use super::{Rescue, ends, runs_in_waves, stays};
-use crate::model::Amount;
+use crate::model::{Amount, Effect, Phase, RunningPod, Volume};
 
 /// How many other starts are tried in all. Each costs a whole pass.
 const MOST_STARTS: usize = 8;
@@ -24,9 +24,42 @@ pub fn rescues(index: &Index, order: &[usize], first: &[Outcome], short: &[usize
     retries.rescues
 }
 
-/// How many nodes are of the right kind for the workload, whatever runs on them.
-pub fn usable_nodes(outcome: &Outcome) -> usize {
-    outcome.refusals.count(|refusal| refusal.is_none_or(|reason| reason > Reason::Selector))
+/// By workload: the rescues that no proof about orders takes in, and which therefore come before any.
+pub fn by_chance(index: &Index, order: &[usize], first: &[Outcome], short: &[usize]) -> Vec<Option<Rescue>> {
+    let mut retries = Retries { index, order, first, rescues: vec![None; first.len()] };
+    retries.try_named_nodes_first();
+    if !short.is_empty() {
+        retries.try_without_terminating_pods(short);
+    }
+    for &position in short.iter().filter(|&&position| has_an_equal_volume(index, &first[position])) {
+        retries.rescues[position].get_or_insert(Rescue::Volume);
+    }
+    retries.rescues
+}
+
+/// Whether a node lacks only the volume that the controller has bound at once, and can use another that is just as good.
+fn has_an_equal_volume(index: &Index, outcome: &Outcome) -> bool {
+    let storage = &index.cluster.storage;
+    let Some(diagnosis) = &outcome.diagnosis else { return false };
+    diagnosis.nearest.iter().any(|(node, obstacles)| {
+        obstacles.iter().all(|obstacle| {
+            let Obstacle::VolumeElsewhere { claim, volume: Some(bound) } = obstacle else { return false };
+            let bound = &storage.volumes[*bound];
+            let is_equal = |(position, other): (usize, &Volume)| {
+                other.claim_ref.is_none()
+                    && other.phase != Phase::Spent
+                    && other.terms.size.value == bound.terms.size.value
+                    && other.terms.access_modes.value.len() == bound.terms.access_modes.value.len()
+                    && other.suits(claim, storage.class_name(claim))
+                    && index.volume_topology(position).contains(*node)
+            };
+            let waits = storage.class_of(claim).is_some_and(|class| class.waits_for_a_pod);
+            claim.volume_name.is_none()
+                && bound.claim_ref.is_none()
+                && !waits
+                && storage.volumes.iter().enumerate().any(is_equal)
+        }) && !obstacles.is_empty()
+    })
 }
 
 struct Retries<'a> {
@@ -43,11 +76,39 @@ impl Retries<'_> {
             let outcome = &self.first[position];
             let requests = &self.index.workloads[position].pod.requests;
             let request = |resource| Amount::of(requests, resource).map_or(0, Amount::units);
-            (usable_nodes(outcome), !outcome.is_short, Reverse((request("cpu"), request("memory"))))
+            (outcome.usable_nodes(), !outcome.is_short, Reverse((request("cpu"), request("memory"))))
         });
         if order != self.order {
             let retry = Pass::new(self.index, stays).run(&order);
             self.credit(&retry, Rescue::Order, short);
+        }
+    }
+
+    /// The kubelet refuses a pod that names its node only if another pod happens to have taken the room.
+    fn try_named_nodes_first(&mut self) {
+        let is_named = |position: usize| self.index.workloads[position].pod.node_name.is_some();
+        let mut refused = self.order.to_vec();
+        refused.retain(|&position| is_named(position) && self.first[position].diagnosis.is_some());
+        if refused.is_empty() {
+            return;
+        }
+        let mut order = self.order.to_vec();
+        order.sort_by_key(|&position| !is_named(position));
+        let retry = Pass::new(self.index, stays).run(&order);
+        refused.retain(|&position| retry[position].diagnosis.is_none());
+        self.credit(&retry, Rescue::Order, &refused);
+    }
+
+    /// On a node that is lost, a terminating pod stays.
+    fn try_without_terminating_pods(&mut self, short: &[usize]) {
+        let cluster = self.index.cluster;
+        let is_going = |running: &RunningPod| {
+            running.is_terminating
+                && cluster.nodes[running.node].taints.iter().all(|taint| taint.effect != Effect::NoExecute)
+        };
+        if cluster.pods.iter().any(is_going) {
+            let retry = Pass::new(self.index, |running| stays(running) && !is_going(running)).run(self.order);
+            self.credit(&retry, Rescue::Termination, short);
         }
     }
 
@@ -98,8 +159,7 @@ impl Retries<'_> {
         }
         for &position in candidates {
             let outcome = &retry[position];
-            let has_waves =
-                rescue == Rescue::Timing && outcome.placed > 0 && runs_in_waves(&self.index.workloads[position]);
+            let has_waves = rescue == Rescue::Timing && outcome.placed > 0 && runs_in_waves(self.index, position);
             if !outcome.is_short || has_waves {
                 self.rescues[position].get_or_insert(rescue);
             }

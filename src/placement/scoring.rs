@@ -13,7 +13,7 @@ use crate::model::{Amount, Effect, Kind, Node, NodeTerm, Pod, PodTerm, Replicas,
 use crate::source::Text;
 
 /// Past so many steps, a pod goes to the least allocated node, which takes no look at the others.
-const BUDGET: usize = 500_000;
+const MOST_STEPS: usize = 500_000;
 
 const HIGHEST: i64 = 100;
 /// The topology keys and `maxSkew` by which a controller's pods are spread if they have no constraint.
@@ -28,7 +28,7 @@ pub fn is_affordable(index: &Index) -> bool {
             steps += count.saturating_sub(workload.running.len()) * index.node_count() + templates;
         }
     }
-    steps <= BUDGET
+    steps <= MOST_STEPS
 }
 
 /// Scores the nodes for the pods of one template.

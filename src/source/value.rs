@@ -188,7 +188,9 @@ impl Value {
 
     /// Whether it is text that something has yet to fill in.
     pub fn is_placeholder(&self) -> bool {
-        self.as_str().is_some_and(|text| ["{{", "${", "$("].iter().any(|mark| text.contains(mark)))
+        let is_in_brackets = |text: &str| text.starts_with('<') && text.ends_with('>');
+        self.as_str()
+            .is_some_and(|text| ["{{", "${", "$("].iter().any(|mark| text.contains(mark)) || is_in_brackets(text))
     }
 
     /// The value itself, unless it is unknown. Its parts may still be.

@@ -48,7 +48,15 @@ fn ports_anti_affinity_and_partners_are_proved_on_more_pods_than_a_search_takes(
 #[test]
 fn a_workload_that_is_short_alone_says_how_far_it_would_get() {
     let report = check(&two_nodes(), &[asking("first", 1, "1"), asking("big", 3, "1500m")]);
-    report.says("insufficient-resources", "even with no other workload, only 2 pods would have a node");
+    report.says("insufficient-resources", "even with no other workload but DaemonSets, only 2 pods would have a node");
+}
+
+#[test]
+fn a_resource_is_counted_in_whole_requests_beside_the_daemon_sets() {
+    let agent = workload("DaemonSet", "agent", 1, &requesting("100m"));
+    let report = check(&many_nodes(400), &[asking("large", 400, "1200m"), asking("small", 1, "1"), agent.clone()]);
+    report.says("insufficient-resources", "need 1 cpu in one piece 401 times, where it fits 400 times");
+    assert_eq!(check(&many_nodes(400), &[agent, asking("huge", 1, "1950m")]).verdict(), "fail");
 }
 
 #[test]
@@ -158,4 +166,69 @@ fn a_daemon_set_that_surges_onto_its_own_port_can_never_finish() {
     agent("{rollingUpdate: {maxSurge: 10%, maxUnavailable: 0}}").says("stuck-update", "can never finish");
     agent("{rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}").is_clean();
     agent("{type: OnDelete}").is_clean();
+}
+
+#[test]
+fn a_workload_that_fits_may_still_be_the_one_to_preempt() {
+    let cluster = two_nodes() + &classes() + &running("old", "a", 0, "{cpu: 2}");
+    let report = check(&cluster, &[asking("plain", 1, "2"), of_class("high", "vital", 1, &requesting("2"))]);
+    assert_eq!((report.verdict(), report.rules()), ("pass", vec!["needs-preemption"]));
+}
+
+#[test]
+fn a_named_node_that_another_pod_only_happens_to_fill_is_a_warning() {
+    let named = |node| deployment("named", 1, &format!("nodeName: {node}\n{}", requesting("2")));
+    assert_eq!(check(&two_nodes(), &[asking("free", 1, "2"), named("a")]).verdict(), "pass");
+    assert_eq!(check(&two_nodes(), &[asking("free", 2, "2"), named("a")]).verdict(), "fail");
+}
+
+#[test]
+fn a_terminating_pod_is_only_in_the_way_for_now() {
+    let going = running("old", "a", 0, "{cpu: 2}")
+        .replace("{name: old-a,", "{deletionTimestamp: '2026-01-01T00:00:00Z', name: old-a,");
+    let report = check(&(two_nodes() + &going), &[asking("new", 2, "2")]);
+    assert_eq!((report.verdict(), report.rules()), ("pass", vec!["order-dependent"]));
+}
+
+const CLAIM: &str = "{accessModes: [ReadWriteOnce], storageClassName: local, resources: {requests: {storage: 5Gi}}}";
+
+fn local_class(mode: &str) -> String {
+    let fields = format!("provisioner: kubernetes.io/no-provisioner\nvolumeBindingMode: {mode}");
+    object("storage.k8s.io/v1", "StorageClass", "{name: local}", &fields)
+}
+
+fn volume_on(node: &str, size: &str) -> String {
+    let term = format!("{{matchExpressions: [{{key: {HOST}, operator: In, values: [{node}]}}]}}");
+    let spec = format!(
+        "spec: {{capacity: {{storage: {size}}}, accessModes: [ReadWriteOnce], storageClassName: local, local: {{path: /mnt}}, \
+         nodeAffinity: {{required: {{nodeSelectorTerms: [{term}]}}}}}}"
+    );
+    object("v1", "PersistentVolume", &format!("{{name: {node}-{}}}", size.to_lowercase()), &spec)
+}
+
+#[test]
+fn a_choice_between_equal_volumes_is_not_certain() {
+    let claim = object("v1", "PersistentVolumeClaim", "{name: data}", &format!("spec: {CLAIM}"));
+    let app = deployment(
+        "db",
+        1,
+        "nodeSelector: {zone: west}\nvolumes: [{name: data, persistentVolumeClaim: {claimName: data}}]",
+    );
+    let verdict = |size_on_b| {
+        let cluster = two_nodes() + &local_class("Immediate") + &volume_on("a", "5Gi") + &volume_on("b", size_on_b);
+        check(&cluster, &[claim.clone(), app.clone()]).verdict().to_owned()
+    };
+    assert_eq!([verdict("5Gi"), verdict("9Gi")], ["pass", "fail"]);
+}
+
+#[test]
+fn claims_are_counted_against_the_volumes_that_could_serve_them() {
+    let volumes: String = (0..30).map(|number| volume_on(&format!("n{number:03}"), "5Gi")).collect();
+    let useless = volume_on("n000", "1Gi") + &volume_on("gone", "5Gi");
+    let templates = format!("  volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {CLAIM}}}]\n  template:");
+    let set = |name, replicas| workload("StatefulSet", name, replicas, "").replace("  template:", &templates);
+    let cluster = many_nodes(30) + &local_class("WaitForFirstConsumer") + &volumes + &useless;
+    let report = check(&cluster, &[set("one", 16), set("two", 15)]);
+    assert_eq!(report.verdict(), "fail");
+    report.says("unbound-claim", "than the 30 that could serve them");
 }

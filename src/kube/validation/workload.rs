@@ -62,15 +62,17 @@ fn check_selector(kind: &Kind, root: Field, controller: &Controller, found: &mut
     if selector.has_faults() {
         return;
     }
+    let is_of_an_old_api = ["extensions/v1beta1", "apps/v1beta1"].iter().any(|old| root.get("apiVersion").is(old));
+    let is_generated = *kind == Kind::Job && !spec.get("manualSelector").flag();
+    if is_generated && is_of_an_old_api {
+        return;
+    }
+    if is_generated || *kind == Kind::CronJob {
+        return check_generated_selector(kind, selector, &requirements, &controller.template.pod.labels);
+    }
     let is_defaulted = match kind {
-        Kind::CronJob | Kind::Job if *kind == Kind::CronJob || !spec.get("manualSelector").flag() => {
-            return check_generated_selector(kind, selector, &requirements, &controller.template.pod.labels);
-        }
         Kind::ReplicationController => requirements.is_empty(),
-        _ => {
-            !selector.exists()
-                && ["extensions/v1beta1", "apps/v1beta1"].iter().any(|old| root.get("apiVersion").is(old))
-        }
+        _ => !selector.exists() && is_of_an_old_api,
     };
     if is_defaulted {
         if labels.is_empty() {

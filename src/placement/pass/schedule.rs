@@ -59,7 +59,7 @@ impl<'a> Pass<'a> {
             outage: self.outage.as_ref(),
         };
         let attempt = Attempt::new(filters::prepare(&template, static_filters, &self.state));
-        let has_a_choice = !matches!(workload.replicas, Replicas::EveryNode) && !workload.is_all_running();
+        let has_a_choice = !workload.is_on_every_node() && !workload.is_all_running();
         let scorer = (self.scores && has_a_choice).then(|| Scorer::new(&template, static_filters, &self.state));
         Turn { position, workload, attempt, requests, pod_set: None, queue: None, scorer }
     }

@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
-use super::{Proof, Prover};
-use crate::model::{Pod, PodTerm, Replicas, Workload};
+use super::relations::counted_by;
+use super::{Opinion, Proof, Prover};
+use crate::model::{Pod, PodTerm, RunningPod, Workload};
 use crate::placement::claims::Binding;
 
 impl Prover<'_> {
-    /// None if it is not. The proof is left out where the other workloads have no part in the diagnosis.
-    pub(super) fn short_alone(&mut self, position: usize) -> Option<Option<Arc<Proof>>> {
+    pub(super) fn short_alone(&mut self, position: usize) -> Option<Opinion> {
         let workload = &self.index.workloads[position];
         let first = &self.first[position];
         let needed = self.needed(position).to_vec();
@@ -21,16 +21,21 @@ impl Prover<'_> {
             let placed = self.empty.count_placed(position, &relaxed, &needed);
             if placed < needed.len() {
                 let pods = running + placed;
-                return Some((pods > first.placed).then(|| Arc::new(Proof::Alone { pods })));
+                let has_rivals = pods > first.placed;
+                return Some(if has_rivals {
+                    Opinion::Proved(Arc::new(Proof::Alone { pods }))
+                } else {
+                    Opinion::Evident
+                });
             }
         }
-        // The volumes may have been left out so far.
+        // Volumes that leave a choice were left out above. The pod that was left over may suit no node with its own.
         if workload.pod.mounts.is_empty() || !needed.contains(&first.pending[0]) {
             return None;
         }
         let pod = Pod { affinity: Vec::new(), spread: Vec::new(), ..(*workload.pod).clone() };
         let relaxed = Workload { pod: pod.into(), ..workload.clone() };
-        (self.empty.count_placed(position, &relaxed, &first.pending[..1]) == 0).then_some(None)
+        (self.empty.count_placed(position, &relaxed, &first.pending[..1]) == 0).then_some(Opinion::Evident)
     }
 
     fn with_one_rule_each(&self, position: usize) -> Vec<Pod> {
@@ -39,11 +44,21 @@ impl Prover<'_> {
             plain.mounts.clear();
         }
         // An eviction can even out a spread, and a pod that may be evicted may stay to be a partner.
-        if self.preempts || plain.affinity.iter().any(|term| !self.selected_by(position, term).is_empty()) {
+        let (cluster, namespace) = (self.index.cluster, self.index.workloads[position].namespace_or_default());
+        let may_gain_a_partner = |term: &PodTerm| {
+            let selects =
+                |running: &&RunningPod| cluster.term_selects(term, &namespace, &running.namespace, &running.pod.labels);
+            !self.selected_by(position, term).is_empty() || self.evictable.iter().any(selects)
+        };
+        if plain.affinity.iter().any(may_gain_a_partner) {
             plain.affinity.clear();
         }
         let mut spreads = std::mem::take(&mut plain.spread);
-        spreads.retain(|spread| !self.preempts && self.counted_by(position, spread).is_empty());
+        spreads.retain(|spread| {
+            let is_counted =
+                |running: &&RunningPod| running.namespace == namespace && spread.counts(&running.pod.labels);
+            counted_by(self.index, position, spread).is_empty() && !self.evictable.iter().any(is_counted)
+        });
         let is_across_nodes = |term: &mut PodTerm| {
             !self.index.column(&term.topology.name).is_per_node && self.selected_by(position, term).contains(&position)
         };
@@ -57,7 +72,7 @@ impl Prover<'_> {
             pods.push(Pod { anti_affinity: [&plain.anti_affinity[..], &[term]].concat(), ..plain.clone() });
         }
         // A DaemonSet's pod that is refused at first may pass once others have a node.
-        if pods.is_empty() || matches!(self.index.workloads[position].replicas, Replicas::EveryNode) {
+        if pods.is_empty() || self.index.workloads[position].is_on_every_node() {
             pods.retain(|pod| pod.spread.is_empty());
             pods.push(plain);
         }
@@ -74,9 +89,10 @@ impl Prover<'_> {
         let claims = &self.empty.state.claims;
         let shared = claims.named_by(&workload.namespace_or_default(), &workload.pod);
         let has_own_claims = shared.len() < workload.pod.mounts.len();
-        let spans_nodes = topologies.iter().any(|nodes| nodes.count_ones(..) > 1 && !nodes.is_full());
-        let mixes = topologies.len() > 1 && topologies.iter().any(|nodes| nodes.is_full());
+        // Nodes take volumes from each other unless each has its own, or all have the same.
+        let are_per_node = topologies.iter().all(|nodes| nodes.count_ones(..) <= 1);
+        let are_everywhere = topologies.iter().all(|nodes| nodes.is_full());
         shared.iter().any(|&claim| claims.states[claim].binding == Binding::Waiting)
-            || (has_own_claims && (spans_nodes || mixes || self.has_unlike_pods(position)))
+            || (has_own_claims && (!(are_per_node || are_everywhere) || self.has_unlike_pods(position)))
     }
 }

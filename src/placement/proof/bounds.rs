@@ -1,18 +1,21 @@
 //! Workloads that can use only some nodes, and together need more of something than those have.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::{Demand, Limit, Proof, Prover};
-use crate::model::{Amount, Block, HostPort, Mount, PodTerm, Replicas};
+use crate::model::{Amount, HostPort, Mount, PodTerm};
 use crate::placement::filters::StaticFilters;
 use crate::placement::index::NodeSet;
 use crate::placement::obstacle::{Obstacle, Reason};
 use crate::placement::pass::PodToPlace;
 use crate::source::Text;
 
+/// How many different requests a resource is cut into pieces of.
+const MOST_SIZES: usize = 20;
 /// How many workloads are compared, each with each, to see whether they keep apart.
 const MOST_APART: usize = 200;
 
@@ -24,8 +27,8 @@ struct Pen {
     nodes: Arc<NodeSet>,
     /// By workload's position: how many pods.
     pods: IndexMap<usize, usize>,
-    /// By resource, once it is asked for.
-    resource_proofs: HashMap<Text, Option<Arc<Proof>>>,
+    /// By resource, once it is asked for: the least request of the pods that are too many, and the proof.
+    resource_proofs: HashMap<Text, Option<(i64, Arc<Proof>)>>,
 }
 
 impl Prover<'_> {
@@ -44,7 +47,7 @@ impl Prover<'_> {
         for &subject in subjects.iter().filter(|&&subject| !demand[subject].is_empty()) {
             let own = usable[&subject].clone();
             let wide = widened.entry(Arc::as_ptr(&own)).or_insert_with(|| self.with_overlapping(&own, &groups)).clone();
-            let mut proof = self.lack_of_a_partner(subject, usable).or_else(|| self.lack_of_volumes(subject));
+            let mut proof = self.lack_of_a_partner(subject, usable).or_else(|| self.lack_of_volumes(subject, usable));
             for nodes in [own, wide] {
                 if proof.is_none() {
                     let pen = pens.entry(Arc::as_ptr(&nodes)).or_insert_with(|| self.pen(nodes, &groups, &demand));
@@ -64,7 +67,7 @@ impl Prover<'_> {
     fn find_usable(&mut self, position: usize) -> NodeSet {
         let (index, workload) = (self.index, &self.index.workloads[position]);
         let mut nodes = index.none();
-        if matches!(workload.replicas, Replicas::EveryNode) {
+        if workload.is_on_every_node() {
             nodes.extend(self.pending[position].iter().copied());
         } else if let Some(&replica) = self.pending[position].first() {
             let has_own_claims = workload.pod.mounts.iter().any(|mount| !matches!(mount, Mount::Claim(_)));
@@ -97,7 +100,7 @@ impl Prover<'_> {
     }
 
     pub(super) fn is_daemon_set(&self, position: usize) -> bool {
-        matches!(self.index.workloads[position].replicas, Replicas::EveryNode)
+        self.index.workloads[position].is_on_every_node()
     }
 
     fn pen(&self, nodes: Arc<NodeSet>, groups: &[(Arc<NodeSet>, Vec<usize>)], demand: &Demand) -> Pen {
@@ -119,11 +122,14 @@ impl Prover<'_> {
 
     fn overflow(&self, subject: usize, pen: &mut Pen) -> Option<Arc<Proof>> {
         let pod = &self.index.workloads[subject].pod;
-        for resource in pod.requests.iter().map(|request| request.resource.clone()).chain(["pods".into()]) {
+        let requests = pod.requests.iter().map(|request| (request.resource.clone(), request.units()));
+        for (resource, units) in requests.chain([("pods".into(), 1)]) {
             if !pen.resource_proofs.contains_key(&resource) {
                 pen.resource_proofs.insert(resource.clone(), self.lack_of_a_resource(&resource, pen));
             }
-            if let Some(proof) = &pen.resource_proofs[&resource] {
+            if let Some((least, proof)) = &pen.resource_proofs[&resource]
+                && units >= *least
+            {
                 return Some(proof.clone());
             }
         }
@@ -131,14 +137,28 @@ impl Prover<'_> {
         of_ports.or_else(|| pod.anti_affinity.iter().find_map(|term| self.lack_of_domains(subject, term, pen)))
     }
 
-    fn lack_of_a_resource(&self, name: &Text, pen: &Pen) -> Option<Arc<Proof>> {
+    /// Counts in pieces: first of one unit, then of each request. What is left of a node after its whole pieces is of no
+    /// use to a pod that needs one.
+    fn lack_of_a_resource(&self, name: &Text, pen: &Pen) -> Option<(i64, Arc<Proof>)> {
         let resource = self.empty.state.resources.get(name)?;
-        let free = pen.nodes.ones().fold(0, |sum: i64, node| sum.saturating_add(resource.free(node).max(0)));
-        let each = pen.pods.keys().filter_map(|&position| match &**name {
+        let request_of = |&position: &usize| match &**name {
             "pods" => Some((position, 1)),
             _ => Some((position, Amount::of(&self.index.workloads[position].pod.requests, name)?.units())),
-        });
-        pen.bound(Limit::Resource(name.clone()), each, free)
+        };
+        let requests: Vec<_> = pen.pods.keys().filter_map(request_of).collect();
+        let sizes: BTreeSet<_> = requests.iter().map(|&(_, units)| units).filter(|&units| units > 1).collect();
+        let largest: Vec<_> = sizes.into_iter().rev().take(MOST_SIZES).collect();
+        for size in std::iter::once(1).chain(largest.into_iter().rev()) {
+            let pieces =
+                pen.nodes.ones().fold(0, |sum: i64, node| sum.saturating_add(resource.free(node).max(0) / size));
+            let each =
+                requests.iter().filter(|&&(_, units)| units >= size).map(|&(position, units)| (position, units / size));
+            let limit = if size == 1 { Limit::Resource(name.clone()) } else { Limit::Pieces(name.clone(), size) };
+            if let Some(proof) = pen.bound(limit, each, pieces) {
+                return Some((size, proof));
+            }
+        }
+        None
     }
 
     /// Two addresses that each clash with "every address" do not clash with one another.
@@ -183,7 +203,7 @@ impl Prover<'_> {
 
     fn lack_of_a_partner(&mut self, position: usize, usable: &mut Usable) -> Option<Arc<Proof>> {
         let (index, workload) = (self.index, &self.index.workloads[position]);
-        if workload.pod.affinity.is_empty() || self.preempts {
+        if workload.pod.affinity.is_empty() || self.preempts() {
             return None;
         }
         let static_filters = &StaticFilters::new(index, workload);
@@ -206,21 +226,6 @@ impl Prover<'_> {
             left.difference_with(&closed);
         }
         left.is_clear().then(|| Arc::new(Proof::NoPartner))
-    }
-
-    /// In the first order a claim got no volume, though no volume of its class was left over.
-    fn lack_of_volumes(&self, position: usize) -> Option<Arc<Proof>> {
-        let storage = &self.index.cluster.storage;
-        let diagnosis = self.first[position].diagnosis.as_ref()?;
-        let unbound = diagnosis.blocks.iter().filter_map(|block| match block {
-            Block::UnboundClaim(claim) => Some(claim),
-            _ => None,
-        });
-        let claim = unbound.chain(&diagnosis.hopeless_claims).next()?;
-        let class = storage.class_name(claim);
-        let volumes = (0..storage.volumes.len()).filter(|&volume| storage.volumes[volume].class() == class);
-        let is_taken = |volume: usize| diagnosis.taken_by.get(volume).is_some_and(Option::is_some);
-        volumes.clone().all(is_taken).then(|| Arc::new(Proof::Volumes { class: class.into(), count: volumes.count() }))
     }
 }
 

@@ -8,6 +8,8 @@ mod bounds;
 mod preemption;
 mod relations;
 mod search;
+mod start;
+mod volumes;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use super::index::Index;
 use super::order::Order;
 use super::outcome::Outcome;
 use super::pass::Pass;
-use super::{Rescue, ends, retry, runs_in_waves, stays};
+use super::{Rescue, ends, retry, runs_in_waves};
 use crate::model::{HostPort, RunningPod, Timing};
 use crate::source::Text;
 
@@ -27,21 +29,22 @@ const MOST_CASES: usize = 50;
 
 #[derive(Clone)]
 pub enum Opinion {
-    /// With no proof, the workload's own diagnosis is one.
-    Proved(Option<Arc<Proof>>),
+    /// The workload's own diagnosis is the proof, since no other has a part in it.
+    Evident,
+    Proved(Arc<Proof>),
     Rescued(Rescue),
 }
 
 /// Why no order gives every pod a node. Workloads and nodes are given by their positions.
 #[derive(Debug)]
 pub enum Proof {
-    /// It gets no more pods than this even with no other workload.
+    /// It gets no more pods than this even with no other workload that has a choice of nodes.
     Alone { pods: usize },
     /// None of its nodes is near a node that its partner can use.
     NoPartner,
     /// The workloads can use only these nodes, and need more of something than those have.
     Bound { workloads: Vec<usize>, nodes: Vec<usize>, limit: Limit, needed: i64, available: i64 },
-    /// Every volume of the class is taken, and it makes none.
+    /// More claims can use only these volumes of a class that makes none.
     Volumes { class: Text, count: usize },
     /// Every way to place these workloads was tried.
     Search { workloads: Vec<usize>, with_evictions: bool },
@@ -50,6 +53,8 @@ pub enum Proof {
 #[derive(Debug)]
 pub enum Limit {
     Resource(Text),
+    /// Pieces of a resource, each of this size and on one node.
+    Pieces(Text, i64),
     /// One pod a node.
     Port(HostPort),
     /// One pod for each value of this topology key.
@@ -64,8 +69,9 @@ struct Prover<'a> {
     first: &'a [Outcome],
     /// The cluster before any workload that has a choice, and without the pods that may be evicted.
     empty: Pass<'a>,
-    /// Whether a short workload may evict running pods.
-    preempts: bool,
+    /// The workloads that are in `empty`.
+    settled: Vec<usize>,
+    evictable: Vec<&'a RunningPod>,
     /// By workload: its replicas that have no node yet. None of one that takes nothing from the others.
     pending: Demand,
     opinions: Vec<Option<Opinion>>,
@@ -74,16 +80,18 @@ struct Prover<'a> {
 /// By workload: none unless it is short in `first`, which has the outcomes in `order`.
 pub fn opinions(index: &Index, order: &Order, first: &[Outcome]) -> Vec<Option<Opinion>> {
     let mut short: Vec<_> = (0..first.len()).filter(|&position| first[position].is_short).collect();
-    short.retain(|&position| retry::usable_nodes(&first[position]) > 0);
-    if short.is_empty() {
-        return vec![None; first.len()];
-    }
-    let mut prover = Prover::new(index, first, &short);
+    short.retain(|&position| first[position].usable_nodes() > 0);
+    let mut rescues = retry::by_chance(index, &order.positions, first, &short);
     for &position in &order.preemptors {
-        prover.opinions[position] = Some(Opinion::Rescued(Rescue::Preemption));
+        rescues[position] = Some(Rescue::Preemption);
     }
+    let opinions = rescues.into_iter().map(|rescue| rescue.map(Opinion::Rescued)).collect();
+    if short.is_empty() {
+        return opinions;
+    }
+    let mut prover = Prover::new(index, order, first, opinions);
     for position in prover.open(&short) {
-        prover.opinions[position] = prover.short_alone(position).map(Opinion::Proved);
+        prover.opinions[position] = prover.short_alone(position);
     }
     let mut usable = bounds::Usable::default();
     for subjects in prover.cases(&short).into_iter().take(MOST_CASES) {
@@ -96,7 +104,7 @@ pub fn opinions(index: &Index, order: &Order, first: &[Outcome]) -> Vec<Option<O
             prover.opinions[position] = Some(Opinion::Rescued(rescue));
         }
     }
-    let mut steps = search::BUDGET;
+    let mut steps = search::MOST_STEPS;
     for subjects in prover.cases(&short).into_iter().take(MOST_CASES) {
         prover.search(&subjects, &mut usable, &mut steps);
     }
@@ -106,33 +114,24 @@ pub fn opinions(index: &Index, order: &Order, first: &[Outcome]) -> Vec<Option<O
     prover.opinions
 }
 
-/// The cluster with the running pods that pass `keep`, every claim, and the pods that name their node.
-fn start<'a>(index: &'a Index<'a>, keep: impl Fn(&RunningPod) -> bool) -> Pass<'a> {
-    let mut pass = Pass { scores: false, ..Pass::new(index, |running| stays(running) && keep(running)) };
-    pass.state.admit_all_claims();
-    for (position, workload) in index.workloads.iter().enumerate() {
-        if workload.pod.node_name.is_some() && !pass.leaves_no_trace(workload) && !ends(workload) {
-            pass.apply(position);
-        }
-    }
-    pass
-}
-
 impl<'a> Prover<'a> {
-    fn new(index: &'a Index<'a>, first: &'a [Outcome], short: &[usize]) -> Self {
-        let pods = short.iter().map(|&position| &index.workloads[position].pod);
-        let strongest = pods.filter(|pod| !pod.never_preempts).max_by_key(|pod| pod.priority);
-        let may_go = |running: &RunningPod| strongest.is_some_and(|pod| pod.may_preempt(&running.pod));
-        let empty = start(index, |running| !may_go(running));
+    fn new(index: &'a Index<'a>, order: &Order, first: &'a [Outcome], opinions: Vec<Option<Opinion>>) -> Self {
+        let (settled, evictable) = (start::settled(index, first), start::evictable(index, order, first));
+        let highest = evictable.iter().map(|running| running.pod.priority).max();
+        let empty = start::pass(index, &settled, |running| Some(running.pod.priority) > highest);
         let mut pending = vec![Vec::new(); first.len()];
         for (position, workload) in index.workloads.iter().enumerate() {
-            let has_no_node = first[position].is_short && retry::usable_nodes(&first[position]) == 0;
-            if workload.pod.node_name.is_none() && !empty.leaves_no_trace(workload) && !has_no_node {
+            let has_no_node = first[position].is_short && first[position].usable_nodes() == 0;
+            let has_no_choice = workload.pod.node_name.is_some() || settled.binary_search(&position).is_ok();
+            if !(has_no_node || has_no_choice || empty.leaves_no_trace(workload)) {
                 pending[position] = empty.before_scheduling(workload).pending;
             }
         }
-        let preempts = index.cluster.pods.iter().any(|running| stays(running) && may_go(running));
-        Self { index, first, empty, preempts, pending, opinions: vec![None; first.len()] }
+        Self { index, first, empty, settled, evictable, pending, opinions }
+    }
+
+    fn preempts(&self) -> bool {
+        !self.evictable.is_empty()
     }
 
     /// Those of the workloads that still need an opinion, and have pods for the scheduler.
@@ -154,17 +153,17 @@ impl<'a> Prover<'a> {
     }
 
     fn level(&self, position: usize) -> i64 {
-        if self.preempts { self.index.workloads[position].pod.priority } else { 0 }
+        if self.preempts() { self.index.workloads[position].pod.priority } else { 0 }
     }
 
     fn is_proved(&self, position: usize) -> bool {
-        matches!(self.opinions[position], Some(Opinion::Proved(_)))
+        matches!(self.opinions[position], Some(Opinion::Evident | Opinion::Proved(_)))
     }
 
     /// The replicas that a workload needs at one time.
     fn needed(&self, position: usize) -> &[usize] {
         let (workload, pending) = (&self.index.workloads[position], &self.pending[position]);
-        if !runs_in_waves(workload) {
+        if !runs_in_waves(self.index, position) {
             return pending;
         }
         &pending[..pending.len().min(usize::from(workload.running.is_empty()))]
@@ -176,8 +175,10 @@ impl<'a> Prover<'a> {
         let mut demand = vec![Vec::new(); workloads.len()];
         if subjects.iter().all(|&subject| workloads[subject].policy.timing != Timing::Beforehand) {
             for position in (0..workloads.len()).filter(|&position| !ends(&workloads[position])) {
-                let is_rescued =
-                    matches!(self.opinions[position], Some(Opinion::Rescued(how)) if how != Rescue::Undecided);
+                let is_rescued = matches!(
+                    self.opinions[position],
+                    Some(Opinion::Rescued(how)) if !matches!(how, Rescue::Undecided | Rescue::Termination | Rescue::Volume)
+                );
                 let left_over: HashSet<_> = self.first[position].pending.iter().filter(|_| !is_rescued).collect();
                 demand[position].extend(self.pending[position].iter().filter(|replica| !left_over.contains(replica)));
             }
@@ -189,6 +190,6 @@ impl<'a> Prover<'a> {
     }
 
     fn prove(&mut self, position: usize, proof: &Arc<Proof>) {
-        self.opinions[position] = Some(Opinion::Proved(Some(proof.clone())));
+        self.opinions[position] = Some(Opinion::Proved(proof.clone()));
     }
 }

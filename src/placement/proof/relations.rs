@@ -1,8 +1,20 @@
 //! What makes the order matter: pods that help each other to a node, and pods of one workload that are not alike.
 
 use super::Prover;
-use crate::model::{Mount, PodTerm, Replicas, Spread};
+use crate::model::{Mount, PodTerm, Spread};
+use crate::placement::index::Index;
 use crate::placement::label_index::scope;
+
+/// The other workloads whose pods a constraint of this one counts.
+pub fn counted_by(index: &Index, position: usize, spread: &Spread) -> Vec<usize> {
+    let own = index.workloads[position].namespace_or_default();
+    let mut counted = index.workloads_by_label().pods(&[Some(&own)], spread.selector.as_deref());
+    counted.retain(|&other| {
+        let workload = &index.workloads[other];
+        other != position && workload.namespace_or_default() == own && spread.counts(&workload.pod.labels)
+    });
+    counted
+}
 
 impl Prover<'_> {
     /// The workloads whose pods a term of this one selects, which may include itself.
@@ -17,24 +29,11 @@ impl Prover<'_> {
         selected
     }
 
-    /// The other workloads whose pods a constraint of this one counts.
-    pub(super) fn counted_by(&self, position: usize, spread: &Spread) -> Vec<usize> {
-        let workloads = self.index.workloads;
-        let own = workloads[position].namespace_or_default();
-        let mut counted = self.index.workloads_by_label().pods(&[Some(&own)], spread.selector.as_deref());
-        counted.retain(|&other| {
-            other != position
-                && workloads[other].namespace_or_default() == own
-                && spread.counts(&workloads[other].pod.labels)
-        });
-        counted
-    }
-
     /// The workloads whose pods can open a node to this one's.
     pub(super) fn helpers(&self, position: usize) -> Vec<usize> {
         let pod = &self.index.workloads[position].pod;
         let partners = pod.affinity.iter().flat_map(|term| self.selected_by(position, term));
-        partners.chain(pod.spread.iter().flat_map(|spread| self.counted_by(position, spread))).collect()
+        partners.chain(pod.spread.iter().flat_map(|spread| counted_by(self.index, position, spread))).collect()
     }
 
     /// Whether the pods are tied to nodes of their own, or to claims of their own that exist already.
@@ -48,6 +47,6 @@ impl Prover<'_> {
             }
             _ => false,
         };
-        matches!(workload.replicas, Replicas::EveryNode) || workload.pod.mounts.iter().any(has_old_claims)
+        workload.is_on_every_node() || workload.pod.mounts.iter().any(has_old_claims)
     }
 }

@@ -21,7 +21,7 @@ use crate::placement::obstacle::Reason;
 use crate::placement::pass::{Pass, PodToPlace};
 
 /// The steps of all the searches for one target. A step puts one pod to the filters, or on a node.
-pub const BUDGET: usize = 20_000;
+pub const MOST_STEPS: usize = 20_000;
 /// A step counts once more for so many nodes.
 const NODES_IN_A_STEP: usize = 100;
 /// A search recurses for each pod.
@@ -32,53 +32,42 @@ pub struct OutOfSteps;
 /// Workloads by their positions.
 type Group = Vec<usize>;
 
-enum Answer {
-    Found { evicts: bool },
-    Impossible(Vec<usize>),
-    Undecided,
-}
-
 impl<'a> Prover<'a> {
     pub(super) fn search(&mut self, subjects: &[usize], usable: &mut Usable, steps: &mut usize) {
-        let mut open = subjects.to_vec();
-        // A subject's own group is a smaller search, and a closer proof.
         if *steps > 0 {
-            let demand = self.demand(&open);
-            let groups = self.groups(&demand, usable);
-            for group in groups.iter().filter(|_| groups.len() > 1) {
-                let share = *steps / 4;
-                if share == 0 {
-                    break;
-                }
-                let mut left = share;
-                if group.iter().any(|member| subjects.contains(member))
-                    && let Answer::Impossible(workloads) =
-                        self.answer(std::slice::from_ref(group), &demand, usable, &mut left)
-                {
-                    let proof = Arc::new(Proof::Search { workloads, with_evictions: self.preempts });
-                    for subject in open.extract_if(.., |subject| group.contains(subject)) {
-                        self.prove(subject, &proof);
-                    }
-                }
-                *steps -= share - left;
-            }
+            self.search_own_groups(subjects, usable, steps);
         }
-        let mut answer = Answer::Undecided;
-        if *steps > 0 && !open.is_empty() {
-            let demand = self.demand(&open);
-            let groups = self.groups(&demand, usable);
-            answer = self.answer(&groups, &demand, usable, steps);
+        let open = self.open(subjects);
+        if *steps == 0 || open.is_empty() {
+            return;
         }
-        let opinion = match answer {
-            Answer::Found { evicts: true } => Opinion::Rescued(Rescue::Preemption),
-            Answer::Found { evicts: false } => Opinion::Rescued(Rescue::Packing),
-            Answer::Impossible(workloads) => {
-                Opinion::Proved(Some(Arc::new(Proof::Search { workloads, with_evictions: self.preempts })))
-            }
-            Answer::Undecided => Opinion::Rescued(Rescue::Undecided),
-        };
+        let demand = self.demand(&open);
+        let groups = self.groups(&demand, usable);
+        let Some(opinion) = self.answer(&groups, &demand, usable, steps) else { return };
         for subject in open {
             self.opinions[subject] = Some(opinion.clone());
+        }
+    }
+
+    /// A subject's own group is a smaller search, and a closer proof.
+    fn search_own_groups(&mut self, subjects: &[usize], usable: &mut Usable, steps: &mut usize) {
+        let demand = self.demand(subjects);
+        let groups = self.groups(&demand, usable);
+        for group in groups.iter().filter(|_| groups.len() > 1) {
+            // Most of the steps are kept for the other groups, and for the search of all together.
+            let share = *steps / 4;
+            if share == 0 {
+                return;
+            }
+            let own: Vec<_> = group.iter().copied().filter(|member| subjects.contains(member)).collect();
+            let mut left = share;
+            if !own.is_empty()
+                && let Some(Opinion::Proved(proof)) =
+                    self.answer(std::slice::from_ref(group), &demand, usable, &mut left)
+            {
+                own.into_iter().for_each(|subject| self.prove(subject, &proof));
+            }
+            *steps -= share - left;
         }
     }
 
@@ -95,7 +84,7 @@ impl<'a> Prover<'a> {
             if has_volumes && !self.index.workloads[position].pod.mounts.is_empty() {
                 related.push(*first_with_a_claim.get_or_insert(position));
             }
-            if self.preempts {
+            if self.preempts() {
                 related.push(members[0]);
             }
             for other in related {
@@ -126,7 +115,8 @@ impl<'a> Prover<'a> {
         (Reverse(self.level(position)), choices, !workload.needs_a_node_for_each_pod(), Reverse(largest_share))
     }
 
-    fn answer(&mut self, groups: &[Group], demand: &Demand, usable: &Usable, steps: &mut usize) -> Answer {
+    /// None if the search decides nothing.
+    fn answer(&mut self, groups: &[Group], demand: &Demand, usable: &Usable, steps: &mut usize) -> Option<Opinion> {
         // Setting a search up takes a look at every node and running pod.
         *steps = steps.saturating_sub((self.index.node_count() + self.index.cluster.pods.len()) / NODES_IN_A_STEP);
         // If the first groups cannot be placed, neither can all.
@@ -138,7 +128,7 @@ impl<'a> Prover<'a> {
         let taken = groups.iter().take_while(is_within_the_limit).count();
         let members = groups[..taken].concat();
         let replicas = |&position: &usize| (position, self.replicas(position, demand));
-        let mut with_every_pod = self.preempts.then(|| start(self.index, |_| true));
+        let mut with_every_pod = self.preempts().then(|| start::pass(self.index, &self.settled, |_| true));
         let mut search = Search {
             replicas: members.iter().map(replicas).collect(),
             contents: self.node_classes(&members, demand, usable),
@@ -152,7 +142,9 @@ impl<'a> Prover<'a> {
             deepest_group: 0,
         };
         match search.place_from(0) {
-            Ok(true) if taken == groups.len() => Answer::Found { evicts: search.evicts },
+            Ok(true) if taken == groups.len() => {
+                Some(Opinion::Rescued(if search.evicts { Rescue::Preemption } else { Rescue::Packing }))
+            }
             Ok(false) => {
                 let mut workloads = groups[..=search.deepest_group].concat();
                 workloads.sort_unstable();
@@ -161,9 +153,10 @@ impl<'a> Prover<'a> {
                     |helper: usize| demand[helper].len() < self.pending[helper].len() && !self.is_proved(helper);
                 let lacks_a_helper =
                     workloads.iter().any(|&position| self.helpers(position).into_iter().any(is_left_out));
-                if lacks_a_helper { Answer::Undecided } else { Answer::Impossible(workloads) }
+                let proof = Proof::Search { workloads, with_evictions: self.preempts() };
+                (!lacks_a_helper).then(|| Opinion::Proved(Arc::new(proof)))
             }
-            _ => Answer::Undecided,
+            _ => None,
         }
     }
 
@@ -184,7 +177,7 @@ impl<'a> Prover<'a> {
     fn node_classes(&self, members: &[usize], demand: &Demand, usable: &Usable) -> Vec<u64> {
         let index = self.index;
         let pods = || members.iter().map(|&position| &index.workloads[position].pod);
-        if self.preempts
+        if self.preempts()
             || pods().any(|pod| !(pod.affinity.is_empty() && pod.spread.is_empty() && pod.mounts.is_empty()))
         {
             return (0..index.node_count()).map(hash).collect();
