@@ -309,6 +309,9 @@ fn rescued(rule: Rule, workload: &Workload, placement: &Placement, rescue: Rescu
         Rescue::Termination => warning("for now").note("it fits once the pods that are terminating have gone"),
         Rescue::Volume => warning("if its claim gets the wrong one of several equal volumes")
             .help("give the class `volumeBindingMode: WaitForFirstConsumer`, or name the volume in the claim"),
+        Rescue::IdleNodes => warning("if a pool has nodes that it cannot use")
+            .note("those count as empty domains of its spread; it fits while the pool has none")
+            .help("set `nodeTaintsPolicy: Honor`, or keep it off the pool with a selector"),
         Rescue::Undecided => {
             warning("in this order").note("another order may do: the search for one ended before it had tried them all")
         }

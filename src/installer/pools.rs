@@ -52,6 +52,7 @@ fn pattern(pool: &Pool) -> Node {
     Node {
         labels,
         taints: pool.taints.clone(),
+        is_on_demand: true,
         allocatable: pool.size.clone().map(with_usual_size),
         origin: NodeOrigin { group: Some(pool.name.clone()), ..NodeOrigin::at(Some(pool.span)) },
         ..Node::default()

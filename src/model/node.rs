@@ -19,6 +19,8 @@ pub struct Node {
     pub allocatable: Option<Vec<Amount>>,
     /// Its size is that of the machine: nothing is set aside yet, and a resource that is left out is not judged.
     pub is_whole_machine: bool,
+    /// An autoscaler adds it only for a pod that needs it.
+    pub is_on_demand: bool,
     /// By CSI driver: how many volumes it can attach.
     pub volume_limits: Vec<(Text, usize)>,
     /// For the explanation. The engine never reads it.

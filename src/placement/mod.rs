@@ -80,10 +80,19 @@ pub enum Rescue {
     Termination,
     /// It may fit if a claim is bound to another of several equal volumes.
     Volume,
+    /// It fits as long as the nodes on demand that get no pod do not exist.
+    IdleNodes,
     /// A search has found a node for every pod.
     Packing,
     /// A search has neither found a way nor ruled one out.
     Undecided,
+}
+
+impl Rescue {
+    /// Whether the cluster as it is has a place for every pod of the workload.
+    fn is_by_another_order(self) -> bool {
+        matches!(self, Self::Order | Self::Start | Self::Timing | Self::Preemption | Self::Packing)
+    }
 }
 
 /// The engine's answer for one workload.

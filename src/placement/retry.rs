@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::index::Index;
+use super::index::{Index, Outlook};
 use super::obstacle::Obstacle;
 use super::outcome::Outcome;
 use super::pass::{FirstNode, Pass};
 use super::{Rescue, ends, runs_in_waves, stays};
-use crate::model::{Amount, Effect, Phase, RunningPod, Volume};
+use crate::model::{Amount, Cluster, Effect, Phase, RunningPod, Volume};
 
 /// How many other starts are tried in all. Each costs a whole pass.
 const MOST_STARTS: usize = 8;
@@ -30,6 +30,7 @@ pub fn by_chance(index: &Index, order: &[usize], first: &[Outcome], short: &[usi
     retries.try_named_nodes_first();
     if !short.is_empty() {
         retries.try_without_terminating_pods(short);
+        retries.try_without_idle_nodes(short);
     }
     for &position in short.iter().filter(|&&position| has_an_equal_volume(index, &first[position])) {
         retries.rescues[position].get_or_insert(Rescue::Volume);
@@ -109,6 +110,37 @@ impl Retries<'_> {
         if cluster.pods.iter().any(is_going) {
             let retry = Pass::new(self.index, |running| stays(running) && !is_going(running)).run(self.order);
             self.credit(&retry, Rescue::Termination, short);
+        }
+    }
+
+    /// A node that no pod can use is still an empty domain of a spread, but one on demand would never be added.
+    fn try_without_idle_nodes(&mut self, short: &[usize]) {
+        let Index { cluster, workloads, .. } = *self.index;
+        let spreading: Vec<_> =
+            short.iter().copied().filter(|&position| !workloads[position].pod.spread.is_empty()).collect();
+        let mut idle = self.index.filtered(|_, node| node.is_on_demand);
+        for (workload, outcome) in workloads.iter().zip(self.first) {
+            for &node in outcome.pods.keys().filter(|_| !workload.is_on_every_node()) {
+                idle.remove(node);
+            }
+        }
+        for running in &cluster.pods {
+            idle.remove(running.node);
+        }
+        if spreading.is_empty() || idle.is_clear() {
+            return;
+        }
+        let kept = cluster.nodes.iter().enumerate().filter(|(position, _)| !idle.contains(*position));
+        let mut smaller = Cluster { nodes: kept.map(|(_, node)| node.clone()).collect(), ..cluster.clone() };
+        for running in &mut smaller.pods {
+            running.node -= idle.count_ones(..running.node);
+        }
+        let index = Index::new(&smaller, workloads, Outlook::Best);
+        let retry = Pass::new(&index, stays).run(self.order);
+        if retry.iter().zip(self.first).all(|(now, before)| before.is_short || !now.is_short) {
+            for position in spreading.into_iter().filter(|&position| !retry[position].is_short) {
+                self.rescues[position].get_or_insert(Rescue::IdleNodes);
+            }
         }
     }
 

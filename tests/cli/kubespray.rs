@@ -416,3 +416,11 @@ fn a_missing_secret_and_a_placeholder_are_only_warnings() {
     let unfilled = on("2.30", THREE, "kube_network_plugin: ${cni}");
     assert_eq!(unfilled.findings(), ["warning installer-check:1"]);
 }
+
+#[test]
+fn the_stated_kubernetes_decides_whether_an_api_is_served() {
+    let old = deployment("web", 1, "{}").replace("apps/v1", "extensions/v1beta1");
+    let verdict =
+        |variables| cluster(THREE, variables).file("app.yaml", &old).check_with(&["app.yaml"]).verdict().to_owned();
+    assert_eq!([verdict(""), verdict("kube_version: 1.33.1")], ["pass", "fail"]);
+}

@@ -232,3 +232,21 @@ fn claims_are_counted_against_the_volumes_that_could_serve_them() {
     assert_eq!(report.verdict(), "fail");
     report.says("unbound-claim", "than the 30 that could serve them");
 }
+
+#[test]
+fn a_pools_idle_nodes_may_never_come_to_upset_a_spread() {
+    let spread = format!(
+        "topologySpreadConstraints: [{{maxSkew: 1, topologyKey: {HOST}, whenUnsatisfiable: DoNotSchedule, labelSelector: {{matchLabels: {{app: web}}}}}}]"
+    );
+    let verdict = |more: &str| {
+        let project = Project::new()
+            .file(
+                "nodefit.toml",
+                "[pools.gpu]\nmax-nodes = 1\nlabels = { pool = 'gpu' }\ntaints = ['gpu=true:NoSchedule']\n",
+            )
+            .file("all.yaml", two_nodes() + more + &deployment("web", 4, &spread));
+        project.check_paths(&["all.yaml"]).verdict().to_owned()
+    };
+    let trainer = deployment("trainer", 1, "nodeSelector: {pool: gpu}\ntolerations: [{operator: Exists}]");
+    assert_eq!([verdict(""), verdict(&trainer)], ["pass", "fail"]);
+}

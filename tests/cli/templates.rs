@@ -44,6 +44,7 @@ fn a_finding_points_at_the_template_and_at_the_variable() {
     let project = project(SELECTOR, "\npool: batch");
     assert_eq!(project.check_with(&["web.yaml.j2"]).findings(), ["error no-matching-node:13"]);
     let out = project.run(&["check", "-i", "hosts", "web.yaml.j2"]).out;
+    assert!(out.contains("such as pool=apps"), "{out}");
     assert!(out.contains("[web.yaml.j2:13:") && out.contains("[group_vars/all.yml:2:7]"), "{out}");
 }
 

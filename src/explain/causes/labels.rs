@@ -10,6 +10,8 @@ use crate::source::spelling;
 pub struct Miss {
     /// The label that it just misses.
     near: Option<Label>,
+    /// A label that some node has under the same key.
+    other: Option<Label>,
     /// The change to the requirement that mends that.
     pub change: Option<Change>,
 }
@@ -57,7 +59,7 @@ impl Explainer<'_> {
 
     fn unmet(&self, node: &Node, wanted: &Requirement, steps: &Steps) -> Cause {
         let mut cause = Cause::new(format!("fails {wanted}"));
-        let Some(Miss { near, change }) = self.miss(wanted, steps) else {
+        let Some(Miss { near, other, change }) = self.miss(wanted, steps) else {
             return cause.asked(wanted.span, format!("only some nodes meet {wanted}"));
         };
         cause.suggestion = change.and_then(|change| change.at(wanted.span));
@@ -70,7 +72,8 @@ impl Explainer<'_> {
         } else {
             cause = cause.given(node.origin.labelled_at, format!("{} has no label `{}`", node.title(), wanted.key));
         }
-        cause.cure(format!("label a node so that it meets {wanted}, or ask for a label that the nodes have"))
+        let example = other.map(|label| format!(", such as {label}")).unwrap_or_default();
+        cause.cure(format!("label a node so that it meets {wanted}, or ask for a label that the nodes have{example}"))
     }
 
     /// None if some node meets it.
@@ -80,7 +83,11 @@ impl Explainer<'_> {
             if self.cluster.nodes.iter().any(|node| node.meets(wanted, steps).is_possible()) {
                 return None;
             }
+            let mut labels = self.cluster.nodes.iter().flat_map(Node::final_labels);
             Some(Miss {
+                other: labels
+                    .find(|label| label.key == wanted.key && !label.secret && wanted.operator == Operator::In)
+                    .cloned(),
                 near: near_label(self.cluster, wanted).cloned(),
                 change: slips::of_requirement(self.cluster, wanted),
             })

@@ -151,7 +151,10 @@ impl NodeSource for Playbook {
         if let Some(project) = project.filter(|_| context.has_manifests) {
             plan.projects = projects::for_manifests(settings, project);
         }
-        plan.versions = matches!(installer.code, Code::Openshift).then_some(Versions::between(6, 11));
+        plan.versions = match installer.code {
+            Code::Openshift => Some(Versions::between(6, 11)),
+            Code::Kubespray => kubespray::stated_kubernetes(settings).map(|minor| Versions::between(minor, minor)),
+        };
         plan.service_affinity = settings.behaves("service-affinity").then_some("region");
         let (components, demands) = components::workloads(settings, &hosts, &mut plan.nodes, &context.cluster.nodes);
         plan.components = components;

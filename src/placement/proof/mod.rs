@@ -177,7 +177,7 @@ impl<'a> Prover<'a> {
             for position in (0..workloads.len()).filter(|&position| !ends(&workloads[position])) {
                 let is_rescued = matches!(
                     self.opinions[position],
-                    Some(Opinion::Rescued(how)) if !matches!(how, Rescue::Undecided | Rescue::Termination | Rescue::Volume)
+                    Some(Opinion::Rescued(how)) if how.is_by_another_order()
                 );
                 let left_over: HashSet<_> = self.first[position].pending.iter().filter(|_| !is_rescued).collect();
                 demand[position].extend(self.pending[position].iter().filter(|replica| !left_over.contains(replica)));

@@ -7,7 +7,7 @@ mod taints;
 mod version;
 
 pub use dns::dns_replicas;
-pub use nodes::nodes;
+pub use nodes::{nodes, stated_kubernetes};
 pub use version::guessed_release;
 
 const MASTER: &str = "node-role.kubernetes.io/master";

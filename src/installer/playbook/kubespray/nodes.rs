@@ -67,10 +67,14 @@ fn kubelet_labels() -> Vec<Label> {
     ["", "beta."].map(labels).concat()
 }
 
+/// The minor version of Kubernetes, if the inventory names one.
+pub fn stated_kubernetes(settings: Settings) -> Option<u32> {
+    Some(Release::within(&settings.text("kube_version")?.python_str())?.1)
+}
+
 /// kubeadm's labels go by the version of Kubernetes.
 fn control_plane_roles(settings: Settings) -> Vec<Label> {
-    let stated = settings.text("kube_version").and_then(|version| Release::within(&version.python_str()));
-    let minor = stated.map_or(settings.build.release().1 + KUBERNETES_LEAD, |version| version.1);
+    let minor = stated_kubernetes(settings).unwrap_or(settings.build.release().1 + KUBERNETES_LEAD);
     let keys: &[&str] = match minor {
         ..20 => &[MASTER],
         20..24 => &[MASTER, CONTROL_PLANE],
