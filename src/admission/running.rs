@@ -19,8 +19,8 @@ use crate::source::{Span, Text};
 /// By owner, the pods that no listed workload answers for.
 pub type UnlistedOwners<'a> = IndexMap<ObjectId, OwnedPods<'a>, foldhash::fast::RandomState>;
 
-/// Takes out the Terminating pods whose node is there to end them, and gives one of them.
-pub fn drop_leaving<'a>(objects: &mut ObjectIndex<'a>) -> Option<&'a Object> {
+/// The nodes that are there to end a Terminating pod.
+fn ready_nodes<'a>(objects: &ObjectIndex<'a>) -> HashSet<&'a Text> {
     let mut ready = HashSet::default();
     for object in objects.objects() {
         if let Body::Node { status, .. } = &object.body
@@ -29,6 +29,12 @@ pub fn drop_leaving<'a>(objects: &mut ObjectIndex<'a>) -> Option<&'a Object> {
             ready.insert(&object.name.name);
         }
     }
+    ready
+}
+
+/// Takes out the Terminating pods of nodes that are ready, and gives one of them.
+pub fn drop_leaving<'a>(objects: &mut ObjectIndex<'a>) -> Option<&'a Object> {
+    let ready = ready_nodes(objects);
     let is_leaving = |pod: &Object| {
         pod.controller().is_some_and(|pod| pod.is_terminating)
             && pod.node.as_ref().is_some_and(|node| ready.contains(node))
@@ -47,6 +53,7 @@ pub fn add_pods<'a>(
 ) -> UnlistedOwners<'a> {
     let nodes: HashMap<&str, usize> =
         cluster.nodes.iter().enumerate().map(|(position, node)| (&*node.name, position)).collect();
+    let ready = ready_nodes(objects);
     let mut reader = PodReader::new(objects, plugins, workloads);
     let mut unlisted = UnlistedOwners::default();
     let mut pending = Vec::new();
@@ -70,6 +77,7 @@ pub fn add_pods<'a>(
             pod,
             template,
             is_terminating,
+            is_leaving: is_terminating && object.node.as_ref().is_some_and(|name| ready.contains(name)),
             replaced_by: None,
             kept_by: None,
         };

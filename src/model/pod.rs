@@ -260,6 +260,8 @@ pub struct RunningPod {
     /// The same number for pods that are alike, so that the engine looks at them once.
     pub template: usize,
     pub is_terminating: bool,
+    /// It is terminating, on a node that is ready and so will end it.
+    pub is_leaving: bool,
     /// The id of the workload whose new manifest takes its place.
     pub replaced_by: Option<WorkloadId>,
     /// The id of the workload that it stays a pod of.

@@ -8,7 +8,7 @@ use super::obstacle::Obstacle;
 use super::outcome::Outcome;
 use super::pass::{FirstNode, Pass};
 use super::{Rescue, ends, runs_in_waves, stays};
-use crate::model::{Amount, Cluster, Effect, Phase, RunningPod, Volume};
+use crate::model::{Amount, Cluster, Phase, Volume};
 
 /// How many other starts are tried in all. Each costs a whole pass.
 const MOST_STARTS: usize = 8;
@@ -100,15 +100,9 @@ impl Retries<'_> {
         self.credit(&retry, Rescue::Order, &refused);
     }
 
-    /// On a node that is lost, a terminating pod stays.
     fn try_without_terminating_pods(&mut self, short: &[usize]) {
-        let cluster = self.index.cluster;
-        let is_going = |running: &RunningPod| {
-            running.is_terminating
-                && cluster.nodes[running.node].taints.iter().all(|taint| taint.effect != Effect::NoExecute)
-        };
-        if cluster.pods.iter().any(is_going) {
-            let retry = Pass::new(self.index, |running| stays(running) && !is_going(running)).run(self.order);
+        if self.index.cluster.pods.iter().any(|running| running.is_leaving) {
+            let retry = Pass::new(self.index, |running| stays(running) && !running.is_leaving).run(self.order);
             self.credit(&retry, Rescue::Termination, short);
         }
     }

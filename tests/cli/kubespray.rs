@@ -311,7 +311,7 @@ fn manifests_get_the_default_class_and_meet_the_ingress_ports() {
     check("local_path_provisioner_enabled: true", &awx("replicas: 1")).is_clean();
     assert_eq!(check("", &awx("replicas: 1")).rules(), ["unbound-claim"]);
     assert_eq!(check("local_volume_provisioner_enabled: true", &awx("replicas: 1")).verdict(), "unverified");
-    let web = deployment("web", 1, "containers: [{ports: [{hostPort: 80}]}]");
+    let web = deployment("web", 1, "containers: [{ports: [{containerPort: 80, hostPort: 80}]}]");
     check("ingress_nginx_enabled: true", &web).says("too-few-nodes", "the host port 80 taken by ingress-nginx");
     assert_eq!(
         cluster(THREE, "registry_enabled: true\nregistry_storage_class: x").check().findings(),

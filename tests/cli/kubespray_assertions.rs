@@ -110,7 +110,7 @@ fn the_environment_may_give_credentials() {
 
     let named = format!("{openstack}\nexternal_openstack_application_credential_name: a");
     assert_eq!(refusals(&on("2.17", &named)), 0);
-    assert_eq!(refusals(&on("2.16", &named)), 2);
+    assert_eq!(on("2.16", &named).findings(), ["warning installer-check:3"; 2]);
 }
 
 #[test]

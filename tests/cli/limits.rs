@@ -31,7 +31,7 @@ fn input_past_a_limit_is_refused_at_its_line() {
         (
             "all.yaml",
             (0..14).map(|n| deployment(&format!("w{n}"), 150_000, "{}")).collect(),
-            "all.yaml:148:3: this is over the limit of 2000000 pods",
+            "all.yaml:148:8: this is over the limit of 2000000 pods",
         ),
     ];
     for (name, text, message) in cases {
@@ -87,7 +87,7 @@ fn a_count_past_the_limit_is_not_placed() {
         .says("unverified", "is not a whole number up to 150000");
     let run = Project::new().file("app.yaml", deployment("web", 150_001, "")).run(&["check", "app.yaml"]);
     assert!(
-        run.status == 2 && run.err.contains("app.yaml:5:3: this is over the limit of 150000 replicas"),
+        run.status == 2 && run.err.contains("app.yaml:5:8: this is over the limit of 150000 replicas"),
         "{}",
         run.err
     );

@@ -103,7 +103,9 @@ fn real(kind: &str, name: &str, replicas: usize, pod: &str) -> String {
     };
     workload(kind, name, replicas, &format!("{container}\n{pod}"))
         .replace(
-            &format!("replicas: {replicas}\n  strategy: {{type: Recreate}}"),
+            &format!(
+                "<<: {{replicas: {replicas}, selector: {{matchLabels: {{app: {name}}}}}, strategy: {{type: Recreate}}}}"
+            ),
             &format!("{own}\n  selector: {{matchLabels: {{app: {name}}}}}"),
         )
         .replace("metadata: {labels:", "metadata: {annotations: {note: an-annotation}, labels:")
