@@ -170,7 +170,8 @@ def test_a_play_with_no_inventory_checks_its_paths_in_one_run(project, ansible):
 
 def test_options_reach_the_command_line(project, ansible):
     project.write("hosts", hosts())
-    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": {"nodeSelector": {"disk": "ssd"}}}
+    spec = {"nodeSelector": {"disk": "ssd"}, "containers": [{"name": "c", "image": "i"}]}
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "p"}, "spec": spec}
     project.write("my app.json", json.dumps(pod))
     echo = project.write("echo", '#!/bin/sh\necho "$KUBECONFIG $*" >&2\nexit 2\n', executable=True)
     connection = ansible.check(executable=str(echo), cluster=True, kubeconfig="k", context="c", complete="no")

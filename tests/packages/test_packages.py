@@ -118,7 +118,8 @@ def test_a_changed_table_of_nodes_rechecks_the_manifests_beside_it(project, inst
     project.add_to_path(installed)
     install_hook(project, origin, "nodefit-system", args=["--format=short"])
     table = "NAME   STATUS   ROLES    AGE   VERSION   LABELS\na      Ready    <none>   1d    v1.34.3   disk={}\n"
-    project.write("app/pod.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: p}\nspec: {nodeSelector: {disk: ssd}}\n")
+    spec = "{nodeSelector: {disk: ssd}, containers: [{name: c, image: i}]}"
+    project.write("app/pod.yaml", f"apiVersion: v1\nkind: Pod\nmetadata: {{name: p}}\nspec: {spec}\n")
     project.write("app/nodes.txt", table.format("ssd"))
     project.commit()
     project.write("app/nodes.txt", table.format("tape"))
