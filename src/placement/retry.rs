@@ -112,6 +112,9 @@ impl Retries<'_> {
         let Index { cluster, workloads, .. } = *self.index;
         let spreading: Vec<_> =
             short.iter().copied().filter(|&position| !workloads[position].pod.spread.is_empty()).collect();
+        if spreading.is_empty() {
+            return;
+        }
         let mut idle = self.index.filtered(|_, node| node.is_on_demand);
         for (workload, outcome) in workloads.iter().zip(self.first) {
             for &node in outcome.pods.keys().filter(|_| !workload.is_on_every_node()) {
@@ -121,7 +124,7 @@ impl Retries<'_> {
         for running in &cluster.pods {
             idle.remove(running.node);
         }
-        if spreading.is_empty() || idle.is_clear() {
+        if idle.is_clear() {
             return;
         }
         let kept = cluster.nodes.iter().enumerate().filter(|(position, _)| !idle.contains(*position));
