@@ -34,6 +34,11 @@ pub fn vars_folder_of<'a>(disk: &Disk, inventory: &'a Path) -> Option<&'a Path> 
     }
 }
 
+/// The folder whose `group_vars` or `host_vars` a file is in, at any depth.
+pub fn vars_folder_above(file: &Path) -> Option<&Path> {
+    file.ancestors().find(|folder| VARS_FOLDERS.iter().any(|name| folder.ends_with(name)))?.parent()
+}
+
 /// The folders whose `group_vars` and `host_vars` Ansible reads, in its order.
 pub fn vars_folders<'a>(
     disk: &Disk,

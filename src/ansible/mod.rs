@@ -20,7 +20,7 @@ mod vault;
 mod words;
 
 pub use config::{AnsibleConfig, expanded};
-pub use folder::{UnreadVariables, VARS_FOLDERS, WhyUnread, vars_folder_of};
+pub use folder::{UnreadVariables, VARS_FOLDERS, WhyUnread, vars_folder_above, vars_folder_of};
 pub use graph::{HostId, Inventory, Owner};
 pub use listing::with_redacted_unknown;
 pub use load::{Input, Options, load};

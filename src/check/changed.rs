@@ -90,8 +90,7 @@ impl Changed {
 
     /// Whether a changed file is among the variables beside a playbook, which inventories elsewhere may get.
     pub fn has_playbook_variables(&self) -> bool {
-        let is_of_variables = |folder: &&Path| folder.ends_with("group_vars") || folder.ends_with("host_vars");
-        let mut folders = self.as_named.iter().filter_map(|file| file.ancestors().find(is_of_variables)?.parent());
+        let mut folders = self.as_named.iter().filter_map(|file| ansible::vars_folder_above(file));
         folders.any(|folder| ansible::has_playbook_variables(&self.disk, folder))
     }
 

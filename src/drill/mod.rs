@@ -11,7 +11,7 @@ pub use losses::Choice;
 use simulation::Simulation;
 
 use crate::check::{Target, Verdict};
-use crate::model::{Finding, Node, Replicas, Rule, Timing, Workload, WorkloadId};
+use crate::model::{Finding, Node, Rule, Timing, Workload, WorkloadId};
 use crate::placement::{PlacedCluster, Placement, Status};
 use crate::source::Sources;
 
@@ -56,9 +56,7 @@ impl Effect<'_> {
 /// Whether the workload's pods are meant to keep running, and to be replaced if they cannot.
 fn is_service(workload: &Workload) -> bool {
     // The workloads without a namespace only stand for those that users will add.
-    workload.namespace.is_some()
-        && workload.policy.timing == Timing::Always
-        && !matches!(workload.replicas, Replicas::EveryNode)
+    workload.namespace.is_some() && workload.policy.timing == Timing::Always && !workload.is_on_every_node()
 }
 
 /// The services of which nothing is certain even before a loss.

@@ -4,7 +4,7 @@ use indexmap::map::Entry;
 use indexmap::{IndexMap, IndexSet};
 
 use crate::model::wording::{agree, counted, listed};
-use crate::model::{Block, Cluster, Finding, Kind, Node, Replicas, Rule, Selector, Severity, Source, Workload};
+use crate::model::{Block, Cluster, Finding, Kind, Node, Rule, Selector, Severity, Source, Workload};
 use crate::placement::{Diagnosis, Obstacle, Placement, Reason, Rescue};
 use crate::source::{Span, Text};
 
@@ -88,9 +88,7 @@ impl Member<'_> {
 
     /// Whether some of its pods have a node, and a line could ask for fewer.
     pub fn is_partly_placed(&self) -> bool {
-        self.placement.is_short()
-            && self.placement.outcome.placed > 0
-            && !matches!(self.workload.replicas, Replicas::EveryNode)
+        self.placement.is_short() && self.placement.outcome.placed > 0 && !self.workload.is_on_every_node()
     }
 
     /// The line that sets the count, unless the workload is only a part of what that asks for.
@@ -188,9 +186,7 @@ impl<'a> Shortfall<'a> {
     /// Whether it is a DaemonSet that makes pods for nodes which its project's selector then keeps them off.
     pub fn has_daemons_outside_the_project(&self) -> bool {
         let Member { workload, placement, .. } = self.members[0];
-        matches!(workload.replicas, Replicas::EveryNode)
-            && self.rule == Rule::NoMatchingNode
-            && placement.outcome.wanted > 0
+        workload.is_on_every_node() && self.rule == Rule::NoMatchingNode && placement.outcome.wanted > 0
     }
 
     /// To mend it: one, or as many as it has pods if some have a node already.

@@ -15,10 +15,10 @@ use other_targets::OtherTargets;
 use references::References;
 use trial::Trial;
 
-use crate::check;
 use crate::check::{Request, Target};
 use crate::model::{Edit, Finding};
 use crate::source::{Disk, DiskId, Failure, FileKind, Rewrite, Sources};
+use crate::{ansible, check};
 
 /// Each trial is a whole run, so past this many fixes they are tried together.
 const MOST_TRIED_ALONE: usize = 12;
@@ -218,11 +218,10 @@ fn compatible_fixes(sources: &Sources, request: &Request, targets: &[Target]) ->
 /// The folder in which to look for whatever else uses a file: its repository, else the current folder if that holds it.
 fn repository_of(disk: &Disk, file: &Path) -> PathBuf {
     let (file, here) = (disk.resolve(file), disk.current_folder());
-    let is_of_variables = |folder: &&Path| folder.ends_with("group_vars") || folder.ends_with("host_vars");
     let root = match disk.repository_of(&file) {
         Some(root) => root,
         None if file.starts_with(&here) => &here,
-        None => file.ancestors().find(is_of_variables).unwrap_or(&file).parent().unwrap_or(&file),
+        None => ansible::vars_folder_above(&file).or(file.parent()).unwrap_or(&file),
     };
     match here.strip_prefix(root) {
         Ok(below) if below.as_os_str().is_empty() => PathBuf::from("."),

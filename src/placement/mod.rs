@@ -40,7 +40,7 @@ pub use proof::{Limit, Proof};
 pub use scene::Scene;
 use serde::Serialize;
 
-use crate::model::{Cluster, Kind, Mount, Named, Pod, Replicas, RunningPod, Storage, Timing, Workload};
+use crate::model::{Cluster, Kind, Mount, Named, Pod, RunningPod, Storage, Timing, Workload};
 use crate::source::{Text, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -236,7 +236,7 @@ fn judge(cluster: &Cluster, workload: &Workload, best: Outcome, worst: Option<&O
 }
 
 fn disagree(workload: &Workload, best: &Outcome, worst: &Outcome) -> bool {
-    let has_no_sure_node = matches!(workload.replicas, Replicas::EveryNode) && worst.wanted == 0 && best.wanted > 0;
+    let has_no_sure_node = workload.is_on_every_node() && worst.wanted == 0 && best.wanted > 0;
     worst.is_short != best.is_short || (!best.is_short && has_no_sure_node)
 }
 

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::check::pipeline::Analysis;
 use crate::model::wording::agree;
-use crate::model::{Amount, Cluster, Label, Node, Replicas, Rule, RunningPod, Workload, WorkloadId};
+use crate::model::{Amount, Cluster, Label, Node, Rule, RunningPod, Workload, WorkloadId};
 use crate::placement::{self, Obstacle, Placement, Reason, Scene};
 
 /// How many nodes and pods may be placed in all. It is a count, so that the answer is the same on any machine.
@@ -62,7 +62,7 @@ fn model(scene: Scene, positions: &[usize]) -> Option<usize> {
 
 /// False if more nodes bring more pods, and for StarlingX, which has a set number of controllers.
 fn can_use_more_nodes(workload: &Workload) -> bool {
-    let grows = matches!(workload.replicas, Replicas::EveryNode)
+    let grows = workload.is_on_every_node()
         || workload.origin.component().is_some_and(|component| component.has_a_pod_for_each_match);
     !grows && !workload.is_of_a_chart()
 }

@@ -35,8 +35,7 @@ impl Form {
     }
 
     fn check_as(self, field: Field, name: &str) {
-        // `$NAME` is for envsubst to fill in.
-        if self.allows(name) || name.contains('$') {
+        if self.allows(name) || has_placeholder(name) {
             return;
         }
         let help = match self {
@@ -62,9 +61,14 @@ pub(super) fn check_key(field: Field) {
     }
 }
 
+/// `$NAME` is for envsubst to fill in, so what the API server gets is not known.
+pub(super) fn has_placeholder(text: &str) -> bool {
+    text.contains('$')
+}
+
 /// For a text that must be a label's value.
 pub(super) fn value_fault(field: Field) -> Option<crate::model::Finding> {
-    let value = field.prose().filter(|value| !value.contains('$'))?;
+    let value = field.prose().filter(|value| !has_placeholder(value))?;
     field.refusal(&format!("is not valid: {}", pair_fault("key", &value)?), None)
 }
 
@@ -78,7 +82,7 @@ pub(super) fn check_metadata(object: &Object, root: Field, found: &mut Validatio
         // A StatefulSet's pods have its name in their host names.
         Kind::Namespace | Kind::Project | Kind::StatefulSet => Form::Label,
         Kind::CsiDriver if !is_blank(name) => {
-            if name.text().is_some_and(|name| name.contains(char::is_uppercase) && !name.contains('$')) {
+            if name.text().is_some_and(|name| name.contains(char::is_uppercase) && !has_placeholder(&name)) {
                 found.refuse_in(Versions::since(34), name.refusal("may not have capitals", None));
             }
             return check_driver(name);
@@ -99,7 +103,7 @@ pub(super) fn check_metadata(object: &Object, root: Field, found: &mut Validatio
 
 /// Some controllers put the name into a label or a host name, which may have 63 characters.
 fn check_length(kind: &Kind, name: Field, spec: Field, found: &mut Validation) {
-    let Some(text) = name.word().filter(|text| !text.contains('$')) else { return };
+    let Some(text) = name.word().filter(|text| !has_placeholder(text)) else { return };
     let too_long = |most: usize, why: &str| {
         if text.len() > most {
             name.refusal(&format!("may have at most {most} characters"), why.to_owned())

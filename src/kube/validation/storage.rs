@@ -108,7 +108,10 @@ pub(super) fn check_class(class: Field) {
     class.check_spelling(&["volumeBindingMode", "allowedTopologies"]);
     refuse_empty(class.get("volumeBindingMode"));
     let provisioner = class.get("provisioner");
-    if provisioner.text().is_some_and(|name| !name.contains('$') && pair_fault(&name.to_lowercase(), "").is_some()) {
+    if provisioner
+        .text()
+        .is_some_and(|name| !names::has_placeholder(&name) && pair_fault(&name.to_lowercase(), "").is_some())
+    {
         provisioner.refuse("is not a valid name", "write it as `domain/name`, or as a CSI driver's name".to_owned());
     }
     let mut terms = Vec::new();

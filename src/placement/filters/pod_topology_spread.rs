@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::{Filter, Template, View};
-use crate::model::{Replicas, Spread};
+use crate::model::Spread;
 use crate::placement::index::{Column, NodeSet};
 use crate::placement::obstacle::Obstacle;
 use crate::placement::state::State;
@@ -75,7 +75,7 @@ pub fn prepare(template: &Template, state: &State, selected: &NodeSet, tolerated
 
 impl Constraint {
     fn new(template: &Template, spread: &Spread, column: Rc<Column>, counted: NodeSet) -> Self {
-        let is_pinned = spread.honours_affinity && matches!(template.workload.replicas, Replicas::EveryNode);
+        let is_pinned = spread.honours_affinity && template.workload.is_on_every_node();
         Self {
             unknown: template.index.unknown_domains(&spread.topology.name),
             pods_if_pinned: is_pinned.then(|| vec![0; counted.len()]),

@@ -1,7 +1,7 @@
 //! The scheduling of one workload's Pending pods, one after another.
 
 use super::{Detail, Pass};
-use crate::model::{Block, Mount, Pod, Replicas, Workload};
+use crate::model::{Block, Mount, Pod, Workload};
 use crate::placement::attempt::{Attempt, MOST_NEAREST};
 use crate::placement::claims::PodClaims;
 use crate::placement::filters::{self, StaticFilters, Template, View, node_affinity, volume_binding};
@@ -30,7 +30,7 @@ pub(super) struct Turn<'a> {
 
 impl Turn<'_> {
     pub fn is_daemon_set(&self) -> bool {
-        matches!(self.workload.replicas, Replicas::EveryNode)
+        self.workload.is_on_every_node()
     }
 }
 
