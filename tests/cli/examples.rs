@@ -63,17 +63,24 @@ fn a_volume_with_two_faults_shows_both_at_once() {
 }
 
 #[test]
+fn a_default_request_takes_the_third_pod_past_the_quota() {
+    let broken = Report::of(check("quota", &["nodes.yaml", "broken", "--format", "json"]));
+    assert_eq!(broken.findings(), ["error exceeded-quota:16"]);
+    assert_eq!(broken.counts(), ["Deployment/shop/web 2/3"]);
+    Report::of(check("quota", &["nodes.yaml", "fixed", "--format", "json"])).is_clean();
+}
+
+#[test]
 fn awx_shows_the_access_mode_and_the_node_name_at_once() {
-    let run = check("awx", &["nodes.yaml", "broken"]);
+    let run = check("awx", &["nodes.yaml", "broken", "--operator-version=awx=0.28.0"]);
     assert_eq!(run.status, 1);
     insta::assert_snapshot!(run.out);
-    let fixed = Report::of(check("awx", &["nodes.yaml", "fixed", "--format", "json"]));
-    assert_eq!((fixed.verdict(), fixed.rules()), ("unverified", vec!["unverified"]));
+    Report::of(check("awx", &["nodes.yaml", "fixed", "--operator-version=awx=0.28.0", "--format", "json"])).is_clean();
 }
 
 #[test]
 fn awxs_access_mode_is_found_without_nodes() {
-    let report = Report::of(check("awx", &["broken", "--format", "json"]));
+    let report = Report::of(check("awx", &["broken", "--operator-version=awx=0.28.0", "--format", "json"]));
     assert_eq!(report.stranded(), ["StatefulSet/awx/awx-postgres-13"]);
     report.says("unbound-claim", "offers only ReadWriteMany, not ReadWriteOnce");
 }

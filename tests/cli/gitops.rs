@@ -59,11 +59,9 @@ fn targets(project: &Project, args: &[&str]) -> Vec<String> {
 
 #[test]
 fn the_example_fails_at_a_variable_and_at_a_patch() {
-    let run = |form: &str| {
-        let project = Project::new();
-        project.shell(&format!("cp -R '{}/examples/gitops/{form}/.' .", repository().display()));
-        project.run(&["check"])
-    };
+    let clone = Project::new();
+    clone.shell(&format!("mkdir .git && cp -R '{}/examples' .", repository().display()));
+    let run = |form: &str| finish(command(&clone.path("examples/gitops").join(form)).arg("check"));
     insta::assert_snapshot!(run("broken").out);
     assert!(run("fixed").out.contains("\npass: 2 targets"), "{}", run("fixed").out);
 }

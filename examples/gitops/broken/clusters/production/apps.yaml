@@ -5,7 +5,7 @@ spec:
   interval: 10m
   prune: true
   sourceRef: {kind: GitRepository, name: flux-system}
-  path: ./apps/search
+  path: ./examples/gitops/broken/apps/search
   targetNamespace: shop
   postBuild:
     substitute:
@@ -18,5 +18,5 @@ spec:
   interval: 10m
   prune: true
   sourceRef: {kind: GitRepository, name: flux-system}
-  path: ./apps/web/production
+  path: ./examples/gitops/broken/apps/web/production
   targetNamespace: shop
