@@ -20,7 +20,7 @@ pub struct Refusal {
 
 /// One bound that is not kept.
 struct Breach {
-    /// The API server's.
+    /// What the API server says.
     words: String,
     places: Vec<Place>,
     is_for_lack_of_a_value: bool,
@@ -33,7 +33,7 @@ struct Bounded<'a> {
     limits: &'a [Amount],
     /// Where to point if it lacks a value.
     at: Option<Span>,
-    /// For a pod: those whose amounts add up to its own.
+    /// For a pod: the containers whose amounts add up to its own.
     containers: &'a [Container],
 }
 
@@ -66,10 +66,11 @@ impl LimitRanges<'_> {
             let at = name.as_ref().and_then(|name| name.span).or(at);
             subjects.push(Bounded { of: LimitType::Container, requests, limits, at, containers: &[] });
         }
-        let mut by_range = vec![requests_above_limits(demand)];
-        by_range.extend(self.0.iter().map(|range| breaches(range, &subjects)));
+        let invalid = requests_above_limits(demand);
         let is_of_the_whole =
-            self.0.iter().all(|range| breaches(range, &subjects[1..]).is_empty()) && by_range[0].is_empty();
+            invalid.is_empty() && self.0.iter().all(|range| breaches(range, &subjects[1..]).is_empty());
+        let mut by_range = vec![invalid];
+        by_range.extend(self.0.iter().map(|range| breaches(range, &subjects)));
         let (message, help) = if is_of_the_whole {
             (
                 "its containers' resources together are",
@@ -168,7 +169,7 @@ impl Bounded<'_> {
         [("request", Amount::of(self.requests, &bound.resource)), ("limit", Amount::of(self.limits, &bound.resource))]
     }
 
-    /// What follows an amount. A pod's is shown at its largest part.
+    /// "is above" or the like. A pod's total is pointed at in its largest container, so the words say that it is a total.
     fn is(&self, side: &str) -> String {
         if self.of == LimitType::Pod { format!("for the whole pod is {side}") } else { format!("is {side}") }
     }
@@ -217,20 +218,10 @@ impl Bounded<'_> {
     fn too_far_apart(&self, most: &Amount) -> Option<Breach> {
         let Amount { resource, quantity, .. } = most;
         let rule = format!("{resource} max limit to request ratio per {} is {}", self.of, quantity.canonical());
-        let mut amounts = Vec::new();
-        for (what, amount) in self.request_and_limit(most) {
-            match amount.filter(|amount| amount.quantity.thousandths() > 0) {
-                Some(amount) => amounts.push(amount),
-                None => {
-                    return Some(self.lacking(
-                        format!("{rule}, but no {what} is specified or {what} is 0"),
-                        what,
-                        most,
-                    ));
-                }
-            }
-        }
-        let (request, limit) = (amounts[0], amounts[1]);
+        let above_zero = |amounts| Amount::of(amounts, resource).filter(|amount| amount.quantity.thousandths() > 0);
+        let lacking = |what| self.lacking(format!("{rule}, but no {what} is specified or {what} is 0"), what, most);
+        let Some(request) = above_zero(self.requests) else { return Some(lacking("request")) };
+        let Some(limit) = above_zero(self.limits) else { return Some(lacking("limit")) };
         let ratio = limit.quantity.thousandths() as f64 / request.quantity.thousandths() as f64;
         if ratio * 1000.0 <= quantity.thousandths() as f64 {
             return None;

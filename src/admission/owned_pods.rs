@@ -116,12 +116,12 @@ impl Adopter<'_> {
             workload.unverified_if_fits = self.other_obstacle(&id.namespace, pod, controller).map(Arc::new);
         }
         for mount in &mut Arc::make_mut(&mut workload.pod).mounts {
-            self.settle(mount, id, pod);
+            self.use_existing_claim(mount, id, pod);
         }
         workload
     }
 
-    /// What may keep it Pending even if a node suits it.
+    /// What may keep the pod Pending even if a node suits it.
     fn other_obstacle(&self, namespace: &Text, pod: &Object, controller: &Controller) -> Option<Unknown> {
         let pending = controller.pending.as_ref()?;
         let unbound = |mount: &Mount| match mount {
@@ -153,7 +153,7 @@ impl Adopter<'_> {
     }
 
     /// The pod's own claims exist already. A StatefulSet's go back to being templates, which all its pods share.
-    fn settle(&self, mount: &mut Mount, ObjectId { kind, namespace, .. }: &ObjectId, pod: &Object) {
+    fn use_existing_claim(&self, mount: &mut Mount, ObjectId { kind, namespace, .. }: &ObjectId, pod: &Object) {
         let claim = |name: &str| self.claim(namespace, name);
         match mount {
             Mount::Ephemeral(template) => {
@@ -178,24 +178,27 @@ impl Adopter<'_> {
 /// What tells apart an owner's pods that may fare differently.
 fn likeness(workload: &Workload) -> Vec<String> {
     let pod = &workload.pod;
-    let labels =
-        pod.labels.iter().filter(|(key, _)| !PER_POD_LABELS.contains(&&**key) && &**key != "controller-revision-hash");
-    let per_pod = pod.selectors().flatten().filter(|requirement| requirement.is_per_pod());
-    let claim = |mount: &Mount| match mount {
-        Mount::Claim(name) => name.name.to_string(),
-        Mount::Template(claim) | Mount::Ephemeral(claim) => claim.name.name.to_string(),
-    };
-    let names = pod.node_affinity.iter().flat_map(|term| &term.fields);
+    let mut traits = Vec::new();
+    for (key, value) in &pod.labels {
+        if !PER_POD_LABELS.contains(&&**key) && &**key != "controller-revision-hash" {
+            traits.push(format!("{key}={value}"));
+        }
+    }
+    for mount in &pod.mounts {
+        traits.push(match mount {
+            Mount::Claim(name) => name.name.to_string(),
+            Mount::Template(claim) | Mount::Ephemeral(claim) => claim.name.name.to_string(),
+        });
+    }
+    traits.extend(pod.requests.iter().map(|request| format!("{} {}", request.quantity, request.resource)));
+    traits.extend(pod.node_affinity.iter().flat_map(|term| &term.labels).map(ToString::to_string));
     // Each pod of a DaemonSet names its own node, and is like the others all the same.
-    let names: Vec<_> = if workload.kind == Kind::DaemonSet { Vec::new() } else { names.collect() };
-    (labels.map(|(key, value)| format!("{key}={value}")))
-        .chain(pod.mounts.iter().map(claim))
-        .chain(pod.requests.iter().map(|request| format!("{} {}", request.quantity, request.resource)))
-        .chain(
-            pod.node_affinity.iter().flat_map(|term| &term.labels).chain(names).chain(per_pod).map(ToString::to_string),
-        )
-        .chain([workload.selector.to_string()])
-        .collect()
+    if workload.kind != Kind::DaemonSet {
+        traits.extend(pod.node_affinity.iter().flat_map(|term| &term.fields).map(ToString::to_string));
+    }
+    traits.extend(pod.selectors().flatten().filter(|requirement| requirement.is_per_pod()).map(ToString::to_string));
+    traits.push(workload.selector.to_string());
+    traits
 }
 
 /// Gives the workload its replicas, and says which of them have a node.

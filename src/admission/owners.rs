@@ -4,6 +4,11 @@ use crate::kube::{Object, ObjectIndex, Owner};
 use crate::model::{Kind, ObjectId, Workload, value_of};
 use crate::source::Text;
 
+/// The id by which a pod's owner names the workload.
+pub(super) fn id_of(workload: &Workload) -> ObjectId {
+    ObjectId::new(workload.kind.clone(), &workload.namespace_or_default(), &workload.name)
+}
+
 /// The topmost controller of an object that has one, whether or not that is listed.
 pub fn root(objects: &ObjectIndex, namespace: &Text, object: &Object) -> Option<ObjectId> {
     let id = |owner: &Owner| ObjectId::new(owner.kind.clone(), namespace, &owner.name);
@@ -46,7 +51,8 @@ pub(super) fn is_of_pod_group(objects: &ObjectIndex, root: &ObjectId, workload: 
     is_member && root.kind == Kind::Deployment && objects.get(root).is_none_or(|listed| listed.owner.is_some())
 }
 
-/// An installer that is run again finds its components there, and their host ports and their room are their own.
+/// Whether the pod is one of a component's, from an earlier run of the installer. Its host ports and its requests are then
+/// no obstacle to that component.
 pub(super) fn is_of_component(namespace: &Text, pod: &Object, workload: &Workload) -> bool {
     let ports = || pod.controller().into_iter().flat_map(|pod| &pod.template.pod.ports);
     workload.origin.component().is_some()

@@ -4,17 +4,18 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::owners;
 use crate::kube::ObjectIndex;
 use crate::model::{
-    COMPLETION_INDEX, Cluster, Cutoff, Kind, ObjectId, POD_INDEX, POD_NAME, Replicas, Requirement, Source, THIS_POD,
-    Workload, value_of,
+    COMPLETION_INDEX, Cluster, Cutoff, Kind, POD_INDEX, POD_NAME, Replicas, Requirement, Source, THIS_POD, Workload,
+    value_of,
 };
 use crate::source::{Span, Unknown};
 
 /// Each part is matched against the others, so the cost grows faster than their number.
 const MOST_PARTS: usize = 2000;
 
-/// A selector that has such a label.
+/// A use of a per-pod label in a selector.
 struct Use<'a> {
     selector: &'a [Requirement],
     /// The position of its workload. None for a running pod's or a budget's.
@@ -54,7 +55,7 @@ impl Use<'_> {
     }
 }
 
-/// The pods of an unlisted owner have their real labels.
+/// The labels that differ among the workload's pods. An unlisted owner has none to fill in, since its pods have their real ones.
 fn keys_of(workload: &Workload) -> &'static [&'static str] {
     if matches!(workload.origin.source, Source::OwnedPods { .. }) {
         &[]
@@ -176,8 +177,9 @@ fn starts(workload: &Workload, uses: &[&Use]) -> BTreeSet<usize> {
 
 /// A Job's parts are its first indexes. Others run later, or in the place of those that have succeeded.
 fn names_an_index_of_another_time(objects: &ObjectIndex, workload: &Workload, it: &Use) -> bool {
-    let id = ObjectId::new(workload.kind.clone(), &workload.namespace_or_default(), &workload.name);
-    let Some(indexes) = objects.get(&id).and_then(|job| job.controller()?.indexes) else { return false };
+    let Some(indexes) = objects.get(&owners::id_of(workload)).and_then(|job| job.controller()?.indexes) else {
+        return false;
+    };
     let first_unsure = if indexes.succeeded > 0 { 0 } else { count(workload) };
     it.user.is_some() && it.ordinals(workload).iter().any(|index| (first_unsure..indexes.completions).contains(index))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::model::{Pod, THIS_REVISION, Workload, value_of};
 
-/// Gives them a value that no other workload's have.
+/// Gives the workload's revision labels a value that no other workload's have.
 pub fn name(workload: &mut Workload) {
     let mut labels = Vec::from_iter(workload.pod.revision_labels().cloned());
     labels.retain(|(_, value)| **value == *THIS_REVISION);
@@ -15,7 +15,7 @@ pub fn name(workload: &mut Workload) {
     }
 }
 
-/// Gives them the values that one of the workload's own pods has, so that a further pod is of that revision.
+/// Gives the workload's revision labels the values that one of its own pods has, so that a further pod is of that revision.
 pub fn take_from(own_pod: &Pod, workload: &mut Workload) {
     let mut changes = Vec::new();
     for (key, old) in workload.pod.revision_labels() {

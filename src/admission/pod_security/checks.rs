@@ -161,7 +161,7 @@ impl<'a> Pod<'a> {
         // A check of `restricted` takes the place of the milder one on the same field.
         let mut found = Vec::from_iter(self.app_armor());
         if !is_restricted_since(22) {
-            found.extend(self.added_capabilities());
+            found.extend(self.adding_other_than(&DEFAULT_CAPABILITIES, "non-default capabilities"));
         }
         found.extend(self.host_namespaces());
         if !is_restricted_since(0) {
@@ -238,7 +238,7 @@ impl<'a> Pod<'a> {
             .found()
     }
 
-    /// Those with such a key and a profile that is not confined, and each as `key="value"`.
+    /// The annotations whose key passes `is_of_it` and whose profile is not confined, and each as `key="value"`.
     fn unconfined_annotations(
         &self,
         is_of_it: impl Fn(&str) -> bool,
@@ -282,18 +282,13 @@ impl<'a> Pod<'a> {
         (!fields.is_empty()).then(|| Violation::at(&fields, reason, detail, "use the default AppArmor profile"))
     }
 
-    fn adding_other_than(&self, allowed: &[&str]) -> Option<(Offences<'a>, String)> {
+    fn adding_other_than(&self, allowed: &[&str], reason: &str) -> Option<Violation> {
         let added = |container| context(container).get("capabilities").get("add").items();
         let offences =
             self.in_containers(|container| added(container).filter_map(|it| unless_among(it, allowed))).found()?;
-        let (setters, values) = (offences.setters(), quoted(&offences.values()));
-        Some((offences, format!("{setters} must not include {values} in securityContext.capabilities.add")))
-    }
-
-    fn added_capabilities(&self) -> Option<Violation> {
-        let (offences, detail) = self.adding_other_than(&DEFAULT_CAPABILITIES)?;
-        let cure = format!("remove {} from `capabilities.add`", listed(offences.values(), 5));
-        Some(offences.violation("non-default capabilities", detail, &cure))
+        let (setters, values) = (offences.setters(), offences.values());
+        let detail = format!("{setters} must not include {} in securityContext.capabilities.add", quoted(&values));
+        Some(offences.violation(reason, detail, &format!("remove {} from `capabilities.add`", listed(values, 5))))
     }
 
     fn unrestricted_capabilities(&self) -> Option<Violation> {
@@ -302,19 +297,15 @@ impl<'a> Pod<'a> {
             let mut dropped = context(container).get("capabilities").get("drop").items();
             dropped.any(|it| it.settled_word().as_deref() == Some("ALL"))
         };
-        let lack =
-            self.in_containers(|container| (!drops_all(container)).then(|| container.get("name"))).found().map(|it| {
-                let detail = format!(r#"{} must set securityContext.capabilities.drop=["ALL"]"#, it.setters());
-                it.lack(REASON, detail, "capabilities: {drop: [ALL]}")
-            });
-        let Some((offences, detail)) = self.adding_other_than(&["NET_BIND_SERVICE"]) else { return lack };
-        let cure = format!("remove {} from `capabilities.add`", listed(offences.values(), 5));
-        Some(match lack {
-            Some(lack) => {
-                offences.violation(REASON, format!("{}; {detail}", lack.detail), &format!("{cure}, and {}", lack.cure))
-            }
-            None => offences.violation(REASON, detail, &cure),
-        })
+        let not_dropping =
+            self.in_containers(|container| (!drops_all(container)).then(|| container.get("name"))).found();
+        let adding = self.adding_other_than(&["NET_BIND_SERVICE"], REASON);
+        let Some(offences) = not_dropping else { return adding };
+        let detail = format!(r#"{} must set securityContext.capabilities.drop=["ALL"]"#, offences.setters());
+        let lack = offences.lack(REASON, detail, "capabilities: {drop: [ALL]}");
+        let Some(adding) = adding else { return Some(lack) };
+        let detail = format!("{}; {}", lack.detail, adding.detail);
+        Some(Violation { detail, cure: format!("{}, and {}", adding.cure, lack.cure), ..adding })
     }
 
     fn host_namespaces(&self) -> Option<Violation> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use checks::{Pod, Violation};
 
 use crate::kube::policies::{Level, Security};
-use crate::kube::{Body, Faults, Field, ObjectIndex, Template};
+use crate::kube::{Body, Document, Faults, Field, ObjectIndex, Template};
 use crate::model::wording::joined;
 use crate::model::{Cluster, Finding, Mount, Rule, Severity, Versions};
 use crate::source::{Unknown, Value};
@@ -72,7 +72,7 @@ impl PodSecurity {
             return Judgement::Unverified(Arc::new(Unknown::new(reason, level.span).remedy(cures)));
         }
         let mut finding = refusal(violations, level.value, security).help("or lower the namespace's level");
-        // A report shows only the first few places, and this is the one that all the others rest on.
+        // A report shows only the first few places, and the namespace's level must be among them.
         let later = finding.places.split_off(finding.places.len().min(3));
         let finding = finding.at(level.span, format!("the namespace enforces `{}`", level.value)).places(later);
         if by_version.iter().any(Vec::is_empty) {
@@ -142,14 +142,15 @@ fn why_pods_may_be_completed(objects: &ObjectIndex, cluster: &Cluster) -> Option
         return Some("OpenShift may fill them in");
     }
     let has = |value: &Value, word| value.any(&mut |part| part.as_str().is_some_and(|text| text.contains(word)));
-    if documents().any(|document| {
+    let sets_security_contexts = |document: &Document| {
         let mutates = match document.group() {
             "kyverno.io" => has(&document.value, "mutate"),
             "policies.kyverno.io" => &*document.kind == "MutatingPolicy",
             group => group == "mutations.gatekeeper.sh",
         };
         mutates && has(&document.value, "securityContext")
-    }) {
+    };
+    if documents().any(sets_security_contexts) {
         return Some("a mutating policy may fill them in");
     }
     let has_no_known_node = cluster.nodes.iter().all(|node| node.more_labels.is_some());

@@ -54,7 +54,7 @@ pub fn missing_values(ledger: &Ledger, charge: &Charge, demand: &Demand) -> Opti
     )
 }
 
-/// Its message is only the reason. `needed` has what all in the namespace would use together.
+/// A finding whose message is only the reason for the stop. `needed` has what all in the namespace would use together.
 pub fn of_stop(stop: &Stop, needed: &Ledger) -> Finding {
     let excesses = match &stop.cause {
         Cause::LimitRange(finding) => return Finding::clone(finding),
@@ -100,7 +100,12 @@ pub fn of_workload(workload: &Workload, stop: &Stop, reason: Finding) -> Finding
     };
     let mut finding = Finding { message: format!("{title} {fate}: {}", reason.message), ..reason };
     let count_at = workload.origin.replicas_at.filter(|_| stop.wanted > 1 && matches!(stop.cause, Cause::Quota(_)));
-    let asks_by_count = matches!((&stop.refused, &stop.cause), (Refused::Pod, Cause::Quota(all)) if all.iter().all(|it| it.requested.span.is_none()));
+    let pod_excesses = match (&stop.refused, &stop.cause) {
+        (Refused::Pod, Cause::Quota(excesses)) => Some(excesses),
+        _ => None,
+    };
+    // Where no line of the pod asks for what is lacking, the count is the first place to look.
+    let asks_by_count = pod_excesses.is_some_and(|all| all.iter().all(|it| it.requested.span.is_none()));
     let asked = format!("{} asked for", counted(stop.wanted, "pod"));
     if asks_by_count {
         let others = std::mem::take(&mut finding.places);
@@ -108,7 +113,7 @@ pub fn of_workload(workload: &Workload, stop: &Stop, reason: Finding) -> Finding
     } else {
         finding = finding.at(count_at, asked);
     }
-    if workload.must_surge() && matches!((&stop.refused, &stop.cause), (Refused::Pod, Cause::Quota(_))) {
+    if workload.must_surge() && pod_excesses.is_some() {
         finding = finding.help("leave room for one pod beyond that too, since a rolling update starts with one");
     }
     finding.about([&workload.id]).note(note)
@@ -152,6 +157,7 @@ fn quotas_have(excesses: &[Excess], ledger: &Ledger) -> String {
     format!("the {} {} {}", agree(names.len(), "quota", "quotas"), listed(&names, 4), agree(names.len(), "has", "have"))
 }
 
+/// Quotes the API server, once for each quota.
 fn with_words(mut finding: Finding, excesses: &[Excess], ledger: &Ledger) -> Finding {
     let line = |excess: &Excess| &ledger.lines[excess.line];
     for of_one in excesses.chunk_by(|one, next| line(one).name == line(next).name) {
