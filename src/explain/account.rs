@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Explainer;
 use super::causes::Cause;
-use super::shortfall::{nearest_rule, rule_of};
+use super::rule::{nearest_rule, rule_of};
 use crate::model::wording::{joined, listed};
 use crate::model::{Amount, Finding, Hint, Place, Quantity, Replicas, Rule, Workload};
 use crate::placement::{Diagnosis, FreeResource, Holder, MOST_NEAREST, Obstacle, Reason};
@@ -14,7 +14,7 @@ const MOST_KINDS: usize = 4;
 /// Nodes that have the same against the pod.
 struct AlikeNodes<'a> {
     names: Vec<&'a str>,
-    /// Those of the first.
+    /// The causes on the first of them.
     causes: Vec<Cause>,
     /// The lines that bring the causes about on the others.
     further_lines: Vec<Place>,
@@ -63,7 +63,7 @@ impl<'a> Explainer<'a> {
             .helps(hints.iter().filter_map(|hint| hint.cure.clone()))
     }
 
-    /// By what is said of them, the nearest first.
+    /// The nearest nodes, grouped by what is said of them.
     fn kinds_of_nodes(&self, workload: &Workload, diagnosis: &Diagnosis) -> IndexMap<String, AlikeNodes<'a>> {
         let keeps_to_its_selector = workload.policy.keeps_to_its_selector;
         let mut kinds = IndexMap::<_, AlikeNodes>::new();

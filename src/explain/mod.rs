@@ -1,15 +1,18 @@
 //! Why a workload lacks a node, told from the engine's obstacles: the causes, the lines on both sides, and the cures.
 //!
-//! `shortfall.rs` sorts the workloads by cause, `account.rs` tells what the nearest nodes have against each, and
-//! `cures/` words the change for sources that are not edited as manifests are.
+//! `shortfall.rs` sorts the workloads by cause, `headline.rs` words the message, `account.rs` tells what the nearest
+//! nodes have against each workload, and `cures/` words the change for sources that are not edited as manifests are.
 
 mod account;
 mod causes;
 pub mod component_claim;
 mod cures;
+mod headline;
+mod node_labels;
 mod outsiders;
 mod pod_refused;
 mod proof;
+mod rule;
 mod selector;
 mod shortfall;
 pub mod slips;
@@ -86,13 +89,14 @@ pub fn findings(scene: Scene, wording: &Wording, ignores: Option<&dyn Ignores>) 
         && short.len() > 1
         && ignores.are_any()
     {
-        let is_ignored =
-            |member: &mut Member| explainer.shared(vec![*member], wording).iter().all(|it| ignores.cover(it));
+        let is_ignored = |member: &mut Member| {
+            explainer.findings_by_cause(vec![*member], wording).iter().all(|it| ignores.cover(it))
+        };
         ignored.extend(short.extract_if(.., is_ignored));
     }
-    let mut findings = explainer.shared(short, wording);
+    let mut findings = explainer.findings_by_cause(short, wording);
     for member in ignored {
-        findings.extend(explainer.shared(vec![member], wording));
+        findings.extend(explainer.findings_by_cause(vec![member], wording));
     }
     findings.extend(others);
     findings
@@ -111,7 +115,8 @@ fn is_to_be_explained(cluster: &Cluster, workload: &Workload, placement: &Placem
         && !workload.terms().any(|term| term.rejected)
 }
 
-/// Why a workload that has no place on an installer's nodes may yet get one. Those nodes may well be all, so it is told.
+/// Why a workload that is short on an installer's nodes is only unverified: more machines may come. Since none may,
+/// the shortfall is explained all the same.
 fn awaits_machines<'a>(cluster: &Cluster, placement: &'a Placement) -> Option<&'a Unknown> {
     let why = placement.unverified.as_ref().filter(|_| placement.outcome.is_short)?;
     let is_of_the_cluster =
@@ -121,15 +126,15 @@ fn awaits_machines<'a>(cluster: &Cluster, placement: &'a Placement) -> Option<&'
 
 impl Explainer<'_> {
     /// A finding for each cause, which the workloads with that cause share.
-    fn shared(&self, short: Vec<Member>, wording: &Wording) -> Vec<Finding> {
+    fn findings_by_cause(&self, short: Vec<Member>, wording: &Wording) -> Vec<Finding> {
         let shortfalls = shortfall::by_cause(self.cluster, short);
-        shortfall::with_subjects(
+        headline::with_subjects(
             self.cluster,
             shortfalls.iter().map(|shortfall| (shortfall, self.shortfall(shortfall, wording))),
         )
     }
 
-    /// Its message still lacks a subject.
+    /// The finding for one shortfall. Its message still lacks a subject.
     fn shortfall(&self, shortfall: &Shortfall, wording: &Wording) -> Finding {
         let first = &shortfall.members[0];
         let mut finding = shortfall.headline();
@@ -146,10 +151,10 @@ impl Explainer<'_> {
             finding = finding.note(self.proof(first.workload, proof));
         }
         if first.workload.policy.keeps_to_its_selector {
-            finding = selector::with_nodes(finding, shortfall, wording);
+            finding = node_labels::with_nodes(finding, shortfall, wording);
         }
         if first.workload.is_of_a_chart() {
-            finding = selector::with_taints_first(finding, shortfall);
+            finding = node_labels::with_taints_first(finding, shortfall);
         }
         finding = account::with_origin(first.with_count(finding), first.workload);
         outsiders::add(cures::add(finding, shortfall, wording), shortfall, wording)

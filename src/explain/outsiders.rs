@@ -10,9 +10,7 @@ const MOST_SHOWN: usize = 3;
 pub fn add(mut finding: Finding, shortfall: &Shortfall, wording: &Wording) -> Finding {
     let workload = shortfall.first();
     let is_lacking = |label: &Label| match shortfall.rule {
-        Rule::NoMatchingNode => {
-            shortfall.cluster.nodes.iter().all(|node| !node.has(label, &workload.steps).is_possible())
-        }
+        Rule::NoMatchingNode => shortfall.no_node_has(label),
         Rule::TooFewNodes | Rule::InsufficientResources => true,
         _ => false,
     };

@@ -1,4 +1,4 @@
-//! Near misses that leave no choice, and so can be mended.
+//! Near misses of names and labels, and the changes that mend those which leave no choice.
 
 use indexmap::IndexSet;
 
@@ -10,29 +10,38 @@ pub fn of_name<'a>(name: &Named, candidates: impl Iterator<Item = &'a str>) -> O
     Change::value(&name.name, spelling::only(&name.name, candidates)?).at(name.span)
 }
 
-/// Rewrites one label as another.
+/// Rewrites one label as another. Empty unless each difference is a typing mistake.
 pub fn respelt(wrong: &Label, right: &Label) -> Vec<Suggestion> {
-    let values = wrong.value.text().zip(right.value.text()).filter(|(wrong, right)| wrong != right);
-    let keys = (wrong.key != right.key).then_some((&*wrong.key, &*right.key));
-    if !keys.into_iter().chain(values).all(|(wrong, right)| spelling::is_mistyped(wrong, right)) {
-        return Vec::new();
+    let mut changes = Vec::new();
+    if wrong.key != right.key {
+        if !spelling::is_mistyped(&wrong.key, &right.key) {
+            return Vec::new();
+        }
+        changes.push(Change::key(&wrong.key, &right.key));
     }
-    let key = keys.map(|(wrong, right)| Change::key(wrong, right));
-    let changes = key.into_iter().chain(values.map(|(wrong, right)| Change::value(wrong, right)));
-    changes.filter_map(|change| change.at(wrong.span)).collect()
+    if let (Some(old), Some(new)) = (wrong.value.text(), right.value.text())
+        && old != new
+    {
+        if !spelling::is_mistyped(old, new) {
+            return Vec::new();
+        }
+        changes.push(Change::value(old, new));
+    }
+    changes.into_iter().filter_map(|change| change.at(wrong.span)).collect()
 }
 
 /// For a requirement that no node meets.
 pub fn of_requirement(cluster: &Cluster, wanted: &Requirement) -> Option<Change> {
     let ([value], Operator::In) = (&wanted.values[..], wanted.operator) else { return None };
-    let labels =
-        || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret && !label.is_left_empty());
-    let mut values = labels().filter(|label| label.key == wanted.key).filter_map(|label| label.value.text()).peekable();
+    let mut values = offered_labels(cluster)
+        .filter(|label| label.key == wanted.key)
+        .filter_map(|label| label.value.text())
+        .peekable();
     let change = if values.peek().is_some() {
         Change::value(value, spelling::only(value, values)?)
     } else {
         let asked = Label::known(&wanted.key, value);
-        let near = labels().filter(|label| label.value.text() == Some(value) && is_near(label, &asked));
+        let near = offered_labels(cluster).filter(|label| label.value.text() == Some(value) && is_near(label, &asked));
         let keys: IndexSet<_> = near.map(|label| &label.key).collect();
         Change::key(&wanted.key, keys.first().filter(|key| keys.len() == 1 && spelling::is_mistyped(&wanted.key, key))?)
     };
@@ -44,7 +53,7 @@ fn usual_words(label: &Label) -> usize {
     text.split(|letter: char| !letter.is_alphabetic()).filter(|word| spelling::USUAL_WORDS.contains(word)).count()
 }
 
-/// Where an inventory has both sides. `asked` are alike, and no node has that label.
+/// Mends the selectors or the nodes, where an inventory has both. `asked` are one label, which no node has.
 pub fn of_selectors(cluster: &Cluster, asked: &[&Label]) -> Vec<Suggestion> {
     let near: Vec<_> = cluster.nodes.iter().flat_map(Node::final_labels).filter(|own| is_near(own, asked[0])).collect();
     if near.is_empty()
@@ -54,13 +63,9 @@ pub fn of_selectors(cluster: &Cluster, asked: &[&Label]) -> Vec<Suggestion> {
     }
     // A default is not misspelt. Where the user wrote both, the hosts are right unless the selector has the usual word.
     let is_default = |labels: &[&Label]| labels.iter().any(|label| label.span.is_none());
-    let is_unquoted = matches!(near[0].value.text(), Some("True" | "False"));
-    let (wrong, right) = match (is_default(asked), is_default(&near)) {
-        (true, _) => (&near[..], asked[0]),
-        (_, true) => (asked, near[0]),
-        _ if is_unquoted || usual_words(asked[0]) > usual_words(near[0]) => (&near[..], asked[0]),
-        _ => (asked, near[0]),
-    };
+    let are_nodes_wrong = is_default(asked)
+        || (!is_default(&near) && (is_unquoted_flag(near[0]) || usual_words(asked[0]) > usual_words(near[0])));
+    let (wrong, right) = if are_nodes_wrong { (&near[..], asked[0]) } else { (asked, near[0]) };
     wrong.iter().flat_map(|label| respelt(label, right)).collect()
 }
 
@@ -85,4 +90,54 @@ pub fn is_near(one: &Label, other: &Label) -> bool {
         _ => alike(&one.key, &other.key),
     };
     !one.secret && !other.secret && !one.is_same_as(other) && keys_alike && alike(value, other_value)
+}
+
+/// Whether the label's value is what Python makes of a boolean.
+pub fn is_unquoted_flag(label: &Label) -> bool {
+    matches!(label.value.text(), Some("True" | "False"))
+}
+
+/// A label of some node that the requirement just misses: in its value if a node has the key, and else in its key.
+pub fn near_label<'a>(cluster: &'a Cluster, wanted: &Requirement) -> Option<&'a Label> {
+    let same_key = || offered_labels(cluster).filter(|label| label.key == wanted.key);
+    if same_key().next().is_none() {
+        return offered_labels(cluster).find(|label| {
+            let with_wanted_key = Label { key: wanted.key.clone(), ..Label::clone(label) };
+            renamed(&wanted.key) == Some(&label.key) || is_near(label, &with_wanted_key)
+        });
+    }
+    if wanted.operator != Operator::In {
+        return None;
+    }
+    let near = wanted
+        .values
+        .iter()
+        .find_map(|value| spelling::closest(value, same_key().filter_map(|label| label.value.text())))?;
+    same_key().find(|label| label.value.text() == Some(near))
+}
+
+/// The other name of a label or taint that Kubernetes has renamed.
+pub fn renamed(key: &str) -> Option<&'static str> {
+    const NAMES: [[&str; 2]; 6] = [
+        ["node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"],
+        ["beta.kubernetes.io/os", "kubernetes.io/os"],
+        ["beta.kubernetes.io/arch", "kubernetes.io/arch"],
+        ["beta.kubernetes.io/instance-type", "node.kubernetes.io/instance-type"],
+        ["failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"],
+        ["failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"],
+    ];
+    for [old, new] in NAMES {
+        if key == old {
+            return Some(new);
+        }
+        if key == new {
+            return Some(old);
+        }
+    }
+    None
+}
+
+/// The nodes' labels that may be named as what was meant.
+fn offered_labels(cluster: &Cluster) -> impl Iterator<Item = &Label> {
+    cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret && !label.is_left_empty())
 }

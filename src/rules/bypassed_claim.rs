@@ -26,10 +26,10 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
     findings
 }
 
-/// Each by its namespace and name.
+/// The cluster's claims, by namespace and name.
 struct Claims<'a> {
     listed: HashMap<(Text, Text), &'a Claim>,
-    /// Those that get a volume anyway: one names them, or a pod that the scheduler sees uses them.
+    /// The claims that get a volume anyway: a volume's `claimRef` names them, or a pod that the scheduler sees uses them.
     served: HashSet<(Text, Text)>,
 }
 

@@ -4,7 +4,7 @@ use crate::explain::unbound_claim::with_objection;
 use crate::model::{Claim, Cluster, Finding, Mount, Refused, Rule, Severity, Subject, Workload};
 use crate::placement::{Placement, Scene};
 
-/// For the claims that strand no workload, since the finding of one that does says this already.
+/// Leaves out a claim that strands a workload, since that workload's finding says the same.
 pub fn findings(scene: Scene) -> Vec<Finding> {
     let mut findings = Vec::new();
     for claim in &scene.cluster.storage.claims {

@@ -23,9 +23,9 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
     let budgets = &scene.cluster.budgets;
     let mut by_namespace: HashMap<&Text, Pods> = budgets.iter().map(|it| (&it.namespace, Pods::default())).collect();
     for (workload, placement) in scene.deployed() {
-        let stays = workload.policy.timing == Timing::Always && !workload.kind.is_job();
+        let runs_for_good = workload.policy.timing == Timing::Always && !workload.kind.is_job();
         if let Some(pods) = workload.namespace.as_ref().and_then(|namespace| by_namespace.get_mut(namespace))
-            && stays
+            && runs_for_good
             && placement.outcome.wanted > 0
         {
             pods.workloads.push((workload, placement.outcome.wanted));

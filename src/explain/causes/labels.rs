@@ -3,8 +3,7 @@
 use super::Cause;
 use crate::explain::{Explainer, slips};
 use crate::installer::is_reserved;
-use crate::model::{Change, Cluster, Label, LostLabel, Node, NodeTerm, Operator, Requirement, Steps, Workload};
-use crate::source::spelling;
+use crate::model::{Change, Label, LostLabel, Node, NodeTerm, Operator, Requirement, Steps, Workload};
 
 /// How near a requirement that no node meets comes to being met.
 #[derive(Clone)]
@@ -18,7 +17,7 @@ pub struct Miss {
 }
 
 impl Explainer<'_> {
-    /// Those of the selector, and those of the affinity term that the node comes nearest to.
+    /// The unmet labels of the selector, and those of the affinity term that the node comes nearest to.
     pub(super) fn unmet_labels(&self, workload: &Workload, node: &Node) -> Vec<Cause> {
         let steps = &workload.steps;
         let mut causes = Vec::new();
@@ -78,10 +77,11 @@ impl Explainer<'_> {
             }
             return cause.cure(home.map(|home| format!("give {} the label too: {home}", node.title())));
         };
-        cause.suggestions = Vec::from_iter(change.and_then(|change| change.at(wanted.span)));
-        cause = cause.asked(wanted.span, format!("no node meets {wanted}"));
+        let suggestion = change.and_then(|change| change.at(wanted.span));
+        cause = cause.asked(wanted.span, format!("no node meets {wanted}")).suggest(suggestion);
         if let Some(near) = near {
-            let why = if renamed(&wanted.key) == Some(&near.key) { ": Kubernetes has renamed the key" } else { "" };
+            let why =
+                if slips::renamed(&wanted.key) == Some(&near.key) { ": Kubernetes has renamed the key" } else { "" };
             cause = cause.given(near.span, format!("{near} is a near miss{why}"));
             cause = match slips::on_planned_nodes(self.cluster, wanted) {
                 Some(suggestions) => {
@@ -99,7 +99,7 @@ impl Explainer<'_> {
         cause.cure(format!("{labelling}, or ask for a label that the nodes have{example}"))
     }
 
-    /// None if some node meets it.
+    /// None if some node meets the requirement.
     pub(super) fn miss(&self, wanted: &Requirement, steps: &Steps) -> Option<Miss> {
         let mut misses = self.misses.borrow_mut();
         let miss = misses.entry((wanted.to_string(), steps.clone())).or_insert_with(|| {
@@ -111,7 +111,7 @@ impl Explainer<'_> {
                 other: labels
                     .find(|label| label.key == wanted.key && !label.secret && wanted.operator == Operator::In)
                     .cloned(),
-                near: near_label(self.cluster, wanted).cloned(),
+                near: slips::near_label(self.cluster, wanted).cloned(),
                 change: slips::of_requirement(self.cluster, wanted),
             })
         });
@@ -124,46 +124,4 @@ fn label_home(node: &Node, wanted: &Requirement) -> Option<String> {
     let cures = node.origin.cures.filter(|_| wanted.operator == Operator::In && wanted.values.len() == 1)?;
     let is_for_the_user = !wanted.key.starts_with("kubernetes.io/") && !is_reserved(&wanted.key);
     is_for_the_user.then(|| format!("add {wanted} to {}", cures.label_home))
-}
-
-/// A label of some node that the requirement just misses: in its value if a node has the key, and else in its key.
-pub(super) fn near_label<'a>(cluster: &'a Cluster, wanted: &Requirement) -> Option<&'a Label> {
-    let labels =
-        || cluster.nodes.iter().flat_map(Node::final_labels).filter(|label| !label.secret && !label.is_left_empty());
-    let same_key = || labels().filter(|label| label.key == wanted.key);
-    if same_key().next().is_none() {
-        return labels().find(|label| {
-            let with_wanted_key = Label { key: wanted.key.clone(), ..Label::clone(label) };
-            renamed(&wanted.key) == Some(&label.key) || slips::is_near(label, &with_wanted_key)
-        });
-    }
-    if wanted.operator != Operator::In {
-        return None;
-    }
-    let near = wanted
-        .values
-        .iter()
-        .find_map(|value| spelling::closest(value, same_key().filter_map(|label| label.value.text())))?;
-    same_key().find(|label| label.value.text() == Some(near))
-}
-
-/// The other name of a label or taint that Kubernetes has renamed.
-pub(super) fn renamed(key: &str) -> Option<&'static str> {
-    const NAMES: [[&str; 2]; 6] = [
-        ["node-role.kubernetes.io/master", "node-role.kubernetes.io/control-plane"],
-        ["beta.kubernetes.io/os", "kubernetes.io/os"],
-        ["beta.kubernetes.io/arch", "kubernetes.io/arch"],
-        ["beta.kubernetes.io/instance-type", "node.kubernetes.io/instance-type"],
-        ["failure-domain.beta.kubernetes.io/zone", "topology.kubernetes.io/zone"],
-        ["failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"],
-    ];
-    for [old, new] in NAMES {
-        if key == old {
-            return Some(new);
-        }
-        if key == new {
-            return Some(old);
-        }
-    }
-    None
 }

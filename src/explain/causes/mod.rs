@@ -17,8 +17,9 @@ use crate::source::Span;
 pub struct Cause {
     /// What is so of the node; the same for nodes that fail alike.
     pub text: String,
-    /// The lines of the pod, and those of the cluster.
+    /// The lines of the pod.
     pub asked: Vec<Place>,
+    /// The lines of the cluster.
     pub given: Vec<Place>,
     pub cures: Vec<String>,
     pub suggestions: Vec<Suggestion>,
@@ -36,6 +37,11 @@ impl Cause {
 
     fn given(mut self, span: Option<Span>, message: impl Into<String>) -> Self {
         self.given.extend(span.map(|span| Place::new(span, message)));
+        self
+    }
+
+    fn suggest(mut self, suggestions: impl IntoIterator<Item = Suggestion>) -> Self {
+        self.suggestions.extend(suggestions);
         self
     }
 

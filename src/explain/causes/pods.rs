@@ -10,13 +10,11 @@ use crate::source::spelling;
 pub fn no_topology(spread: &Spread, node: &Node) -> Cause {
     let key = &spread.topology;
     let keys = || node.labels.iter().filter(|label| !label.secret).map(|label| &*label.key);
-    Cause {
-        suggestions: Vec::from_iter(slips::of_name(key, keys())),
-        ..Cause::new(format!("has no label `{}` to spread by", key.name))
-    }
-    .asked(key.span, "a node without this label is refused")
-    .cure(spelling::closest(&key.name, keys()).map(|key| format!("did you mean `{key}`?")))
-    .cure(format!("label the nodes with `{}`, or set `whenUnsatisfiable` to ScheduleAnyway", key.name))
+    Cause::new(format!("has no label `{}` to spread by", key.name))
+        .suggest(slips::of_name(key, keys()))
+        .asked(key.span, "a node without this label is refused")
+        .cure(spelling::closest(&key.name, keys()).map(|key| format!("did you mean `{key}`?")))
+        .cure(format!("label the nodes with `{}`, or set `whenUnsatisfiable` to ScheduleAnyway", key.name))
 }
 
 pub fn no_partner(term: &PodTerm, node: &Node) -> Cause {

@@ -1,7 +1,7 @@
 //! Taints that a pod does not tolerate.
 
 use super::Cause;
-use super::labels::renamed;
+use crate::explain::slips::renamed;
 use crate::model::{Cluster, Listing, Node, Place, Taint, Toleration, Workload};
 use crate::source::{HIDDEN, spelling};
 
@@ -35,18 +35,15 @@ pub(super) fn untolerated(cluster: &Cluster, workload: &Workload, node: &Node) -
             Some(Listing::Table) => format!("{name} is out of service, and so has the taint {taint}"),
             None => format!("this gives the taint {taint}, which the pod does not tolerate"),
         };
-        let near = near_toleration(cluster, workload, taint);
-        let others = if near.is_none() { other_tolerations(workload, taint) } else { Vec::new() };
-        let mut cause = Cause { asked: Vec::from_iter(near), ..cause }.given(taint.span, label).cure(cure);
-        cause.given.extend(others);
-        let is_of_the_role = taint.value.is_empty() && renamed(&taint.key).is_some();
-        cause.cures.extend(
-            node.origin
-                .cures
-                .and_then(|cures| cures.untaint)
-                .filter(|_| is_of_the_role)
-                .map(|cure| format!("or {cure}")),
-        );
+        let mut cause = cause.given(taint.span, label).cure(cure);
+        match near_toleration(cluster, workload, taint) {
+            Some(near) => cause.asked.push(near),
+            None => cause.given.extend(other_tolerations(workload, taint)),
+        }
+        let is_of_a_role = taint.value.is_empty() && renamed(&taint.key).is_some();
+        if is_of_a_role && let Some(untaint) = node.origin.cures.and_then(|cures| cures.untaint) {
+            cause.cures.push(format!("or {untaint}"));
+        }
         causes.push(cause);
     }
     causes
@@ -100,7 +97,7 @@ fn other_tolerations(workload: &Workload, taint: &Taint) -> Vec<Place> {
     places
 }
 
-/// As a user would write it.
+/// The toleration of the taint, as a user would write it.
 pub fn toleration_of(taint: &Taint) -> String {
     if taint.secret {
         return format!("{{key: {HIDDEN}, value: {HIDDEN}, effect: {:?}}}", taint.effect);

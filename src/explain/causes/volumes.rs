@@ -1,7 +1,7 @@
 //! Causes that lie in a pod's volumes, on one node.
 
 use super::Cause;
-use crate::explain::Explainer;
+use crate::explain::{Explainer, slips};
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Claim, Disk, Label, Node, NodeTerm, Place, Suggestion, Volume};
 
@@ -45,12 +45,11 @@ impl Explainer<'_> {
             }
         };
         let name = &claim.name.name;
-        Cause {
-            asked: Vec::from_iter(self.reach(terms, &subject)),
-            suggestions: Vec::from_iter(self.mended_reach(terms)),
-            ..Cause::new(format!("cannot use the volume of the claim `{name}`"))
-        }
-        .cure(format!("let the pod run where the volume of `{name}` is, or mend that volume's node affinity"))
+        let mut cause = Cause::new(format!("cannot use the volume of the claim `{name}`"));
+        cause.asked.extend(self.reach(terms, &subject));
+        cause
+            .suggest(self.mended_reach(terms))
+            .cure(format!("let the pod run where the volume of `{name}` is, or mend that volume's node affinity"))
     }
 
     /// The line at which a volume or a class limits the nodes, and which those are.
@@ -65,7 +64,7 @@ impl Explainer<'_> {
             if !names.is_empty() {
                 return format!("can be used only on {names}");
             }
-            match super::labels::near_label(self.cluster, wanted).and_then(Label::shown_value) {
+            match slips::near_label(self.cluster, wanted).and_then(Label::shown_value) {
                 Some(value) => format!("needs {wanted}, which no node meets; did you mean `{value}`?"),
                 None => format!("needs {wanted}, which no node meets"),
             }

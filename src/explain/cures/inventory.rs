@@ -4,7 +4,6 @@ use indexmap::IndexSet;
 
 use super::selectors::{Half, reselect};
 use crate::explain::causes::taints::toleration_of;
-use crate::explain::selector::{is_unquoted_flag, missing_labels};
 use crate::explain::shortfall::Shortfall;
 use crate::explain::slips;
 use crate::installer::Wording;
@@ -58,11 +57,11 @@ fn for_no_match(shortfall: &Shortfall, component: &ComponentOrigin, wording: &Wo
             cures.extend(reselect(shortfall, half));
         }
     }
-    // Others may have the same labels from their project, as the service broker once did.
+    // The other workloads of the shortfall may have the same labels from their project.
     if cures.is_empty() {
         cures = reselect(shortfall, Half::Project);
     }
-    let missing = missing_labels(shortfall);
+    let missing = shortfall.missing_labels();
     if let Some(component) = overwriter(nodes, &missing) {
         cures.insert(0, format!("give {component} a label key of its own"));
     } else if workload.terms().any(|term| term.label.span.is_some()) {
@@ -73,7 +72,7 @@ fn for_no_match(shortfall: &Shortfall, component: &ComponentOrigin, wording: &Wo
     }
     let mut labels = nodes.iter().flat_map(|node| &node.labels);
     if let Some(own) =
-        labels.find(|own| is_unquoted_flag(own) && missing.iter().any(|label| slips::is_near(own, label)))
+        labels.find(|own| slips::is_unquoted_flag(own) && missing.iter().any(|label| slips::is_near(own, label)))
     {
         cures.insert(0, format!("put quotes around the value of `{}` on the nodes", own.key));
     }
@@ -101,6 +100,7 @@ fn relabel(shortfall: &Shortfall, wording: &Wording) -> String {
     }
 }
 
+/// The labels of the selector that narrow the choice of nodes.
 fn chosen_labels(workload: &Workload) -> Vec<&Label> {
     workload.terms().filter(|term| term.narrows()).map(|term| &term.label).collect()
 }

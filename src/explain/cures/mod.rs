@@ -1,4 +1,4 @@
-//! The cures of a shortfall. A cause's own is a change to a manifest, so other sources word theirs here.
+//! The cures of a shortfall. Those in `causes/` are changes to a manifest, and these replace them where there is none.
 
 mod inventory;
 mod own_pods;

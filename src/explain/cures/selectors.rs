@@ -145,7 +145,7 @@ fn repaired<'a>(selector: &Selector, offered: &[&'a Label]) -> (Vec<&'a Label>, 
     (labels, closeness)
 }
 
-/// As node-role.kubernetes.io/infra=true is of region=infra, whose place it took.
+/// Whether `role` is the role label for `label`, as node-role.kubernetes.io/infra=true is for region=infra.
 fn is_role_of(role: &Label, label: &Label) -> bool {
     role.key.strip_prefix("node-role.kubernetes.io/").is_some_and(|name| label.value.text() == Some(name))
 }
