@@ -134,7 +134,7 @@ fn ways_of(sources: &Sources, Suggestion { span, change }: &Suggestion) -> Vec<E
     ways
 }
 
-/// Offsets are the file's own only in UTF-8.
+/// An edit's offsets are those of the decoded text, so they hold for the file only if it is valid UTF-8.
 fn is_editable(file: &SourceFile) -> bool {
     file.disk_id().is_some() && file.encoding == encoding_rs::UTF_8 && !file.has_undecodable_bytes
 }

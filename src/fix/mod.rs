@@ -2,27 +2,27 @@
 
 mod edits;
 mod guards;
+mod harm;
+mod mend;
 mod other_targets;
 mod references;
 mod trial;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use edits::NewTexts;
-use indexmap::IndexSet;
+pub use mend::{Mended, mend};
 use other_targets::OtherTargets;
 use references::References;
 use trial::Trial;
 
+use crate::ansible;
 use crate::check::{Request, Target};
 use crate::model::{Edit, Finding};
-use crate::source::{Disk, DiskId, Failure, FileKind, Rewrite, Sources};
-use crate::{ansible, check};
+use crate::source::{Disk, DiskId, FileKind, Sources};
 
 /// Each trial is a whole run, so past this many fixes they are tried together.
 const MOST_TRIED_ALONE: usize = 12;
-const MOST_ROUNDS: usize = 50;
 
 /// Where a finding is, as indexes into the targets and into that target's findings.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -145,74 +145,6 @@ fn proved_alone(trial: &Trial, mut proposal: Proposal) -> Option<Proposal> {
         proposal = proposal.in_its_next_way()?;
     }
     Some(proposal)
-}
-
-/// What is left once every fix has been made in memory.
-pub struct Mended {
-    pub sources: Sources,
-    pub targets: Vec<Target>,
-    pub rewrites: Vec<Rewrite>,
-    /// Each place that was edited, with the message of the finding that is gone.
-    pub fixed: Vec<String>,
-}
-
-/// Goes on until nothing is left to fix, since one fix may make another possible. `targets` have been through `prove`.
-pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -> Result<Mended, Failure> {
-    let mut rewrites = BTreeMap::new();
-    let mut fixed = Vec::new();
-    for _ in 0..MOST_ROUNDS {
-        let chosen = compatible_fixes(&sources, request, &targets);
-        if chosen.is_empty() {
-            break;
-        }
-        let Some(texts) = edits::new_texts(&sources, &chosen) else { break };
-        for proposal in &chosen {
-            let addresses: IndexSet<_> = proposal.edits().iter().map(|edit| sources.address(edit.span)).collect();
-            let message = &proposal.position.finding_in(&targets).message;
-            fixed.extend(addresses.into_iter().map(|address| format!("{address}: {message}")));
-        }
-        record_rewrites(&mut rewrites, &sources, &chosen, &texts);
-        sources = Sources::on(edits::overlaid(&sources, &texts));
-        targets = check::run(&mut sources, request)?;
-        prove(&sources, request, &mut targets);
-    }
-    let mut rewrites: Vec<_> = rewrites.into_values().collect();
-    rewrites.sort_by(|one, other| one.name.cmp(&other.name));
-    Ok(Mended { sources, targets, rewrites, fixed })
-}
-
-/// A file that is edited in several rounds keeps the old text that it had in the first.
-fn record_rewrites(rewrites: &mut BTreeMap<DiskId, Rewrite>, sources: &Sources, chosen: &[Proposal], texts: &NewTexts) {
-    for edit in chosen.iter().flat_map(Proposal::edits) {
-        let file = &sources[edit.span.file];
-        let (Some(id), Some(path)) = (file.disk_id(), &file.path) else { continue };
-        let rewrite = rewrites.entry(id).or_insert_with(|| Rewrite {
-            name: file.name.clone(),
-            path: path.clone(),
-            mark: file.mark,
-            old: file.text.clone(),
-            new: String::new(),
-        });
-        rewrite.new.clone_from(&texts[&id].text);
-    }
-}
-
-/// Fixes that each hold alone need not hold together. Those that are left out get their turn in a later round.
-fn compatible_fixes(sources: &Sources, request: &Request, targets: &[Target]) -> Vec<Proposal> {
-    let mut chosen = Vec::new();
-    for (position, finding) in findings(targets) {
-        if !finding.fix.is_empty() {
-            chosen.push(Proposal { position, ways: vec![finding.fix.clone()] });
-        }
-    }
-    if chosen.len() > 1 {
-        let trial = Trial::new(sources, targets);
-        let others = OtherTargets::find(sources, request, targets, &chosen);
-        while !chosen.is_empty() && (!trial.holds(&chosen) || others.objection(&chosen).is_some()) {
-            chosen.truncate(chosen.len() / 2);
-        }
-    }
-    chosen
 }
 
 /// The folder in which to look for whatever else uses a file: its repository, else the current folder if that holds it.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::trial::Harm;
+use super::harm::Harm;
 use super::{Position, Proposal, edits, files_of, repository_of};
 use crate::check;
 use crate::check::{Request, Target};
