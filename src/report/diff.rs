@@ -10,7 +10,7 @@ use anstyle::Style;
 use similar::{DiffOp, TextDiff};
 
 use super::{GREEN, RED, is_unprintable, mask};
-use crate::source::{Disk, FileKind, HIDDEN, Rewrite};
+use crate::source::{Disk, FileKind, Rewrite};
 
 /// Gives a note for the user if the diff cannot be applied in the usual way.
 pub fn write(out: &mut dyn Write, disk: &Disk, rewrites: &[Rewrite]) -> io::Result<Option<&'static str>> {
@@ -55,11 +55,7 @@ impl<'a> Lines<'a> {
     fn masked(&self, index: usize, marks: &[Range<usize>]) -> String {
         let line = self.without_end(index);
         let start = line.as_ptr().addr() - self.text.as_ptr().addr();
-        let masking = mask::masking(self.text, start..start + line.len(), marks, FileKind::Plain);
-        let mut shown = line[..masking.end].to_owned();
-        for range in masking.hidden.into_iter().rev() {
-            shown.replace_range(range.start..range.end.min(shown.len()), HIDDEN);
-        }
+        let shown = mask::masking(self.text, start..start + line.len(), marks, FileKind::Plain).applied_to(line);
         shown.replace(|letter: char| letter != '\t' && is_unprintable(letter), "\u{fffd}")
     }
 }

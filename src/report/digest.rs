@@ -10,15 +10,15 @@ use crate::model::Finding;
 const MOST_KINDS: usize = 8;
 
 /// Notes of one rule that have the same help.
-pub struct Kind<'a> {
+pub struct AlikeNotes<'a> {
     pub example: &'a Finding,
     pub target: &'a str,
     pub workloads: usize,
     pub targets: usize,
 }
 
-/// The commonest kinds, and how many notes are of others.
-pub fn of<'a>(notes: &[SharedFinding<'a>]) -> (Vec<Kind<'a>>, usize) {
+/// The commonest kinds of note, and how many notes are of other kinds.
+pub fn of<'a>(notes: &[SharedFinding<'a>]) -> (Vec<AlikeNotes<'a>>, usize) {
     let mut by_help = IndexMap::<_, Vec<_>>::new();
     for note in notes {
         by_help.entry((note.finding.rule, &note.finding.help)).or_default().push(note);
@@ -33,7 +33,8 @@ pub fn of<'a>(notes: &[SharedFinding<'a>]) -> (Vec<Kind<'a>>, usize) {
             workloads += own.flat_map(|finding| &finding.workloads).collect::<IndexSet<_>>().len();
         }
         let first = alike[0];
-        let kind = Kind { example: first.finding, target: &first.targets[0].name, workloads, targets: targets.len() };
+        let kind =
+            AlikeNotes { example: first.finding, target: &first.targets[0].name, workloads, targets: targets.len() };
         kinds.push((kind, alike.len()));
     }
     kinds.sort_by_key(|(kind, _)| (kind.example.severity, Reverse((kind.workloads, kind.targets))));

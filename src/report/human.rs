@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::digest::{self, Kind};
+use super::digest::{self, AlikeNotes};
+use super::layout::wrapped;
 use super::shared::{self, SharedFinding};
-use super::{BOLD, CYAN, GREEN, colour, printable, snippet, summary};
+use super::{BOLD, CYAN, GREEN, colour, snippet, summary, title};
 use crate::check::{Target, Verdict};
 use crate::model::wording::counted;
 use crate::model::{Finding, Rule, Severity};
@@ -56,9 +57,9 @@ fn write_digest(
     width: Option<usize>,
 ) -> io::Result<()> {
     let (kinds, left_out) = digest::of(notes);
-    for Kind { example, target, workloads, targets } in kinds {
+    for AlikeNotes { example, target, workloads, targets } in kinds {
         let style = colour(example.severity);
-        let title = format!("{}[{}]", example.severity.name(), example.rule.name());
+        let title = title(example);
         let extent = match workloads {
             0 => format!("findings in {}", counted(targets, "target")),
             _ => format!("{} in {}", counted(workloads, "workload"), counted(targets, "target")),
@@ -84,7 +85,7 @@ fn write_finding(
     width: Option<usize>,
 ) -> io::Result<()> {
     let style = colour(finding.severity);
-    let title = format!("{}[{}]", finding.severity.name(), finding.rule.name());
+    let title = title(finding);
     let message = wrapped(&finding.message, title.len() + 2, 2, width);
     writeln!(out, "{style}{title}{style:#}{BOLD}: {message}{BOLD:#}")?;
     write_places(out, sources, finding, width)?;
@@ -123,34 +124,4 @@ pub(super) fn write_advice(out: &mut dyn Write, finding: &Finding, width: Option
         writeln!(out, "  {GREEN}fix:{GREEN:#}  --fix mends this, and --diff shows how")?;
     }
     Ok(())
-}
-
-/// Text that starts at column `start`, and hangs at column `indent`.
-pub(super) fn wrapped(text: &str, start: usize, indent: usize, width: Option<usize>) -> String {
-    filled(&printable(text), start, indent, width)
-}
-
-/// Like `wrapped`, for text that is printable already, and may have colours.
-pub(super) fn filled(text: &str, start: usize, indent: usize, width: Option<usize>) -> String {
-    let Some(width) = width else { return text.to_owned() };
-    let first = " ".repeat(start);
-    let others = " ".repeat(indent);
-    let options = textwrap::Options::new(width)
-        .initial_indent(&first)
-        .subsequent_indent(&others)
-        .break_words(false)
-        .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
-    textwrap::fill(text, options).trim_start().to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::filled;
-
-    #[test]
-    fn a_coloured_line_breaks_between_words() {
-        assert_eq!(filled("\x1b[31mfail\x1b[0m: one two", 0, 2, Some(10)), "\x1b[31mfail\x1b[0m: one\n  two");
-    }
 }

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::totals::{Part, Totals};
 use crate::check::{Target, Verdict};
 use crate::model::{Edit, Finding, Label, Node, Rule, Severity, Truth, Workload, WorkloadId};
-use crate::placement::{Placement, Status};
+use crate::placement::Status;
 use crate::source::{Sources, Span};
 
 pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::Result<()> {
@@ -98,26 +99,26 @@ struct WorkloadJson<'a> {
 }
 
 impl<'a> WorkloadJson<'a> {
-    fn new(parts: &[(&'a Workload, &'a Placement)]) -> Self {
+    fn new(parts: &[Part<'a>]) -> Self {
         let (workload, first_placement) = parts[0];
-        let outcomes = || parts.iter().map(|(_, placement)| &placement.outcome);
+        let Totals { status, placed, wanted, message } = Totals::of(parts);
         Self {
             id: workload.id.as_str(),
             kind: workload.kind.as_ref(),
             namespace: workload.namespace.as_deref(),
             name: &workload.name,
             selector: common_selector(parts),
-            wanted: outcomes().map(|outcome| outcome.wanted).sum(),
-            placed: outcomes().map(|outcome| outcome.placed).sum(),
+            wanted,
+            placed,
             eligible: first_placement.outcome.eligible,
-            status: Status::of_parts(parts.iter().map(|(_, placement)| *placement)),
-            message: outcomes().find_map(|outcome| outcome.message.as_deref()),
+            status,
+            message,
         }
     }
 }
 
 /// The labels that every part of a workload selects.
-fn common_selector<'a>(parts: &[(&'a Workload, &'a Placement)]) -> BTreeMap<&'a str, &'a str> {
+fn common_selector<'a>(parts: &[Part<'a>]) -> BTreeMap<&'a str, &'a str> {
     let (first, _) = parts[0];
     let mut common = Vec::new();
     for term in first.terms() {

@@ -7,6 +7,7 @@ pub mod github;
 pub mod html;
 pub mod human;
 pub mod json;
+mod layout;
 pub mod manifests;
 mod mask;
 pub mod plan;
@@ -16,6 +17,7 @@ mod shared;
 pub mod short;
 mod snippet;
 pub mod summary;
+mod totals;
 pub mod workflow_commands;
 
 use std::borrow::Cow;
@@ -40,6 +42,11 @@ fn colour(severity: Severity) -> Style {
         Severity::Warning => YELLOW,
         Severity::Note => CYAN,
     }
+}
+
+/// As in `error[no-matching-node]`.
+fn title(finding: &Finding) -> String {
+    format!("{}[{}]", finding.severity.name(), finding.rule.name())
 }
 
 /// Whether a terminal would act on the character instead of showing it.

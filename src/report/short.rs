@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::human::filled;
-use super::{colour, printable, shared, summary};
+use super::layout::filled;
+use super::{colour, printable, shared, summary, title};
 use crate::check::Target;
 use crate::source::Sources;
 
@@ -18,7 +18,7 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target], width: 
             message = format!("{message} ({})", shared.whereabouts());
         }
         let style = colour(finding.severity);
-        let title = format!("{style}{}[{}]{style:#}", finding.severity.name(), finding.rule.name());
+        let title = format!("{style}{}{style:#}", title(finding));
         for address in addresses {
             let line = format!("{}: {title}: {}", printable(&address), printable(&message));
             writeln!(out, "{}", filled(&line, 0, 2, width))?;

@@ -10,7 +10,7 @@ use miette::{
     SourceSpan, SpanContents,
 };
 
-use super::human::wrapped;
+use super::layout::wrapped;
 use super::mask::{self, Masking};
 use super::{is_unprintable, printable};
 use crate::model::Place;

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::human::filled;
+use super::layout::filled;
+use super::totals::Totals;
 use super::{GREEN, RED, YELLOW, printable};
 use crate::check::{Target, Verdict};
 use crate::model::wording::{counted, joined};
@@ -21,7 +22,7 @@ impl Tally {
         let mut tally = Self::default();
         for parts in targets.into_iter().flat_map(Target::by_workload) {
             tally.workloads += 1;
-            match Status::of_parts(parts.iter().map(|(_, placement)| *placement)) {
+            match Totals::of(&parts).status {
                 Status::Fits => tally.fitting += 1,
                 Status::Unverified => tally.unverified += 1,
                 _ => {}

@@ -1,14 +1,15 @@
 //! What `nodefit drill` prints.
 
+mod json;
+
 use std::cmp::{Ordering, Reverse};
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use indexmap::{IndexMap, IndexSet};
-use serde::Serialize;
+pub use json::write_json;
 
-use super::human::wrapped;
-use super::plan::table;
+use super::layout::{table, wrapped};
 use super::summary::verdict_word;
 use super::{BOLD, printable};
 use crate::check::{Target, Verdict};
@@ -18,8 +19,9 @@ use crate::model::wording::{agree, counted, listed};
 
 /// Past either limit, the losses are summed up by workload.
 const MOST_LOSSES: usize = 12;
-const MOST_IGNORED: usize = 3;
 const MOST_ROWS: usize = 40;
+
+const MOST_IGNORED: usize = 3;
 
 fn lost_nodes<'a>(loss: &'a Loss) -> impl Iterator<Item = &'a str> {
     loss.nodes.iter().map(|&node| &*loss.target.cluster.nodes[node].name)
@@ -179,15 +181,18 @@ pub fn write(
             writeln!(out, "note: {}", wrapped(&(prefix_of(target) + &note), 6, 6, width))?;
         }
     }
-    if losses.iter().flat_map(|loss| &loss.effects).any(|effect| effect.verdict() == Verdict::Fail) {
+    if losses.iter().any(fails) {
         writeln!(out, "help: to accept a known one, see `nodefit explain single-point-of-failure`")?;
     }
     write_verdict(out, targets, losses, verdict)
 }
 
+fn fails(loss: &Loss) -> bool {
+    loss.effects.iter().any(|effect| effect.verdict() == Verdict::Fail)
+}
+
 fn write_verdict(out: &mut dyn Write, targets: &[Target], losses: &[Loss], verdict: Verdict) -> io::Result<()> {
-    let fails = |loss: &&Loss| loss.effects.iter().any(|effect| effect.verdict() == Verdict::Fail);
-    let failing = losses.iter().filter(fails).count();
+    let failing = losses.iter().filter(|loss| fails(loss)).count();
     let total = format!("{} {}", losses.len(), agree(losses.len(), "loss", "losses"));
     let verb = agree(failing, "leaves", "leave");
     let word = verdict_word(verdict);
@@ -199,69 +204,10 @@ fn write_verdict(out: &mut dyn Write, targets: &[Target], losses: &[Loss], verdi
     } else {
         format!(", but for the ignored {}", listed(&ignored, MOST_IGNORED))
     };
+    let aside = printable(&aside);
     if podless == 0 {
-        return writeln!(out, "{word}: {failing} of {total} {verb} a workload with no pod{}", printable(&aside));
+        return writeln!(out, "{word}: {failing} of {total} {verb} a workload with no pod{aside}");
     }
     let already = format!("{} {}", counted(podless, "workload"), agree(podless, "has", "have"));
-    writeln!(
-        out,
-        "{word}: {already} no pod before any loss, and {failing} of {total} {verb} another with none{}",
-        printable(&aside)
-    )
-}
-
-#[derive(Serialize)]
-struct JsonReport<'a> {
-    schema: u32,
-    verdict: Verdict,
-    losses: Vec<JsonLoss<'a>>,
-    notes: Vec<String>,
-}
-
-#[derive(Serialize)]
-struct JsonLoss<'a> {
-    target: &'a str,
-    lost: Vec<&'a str>,
-    workloads: Vec<JsonEffect<'a>>,
-}
-
-impl<'a> JsonLoss<'a> {
-    fn new(loss: &'a Loss) -> Self {
-        Self {
-            target: &loss.target.name,
-            lost: lost_nodes(loss).collect(),
-            workloads: loss.effects.iter().map(JsonEffect::new).collect(),
-        }
-    }
-}
-
-#[derive(Serialize)]
-struct JsonEffect<'a> {
-    id: &'a WorkloadId,
-    before: usize,
-    after: usize,
-    wait_seconds: Option<u64>,
-    verdict: Verdict,
-    ignored: bool,
-    message: &'a str,
-}
-
-impl<'a> JsonEffect<'a> {
-    fn new(effect: &'a Effect) -> Self {
-        Self {
-            id: &effect.workload.id,
-            before: effect.before,
-            after: effect.after,
-            wait_seconds: effect.wait_seconds,
-            verdict: effect.verdict(),
-            ignored: effect.is_ignored,
-            message: &effect.message,
-        }
-    }
-}
-
-pub fn write_json(out: &mut impl Write, targets: &[Target], losses: &[Loss], verdict: Verdict) -> io::Result<()> {
-    let losses = losses.iter().map(JsonLoss::new).collect();
-    let notes = targets.iter().flat_map(notes).collect();
-    super::write_json(out, &JsonReport { schema: 1, verdict, losses, notes })
+    writeln!(out, "{word}: {already} no pod before any loss, and {failing} of {total} {verb} another with none{aside}")
 }

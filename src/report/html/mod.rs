@@ -9,13 +9,14 @@ use minijinja::value::Serde;
 use nodes::Group;
 use serde::Serialize;
 
+use super::totals::Totals;
 use super::{human, printable, summary};
 use crate::check::{Target, Verdict};
 use crate::model::Finding;
 use crate::placement::Status;
 use crate::source::Sources;
 
-/// Of one target. `nodefit check` gives them all.
+/// The page shows no more findings of one target than this. `nodefit check` gives them all.
 const MOST_FINDINGS: usize = 100;
 
 #[derive(Serialize)]
@@ -76,20 +77,19 @@ fn shown(text: impl ToString) -> String {
 fn section(sources: &Sources, target: &Target) -> io::Result<Section> {
     let (mut short, mut unverified) = (Vec::new(), Vec::new());
     for parts in target.by_workload() {
-        let placements = || parts.iter().map(|(_, placement)| *placement);
-        let (list, why) = match Status::of_parts(placements()) {
+        let Totals { status, placed, wanted, message } = Totals::of(&parts);
+        let (list, why) = match status {
             Status::Fits => continue,
             Status::Unverified => {
-                (&mut unverified, placements().find_map(|it| it.unverified.as_ref()).map(|why| shown(&why.reason)))
+                let why = parts.iter().find_map(|(_, placement)| placement.unverified.as_ref());
+                (&mut unverified, why.map(|why| shown(&why.reason)))
             }
-            Status::Partial | Status::Unplaceable => {
-                (&mut short, placements().find_map(|it| it.outcome.message.as_ref()).map(shown))
-            }
+            Status::Partial | Status::Unplaceable => (&mut short, message.map(shown)),
         };
         list.push(Unplaced {
             workload: shown(&parts[0].0.id),
-            placed: placements().map(|it| it.outcome.placed).sum(),
-            wanted: placements().map(|it| it.outcome.wanted).sum(),
+            placed,
+            wanted,
             why: why.unwrap_or_else(|| "See the findings below.".to_owned()),
         });
     }

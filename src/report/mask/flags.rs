@@ -86,19 +86,3 @@ fn is_a_break(letter: char) -> bool {
 fn is_a_flag(word: &str) -> bool {
     word.starts_with('-') && word.trim_start_matches('-').starts_with(|first: char| first.is_ascii_lowercase())
 }
-
-/// What is left of the ranges without the others. Both are sorted and apart.
-pub fn without(ranges: Vec<Range<usize>>, others: &[Range<usize>]) -> Vec<Range<usize>> {
-    let mut left = Vec::new();
-    for mut range in ranges {
-        for other in &others[others.partition_point(|other| other.end <= range.start)..] {
-            if other.start >= range.end {
-                break;
-            }
-            left.push(range.start..other.start);
-            range.start = other.end;
-        }
-        left.push(range);
-    }
-    left
-}

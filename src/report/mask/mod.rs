@@ -2,7 +2,8 @@
 //! only if it stands where placement is written, or a finding points at that very value.
 
 mod flags;
-mod place;
+mod keys;
+mod nesting;
 mod scanner;
 #[cfg(test)]
 mod tests;
@@ -10,16 +11,26 @@ mod tokens;
 
 use std::ops::Range;
 
-use place::Section;
+use keys::Section;
 use scanner::Scanner;
 
-use crate::source::FileKind;
+use crate::source::{FileKind, HIDDEN};
 
 pub struct Masking {
     /// The parts to hide: sorted, apart and not empty.
     pub hidden: Vec<Range<usize>>,
     /// Where a trailing comment starts, or else the line's length.
     pub end: usize,
+}
+
+impl Masking {
+    pub fn applied_to(&self, line: &str) -> String {
+        let mut shown = line[..self.end].to_owned();
+        for range in self.hidden.iter().rev() {
+            shown.replace_range(range.start..range.end.min(shown.len()), HIDDEN);
+        }
+        shown
+    }
 }
 
 /// Masks the line at `bounds` in `text`.
@@ -30,15 +41,15 @@ pub fn masking(text: &str, bounds: Range<usize>, marks: &[Range<usize>], kind: F
     let before = &text[..bounds.start];
     let after = &text[bounds.end..];
     let line = &text[bounds];
-    let mut scanner = Scanner::new(line, marks, place::has_children(line, after));
+    let mut scanner = Scanner::new(line, marks, nesting::has_children(line, after));
     match kind {
         FileKind::Cluster => {}
         // A pasted session may have other commands among the table's rows.
         FileKind::Table => scanner.show(0..line.len(), true),
         FileKind::Plain | FileKind::Packed | FileKind::Filled | FileKind::Flag | FileKind::Decrypted => {
-            let mut parent = place::parent_above(before, line);
+            let mut parent = nesting::parent_above(before, line);
             // A wrapped secret has lost its indentation, and with that the keys above it.
-            if scanner.is_broken && place::ends_in_a_secret(before) {
+            if scanner.is_broken && nesting::ends_in_a_secret(before) {
                 parent.section = Section::Secret;
             }
             // `-e` puts several settings on one line.
@@ -47,7 +58,7 @@ pub fn masking(text: &str, bounds: Range<usize>, marks: &[Range<usize>], kind: F
             let flags = flags::on(line, before);
             let Masking { hidden, end } = &mut scanner.masking;
             if parent.section != Section::Secret && !scanner.is_broken {
-                *hidden = flags::without(sorted_and_merged(std::mem::take(hidden), *end), &flags.safe);
+                *hidden = without(sorted_and_merged(std::mem::take(hidden), *end), &flags.safe);
             }
             hidden.extend(flags.values);
         }
@@ -68,4 +79,20 @@ fn sorted_and_merged(mut ranges: Vec<Range<usize>>, end: usize) -> Vec<Range<usi
         }
     }
     merged
+}
+
+/// What is left of the ranges without the others. Both are sorted and apart.
+fn without(ranges: Vec<Range<usize>>, others: &[Range<usize>]) -> Vec<Range<usize>> {
+    let mut left = Vec::new();
+    for mut range in ranges {
+        for other in &others[others.partition_point(|other| other.end <= range.start)..] {
+            if other.start >= range.end {
+                break;
+            }
+            left.push(range.start..other.start);
+            range.start = other.end;
+        }
+        left.push(range);
+    }
+    left
 }

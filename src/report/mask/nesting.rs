@@ -1,7 +1,7 @@
 //! Finds the keys above a value. It goes by indentation, so that it works in a broken file too.
 
+use super::keys::Section;
 use super::tokens::{self, Key};
-use crate::source::secrets::is_secret_name;
 
 /// The nearest key that a value is under.
 #[derive(Clone, Copy, Default)]
@@ -12,103 +12,6 @@ pub struct Parent<'a> {
     pub start: usize,
     /// The section that the value is in.
     pub section: Section,
-}
-
-/// What the keys above a value say of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Section {
-    #[default]
-    Other,
-    /// Labels, selectors, taints or sizes.
-    Placement,
-    /// A Secret's data, a container's environment, and the like.
-    Secret,
-}
-
-impl Section {
-    /// The section of the value of `key`, where that key is in this one.
-    pub fn under(self, key: &str) -> Self {
-        const SECRET_KEYS: [&str; 10] =
-            ["data", "stringData", "binaryData", "env", "args", "command", "literals", "annotations", "edits", "user"];
-        const PLACEMENT_ENDINGS: [&str; 14] = [
-            "selector",
-            "selectors",
-            "labels",
-            "taints",
-            "tolerations",
-            "affinity",
-            "constraints",
-            "topologies",
-            "node_groups",
-            "requests",
-            "limits",
-            "allocatable",
-            "capacity",
-            "overhead",
-        ];
-        let lower = key.to_ascii_lowercase();
-        let is_secret = match self {
-            Self::Secret => true,
-            Self::Placement => matches!(key, "env" | "edits"),
-            Self::Other => SECRET_KEYS.contains(&key) || lower.ends_with("env") || is_secret_name(key),
-        };
-        if is_secret {
-            Self::Secret
-        } else if key == "hard" || PLACEMENT_ENDINGS.iter().any(|ending| lower.ends_with(ending)) {
-            Self::Placement
-        } else {
-            self
-        }
-    }
-}
-
-/// Whether the key's own value is safe to show. That says nothing of the keys beneath it.
-pub fn is_harmless(key: &str) -> bool {
-    const NAMES: [&str; 23] = [
-        "name",
-        "op",
-        "role",
-        "namespace",
-        "kind",
-        "image",
-        "path",
-        "ip",
-        "port",
-        "cpu",
-        "memory",
-        "size",
-        "count",
-        "members",
-        "instances",
-        "storage",
-        "accessModes",
-        "provisioner",
-        "claimName",
-        "volumeName",
-        "nodeName",
-        "ansible_host",
-        "ansible_connection",
-    ];
-    const ENDINGS: [&str; 17] = [
-        "ansible_user",
-        "AccountName",
-        "ClassName",
-        "Seconds",
-        "Mode",
-        "Policy",
-        "Port",
-        "Version",
-        "_ip",
-        "_member_name",
-        "_port",
-        "_release",
-        "_type",
-        "_version",
-        "hostname",
-        "node_group_name",
-        "replicas",
-    ];
-    NAMES.contains(&key) || ENDINGS.iter().any(|ending| key.ends_with(ending))
 }
 
 /// How deeply a line is nested. A list's item is deeper than a key with the same indentation, since YAML lets the two

@@ -5,7 +5,8 @@
 use std::ops::Range;
 
 use super::Masking;
-use super::place::{self, Parent, Section};
+use super::keys::{Section, is_harmless};
+use super::nesting::Parent;
 use super::tokens::{self, Key};
 use crate::source::secrets::{is_secret_label, is_secret_name};
 
@@ -158,7 +159,7 @@ impl<'a> Scanner<'a> {
         }
         let name = tokens::word_at(word, 0);
         let is_named_like_a_key =
-            name.contains('_') || place::is_harmless(name) || self.parent.section.under(name) == Section::Placement;
+            name.contains('_') || is_harmless(name) || self.parent.section.under(name) == Section::Placement;
         let is_key = is_named_like_a_key && !word.contains(':');
         let is_host = rest.contains('=') && !is_secret_name(name);
         is_key || is_host
@@ -205,7 +206,7 @@ impl<'a> Scanner<'a> {
     fn mask_value(&mut self, range: Range<usize>, parent: Parent, entry_start: usize, owns_line: bool) {
         let is_safe = match parent.section {
             Section::Placement => true,
-            Section::Other => is_boolean(&self.line[range.clone()]) || place::is_harmless(parent.key),
+            Section::Other => is_boolean(&self.line[range.clone()]) || is_harmless(parent.key),
             Section::Secret => false,
         };
         let earliest_mark = if parent.section == Section::Secret { entry_start } else { parent.start };

@@ -8,12 +8,7 @@ fn shown(text: &str, marked: &str) -> String {
     let line = &text[start..];
     let at = line.find(marked).unwrap();
     let mark = at..at + marked.len();
-    let masking = super::masking(text, start..text.len(), &[mark], FileKind::Plain);
-    let mut shown = line[..masking.end].to_owned();
-    for range in masking.hidden.into_iter().rev() {
-        shown.replace_range(range.start..range.end.min(shown.len()), "***");
-    }
-    shown
+    super::masking(text, start..text.len(), &[mark], FileKind::Plain).applied_to(line)
 }
 
 #[track_caller]

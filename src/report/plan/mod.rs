@@ -1,24 +1,23 @@
 //! `nodefit plan`: what lands where, and why not elsewhere.
 
+mod node;
+
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use comfy_table::{ContentArrangement, Table, presets};
+pub use node::write_node;
 
-use super::human::wrapped;
+use super::layout::{table, wrapped};
+use super::totals::{Part, Totals};
 use super::{printable, short};
 use crate::check::Target;
-use crate::explain::Explainer;
 use crate::model::wording::{counted, joined, listed};
 use crate::model::{ALWAYS, Node, Pool, Truth, Workload};
-use crate::placement::{self, Obstacle, Placement, Reason, Status};
+use crate::placement::{Placement, Reason, Status};
 use crate::source::Sources;
 
 /// Each pool of nodes is a column under a letter. Further pools are left out.
 const LETTERS: [&str; 8] = ["A", "B", "C", "D", "E", "F", "G", "H"];
-
-/// A workload, or one of its parts.
-type Part<'a> = (&'a Workload, &'a Placement);
 
 /// Why a pool gets none of a workload's pods.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -88,41 +87,6 @@ fn write_key(out: &mut dyn Write, used: &BTreeSet<Word>, width: Option<usize>) -
     writeln!(out)
 }
 
-/// One node, and every reason why each workload does or does not run there.
-pub fn write_node(
-    out: &mut dyn Write,
-    sources: &Sources,
-    target: &Target,
-    index: usize,
-    width: Option<usize>,
-) -> io::Result<()> {
-    let node = &target.cluster.nodes[index];
-    writeln!(out, "{}{}", printable(node.title()), cordon_suffix(node))?;
-    for label in node.final_labels() {
-        writeln!(out, "  {}", printable(&label.to_string()))?;
-    }
-    for taint in &node.taints {
-        writeln!(out, "  taint {}", printable(&taint.to_string()))?;
-    }
-    writeln!(out, "\n{}\n", node_table(target, index, width))?;
-    short::write(out, sources, std::slice::from_ref(target), width)
-}
-
-pub(super) fn table(titles: &[&str], rows: Vec<Vec<String>>, width: Option<usize>) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(titles.iter().map(|title| title.to_uppercase()));
-    for row in rows {
-        table.add_row(row.iter().map(|cell| printable(cell).into_owned()));
-    }
-    for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
-    }
-    if let Some(width) = width {
-        table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width.try_into().unwrap_or(u16::MAX));
-    }
-    table.trim_fmt()
-}
-
 pub(super) fn cordon_suffix(node: &Node) -> &'static str {
     match node.schedulable {
         Truth::Yes => "",
@@ -187,10 +151,8 @@ fn selector_cell(workload: &Workload) -> String {
 }
 
 fn placed_cell(parts: &[Part]) -> String {
-    let placements = parts.iter().map(|(_, placement)| *placement);
-    let placed: usize = placements.clone().map(|placement| placement.outcome.placed).sum();
-    let wanted: usize = placements.clone().map(|placement| placement.outcome.wanted).sum();
-    match Status::of_parts(placements) {
+    let Totals { status, placed, wanted, .. } = Totals::of(parts);
+    match status {
         Status::Fits => format!("{placed} of {wanted}"),
         Status::Unverified => "?".to_owned(),
         Status::Partial | Status::Unplaceable => format!("{placed} of {wanted} ✗"),
@@ -250,66 +212,4 @@ fn selector_mismatch(workload: &Workload, node: &Node) -> (String, Option<Word>)
     } else {
         (format!("no {}", label.shown_key().rsplit('/').next().unwrap_or_default()), Some(Word::NoLabel))
     }
-}
-
-fn node_table(target: &Target, index: usize, width: Option<usize>) -> String {
-    let node = &target.cluster.nodes[index];
-    let explainer = Explainer::new(&target.cluster, &target.workloads);
-    let obstacles = placement::obstacles_at(&target.cluster, &target.workloads, index);
-    let mut rows = Vec::new();
-    for (position, workload) in target.workloads.iter().enumerate() {
-        if workload.policy.is_hypothetical {
-            continue;
-        }
-        let placement = &target.placements[position];
-        let is_a_later_part = position > 0 && target.workloads[position - 1].id == workload.id;
-        let id = if is_a_later_part { format!("  {}", part_name(workload)) } else { workload.id.to_string() };
-        if let Some(pods) = placement.outcome.pods.get(&index)
-            && placement.unverified.is_none()
-        {
-            rows.push(vec![id, pods.to_string(), "runs here".to_owned()]);
-            continue;
-        }
-        let reasons = reasons(&explainer, workload, placement, node, &obstacles[position]);
-        let why = if reasons.is_empty() { "could run here".to_owned() } else { reasons.join("; ") };
-        rows.push(vec![id, "-".to_owned(), why]);
-    }
-    table(&["workload", "pods", "why"], rows, width)
-}
-
-fn part_name(workload: &Workload) -> &str {
-    workload.origin.maker().and_then(|maker| maker.part.as_deref()).unwrap_or(&workload.name)
-}
-
-/// Why the workload cannot run on the node, or why that is not known.
-fn reasons(
-    explainer: &Explainer,
-    workload: &Workload,
-    placement: &Placement,
-    node: &Node,
-    obstacles: &[Obstacle],
-) -> Vec<String> {
-    let mut reasons = Vec::new();
-    for cause in explainer.causes(workload, node, obstacles) {
-        reasons.push(format!("it {}", cause.text));
-    }
-    // An installer's assertion counts only schedulable nodes, even for a DaemonSet.
-    if workload.tolerates_cordon()
-        && workload.policy.needs_schedulable_match
-        && placement.is_short()
-        && !node.schedulable.is_possible()
-    {
-        reasons.push("it is unschedulable".to_owned());
-    }
-    if let Some(diagnosis) = &placement.outcome.diagnosis {
-        for block in &diagnosis.blocks {
-            reasons.push(block.phrase().unwrap_or_else(|| "the API server refuses the pod".to_owned()));
-        }
-    }
-    if reasons.is_empty()
-        && let Some(why) = placement.unverified.clone().or_else(|| workload.selects(node).unknown())
-    {
-        reasons.push(format!("unverified, because {}", why.reason));
-    }
-    reasons
 }
