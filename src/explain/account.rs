@@ -99,7 +99,8 @@ impl<'a> Explainer<'a> {
         let has_own_term = obstacles.iter().any(|obstacle| matches!(obstacle, Obstacle::AntiAffinity { .. }));
         let is_echo = |obstacle: &Obstacle| match *obstacle {
             Obstacle::Repelled { by: Holder::RunningPod(pod), .. } => {
-                has_own_term && self.cluster.pods[pod].name.name.starts_with(&*workload.name)
+                let pod = &self.cluster.pods[pod];
+                has_own_term && pod.kept_by.as_ref().or(pod.replaced_by.as_ref()) == Some(&workload.id)
             }
             Obstacle::Repelled { by: Holder::Workload(other), .. } => {
                 has_own_term && self.workloads[other].id == workload.id

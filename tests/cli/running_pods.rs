@@ -35,6 +35,19 @@ fn a_manifest_replaces_the_pods_that_it_owns_whatever_their_labels() {
 }
 
 #[test]
+fn a_pod_that_is_only_named_like_the_workload_is_a_cause_of_its_own() {
+    let avoiding = |app| pod_term("podAntiAffinity", app, "kubernetes.io/hostname");
+    let pod = |app: &str, spec: &str| {
+        let rest = format!("spec: {{nodeName: a, {spec}}}");
+        owned("Pod", &format!("{app}-0"), ("StatefulSet", app), &format!("app: {app}"), &rest)
+    };
+    let cluster = node("a", "", "") + &pod("db", "") + &pod("webhook", &avoiding("web"));
+    let report = check_objects(&cluster, &deployment("web", 1, &avoiding("db")), &[]);
+    report.says("too-few-nodes", "already runs a pod with app=db");
+    report.says("too-few-nodes", "narrow the anti-affinity of webhook-0");
+}
+
+#[test]
 fn an_update_starts_beside_the_old_pods() {
     let smaller = deployment("web", 2, &requesting("500m")).replace("{type: Recreate}", "{}");
     assert_eq!(check_objects(&full_cluster(), &smaller, &[]).rules(), ["stuck-update"]);
