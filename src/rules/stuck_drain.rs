@@ -99,7 +99,8 @@ fn too_strict(budget: &Budget, workloads: &[&Workload], pods: usize, has_daemons
         finding = finding.at(only.origin.replicas_at, "this sets the count");
     }
     let words = "Cannot evict pod as it would violate the pod's disruption budget.";
-    Some(finding.about(workloads.iter().map(|workload| &workload.id)).note(CONSEQUENCE).refused_with(words).help(help))
+    let ids: IndexSet<_> = workloads.iter().map(|workload| &workload.id).collect();
+    Some(finding.about(ids).note(CONSEQUENCE).refused_with(words).help(help))
 }
 
 fn under_two(workload: &Workload, first: &Budget, second: &Budget) -> Finding {

@@ -1,6 +1,6 @@
 //! One note for each unknown, with the workloads that depend on it.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::model::wording::{agree, listed};
 use crate::model::{Finding, Rule, Severity, Workload};
@@ -27,8 +27,9 @@ fn finding(scene: Scene, why: &Unknown, workloads: &[&Workload]) -> Finding {
     let subject = if !has_all_nodes && workloads.len() > 1 && workloads.len() == scene.deployed().count() {
         "everything is".to_owned()
     } else {
-        let titles = listed(workloads.iter().map(|workload| &workload.origin.title), 4);
-        format!("{titles} {}", agree(workloads.len(), "is", "are"))
+        // The parts of a workload share an id, and most share a title.
+        let named: IndexSet<_> = workloads.iter().map(|workload| (&workload.id, &workload.origin.title)).collect();
+        format!("{} {}", listed(named.iter().map(|(_, title)| title), 4), agree(named.len(), "is", "are"))
     };
     let message = format!("{subject} unverified, because {}", why.reason);
     let mut finding = Finding::new(Rule::Unverified, Severity::Note, message);
@@ -38,5 +39,6 @@ fn finding(scene: Scene, why: &Unknown, workloads: &[&Workload]) -> Finding {
         let selector = workloads.iter().flat_map(|workload| workload.terms()).find_map(|term| term.label.span);
         finding = finding.at(selector, "this may or may not match");
     }
-    finding.about(workloads.iter().map(|workload| &workload.id)).helps(why.remedy.clone())
+    let ids: IndexSet<_> = workloads.iter().map(|workload| &workload.id).collect();
+    finding.about(ids).helps(why.remedy.clone())
 }

@@ -391,6 +391,23 @@ fn an_autoscalers_minimum_has_the_limit_of_a_count() {
 }
 
 #[test]
+fn a_finding_names_a_workload_once_though_its_pods_differ() {
+    let first_pod = budget("a", "minAvailable: 0").replace("app: web", "statefulset.kubernetes.io/pod-name: web-0");
+    let of_unlisted_class = workload("StatefulSet", "web", 2, "priorityClassName: high");
+    let report = in_a_partial_view(&first_pod, &of_unlisted_class);
+    let note = report.finding("unverified");
+    assert_eq!(
+        note["message"],
+        "StatefulSet default/web is unverified, because the PriorityClass `high` is not listed"
+    );
+    assert_eq!(note["workloads"], json!(["StatefulSet/default/web"]));
+
+    let report = check(&(first_pod + &budget("b", "maxUnavailable: 0")), &workload("StatefulSet", "web", 2, "{}"));
+    report.says("stuck-drain", "`b` never lets");
+    assert_eq!(report.finding("stuck-drain")["workloads"], json!(["StatefulSet/default/web"]));
+}
+
+#[test]
 fn a_budget_may_select_a_daemon_set_or_one_pod_by_its_name() {
     let selecting = |name, selector, bound| budget(name, bound).replace("{matchLabels: {app: web}}", selector);
     let both = deployment("web", 2, "{}") + &workload("DaemonSet", "agent", 1, "{}");
