@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Explainer;
 use super::causes::Cause;
-use super::shortfall::{nearest_rule, rule_of};
+use super::rule::{nearest_rule, rule_of};
 use crate::model::wording::{joined, listed};
 use crate::model::{Amount, Finding, Hint, Place, Quantity, Replicas, Rule, Workload};
 use crate::placement::{Diagnosis, FreeResource, Holder, MOST_NEAREST, Obstacle, Reason};
@@ -14,7 +14,7 @@ const MOST_KINDS: usize = 4;
 /// Nodes that have the same against the pod.
 struct AlikeNodes<'a> {
     names: Vec<&'a str>,
-    /// Those of the first.
+    /// The causes on the first of them.
     causes: Vec<Cause>,
     /// The lines that bring the causes about on the others.
     further_lines: Vec<Place>,
@@ -63,7 +63,7 @@ impl<'a> Explainer<'a> {
             .helps(hints.iter().filter_map(|hint| hint.cure.clone()))
     }
 
-    /// By what is said of them, the nearest first.
+    /// The nearest nodes, grouped by what is said of them.
     fn kinds_of_nodes(&self, workload: &Workload, diagnosis: &Diagnosis) -> IndexMap<String, AlikeNodes<'a>> {
         let keeps_to_its_selector = workload.policy.keeps_to_its_selector;
         let mut kinds = IndexMap::<_, AlikeNodes>::new();
@@ -99,7 +99,8 @@ impl<'a> Explainer<'a> {
         let has_own_term = obstacles.iter().any(|obstacle| matches!(obstacle, Obstacle::AntiAffinity { .. }));
         let is_echo = |obstacle: &Obstacle| match *obstacle {
             Obstacle::Repelled { by: Holder::RunningPod(pod), .. } => {
-                has_own_term && self.cluster.pods[pod].name.name.starts_with(&*workload.name)
+                let pod = &self.cluster.pods[pod];
+                has_own_term && pod.kept_by.as_ref().or(pod.replaced_by.as_ref()) == Some(&workload.id)
             }
             Obstacle::Repelled { by: Holder::Workload(other), .. } => {
                 has_own_term && self.workloads[other].id == workload.id
