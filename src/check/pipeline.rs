@@ -120,7 +120,7 @@ impl Pipeline<'_> {
         plan.late_labels.apply(&mut cluster, &workloads);
         installer::doubt_unknown_names(&cluster, &mut workloads);
 
-        let placements = placement::place(&cluster, &workloads);
+        let placements = placement::place(&cluster, &placement::NodeIndex::new(&cluster.nodes), &workloads);
         let wording = plan.wording.unwrap_or_default();
         Ok(Analysis { cluster, workloads, placements, of_objects, findings, wording, basis: plan.basis })
     }

@@ -9,6 +9,9 @@ use crate::model::{ALWAYS, Cluster, Label, LabelValue, Listing, LostLabel, Node,
 use crate::source::Unknown;
 
 pub fn merge_nodes(cluster: &mut Cluster, planned: Vec<Node>) {
+    if planned.is_empty() {
+        return;
+    }
     if cluster.nodes.is_empty() || planned.iter().all(|node| node.is_on_demand) {
         cluster.nodes.extend(planned);
         return;
@@ -16,7 +19,7 @@ pub fn merge_nodes(cluster: &mut Cluster, planned: Vec<Node>) {
     let (named, mut nameless): (Vec<_>, Vec<_>) = planned.into_iter().partition(|node| node.origin.host.is_some());
     let has_unknown_names = named.iter().chain(&nameless).any(has_an_unknown_name);
     let has_hosts = !named.is_empty();
-    let listed = std::mem::replace(&mut cluster.nodes, named);
+    let listed = std::mem::replace(&mut *cluster.nodes, named);
     let mut hosts = Hosts::new(&cluster.nodes);
     // A node is more likely the machine that says most about it.
     nameless.sort_by_key(|node| Reverse(node.labels.len() + node.taints.len()));

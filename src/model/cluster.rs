@@ -6,12 +6,12 @@ use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::wording::joined;
-use super::{Budget, Labels, Node, PodTerm, Requirement, RunningPod, Steps, Storage};
+use super::{Budget, Labels, Node, Nodes, PodTerm, Requirement, RunningPod, Steps, Storage};
 use crate::source::{Text, Unknown};
 
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
-    pub nodes: Vec<Node>,
+    pub nodes: Nodes,
     /// Why it may have further nodes, which leaves every workload unverified.
     pub more_nodes: Option<Arc<Unknown>>,
     pub pods: Vec<RunningPod>,

@@ -28,7 +28,7 @@ pub use cluster::{Cluster, Pool};
 pub use finding::{Finding, FindingKey, Place, Severity, Subject};
 pub use identity::{Kind, ObjectId, WorkloadId};
 pub use label::{AFTER_INSTALL, ALWAYS, Label, LabelValue, Steps, pair_fault};
-pub use node::{Listing, LostLabel, Node, NodeCures, NodeOrigin};
+pub use node::{Listing, LostLabel, Node, NodeCures, NodeOrigin, Nodes};
 pub use origin::{ComponentOrigin, Hint, MadeBy, Maker, Origin, Source};
 pub use pod::{
     Amount, COMPLETION_INDEX, Disk, HostPort, Mount, Named, PER_POD_LABELS, POD_INDEX, POD_NAME, Pod, PodTerm,

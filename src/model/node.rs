@@ -1,5 +1,6 @@
 //! A node: what the scheduler sees of it, and where that comes from.
 
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::{ALWAYS, Amount, Label, LabelValue, Place, Requirement, Steps, Taint, Truth};
@@ -25,6 +26,46 @@ pub struct Node {
     pub volume_limits: Vec<(Text, usize)>,
     /// For the explanation. The engine never reads it.
     pub origin: NodeOrigin,
+}
+
+/// A cluster's nodes. Clones share them until one is changed, so that many targets can have one large cluster.
+#[derive(Clone, Debug, Default)]
+pub struct Nodes(Arc<Vec<Node>>);
+
+impl Nodes {
+    /// Whether one is a clone of the other, and neither has been changed since.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl From<Vec<Node>> for Nodes {
+    fn from(nodes: Vec<Node>) -> Self {
+        Self(Arc::new(nodes))
+    }
+}
+
+impl Deref for Nodes {
+    type Target = Vec<Node>;
+
+    fn deref(&self) -> &Vec<Node> {
+        &self.0
+    }
+}
+
+impl DerefMut for Nodes {
+    fn deref_mut(&mut self) -> &mut Vec<Node> {
+        Arc::make_mut(&mut self.0)
+    }
+}
+
+impl<'a> IntoIterator for &'a Nodes {
+    type Item = &'a Node;
+    type IntoIter = std::slice::Iter<'a, Node>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -29,6 +29,7 @@ use std::sync::Arc;
 
 pub use attempt::MOST_NEAREST;
 use claims::{Claims, PodClaims};
+pub use index::NodeIndex;
 use index::{Index, Outlook};
 pub use obstacle::{Diagnosis, FreeResource, Holder, Obstacle, Reason};
 use order::Order;
@@ -165,8 +166,9 @@ fn runs_in_waves(index: &Index, position: usize) -> bool {
 }
 
 /// Places everything with each unknown at its best and, if there is one, again with each at its worst.
-pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
-    let index = Index::new(cluster, workloads, Outlook::Best);
+/// `nodes` is the index of the cluster's nodes.
+pub fn place(cluster: &Cluster, nodes: &NodeIndex, workloads: &[Workload]) -> Vec<Placement> {
+    let index = Index::new(cluster, nodes, workloads, Outlook::Best);
     let mut pass = Pass { detail: Detail::Full, ..Pass::new(&index, stays) };
     let order = Order::first(&index);
     let best = pass.run(&order.positions);
@@ -174,7 +176,7 @@ pub fn place(cluster: &Cluster, workloads: &[Workload]) -> Vec<Placement> {
         || workloads.iter().any(|workload| workload.unverified.is_some());
     let mut worst = None;
     if has_unknowns {
-        let index = Index::new(cluster, workloads, Outlook::Worst);
+        let index = Index::new(cluster, nodes, workloads, Outlook::Worst);
         worst = Some(Pass::new(&index, stays).run(&order.positions));
     }
     let opinions = proof::opinions(&index, &order, &best);
@@ -289,7 +291,8 @@ fn why_unverified(
 
 /// For each workload, all that stands against its first pod on one node.
 pub fn obstacles_at(cluster: &Cluster, workloads: &[Workload], node: usize) -> Vec<Vec<Obstacle>> {
-    let index = Index::new(cluster, workloads, Outlook::Best);
+    let nodes = NodeIndex::new(&cluster.nodes);
+    let index = Index::new(cluster, &nodes, workloads, Outlook::Best);
     let mut pass = Pass { watched: Some(node), ..Pass::new(&index, stays) };
     pass.run(&Order::first(&index).positions).into_iter().map(|outcome| outcome.watched).collect()
 }
@@ -298,7 +301,8 @@ pub fn obstacles_at(cluster: &Cluster, workloads: &[Workload], node: usize) -> V
 /// in it that are used together. Gives, for each, what leaves one of them without a volume.
 pub fn bind_claims(storage: &Storage, claimants: &[(Text, Vec<Named>)]) -> Vec<Option<Diagnosis>> {
     let cluster = Cluster { storage: storage.clone(), is_complete: true, ..Cluster::default() };
-    let index = Index::new(&cluster, &[], Outlook::Best);
+    let nodes = NodeIndex::new(&cluster.nodes);
+    let index = Index::new(&cluster, &nodes, &[], Outlook::Best);
     let mut claims = Claims::new(&index);
     for claim in &storage.claims {
         claims.add(claim.clone());

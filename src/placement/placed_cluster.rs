@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::claims::Binding;
 use super::filters::StaticFilters;
-use super::index::{Assumption, Index, NodeSet, Outlook};
+use super::index::{Assumption, Index, NodeIndex, NodeSet, Outlook};
 use super::obstacle::Obstacle;
 use super::order::Order;
 use super::outcome::Outcome;
@@ -84,7 +84,8 @@ impl<'a> PlacedCluster<'a> {
         placements: &[Placement],
         work: impl FnOnce(&mut PlacedCluster) -> T,
     ) -> T {
-        let index = Index::new(cluster, workloads, Outlook::Best);
+        let nodes = NodeIndex::new(&cluster.nodes);
+        let index = Index::new(cluster, &nodes, workloads, Outlook::Best);
         // What is sure to fit starts on nodes that are sure to suit it.
         let at_worst = placements.iter().map(|placement| placement.status == Status::Fits).collect();
         let mut pass = Pass { at_worst, ..Pass::new(&index, stays) };

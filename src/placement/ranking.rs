@@ -3,8 +3,10 @@
 //! Among nodes of one size, the least allocated is the same whatever the pod. So a tournament tree keeps the winner of each
 //! subtree, and a search opens only the subtrees that could hold a better node than the best so far.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::rc::Rc;
 
 use super::index::{Index, NodeSet};
 use crate::model::{Amount, Node, Pod};
@@ -46,7 +48,7 @@ impl Load {
 }
 
 /// What is on a node.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Usage {
     load: Load,
     pods: u32,
@@ -85,11 +87,24 @@ struct Score {
     name_rank: u32,
 }
 
-/// A subtree's least allocated node, as it is with no further pod.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// A subtree's least allocated node. It carries the node's usage, so that a search reads one place in memory for each subtree.
+#[derive(Clone, Copy, PartialEq)]
 struct Winner {
-    score: Score,
+    /// As in `Score`, with no further pod.
+    fullness: u64,
+    name_rank: u32,
     node: u32,
+    usage: Usage,
+}
+
+impl Winner {
+    fn new(node: u32, name_rank: u32, usage: Usage, size: Load) -> Self {
+        Self { fullness: usage.fullness(Load::default(), size).to_bits(), name_rank, node, usage }
+    }
+
+    fn min(self, other: Self) -> Self {
+        if (self.fullness, self.name_rank) <= (other.fullness, other.name_rank) { self } else { other }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -104,6 +119,34 @@ pub struct Ranking<'a> {
     index: &'a Index<'a>,
     /// By node.
     usage: Vec<Usage>,
+    /// Built for the first search. A pass that scores the nodes makes none.
+    tree: OnceCell<Tree>,
+}
+
+impl<'a> Ranking<'a> {
+    pub fn new(index: &'a Index<'a>) -> Self {
+        Self { index, usage: vec![Usage::default(); index.node_count()], tree: OnceCell::new() }
+    }
+
+    pub fn usage(&self, node: usize) -> Usage {
+        self.usage[node]
+    }
+
+    pub fn set_usage(&mut self, node: usize, usage: Usage) {
+        self.usage[node] = usage;
+        if let Some(tree) = self.tree.get_mut() {
+            tree.set_usage(node, usage);
+        }
+    }
+
+    fn tree(&self) -> &Tree {
+        self.tree.get_or_init(|| Tree::new(self.index, &self.usage))
+    }
+}
+
+struct Tree {
+    /// The node of each leaf.
+    nodes: Rc<[usize]>,
     /// By node: the subtree of it alone.
     leaves: Vec<usize>,
     /// None where a subtree has no node.
@@ -112,35 +155,27 @@ pub struct Ranking<'a> {
     members: Vec<NodeSet>,
 }
 
-impl<'a> Ranking<'a> {
-    pub fn new(index: &'a Index<'a>) -> Self {
-        let count = index.node_count();
-        let first_leaf = count.next_power_of_two();
-        let mut ranking = Self {
-            index,
-            usage: vec![Usage::default(); count],
-            leaves: vec![0; count],
-            subtrees: vec![None; 2 * first_leaf],
-            members: Vec::new(),
-        };
-        for (leaf, &node) in (first_leaf..).zip(&index.by_likeness) {
-            let score = Score { fullness: 0, name_rank: index.name_rank[node] };
-            ranking.subtrees[leaf] = Some(Subtree {
-                winner: Winner { score, node: node as u32 },
-                largest: Load::allocatable(&index.cluster.nodes[node]),
-                is_one_size: true,
-            });
-            ranking.leaves[node] = leaf;
+impl Tree {
+    fn new(index: &Index, usage: &[Usage]) -> Self {
+        let nodes = index.by_likeness();
+        let first_leaf = nodes.len().next_power_of_two();
+        let mut tree =
+            Self { nodes: nodes.clone(), leaves: vec![0; nodes.len()], subtrees: vec![None; 2 * first_leaf], members: Vec::new() };
+        for (leaf, &node) in (first_leaf..).zip(nodes.iter()) {
+            let size = index.nodes.sizes[node];
+            let winner = Winner::new(node as u32, index.nodes.name_rank[node], usage[node], size);
+            tree.subtrees[leaf] = Some(Subtree { winner, largest: size, is_one_size: true });
+            tree.leaves[node] = leaf;
         }
         for subtree in (ROOT..first_leaf).rev() {
-            ranking.subtrees[subtree] = ranking.join_halves(subtree);
+            tree.subtrees[subtree] = tree.join_halves(subtree);
         }
         for subtree in 0..(first_leaf / 32).min(MOST_SETS) {
             // There is no subtree 0, so the root fills its place.
-            let nodes = ranking.nodes_of(subtree.max(ROOT)).iter().copied().collect();
-            ranking.members.push(nodes);
+            let nodes = tree.nodes_of(subtree.max(ROOT)).iter().copied().collect();
+            tree.members.push(nodes);
         }
-        ranking
+        tree
     }
 
     fn join_halves(&self, subtree: usize) -> Option<Subtree> {
@@ -153,19 +188,10 @@ impl<'a> Ranking<'a> {
         })
     }
 
-    pub fn usage(&self, node: usize) -> Usage {
-        self.usage[node]
-    }
-
-    pub fn size(&self, node: usize) -> Load {
-        self.subtrees[self.leaves[node]].map_or_else(Load::default, |leaf| leaf.largest)
-    }
-
-    pub fn set_usage(&mut self, node: usize, usage: Usage) {
-        self.usage[node] = usage;
+    fn set_usage(&mut self, node: usize, usage: Usage) {
         let mut subtree = self.leaves[node];
         let Some(leaf) = &mut self.subtrees[subtree] else { return };
-        leaf.winner.score.fullness = usage.fullness(Load::default(), leaf.largest).to_bits();
+        leaf.winner = Winner::new(leaf.winner.node, leaf.winner.name_rank, usage, leaf.largest);
         // Plays the tournament again on the way up, until a winner stays the same.
         let mut winner = leaf.winner;
         while subtree > ROOT {
@@ -184,10 +210,10 @@ impl<'a> Ranking<'a> {
     fn bound(&self, subtree: usize, load: Load) -> Option<Score> {
         let Subtree { winner, largest, is_one_size } = self.subtrees[subtree]?;
         if is_one_size {
-            let fullness = self.usage[winner.node as usize].fullness(load, largest);
-            return Some(Score { fullness: fullness.to_bits(), name_rank: winner.score.name_rank });
+            let fullness = winner.usage.fullness(load, largest);
+            return Some(Score { fullness: fullness.to_bits(), name_rank: winner.name_rank });
         }
-        let least = f64::from_bits(winner.score.fullness) + load.cpu / largest.cpu + load.memory / largest.memory;
+        let least = f64::from_bits(winner.fullness) + load.cpu / largest.cpu + load.memory / largest.memory;
         // A little less, against rounding.
         Some(Score { fullness: (least * (1.0 - 1e-12)).to_bits(), name_rank: 0 })
     }
@@ -196,7 +222,7 @@ impl<'a> Ranking<'a> {
         let first_leaf = self.subtrees.len() / 2;
         let height = first_leaf.ilog2() - subtree.ilog2();
         let start_of = |subtree: usize| ((subtree << height) - first_leaf).min(self.leaves.len());
-        &self.index.by_likeness[start_of(subtree)..start_of(subtree + 1)]
+        &self.nodes[start_of(subtree)..start_of(subtree + 1)]
     }
 
     fn has_any(&self, subtree: usize, nodes: &NodeSet) -> bool {
@@ -249,42 +275,44 @@ impl Search {
     pub fn restart(&mut self, ranking: &Ranking) {
         self.heap.clear();
         self.last = None;
-        self.push(ranking, ROOT);
+        self.push(ranking.tree(), ROOT);
     }
 
     /// Lets a node that `next` has given come up again.
     pub fn put_back(&mut self, ranking: &Ranking, node: usize) {
-        self.push(ranking, ranking.leaves[node]);
+        let tree = ranking.tree();
+        self.push(tree, tree.leaves[node]);
     }
 
-    fn push(&mut self, ranking: &Ranking, subtree: usize) {
-        if let Some(bound) = ranking.bound(subtree, self.load) {
+    fn push(&mut self, tree: &Tree, subtree: usize) {
+        if let Some(bound) = tree.bound(subtree, self.load) {
             self.heap.push(Reverse(HeapEntry::new(bound, subtree)));
         }
     }
 
     /// The next of the `candidates`. Other nodes are passed over until a restart.
     pub fn next(&mut self, ranking: &Ranking, candidates: &NodeSet) -> Option<usize> {
+        let tree = ranking.tree();
         // The rest of a subtree is what branches off on the way up from its winner.
         if let Some(last) = self.last.take() {
             let mut below = last.leaf;
             while below != last.subtree {
-                self.push(ranking, sibling(below));
+                self.push(tree, sibling(below));
                 below /= 2;
             }
         }
         while let Some(Reverse(entry)) = self.heap.pop() {
             let subtree = entry.subtree();
-            let Subtree { winner, is_one_size, .. } = ranking.subtrees[subtree]?;
+            let Subtree { winner, is_one_size, .. } = tree.subtrees[subtree]?;
             let node = winner.node as usize;
             let is_candidate = candidates.contains(node);
             if is_candidate && is_one_size {
-                self.last = Some(LastWin { leaf: ranking.leaves[node], subtree });
+                self.last = Some(LastWin { leaf: tree.leaves[node], subtree });
                 return Some(node);
             }
-            if is_candidate || ranking.has_any(subtree, candidates) {
-                self.push(ranking, 2 * subtree);
-                self.push(ranking, 2 * subtree + 1);
+            if is_candidate || tree.has_any(subtree, candidates) {
+                self.push(tree, 2 * subtree);
+                self.push(tree, 2 * subtree + 1);
             }
         }
         None

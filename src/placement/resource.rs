@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Included};
+use std::sync::Arc;
 
 use super::index::NodeSet;
 use crate::model::{Amount, Node};
@@ -11,24 +12,23 @@ const UNLIMITED: i64 = i64::MAX / 2;
 
 pub struct Resource {
     /// By node.
-    pub allocatable: Vec<i64>,
+    pub allocatable: Arc<[i64]>,
     /// By node.
     free: Vec<i64>,
     /// By each request that is watched: the nodes that have less than that free.
     lacking: BTreeMap<i64, NodeSet>,
 }
 
+/// How much the node has of a resource.
+pub fn allocatable(node: &Node, name: &str) -> i64 {
+    let Some(amounts) = &node.allocatable else { return UNLIMITED };
+    let if_left_out = if node.is_whole_machine { UNLIMITED } else { 0 };
+    Amount::of(amounts, name).map_or(if_left_out, Amount::units)
+}
+
 impl Resource {
-    pub fn new(nodes: &[Node], name: &str) -> Self {
-        let units = |node: &Node| match &node.allocatable {
-            Some(amounts) => {
-                let if_left_out = if node.is_whole_machine { UNLIMITED } else { 0 };
-                Amount::of(amounts, name).map_or(if_left_out, Amount::units)
-            }
-            None => UNLIMITED,
-        };
-        let allocatable: Vec<_> = nodes.iter().map(units).collect();
-        Self { free: allocatable.clone(), allocatable, lacking: BTreeMap::new() }
+    pub fn new(allocatable: Arc<[i64]>) -> Self {
+        Self { free: allocatable.to_vec(), allocatable, lacking: BTreeMap::new() }
     }
 
     pub fn free(&self, node: usize) -> i64 {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::index::{Index, Outlook};
+use super::index::{Index, NodeIndex, Outlook};
 use super::obstacle::Obstacle;
 use super::outcome::Outcome;
 use super::pass::{FirstNode, Pass};
@@ -129,11 +129,13 @@ impl Retries<'_> {
             return;
         }
         let kept = cluster.nodes.iter().enumerate().filter(|(position, _)| !idle.contains(*position));
-        let mut smaller = Cluster { nodes: kept.map(|(_, node)| node.clone()).collect(), ..cluster.clone() };
+        let mut smaller =
+            Cluster { nodes: Vec::from_iter(kept.map(|(_, node)| node.clone())).into(), ..cluster.clone() };
         for running in &mut smaller.pods {
             running.node -= idle.count_ones(..running.node);
         }
-        let index = Index::new(&smaller, workloads, Outlook::Best);
+        let nodes = NodeIndex::new(&smaller.nodes);
+        let index = Index::new(&smaller, &nodes, workloads, Outlook::Best);
         let retry = Pass::new(&index, stays).run(self.order);
         if retry.iter().zip(self.first).all(|(now, before)| before.is_short || !now.is_short) {
             for position in spreading.into_iter().filter(|&position| !retry[position].is_short) {
@@ -154,7 +156,7 @@ impl Retries<'_> {
                 workload.policy.least_replicas = None;
             }
         }
-        let placements = super::place(self.index.cluster, &fewer);
+        let placements = super::place(self.index.cluster, self.index.nodes, &fewer);
         for &position in short {
             if !placements[position].outcome.is_short || placements[position].rescue.is_some() {
                 self.rescues[position].get_or_insert(Rescue::Autoscaler);
@@ -194,9 +196,9 @@ impl Retries<'_> {
         if outcome.placed == 0 {
             return Vec::new();
         }
-        let column = self.index.column(&term.topology.name);
+        let column = self.index.nodes.column(&term.topology.name);
         let mut nodes: Vec<_> = outcome.refusals.eligible().collect();
-        nodes.sort_by_key(|&node| self.index.name_rank[node]);
+        nodes.sort_by_key(|&node| self.index.nodes.name_rank[node]);
         let mut domains = BTreeSet::new();
         nodes.retain(|&node| domains.insert(column.domain_of[node]));
         nodes

@@ -1,13 +1,13 @@
 //! kube-scheduler's default scoring, but for the images that nodes hold. The weights are its default profile's.
 
-use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
 use super::filters::{StaticFilters, Template, View};
 use super::index::{Column, Index, NodeSet};
-use super::ranking::Load;
+use super::ranking::{Load, Usage};
+use super::resource::Resource;
 use super::state::{PodSet, State};
 use crate::model::{Amount, Effect, Kind, Node, NodeTerm, Pod, PodTerm, Replicas, Truth};
 use crate::source::Text;
@@ -36,10 +36,10 @@ pub struct Scorer {
     load: Load,
     /// CPU and memory as they are requested, with no small default.
     requests: [i64; 2],
-    /// By node: how many of its `PreferNoSchedule` taints the pod does not tolerate.
-    soft_taints: Vec<i64>,
-    /// By node: the weights of the preferred terms that it matches.
-    node_affinity: Vec<i64>,
+    /// By node: how many of its `PreferNoSchedule` taints the pod does not tolerate. None if no node has such a taint.
+    soft_taints: Option<Vec<i64>>,
+    /// By node: the weights of the preferred terms that it matches. None if the pod has no such term.
+    node_affinity: Option<Vec<i64>>,
     pod_affinity: Vec<Tally>,
     spread: Vec<SoftSpread>,
     /// The nodes that spread is scored on.
@@ -48,7 +48,7 @@ pub struct Scorer {
 
 /// A number for each domain of one topology key.
 struct Tally {
-    column: Rc<Column>,
+    column: Arc<Column>,
     by_domain: Vec<i64>,
     /// What each of the template's own pods adds.
     own: i64,
@@ -61,7 +61,7 @@ struct SoftSpread {
 
 impl Tally {
     fn new(index: &Index, key: &str, own: i64) -> Self {
-        let column = index.column(&key.into());
+        let column = index.nodes.column(&key.into());
         Self { by_domain: vec![0; column.domain_count()], column, own }
     }
 
@@ -79,6 +79,7 @@ impl Tally {
 impl Scorer {
     pub fn new(template: &Template, static_filters: &StaticFilters, state: &State) -> Self {
         let Template { index, pod, workload, .. } = template;
+        let nodes = &index.cluster.nodes;
         let preferred = pod.preferences.as_ref().map_or(&[][..], |preferences| &preferences.nodes);
         let weights_at = |node: &Node| {
             let matches =
@@ -88,8 +89,8 @@ impl Scorer {
         let mut scorer = Self {
             load: Load::requested(pod),
             requests: ["cpu", "memory"].map(|resource| Amount::of(&pod.requests, resource).map_or(0, Amount::units)),
-            soft_taints: index.cluster.nodes.iter().map(|node| soft_taints(pod, node)).collect(),
-            node_affinity: index.cluster.nodes.iter().map(weights_at).collect(),
+            soft_taints: index.nodes.has_soft_taints.then(|| nodes.iter().map(|node| soft_taints(pod, node)).collect()),
+            node_affinity: (!preferred.is_empty()).then(|| nodes.iter().map(weights_at).collect()),
             pod_affinity: pod_affinity(template, state),
             spread: Vec::new(),
             has_every_key: index.all(),
@@ -141,23 +142,45 @@ impl Scorer {
     }
 
     /// The scheduler breaks a tie at random. Here the least allocated wins it, and then the first by name.
-    pub fn best(&self, view: View, feasible: &NodeSet) -> Option<usize> {
+    pub fn best(&self, View { index, state, .. }: View, feasible: &NodeSet) -> Option<usize> {
         let nodes: Vec<_> = feasible.ones().collect();
-        let taints = shares_of_the_most(nodes.iter().map(|&node| self.soft_taints[node]).collect());
-        let node_affinity = shares_of_the_most(nodes.iter().map(|&node| self.node_affinity[node]).collect());
-        let pod_affinity = self.pod_affinity_scores(&nodes);
-        let spread = self.spread_scores(feasible);
-        let ranking = &view.state.ranking;
-        let best = (0..nodes.len()).min_by_key(|&at| {
-            let node = nodes[at];
-            let score = 3 * (HIGHEST - taints[at])
-                + 2 * (node_affinity[at] + pod_affinity[at] + spread[at])
-                + self.least_allocated(view.state, node)
-                + self.balanced_allocation(view.state, node);
-            let fullness = ranking.usage(node).fullness(self.load, ranking.size(node));
-            (Reverse(score), fullness.to_bits(), view.index.name_rank[node])
-        });
-        best.map(|at| nodes[at])
+        let mut scores = vec![0; nodes.len()];
+        let mut add = |weight: i64, of_plugin: Vec<i64>| {
+            for (score, own) in scores.iter_mut().zip(of_plugin) {
+                *score += weight * own;
+            }
+        };
+        let shares = |by_node: &[i64]| shares_of_the_most(nodes.iter().map(|&node| by_node[node]).collect());
+        // A plugin that would give every node the same score is left out.
+        if let Some(soft_taints) = &self.soft_taints {
+            add(-3, shares(soft_taints));
+        }
+        if let Some(node_affinity) = &self.node_affinity {
+            add(2, shares(node_affinity));
+        }
+        if !self.pod_affinity.is_empty() {
+            add(2, self.pod_affinity_scores(&nodes));
+        }
+        if !self.spread.is_empty() {
+            add(2, self.spread_scores(feasible, &nodes));
+        }
+        add(
+            1,
+            nodes
+                .iter()
+                .map(|&node| self.least_allocated(index.nodes.sizes[node], state.ranking.usage(node)))
+                .collect(),
+        );
+        if self.requests != [0, 0] {
+            add(1, self.balanced_allocation_scores(state, &nodes));
+        }
+
+        let highest = scores.iter().copied().max()?;
+        let tied = nodes.iter().zip(scores).filter(|&(_, score)| score == highest).map(|(&node, _)| node);
+        tied.min_by_key(|&node| {
+            let fullness = state.ranking.usage(node).fullness(self.load, index.nodes.sizes[node]);
+            (fullness.to_bits(), index.nodes.name_rank[node])
+        })
     }
 
     fn pod_affinity_scores(&self, nodes: &[usize]) -> Vec<i64> {
@@ -167,47 +190,49 @@ impl Scorer {
         shares_of_the_most(sums.iter().map(|sum| sum - least).collect())
     }
 
-    fn spread_scores(&self, feasible: &NodeSet) -> Vec<i64> {
+    /// `nodes` are those of `feasible`.
+    fn spread_scores(&self, feasible: &NodeSet, nodes: &[usize]) -> Vec<i64> {
         let scored = feasible & &self.has_every_key;
-        let mut crowding = vec![0.0; feasible.len()];
+        let mut crowding = vec![0.0; nodes.len()];
         for SoftSpread { pods, max_skew } in &self.spread {
             // The nodes that lack the key count as one more domain.
             let domains = pods.column.domains_among(&scored) + usize::from(!scored.is_subset(&pods.column.labelled));
             let weight = ((domains + 2) as f64).ln();
-            for node in scored.ones() {
-                crowding[node] += pods.at(node).map_or(0.0, |count| count as f64 * weight + (max_skew - 1) as f64);
+            for (sum, &node) in crowding.iter_mut().zip(nodes) {
+                *sum += pods.at(node).map_or(0.0, |count| count as f64 * weight + (max_skew - 1) as f64);
             }
         }
-        let rounded = |node: usize| crowding[node].round() as i64;
-        let least = scored.ones().map(rounded).min().unwrap_or(0);
-        let most = scored.ones().map(rounded).max().unwrap_or(0);
-        let score = |node| (HIGHEST * (most + least - rounded(node))).checked_div(most).unwrap_or(HIGHEST);
-        feasible.ones().map(|node| if scored.contains(node) { score(node) } else { 0 }).collect()
+        let rounded = |(sum, &node): (f64, &usize)| scored.contains(node).then(|| sum.round() as i64);
+        let crowding: Vec<_> = crowding.into_iter().zip(nodes).map(rounded).collect();
+        let least = crowding.iter().flatten().min().unwrap_or(&0);
+        let most = crowding.iter().flatten().max().unwrap_or(&0);
+        let score = |own: i64| (HIGHEST * (most + least - own)).checked_div(*most).unwrap_or(HIGHEST);
+        crowding.iter().map(|own| own.map_or(0, score)).collect()
     }
 
-    fn least_allocated(&self, state: &State, node: usize) -> i64 {
-        let (size, load) = (state.ranking.size(node), state.ranking.usage(node).with_pod(self.load).load());
+    fn least_allocated(&self, size: Load, usage: Usage) -> i64 {
         if size.cpu.is_infinite() {
             return HIGHEST;
         }
+        let load = usage.with_pod(self.load).load();
         let left = |size: f64, load: f64| ((size - load).max(0.0) * HIGHEST as f64 / size) as i64;
         (left(size.cpu, load.cpu) + left(size.memory, load.memory)) / 2
     }
 
-    /// A pod that requests neither CPU nor memory is not scored.
-    fn balanced_allocation(&self, state: &State, node: usize) -> i64 {
-        let share_taken = |name: &str, request: i64| {
-            let Some(resource) = state.resources.get(name) else { return 0.0 };
+    fn balanced_allocation_scores(&self, state: &State, nodes: &[usize]) -> Vec<i64> {
+        let share_taken = |resource: Option<&Resource>, request: i64, node: usize| {
+            let Some(resource) = resource else { return 0.0 };
             let taken = resource.allocatable[node].saturating_sub(resource.free(node)).saturating_add(request);
             (taken as f64 / resource.allocatable[node] as f64).min(1.0)
         };
-        match self.requests {
-            [0, 0] => 0,
-            [cpu, memory] => {
-                let deviation = (share_taken("cpu", cpu) - share_taken("memory", memory)).abs() / 2.0;
-                ((1.0 - deviation) * HIGHEST as f64) as i64
-            }
-        }
+        let (cpu, memory) = (state.resources.get("cpu"), state.resources.get("memory"));
+        let [cpu_request, memory_request] = self.requests;
+        let score = |&node: &usize| {
+            let deviation =
+                (share_taken(cpu, cpu_request, node) - share_taken(memory, memory_request, node)).abs() / 2.0;
+            ((1.0 - deviation) * HIGHEST as f64) as i64
+        };
+        nodes.iter().map(score).collect()
     }
 }
 

@@ -152,7 +152,7 @@ impl<'a> State<'a> {
         if let Some(known) = self.resources.get_index_of(name) {
             return known;
         }
-        self.resources.insert(name.clone(), Resource::new(&self.index.cluster.nodes, name));
+        self.resources.insert(name.clone(), Resource::new(self.index.nodes.allocatable(name)));
         self.resources.len() - 1
     }
 

@@ -128,7 +128,7 @@ impl Survey {
             }
         }
         let groups = by_distance.values().filter(|nodes| !nodes.is_clear());
-        groups.flat_map(|nodes| index.in_name_order(nodes)).take(most).collect()
+        groups.flat_map(|nodes| index.nodes.in_name_order(nodes)).take(most).collect()
     }
 }
 

@@ -46,6 +46,14 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }
 
+    /// The answer that is kept, or else that of `work`. No lock is held meanwhile.
+    pub fn get_or(&self, key: &K, work: impl FnOnce() -> V) -> V
+    where
+        K: Clone,
+    {
+        self.get(key).unwrap_or_else(|| self.keep(key.clone(), work()))
+    }
+
     /// Gives the answer that is kept.
     pub fn keep(&self, key: K, value: V) -> V {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert(value).clone()

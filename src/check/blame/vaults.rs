@@ -28,7 +28,7 @@ pub fn weaken(analysis: &mut Analysis, mut with_unknowns: Analysis, resolver: &R
 
 /// For `plan` and `drill`, which look at the nodes again.
 fn loosen_nodes(analysis: &mut Analysis, with_unknowns: Analysis) {
-    for (node, other) in analysis.cluster.nodes.iter_mut().zip(with_unknowns.cluster.nodes) {
+    for (node, other) in analysis.cluster.nodes.iter_mut().zip(with_unknowns.cluster.nodes.to_vec()) {
         node.more_labels = node.more_labels.take().or(other.more_labels);
         node.more_taints = node.more_taints.take().or(other.more_taints);
         if matches!(other.schedulable, Truth::Maybe(_)) {

@@ -115,7 +115,9 @@ impl<'a> Search<'a> {
     fn cures(&mut self, model: usize, count: usize, positions: &[usize]) -> Option<bool> {
         if !self.trials.contains_key(&(model, count)) {
             self.budget = self.budget.checked_sub(self.cost_of_a_trial)?;
-            let placements = placement::place(&grown(self.scene.cluster, model, count), self.scene.workloads);
+            let cluster = grown(self.scene.cluster, model, count);
+            let placements =
+                placement::place(&cluster, &placement::NodeIndex::new(&cluster.nodes), self.scene.workloads);
             self.trials.insert((model, count), self.still_short(&placements));
         }
         let short = self.trials[&(model, count)].as_ref();

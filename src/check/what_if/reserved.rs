@@ -19,7 +19,7 @@ pub fn findings(analysis: &Analysis) -> Vec<Finding> {
         take_reserve(node);
     }
     let workloads = &analysis.workloads;
-    let placements = placement::place(&cluster, workloads);
+    let placements = placement::place(&cluster, &placement::NodeIndex::new(&cluster.nodes), workloads);
 
     let was_short: HashSet<_> =
         analysis.scene().each().filter(|(_, placement)| placement.outcome.is_short).map(|(it, _)| &it.id).collect();

@@ -1,6 +1,5 @@
 //! kube-scheduler's InterPodAffinity plugin: the pod's affinity, its anti-affinity, and existing pods' anti-affinity.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -42,7 +41,7 @@ impl ExistingTerm {
 
 /// The domains of one topology key that hold a matching pod.
 struct Domains {
-    column: Rc<Column>,
+    column: Arc<Column>,
     /// The nodes that may or may not have the key, each with whether this outlook lets a pod there.
     unknown: HashMap<usize, bool>,
     /// All the nodes of those domains.
@@ -56,7 +55,7 @@ struct Domains {
 impl Domains {
     fn new(index: &Index, topology: &Named) -> Self {
         Self {
-            column: index.column(&topology.name),
+            column: index.nodes.column(&topology.name),
             unknown: index.unknown_domains(&topology.name),
             occupied: index.none(),
             has_a_pod: false,

@@ -35,7 +35,7 @@ pub fn named(index: &Index, pod: &Pod) -> NodeSet {
         return index.all();
     }
     let mut nodes = index.none();
-    nodes.extend(wanted_names(pod).flat_map(|name| index.called(name)));
+    nodes.extend(wanted_names(pod).flat_map(|name| index.nodes.called(name)));
     nodes
 }
 

@@ -7,8 +7,8 @@ pub fn allowed(index: &Index, workload: &Workload) -> NodeSet {
     if workload.tolerates_cordon() {
         return index.all();
     }
-    let mut allowed = index.uncordoned.clone();
-    for &node in &index.perhaps_cordoned {
+    let mut allowed = index.nodes.uncordoned.clone();
+    for &node in &index.nodes.perhaps_cordoned {
         let schedulable = index.cluster.nodes[node].schedulable.clone();
         allowed.set(node, index.accepts(Some(node), schedulable));
     }

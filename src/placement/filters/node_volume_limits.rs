@@ -22,7 +22,7 @@ impl Filter for NodeVolumeLimits {
     fn survey(&self, view: View, survey: &mut Survey) {
         let may_be_exceeded =
             |limit: &&VolumeLimit| view.state.nodes[limit.node].claims.len() + view.claims.len() > limit.lowest;
-        let nodes = view.index.volume_limits.iter().filter(may_be_exceeded).map(|limit| limit.node);
+        let nodes = view.index.nodes.volume_limits.iter().filter(may_be_exceeded).map(|limit| limit.node);
         survey.examine_each(self, view, nodes);
     }
 }

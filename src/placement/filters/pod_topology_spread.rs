@@ -1,6 +1,6 @@
 //! kube-scheduler's PodTopologySpread plugin: no domain may get more than `maxSkew` matching pods above the emptiest.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -16,7 +16,7 @@ struct PodTopologySpread {
 }
 
 struct Constraint {
-    column: Rc<Column>,
+    column: Arc<Column>,
     /// The nodes that may or may not have the topology key, each with whether this outlook lets a pod there.
     unknown: HashMap<usize, bool>,
     /// The nodes that form domains, and whose pods count.
@@ -51,7 +51,7 @@ pub fn prepare(template: &Template, state: &State, selected: &NodeSet, tolerated
         return None;
     }
     // A node that lacks the key of any constraint forms no domain for the others either.
-    let columns: Vec<_> = pod.spread.iter().map(|spread| index.column(&spread.topology.name)).collect();
+    let columns: Vec<_> = pod.spread.iter().map(|spread| index.nodes.column(&spread.topology.name)).collect();
     let mut labelled = index.all();
     for column in &columns {
         labelled.intersect_with(&column.labelled);
@@ -74,7 +74,7 @@ pub fn prepare(template: &Template, state: &State, selected: &NodeSet, tolerated
 }
 
 impl Constraint {
-    fn new(template: &Template, spread: &Spread, column: Rc<Column>, counted: NodeSet) -> Self {
+    fn new(template: &Template, spread: &Spread, column: Arc<Column>, counted: NodeSet) -> Self {
         let is_pinned = spread.honours_affinity && template.workload.is_on_every_node();
         Self {
             unknown: template.index.unknown_domains(&spread.topology.name),

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{Column, Index, NodeSet, TaintGroup};
+use super::{Column, Index, NodeSet};
 use crate::model::{
     ALWAYS, Label, LabelValue, Node, NodeTerm, Operator, Pod, Requirement, Selector, Steps, Toleration, Truth,
 };
@@ -34,7 +34,7 @@ impl Index<'_> {
         let LabelValue::Known(value) = &wanted.value else {
             return self.filtered(|position, node| self.accepts(Some(position), node.has(wanted, steps)));
         };
-        let column = self.column(&wanted.key);
+        let column = self.nodes.column(&wanted.key);
         let mut nodes = self.none();
         if let Some(domain) = column.domain(value) {
             column.add_members(domain, &mut nodes);
@@ -68,7 +68,7 @@ impl Index<'_> {
     }
 
     fn meeting(&self, requirement: &Requirement, steps: &Steps) -> NodeSet {
-        let column = self.column(&requirement.key);
+        let column = self.nodes.column(&requirement.key);
         let mut nodes = match requirement.operator {
             Operator::In | Operator::NotIn => {
                 self.in_domains(&column, requirement.values.iter().filter_map(|value| column.domain(value)))
@@ -90,7 +90,7 @@ impl Index<'_> {
     fn named_by(&self, field: &Requirement) -> NodeSet {
         let mut nodes = self.none();
         for name in &field.values {
-            nodes.extend(self.called(name));
+            nodes.extend(self.nodes.called(name));
         }
         if field.accepts(None) {
             nodes.toggle_range(..);
@@ -115,7 +115,7 @@ impl Index<'_> {
 
     /// The nodes that may or may not have the key, each with whether this outlook lets a pod there.
     pub fn unknown_domains(&self, key: &Text) -> HashMap<usize, bool> {
-        let column = self.column(key);
+        let column = self.nodes.column(key);
         let exists = Requirement::exists(key.clone());
         let mut unknown = HashMap::default();
         for &node in &column.irregular {
@@ -130,8 +130,8 @@ impl Index<'_> {
     /// The nodes whose taints let a pod with these tolerations in.
     pub fn tolerated(&self, pod: &Pod, tolerations: &[Toleration]) -> NodeSet {
         let mut nodes = self.all();
-        for group in &self.taint_groups {
-            if !self.accepts(None, group.admits(pod, tolerations)) {
+        for group in &self.nodes.taint_groups {
+            if !self.accepts(None, admits(&self.cluster.nodes[group.sample], pod, tolerations)) {
                 nodes.difference_with(&group.nodes);
             }
         }
@@ -139,14 +139,12 @@ impl Index<'_> {
     }
 }
 
-impl TaintGroup<'_> {
-    fn admits(&self, pod: &Pod, tolerations: &[Toleration]) -> Truth {
-        if self.sample.taints.iter().any(|taint| taint.repels(tolerations)) {
-            return pod.more_tolerations.clone().map_or(Truth::No, Truth::Maybe);
-        }
-        match &self.sample.more_taints {
-            Some(why) if !tolerations.iter().any(Toleration::covers_everything) => Truth::Maybe(why.clone()),
-            _ => Truth::Yes,
-        }
+fn admits(node: &Node, pod: &Pod, tolerations: &[Toleration]) -> Truth {
+    if node.taints.iter().any(|taint| taint.repels(tolerations)) {
+        return pod.more_tolerations.clone().map_or(Truth::No, Truth::Maybe);
+    }
+    match &node.more_taints {
+        Some(why) if !tolerations.iter().any(Toleration::covers_everything) => Truth::Maybe(why.clone()),
+        _ => Truth::Yes,
     }
 }

@@ -130,7 +130,7 @@ impl Pass<'_> {
         if let Some(name) = &pod.node_name {
             nodes.retain(|&node| *name.name == *index.cluster.nodes[node].name);
         }
-        nodes.sort_unstable_by_key(|&node| index.name_rank[node]);
+        nodes.sort_unstable_by_key(|&node| index.nodes.name_rank[node]);
         nodes
     }
 
@@ -138,7 +138,7 @@ impl Pass<'_> {
     fn add_cordons(&self, diagnosis: &mut Diagnosis) {
         for (node, obstacles) in &mut diagnosis.nearest {
             let is_told = obstacles.iter().any(|obstacle| matches!(obstacle, Obstacle::Unschedulable));
-            if !is_told && !self.index.uncordoned.contains(*node) {
+            if !is_told && !self.index.nodes.uncordoned.contains(*node) {
                 obstacles.insert(0, Obstacle::Unschedulable);
             }
         }
@@ -147,7 +147,7 @@ impl Pass<'_> {
     /// Pods with a `nodeName` count as placed. The diagnosis says if that node is missing, or will not run them.
     fn bind_by_name(&mut self, turn: &mut Turn, name: &Named, outcome: &mut Outcome) {
         let workload = turn.workload;
-        let node = self.index.called(&name.name).next();
+        let node = self.index.nodes.called(&name.name).next();
         let pod_set = self.pod_set_of(turn);
         for replica in std::mem::take(&mut outcome.pending) {
             let claims = self.pre_filter(workload, replica).usable;

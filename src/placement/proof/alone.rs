@@ -60,7 +60,8 @@ impl Prover<'_> {
             counted_by(self.index, position, spread).is_empty() && !self.evictable.iter().any(is_counted)
         });
         let is_across_nodes = |term: &mut PodTerm| {
-            !self.index.column(&term.topology.name).is_per_node && self.selected_by(position, term).contains(&position)
+            !self.index.nodes.column(&term.topology.name).is_per_node
+                && self.selected_by(position, term).contains(&position)
         };
         let terms: Vec<_> = plain.anti_affinity.extract_if(.., is_across_nodes).collect();
 

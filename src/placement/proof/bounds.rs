@@ -171,7 +171,7 @@ impl Prover<'_> {
     /// Gathers workloads of which no two pods may share a domain of the term's key.
     fn lack_of_domains(&self, subject: usize, term: &PodTerm, pen: &Pen) -> Option<Arc<Proof>> {
         let (index, key) = (self.index, &term.topology.name);
-        let column = index.column(key);
+        let column = index.nodes.column(key);
         if !pen.nodes.is_subset(&column.labelled) {
             return None;
         }
@@ -212,7 +212,7 @@ impl Prover<'_> {
         for objection in survey.objections {
             let Obstacle::Affinity { term } = objection.obstacle else { continue };
             let term = &workload.pod.affinity[term];
-            let column = index.column(&term.topology.name);
+            let column = index.nodes.column(&term.topology.name);
             let mut within_reach = index.none();
             for partner in self.selected_by(position, term).into_iter().filter(|&partner| partner != position) {
                 for node in self.usable(partner, usable).ones() {

@@ -183,7 +183,7 @@ impl<'a> Prover<'a> {
             return (0..index.node_count()).map(hash).collect();
         }
         let columns: Vec<_> =
-            pods().flat_map(|pod| &pod.anti_affinity).map(|term| index.column(&term.topology.name)).collect();
+            pods().flat_map(|pod| &pod.anti_affinity).map(|term| index.nodes.column(&term.topology.name)).collect();
         let mut allowed = Vec::new();
         for &position in members {
             let own_nodes = self.is_daemon_set(position).then(|| NodeSet::from_iter(demand[position].iter().copied()));
@@ -275,7 +275,7 @@ impl Search<'_, '_> {
         spend(self.steps, self.pass)?;
         let Some(survey) = self.pass.survey(pod) else { return Ok(false) };
         let in_order = |nodes: NodeSet| -> Vec<usize> {
-            index.in_name_order(&nodes).filter(|&node| !are_daemons || node == replica).collect()
+            index.nodes.in_name_order(&nodes).filter(|&node| !are_daemons || node == replica).collect()
         };
 
         let mut feasible = in_order(survey.feasible(index));
