@@ -17,13 +17,16 @@ mod selector;
 mod shortfall;
 pub mod slips;
 pub mod unbound_claim;
+mod volume_ranking;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use causes::Miss;
 use foldhash::HashMap;
 use shortfall::{Member, Shortfall};
+
+use volume_ranking::VolumeRanking;
 
 use crate::installer::Wording;
 use crate::model::{Cluster, Finding, Severity, Steps, Workload};
@@ -36,8 +39,7 @@ pub struct Explainer<'a> {
     /// These two keep answers that take a look at every node, since many nodes and workloads raise the same question.
     misses: RefCell<HashMap<(String, Steps), Option<Miss>>>,
     reaches: RefCell<HashMap<String, String>>,
-    /// By volume: whether no node can use it.
-    are_nowhere: OnceCell<Vec<bool>>,
+    volumes: VolumeRanking<'a>,
     /// The words for each proof, which many workloads may share.
     proofs: RefCell<HashMap<*const Proof, String>>,
 }
@@ -49,7 +51,7 @@ impl<'a> Explainer<'a> {
             workloads,
             misses: RefCell::default(),
             reaches: RefCell::default(),
-            are_nowhere: OnceCell::new(),
+            volumes: VolumeRanking::new(cluster),
             proofs: RefCell::default(),
         }
     }

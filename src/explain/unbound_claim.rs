@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::volume_ranking::Rank;
 use super::{Explainer, slips};
 use crate::model::wording::{agree, counted, joined, listed};
 use crate::model::{
-    ALWAYS, Block, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, NodeTerm, Refused, Storage, StorageClass,
-    Suggestion, Volume,
+    Block, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, Refused, Storage, StorageClass, Suggestion, Volume,
 };
 use crate::placement::{Diagnosis, Obstacle};
 use crate::source::{Span, spelling};
@@ -77,8 +77,8 @@ impl Explainer<'_> {
                 .at(node.span, format!("the claim `{name}` can only get a new volume, made for `{}`", node.name))
                 .help("remove the annotation, so that the scheduler chooses a node again");
         }
-        let ranked = self.ranked_volumes(claim, taken_by);
-        let candidate = |&index: &usize| {
+        let ranked = self.volumes.of(claim, taken_by);
+        let candidate = |&Rank { volume: index, .. }: &Rank| {
             let volume = &self.cluster.storage.volumes[index];
             Candidate { volume, faults: self.faults(claim, index, taken_by[index].as_deref()) }
         };
@@ -117,43 +117,6 @@ impl Explainer<'_> {
             "" => finding.help(format!("add a volume of {asked}")),
             class => finding.help(format!("add a volume of {asked} in the class `{class}`")),
         }
-    }
-
-    /// The volumes that could have served the claim: those of its class first, and then those with the fewest faults.
-    fn ranked_volumes(&self, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Vec<usize> {
-        let storage = &self.cluster.storage;
-        let class = storage.class_name(claim);
-        let mut ranked = Vec::new();
-        for (index, (volume, holder)) in storage.volumes.iter().zip(taken_by).enumerate() {
-            let is_free = volume.claim_ref.is_none() && holder.is_none();
-            let is_of_its_class = volume.class() == class;
-            let is_candidate = match &claim.volume_name {
-                Some(wanted) => wanted.name == volume.name.name,
-                None => is_of_its_class || is_free || volume.is_reserved_for(claim),
-            };
-            if is_candidate {
-                let is_taken = volume.claim_ref.is_none() && holder.is_some();
-                let faults = volume.mismatches(claim, class).count() + usize::from(is_taken);
-                ranked.push((!is_of_its_class, faults + usize::from(self.is_reach_a_fault(index, faults)), index));
-            }
-        }
-        ranked.sort_unstable();
-        ranked.into_iter().map(|(.., index)| index).collect()
-    }
-
-    /// Where a volume can be used matters if that is nowhere, or if nothing else is wrong with it.
-    fn is_reach_a_fault(&self, volume: usize, other_faults: usize) -> bool {
-        !self.cluster.nodes.is_empty()
-            && !self.cluster.storage.volumes[volume].node_affinity.is_empty()
-            && (other_faults == 0 || self.is_nowhere(volume))
-    }
-
-    fn is_nowhere(&self, volume: usize) -> bool {
-        let Cluster { nodes, storage, .. } = self.cluster;
-        let serves_no_node = |volume: &Volume| {
-            nodes.iter().all(|node| !NodeTerm::any_matches(&volume.node_affinity, node, &ALWAYS).is_possible())
-        };
-        self.are_nowhere.get_or_init(|| storage.volumes.iter().map(serves_no_node).collect())[volume]
     }
 
     /// Why no volume will be made for it.
@@ -217,14 +180,17 @@ impl Explainer<'_> {
             ));
         }
 
-        if self.is_reach_a_fault(index, faults.len())
+        if self.volumes.is_reach_a_fault(index, faults.len())
             && let Some(place) = self.reach(&volume.node_affinity, "")
         {
             faults.push(Fault {
                 text: place.message.trim().to_owned(),
                 of_volume: Some(place.span),
                 of_claim: None,
-                cure: self.is_nowhere(index).then(|| format!("give `{name}` the node affinity of a node that exists")),
+                cure: self
+                    .volumes
+                    .is_nowhere(index)
+                    .then(|| format!("give `{name}` the node affinity of a node that exists")),
                 suggestion: self.mended_reach(&volume.node_affinity),
             });
         }

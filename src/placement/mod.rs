@@ -297,6 +297,13 @@ pub fn obstacles_at(cluster: &Cluster, workloads: &[Workload], node: usize) -> V
     pass.run(&Order::first(&index).positions).into_iter().map(|outcome| outcome.watched).collect()
 }
 
+/// By volume: whether its node affinity is sure to match no node.
+pub fn volumes_without_a_node(cluster: &Cluster) -> Vec<bool> {
+    let nodes = NodeIndex::new(&cluster.nodes);
+    let index = Index::new(cluster, &nodes, &[], Outlook::Best);
+    (0..cluster.storage.volumes.len()).map(|volume| index.volume_topology(volume).is_clear()).collect()
+}
+
 /// Binds claims as the persistent volume controller does, with no pod placed. Each claimant is a namespace, and claims
 /// in it that are used together. Gives, for each, what leaves one of them without a volume.
 pub fn bind_claims(storage: &Storage, claimants: &[(Text, Vec<Named>)]) -> Vec<Option<Diagnosis>> {

@@ -159,8 +159,12 @@ impl Tree {
     fn new(index: &Index, usage: &[Usage]) -> Self {
         let nodes = index.by_likeness();
         let first_leaf = nodes.len().next_power_of_two();
-        let mut tree =
-            Self { nodes: nodes.clone(), leaves: vec![0; nodes.len()], subtrees: vec![None; 2 * first_leaf], members: Vec::new() };
+        let mut tree = Self {
+            nodes: nodes.clone(),
+            leaves: vec![0; nodes.len()],
+            subtrees: vec![None; 2 * first_leaf],
+            members: Vec::new(),
+        };
         for (leaf, &node) in (first_leaf..).zip(nodes.iter()) {
             let size = index.nodes.sizes[node];
             let winner = Winner::new(node as u32, index.nodes.name_rank[node], usage[node], size);
