@@ -10,6 +10,7 @@ use anstyle::Style;
 use similar::{DiffOp, TextDiff};
 
 use super::{GREEN, RED, is_unprintable, mask};
+use crate::source::indentation::Indentation;
 use crate::source::{Disk, FileKind, Rewrite};
 
 /// Gives a note for the user if the diff cannot be applied in the usual way.
@@ -41,11 +42,12 @@ struct Lines<'a> {
     byte_order_mark: &'a str,
     text: &'a str,
     lines: Vec<&'a str>,
+    indentation: Indentation,
 }
 
 impl<'a> Lines<'a> {
     fn of(byte_order_mark: &'a str, text: &'a str) -> Self {
-        Self { byte_order_mark, text, lines: text.split_inclusive('\n').collect() }
+        Self { byte_order_mark, text, indentation: Indentation::of(text), lines: text.split_inclusive('\n').collect() }
     }
 
     fn without_end(&self, index: usize) -> &'a str {
@@ -55,7 +57,8 @@ impl<'a> Lines<'a> {
     fn masked(&self, index: usize, marks: &[Range<usize>]) -> String {
         let line = self.without_end(index);
         let start = line.as_ptr().addr() - self.text.as_ptr().addr();
-        let shown = mask::masking(self.text, start..start + line.len(), marks, FileKind::Plain).applied_to(line);
+        let shown = mask::masking(self.text, &self.indentation, start..start + line.len(), marks, FileKind::Plain)
+            .applied_to(line);
         shown.replace(|letter: char| letter != '\t' && is_unprintable(letter), "\u{fffd}")
     }
 }

@@ -142,7 +142,7 @@ fn cells_and_marks(file: &SourceFile, bounds: Range<usize>, places: &[&Place]) -
         marks.push(start..range.end.saturating_sub(bounds.start));
     }
     // The mask needs to see which marks run past the line, so they are cut only after it.
-    let masking = mask::masking(&file.text, bounds, &marks, file.kind);
+    let masking = mask::masking(&file.text, file.indentation(), bounds, &marks, file.kind);
     for mark in &mut marks {
         mark.end = mark.end.min(line.len());
     }

@@ -4,6 +4,7 @@ use std::ops::{Index, Range};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::indentation::Indentation;
 use super::parallel::Memo;
 use super::{Disk, DiskId, Failure};
 
@@ -95,6 +96,7 @@ pub struct SourceFile {
     /// If the text is only a part of the file: the lines before it, and the characters before it on its first line.
     pub skipped: (usize, usize),
     line_starts: OnceLock<Vec<usize>>,
+    indentation: OnceLock<Indentation>,
 }
 
 impl SourceFile {
@@ -111,6 +113,7 @@ impl SourceFile {
             has_undecodable_bytes,
             skipped: (0, 0),
             line_starts: OnceLock::new(),
+            indentation: OnceLock::new(),
         }
     }
 
@@ -138,6 +141,10 @@ impl SourceFile {
             }
             starts
         })
+    }
+
+    pub fn indentation(&self) -> &Indentation {
+        self.indentation.get_or_init(|| Indentation::of(&self.text))
     }
 
     /// Line and column, counted from 1.

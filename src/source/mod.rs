@@ -5,6 +5,7 @@ mod edit;
 pub mod embedded_yaml;
 mod files;
 pub mod git;
+pub mod indentation;
 pub mod json;
 mod long_json;
 mod opened;

@@ -14,6 +14,7 @@ use std::ops::Range;
 use keys::Section;
 use scanner::Scanner;
 
+use crate::source::indentation::Indentation;
 use crate::source::{FileKind, HIDDEN};
 
 pub struct Masking {
@@ -33,11 +34,17 @@ impl Masking {
     }
 }
 
-/// Masks the line at `bounds` in `text`.
+/// Masks the line at `bounds` in `text`, whose `lines` those are.
 ///
 /// `marks` are what findings point at, counted from the line's start. A mark may run past the line's end, and an empty
 /// one is a place where the line does not parse.
-pub fn masking(text: &str, bounds: Range<usize>, marks: &[Range<usize>], kind: FileKind) -> Masking {
+pub fn masking(
+    text: &str,
+    lines: &Indentation,
+    bounds: Range<usize>,
+    marks: &[Range<usize>],
+    kind: FileKind,
+) -> Masking {
     let before = &text[..bounds.start];
     let after = &text[bounds.end..];
     let line = &text[bounds];
@@ -47,9 +54,9 @@ pub fn masking(text: &str, bounds: Range<usize>, marks: &[Range<usize>], kind: F
         // A pasted session may have other commands among the table's rows.
         FileKind::Table => scanner.show(0..line.len(), true),
         FileKind::Plain | FileKind::Packed | FileKind::Filled | FileKind::Flag | FileKind::Decrypted => {
-            let mut parent = nesting::parent_above(before, line);
+            let mut parent = nesting::parent_above(lines, before, line);
             // A wrapped secret has lost its indentation, and with that the keys above it.
-            if scanner.is_broken && nesting::ends_in_a_secret(before) {
+            if scanner.is_broken && nesting::ends_in_a_secret(lines, before) {
                 parent.section = Section::Secret;
             }
             // `-e` puts several settings on one line.

@@ -2,6 +2,7 @@
 
 use super::keys::Section;
 use super::tokens::{self, Key};
+use crate::source::indentation::{Depth, Indentation, is_significant};
 
 /// The nearest key that a value is under.
 #[derive(Clone, Copy, Default)]
@@ -14,42 +15,15 @@ pub struct Parent<'a> {
     pub section: Section,
 }
 
-/// How deeply a line is nested. A list's item is deeper than a key with the same indentation, since YAML lets the two
-/// line up.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Depth {
-    indent: usize,
-    is_list_item: bool,
-}
-
-impl Depth {
-    const TOP: Self = Self { indent: 0, is_list_item: false };
-
-    fn of(line: &str) -> Self {
-        let text = line.trim_start();
-        Self { indent: line.len() - text.len(), is_list_item: text.starts_with("- ") }
-    }
-}
-
 /// Where a line's key would start: after the indentation and any dashes.
 fn key_offset(line: &str) -> usize {
     line.len() - line.trim_start_matches([' ', '\t', '-']).len()
 }
 
-fn is_significant(line: &str) -> bool {
-    let text = line.trim_start();
-    !text.is_empty() && !text.starts_with('#')
-}
-
-/// The lines that are neither blank nor comments, the last one first.
-fn lines_upwards(text: &str) -> impl Iterator<Item = &str> {
-    text.rsplit(['\n', '\r']).filter(|line| is_significant(line))
-}
-
 /// The nearest key above a line. `before` is the text up to the line.
-pub fn parent_above<'a>(before: &'a str, line: &str) -> Parent<'a> {
+pub fn parent_above<'a>(lines: &Indentation, before: &'a str, line: &str) -> Parent<'a> {
     let mut parent = Parent::default();
-    for key in enclosing_keys(before, line).into_iter().rev() {
+    for key in enclosing_keys(lines, before, line).into_iter().rev() {
         parent.key = key;
         parent.section = parent.section.under(key);
     }
@@ -57,14 +31,11 @@ pub fn parent_above<'a>(before: &'a str, line: &str) -> Parent<'a> {
 }
 
 /// The keys that a line is nested under, the nearest first. One that is not known is empty.
-fn enclosing_keys<'a>(before: &'a str, line: &str) -> Vec<&'a str> {
+fn enclosing_keys<'a>(lines: &Indentation, before: &'a str, line: &str) -> Vec<&'a str> {
     let mut keys = Vec::new();
     // A key encloses the line only if every line from there down to it is deeper than the key.
     let mut shallowest = Depth::of(line);
-    for earlier in lines_upwards(before) {
-        if shallowest == Depth::TOP {
-            break;
-        }
+    for earlier in lines.enclosing(before, line) {
         let key_depth = Depth { indent: key_offset(earlier), is_list_item: false };
         if key_depth < shallowest
             && let Some(key) = tokens::yaml_key(earlier, key_depth.indent)
@@ -73,7 +44,7 @@ fn enclosing_keys<'a>(before: &'a str, line: &str) -> Vec<&'a str> {
             let is_known = has_value_below(earlier, key) || Section::Other.under(key.name) == Section::Secret;
             keys.push(if is_known { key.name } else { "" });
         }
-        shallowest = shallowest.min(Depth::of(earlier));
+        shallowest = Depth::of(earlier);
     }
     keys
 }
@@ -92,10 +63,10 @@ pub fn has_children(line: &str, after: &str) -> bool {
 }
 
 /// Whether the last line of the text is a part of a secret, or the key above one.
-pub fn ends_in_a_secret(text: &str) -> bool {
-    let Some(last) = lines_upwards(text).next() else { return false };
+pub fn ends_in_a_secret(lines: &Indentation, text: &str) -> bool {
+    let Some(last) = text.rsplit(['\n', '\r']).find(|line| is_significant(line)) else { return false };
     let before_last = &text[..tokens::offset_in(text, last)];
-    let mut section = parent_above(before_last, last).section;
+    let mut section = parent_above(lines, before_last, last).section;
     if let Some(key) = tokens::yaml_key(last, key_offset(last)) {
         section = section.under(key.name);
     }

@@ -1,6 +1,7 @@
 //! Tests of what is shown of a line.
 
 use crate::source::FileKind;
+use crate::source::indentation::Indentation;
 
 /// The last line as it is shown, when a finding points at `marked`. An empty one says that the line does not parse.
 fn shown(text: &str, marked: &str) -> String {
@@ -8,7 +9,7 @@ fn shown(text: &str, marked: &str) -> String {
     let line = &text[start..];
     let at = line.find(marked).unwrap();
     let mark = at..at + marked.len();
-    super::masking(text, start..text.len(), &[mark], FileKind::Plain).applied_to(line)
+    super::masking(text, &Indentation::of(text), start..text.len(), &[mark], FileKind::Plain).applied_to(line)
 }
 
 #[track_caller]
