@@ -24,7 +24,7 @@ pub enum DiskId {
 }
 
 /// What a path leads to, once links are followed.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PathKind {
     File {
         bytes: u64,
@@ -49,8 +49,10 @@ pub struct Disk {
     overlaid: BTreeMap<PathBuf, Overlaid>,
     /// Standard input, if it has been kept to be read again.
     stdin: Option<Arc<[u8]>>,
-    /// A search asks for those of the same few folders thousands of times.
-    real_folders: Memo<PathBuf, PathBuf>,
+    /// A search asks about the same paths many times. Only what exists is kept, since a run may write to its cache.
+    kinds: Memo<OsString, PathKind>,
+    ids: Memo<OsString, DiskId>,
+    real_paths: Memo<OsString, PathBuf>,
 }
 
 impl Disk {
@@ -139,13 +141,15 @@ impl Disk {
             None if !self.added_in(path).is_empty() => return Ok(PathKind::Folder),
             None => {}
         }
-        let metadata = path.metadata()?;
-        Ok(if metadata.is_file() {
-            PathKind::File { bytes: metadata.len(), is_executable: mode(&metadata) & 0o111 != 0 }
-        } else if metadata.is_dir() {
-            PathKind::Folder
-        } else {
-            PathKind::Other
+        remembered(&self.kinds, path, || {
+            let metadata = path.metadata()?;
+            Ok(if metadata.is_file() {
+                PathKind::File { bytes: metadata.len(), is_executable: mode(&metadata) & 0o111 != 0 }
+            } else if metadata.is_dir() {
+                PathKind::Folder
+            } else {
+                PathKind::Other
+            })
         })
     }
 
@@ -190,34 +194,34 @@ impl Disk {
         match self.overlaid_at(path) {
             Some(Overlaid::Added(_)) => Some(DiskId::Added(self.overlaid.range(..self.resolve(path)).count())),
             Some(Overlaid::Removed) => None,
-            None => file_id::get_file_id(path).ok().map(DiskId::Stored),
+            None => remembered(&self.ids, path, || file_id::get_file_id(path).map(DiskId::Stored)).ok(),
         }
     }
 
     /// The absolute path without links. None if nothing is there.
     pub fn real_path(&self, path: &Path) -> Option<PathBuf> {
         if self.overlaid.is_empty() {
-            return self.stored_real_path(path);
+            return self.stored_real_path(path).ok();
         }
         if self.exists(path) { Some(self.resolve(path)) } else { None }
     }
 
     /// As `canonicalize` gives it, which looks at every folder on the way each time.
-    fn stored_real_path(&self, path: &Path) -> Option<PathBuf> {
-        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.canonicalize().ok() };
-        let folder = Path::new(".").join(folder);
-        let real_folder = match self.real_folders.get(&folder) {
-            Some(known) => known,
-            None => self.real_folders.keep(folder.clone(), folder.canonicalize().ok()?),
-        };
-        let path = real_folder.join(name);
-        if path.symlink_metadata().ok()?.is_symlink() { path.canonicalize().ok() } else { Some(path) }
+    fn stored_real_path(&self, path: &Path) -> io::Result<PathBuf> {
+        remembered(&self.real_paths, path, || {
+            let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return path.canonicalize() };
+            // Joined again, since a slash at the end would hide a link.
+            if folder.join(name).symlink_metadata()?.is_symlink() {
+                return path.canonicalize();
+            }
+            Ok(self.stored_real_path(if folder == Path::new("") { Path::new(".") } else { folder })?.join(name))
+        })
     }
 
     /// The absolute path, with links resolved as far as the path exists.
     pub fn resolve(&self, path: &Path) -> PathBuf {
         const MOST_LINKS: usize = 40;
-        if let Some(real) = self.stored_real_path(path) {
+        if let Ok(real) = self.stored_real_path(path) {
             return real;
         }
         let mut path = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
@@ -227,7 +231,7 @@ impl Disk {
             path = folder.join(target);
         }
         for above in path.ancestors() {
-            if let (Ok(real), Ok(rest)) = (above.canonicalize(), path.strip_prefix(above)) {
+            if let (Ok(real), Ok(rest)) = (self.stored_real_path(above), path.strip_prefix(above)) {
                 return real.components().chain(rest.components()).collect();
             }
         }
@@ -237,7 +241,7 @@ impl Disk {
     /// The path as it is if it has no link in it, and otherwise the one that it leads to.
     pub fn without_links(&self, path: &Path) -> PathBuf {
         let real = self.resolve(path);
-        if std::path::absolute(path).is_ok_and(|written| written == real) {
+        if self.current_folder().join(path) == real {
             return path.to_owned();
         }
         pathdiff::diff_paths(&real, self.current_folder()).filter(|_| path.is_relative()).unwrap_or(real)
@@ -269,6 +273,13 @@ impl Disk {
         let root = self.repository_of(&folder).unwrap_or(if folder.starts_with(&here) { &here } else { &folder });
         let within = folder.ancestors().take_while(|above| above.starts_with(root));
         within.filter_map(|above| pathdiff::diff_paths(above, &here)).collect()
+    }
+}
+
+fn remembered<V: Clone>(memo: &Memo<OsString, V>, path: &Path, ask: impl FnOnce() -> io::Result<V>) -> io::Result<V> {
+    match memo.get(path.as_os_str()) {
+        Some(known) => Ok(known),
+        None => Ok(memo.keep(path.into(), ask()?)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Spreads independent work over the cores, with the result that one core would give.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
@@ -42,7 +43,10 @@ pub fn each<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> Result<R, Failu
 pub struct Memo<K, V>(Arc<Mutex<HashMap<K, V>>>);
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
-    pub fn get(&self, key: &K) -> Option<V> {
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }
 
