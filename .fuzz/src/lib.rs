@@ -1,8 +1,13 @@
 //! What the targets share.
 
-use std::path::Path;
+// `installer` keeps this module private, so it is compiled here too, with `readers` for the folders that it uses.
+#[path = "../../src/installer/flags.rs"]
+pub mod flags;
 
-use nodefit::readers::{Disk, FileId, FileKind, Problem, Request, SourceFile, Sources, Span};
+use nodefit::readers::{
+    self as model, self as source, Document, FileId, FileKind, Kustomize, Problem, Rendered, SourceFile, Sources, Span,
+    Value, yaml,
+};
 
 pub fn one_file(bytes: &[u8]) -> (Sources, FileId) {
     let mut sources = Sources::default();
@@ -24,31 +29,47 @@ pub fn assert_located(sources: &Sources, problem: &Problem) {
     span.into_iter().for_each(|span| assert_quotable(sources, span));
 }
 
+pub fn assert_parts_quotable(sources: &Sources, value: &Value) {
+    value.any(&mut |part| {
+        if let Some(span) = part.span {
+            assert_quotable(sources, span);
+        }
+        false
+    });
+}
+
 pub const DEPLOYMENT: &str = "
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: web, labels: {app: web}, annotations: {a.b/c: d}}
+metadata: {name: web, labels: {app: web}, annotations: {a.b/c: 'd: [e]'}}
 spec:
-  selector: {matchLabels: {app: web}}
   template:
-    metadata: {labels: {app: web}}
     spec:
       nodeSelector: {disk: ssd}
       containers: [{name: app, image: 'app:1', ports: [{containerPort: 80}]}]
 ";
 
-/// Checks files that are only in memory, in a folder `fuzzed`. In each, `INPUT` stands for the input as a quoted string.
-pub fn check(files: &[(&str, &str)], input: &str) {
-    let quoted = serde_json::Value::from(input).to_string();
-    let mut disk = Disk::default();
-    for (name, text) in files {
-        disk.add(&Path::new("fuzzed").join(name), text.replace("INPUT", &quoted).as_bytes());
-    }
-    let mut sources = Sources::on(disk);
-    let request = Request { paths: vec![Path::new("fuzzed").join(files[0].0)], ..Request::default() };
-    match nodefit::readers::check(&mut sources, &request) {
-        Ok(targets) => {
-            for place in targets.iter().flat_map(|target| &target.findings).flat_map(|finding| &finding.places) {
+/// Parses a document in which `INPUT` stands for the input as a quoted string. None if YAML cannot hold the input.
+pub fn parse(sources: &mut Sources, document: &str, input: &str) -> Option<Value> {
+    let text = document.replace("INPUT", &serde_json::Value::from(input).to_string());
+    let file = sources.add(SourceFile::new("input", text.as_bytes(), FileKind::Plain));
+    let mut parsed = None;
+    yaml::each_object(sources, file, &mut |value| parsed = Some(value.clone())).ok()?;
+    parsed
+}
+
+/// Applies a kustomization's patches or replacements to the Deployment, as a post-renderer does.
+pub fn transform(kustomization: &str, input: &str) {
+    let mut sources = Sources::default();
+    let deployment = parse(&mut sources, DEPLOYMENT, "").unwrap();
+    let Some(kustomization) = parse(&mut sources, kustomization, input) else { return };
+    let given = Rendered { documents: vec![Document::of(deployment)], ..Rendered::default() };
+    match Kustomize::default().post_render(&mut sources, given, &kustomization) {
+        Ok(rendered) => {
+            for document in &rendered.documents {
+                assert_parts_quotable(&sources, &document.value);
+            }
+            for place in rendered.omissions.findings.iter().flat_map(|finding| &finding.places) {
                 assert_quotable(&sources, place.span);
             }
         }

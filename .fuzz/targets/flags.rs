@@ -1,14 +1,16 @@
 #![no_main]
 
-use nodefit_fuzz::check;
+use nodefit::readers::{Phrase, Span, Value};
+use nodefit_fuzz::flags::Flags;
+use nodefit_fuzz::{assert_quotable, one_file};
 
-const CLUSTER: &str = "
-apiVersion: k3d.io/v1alpha5
-kind: Simple
-agents: 1
-options: {k3s: {extraArgs: [{arg: INPUT, nodeFilters: ['all']}]}}
-";
-
-libfuzzer_sys::fuzz_target!(|text: &str| {
-    check(&[("k3d.yaml", CLUSTER)], text);
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let (sources, file) = one_file(bytes);
+    let text = &sources[file].text;
+    let line = Phrase::of(&sources, &Value::text(text, Span::new(file, 0..text.len())));
+    for flag in Flags::parse([&line]).list {
+        for part in flag.value.terms().iter().chain([&flag.value]) {
+            assert_quotable(&sources, part.span(&sources).unwrap());
+        }
+    }
 });

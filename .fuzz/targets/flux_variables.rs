@@ -1,21 +1,18 @@
 #![no_main]
 
-use nodefit_fuzz::{DEPLOYMENT, check};
+use nodefit::readers::{Document, Sources, Variables, substitution};
+use nodefit_fuzz::{assert_located, assert_parts_quotable, parse};
 
-const KUSTOMIZATION: &str = "
-apiVersion: kustomize.toolkit.fluxcd.io/v1
-kind: Kustomization
-metadata: {name: apps, namespace: flux-system}
-spec:
-  path: ./fuzzed/app
-  sourceRef: {kind: GitRepository, name: flux-system}
-  postBuild: {substitute: {a: fast-disk, b: größe, c: ''}}
-";
+const SUBSTITUTE: &str = "a: fast-disk\nb: größe\nc: ''\nd: '[1, {e: f}]'";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let web = DEPLOYMENT.replace("ssd", "INPUT");
-    check(
-        &[("apps.yaml", KUSTOMIZATION), ("app/kustomization.yaml", "resources: [web.yaml]"), ("app/web.yaml", &web)],
-        text,
-    );
+    let mut sources = Sources::default();
+    let mut variables = Variables::default();
+    variables.add_own(parse(&mut sources, SUBSTITUTE, "").as_ref());
+    let Some(object) = parse(&mut sources, "kind: ConfigMap\ndata: {key: INPUT}", text) else { return };
+    let mut document = Document::of(object);
+    match substitution::fill_in(&sources, &mut document, &variables) {
+        Ok(()) => assert_parts_quotable(&sources, &document.value),
+        Err(failure) => assert_located(&sources, &failure.into()),
+    }
 });

@@ -1,14 +1,11 @@
 #![no_main]
 
-use nodefit_fuzz::{DEPLOYMENT, check};
+use nodefit_fuzz::transform;
 
-const KUSTOMIZATION: &str = "
-resources: [web.yaml]
-patches: [{target: {FIELD: INPUT}, patch: '[{op: add, path: /spec/replicas, value: 2}]'}]
-";
+const PATCHES: &str = "patches: [{target: {FIELD: INPUT}, patch: '[]'}]";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for field in ["labelSelector", "name"] {
-        check(&[("kustomization.yaml", &KUSTOMIZATION.replace("FIELD", field)), ("web.yaml", DEPLOYMENT)], text);
+        transform(&PATCHES.replace("FIELD", field), text);
     }
 });

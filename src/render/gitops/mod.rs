@@ -10,8 +10,8 @@ mod git_generator;
 mod go_template;
 mod releases;
 mod repository;
-mod substitution;
-mod variables;
+pub mod substitution;
+pub mod variables;
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
