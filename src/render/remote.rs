@@ -41,7 +41,7 @@ pub struct Cache {
 impl RemoteChart {
     /// Of a URL that ends in the chart's name, or is that of its archive.
     pub fn at(url: &str, version: &str) -> Self {
-        let path = url.split('?').next().unwrap_or(url).trim_end_matches('/');
+        let path = without_query(url).trim_end_matches('/');
         let (repository, name) = path.rsplit_once('/').unwrap_or(("", path));
         let mut chart = Self { repository: repository.to_owned(), name: name.to_owned(), version: version.to_owned() };
         if chart.is_an_archive() {
@@ -58,23 +58,41 @@ impl RemoteChart {
 impl RemoteBase {
     /// With the folder in it that kustomize would build. None for the address of one file.
     pub fn parse(address: &str) -> Option<(Self, &str)> {
-        let (address, query) =
-            address.strip_prefix("git::").unwrap_or(address).split_once('?').unwrap_or((address, ""));
-        let revision = query
-            .split('&')
-            .find_map(|pair| pair.strip_prefix("ref=").or(pair.strip_prefix("version=")))
-            .unwrap_or_default();
+        if [".yaml", ".yml", ".json"].iter().any(|ending| without_query(address).ends_with(ending)) {
+            return None;
+        }
+        let address = address.strip_prefix("git::").unwrap_or(address);
+        let (address, query) = address.split_once('?').unwrap_or((address, ""));
+        let parameter = |start| query.split('&').find_map(|pair| pair.strip_prefix(start));
+        let revision = parameter("ref=").or(parameter("version=")).unwrap_or_default();
         let start = address.find("://").map_or(0, |at| at + "://".len());
-        let rest = &address[start..];
-        // Without a mark, the repository is the host and two more steps.
-        let steps = if rest.starts_with("git@") && start == 0 { 1 } else { 2 };
-        let marked = rest.find("//").or(rest.find(".git/").map(|at| at + ".git".len()));
-        let end = start + marked.or(rest.match_indices('/').nth(steps).map(|(at, _)| at)).unwrap_or(rest.len());
-        let scheme = if start == 0 && !address.starts_with("git@") { "https://" } else { "" };
-        let base = Self { repository: format!("{scheme}{}", &address[..end]), revision: revision.to_owned() };
-        let is_a_file = [".yaml", ".yml", ".json"].iter().any(|ending| address.ends_with(ending));
-        (!is_a_file).then(|| (base, address[end..].trim_matches('/')))
+        let is_like_scp = start == 0 && address.starts_with("git@");
+        let (repository, inside) = address.split_at(start + repository_length(&address[start..], is_like_scp));
+        let scheme = if start == 0 && !is_like_scp { "https://" } else { "" };
+        let base = Self { repository: format!("{scheme}{repository}"), revision: revision.to_owned() };
+        Some((base, inside.trim_matches('/')))
     }
+}
+
+fn without_query(address: &str) -> &str {
+    address.split_once('?').map_or(address, |(before, _)| before)
+}
+
+/// How much of an address, after its scheme, names the repository. After kustomize's `api/internal/git/repospec.go`.
+fn repository_length(address: &str, is_like_scp: bool) -> usize {
+    // Azure DevOps has the repository's name after this step.
+    if let Some((_, rest)) = address.split_once("/_git/") {
+        return address.len() - rest.len() + rest.find('/').unwrap_or(rest.len());
+    }
+    if let Some(at) = address.find("//") {
+        return at;
+    }
+    if let Some(at) = address.find(".git/") {
+        return at + ".git".len();
+    }
+    // Without a mark, the repository is the host and two more steps. In `git@host:team/name` a colon ends the host.
+    let slashes = if is_like_scp { 1 } else { 2 };
+    address.match_indices('/').nth(slashes).map_or(address.len(), |(at, _)| at)
 }
 
 impl Cache {
@@ -134,5 +152,23 @@ impl Cache {
         if let Some(path) = self.place("renders", key) {
             _ = own_files::replace(&path, text.as_bytes());
         }
+    }
+}
+
+/// Each repository and revision is what kustomize 5.8.1 gives to `git fetch`.
+#[cfg(test)]
+#[test]
+fn the_address_of_a_base_is_cut_as_kustomize_cuts_it() {
+    let cases = [
+        ("git::https://a.test/team/repo//base", "https://a.test/team/repo", "", "base"),
+        ("https://a.test/org/team/_git/repo/base?ref=v1", "https://a.test/org/team/_git/repo", "v1", "base"),
+        ("https://a.test/org/team/_git/repo//base?ref=v1", "https://a.test/org/team/_git/repo", "v1", "base"),
+        ("https://a.test/org/team/_git/repo", "https://a.test/org/team/_git/repo", "", ""),
+        ("https://a.test/team/repo/base?version=v1&ref=v2", "https://a.test/team/repo", "v2", "base"),
+        ("git@a.test:team/repo/base", "git@a.test:team/repo", "", "base"),
+    ];
+    for (address, repository, revision, folder) in cases {
+        let (base, inside) = RemoteBase::parse(address).unwrap();
+        assert_eq!((&*base.repository, &*base.revision, inside), (repository, revision, folder));
     }
 }
