@@ -225,3 +225,22 @@ fn a_count_that_is_out_of_range_is_not_passed_over() {
     };
     assert_eq!(["-1", "many", "5000000000"].map(|count| run(count).status != 0), [true; 3]);
 }
+
+#[test]
+fn a_replacement_inside_a_string_of_yaml_edits_only_values_that_are_written_there() {
+    let replaced = |yaml: &str, path: &str| {
+        let target = format!("{{select: {{kind: ConfigMap}}, fieldPaths: ['data.values.{path}']}}");
+        let run = Project::new()
+            .file("map.yaml", object("v1", "ConfigMap", "{name: map}", &format!("data: {}", json!({"values": yaml}))))
+            .file(
+                "kustomization.yaml",
+                format!("resources: [map.yaml]\nreplacements: [{{sourceValue: a, targets: [{target}]}}]"),
+            )
+            .run(&["render", "."]);
+        assert_eq!(run.status, 0, "{}", run.err);
+        serde_yaml::from_str::<Value>(&run.out).unwrap()["data"]["values"].clone()
+    };
+    assert_eq!(replaced("pods: [{zone: north}, {zone: 'south'}]", "pods.*.zone"), "pods: [{zone: a}, {zone: 'a'}]");
+    assert_eq!(replaced("zone:\nsize: 1", "zone"), "<unknown>");
+    assert_eq!(replaced("pods: [&one {zone: far-to-the-north}, *one]", "pods.*.zone"), "<unknown>");
+}

@@ -7,7 +7,7 @@ use super::loader::{Folder, Loader};
 use super::resource::{Id, Resource};
 use super::selector::Selector;
 use super::{BUILD_FIRST, field_path, patches, scalars};
-use crate::source::{Data, FileKind, Problem, Refusal, SourceFile, Sources, Unknown, Value, yaml, yaml_scalar};
+use crate::source::{Data, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, Value, yaml, yaml_scalar};
 
 const DEFAULT_PATH: &str = "metadata.name";
 
@@ -180,23 +180,37 @@ fn replaced_inside(
     if places.is_empty() {
         return Err(MISSING);
     }
-    let mut changed = text.to_owned();
-    if text.trim_start().starts_with(['{', '[']) {
+    let changed = if text.trim_start().starts_with(['{', '[']) {
         let mut json = serde_json::to_value(&parsed).map_err(|_| MISSING)?;
         json.sort_all_objects();
-        changed = if text.contains('\n') && text.contains("  ") { format!("{json:#}") } else { json.to_string() };
+        if text.contains('\n') && text.contains("  ") { format!("{json:#}") } else { json.to_string() }
     } else {
-        // YAML keeps its comments and its layout, so the text is edited where the value stands.
-        for place in places.iter().rev() {
-            let Some(range) = place.map(|span| span.range()) else {
-                let why =
-                    Unknown::new("a replacement adds a field inside this string", string.span.map(|span| span.start()));
-                return Ok(string.with(Data::Unknown(why.remedy(BUILD_FIRST).into())));
-            };
-            let quotes = usize::from(text[range.clone()].starts_with(['"', '\'']));
-            changed.replace_range(range.start + quotes..range.end - quotes, &new_text);
+        match edited_yaml(&inner[file].text, &places, &new_text) {
+            Ok(edited) => edited,
+            Err(reason) => {
+                let why = Unknown::new(reason, string.span.map(Span::start)).remedy(BUILD_FIRST);
+                return Ok(string.with(Data::Unknown(why.into())));
+            }
         }
-        changed = changed.trim().to_owned();
-    }
+    };
     Ok(Value { secret: new.secret || string.secret, ..string.with(Data::Text(changed.into())) })
+}
+
+/// YAML keeps its comments and its layout, so the text is edited where each value stands. An error says why it cannot be.
+fn edited_yaml(text: &str, places: &[Option<Span>], new: &str) -> Result<String, &'static str> {
+    let mut edited = String::new();
+    let mut copied_to = 0;
+    for place in places {
+        let Some(range) = place.map(Span::range).filter(|range| !range.is_empty()) else {
+            return Err("a replacement adds a field inside this string");
+        };
+        if range.start < copied_to {
+            return Err("a replacement goes through an alias inside this string");
+        }
+        let quotes = usize::from(text[range.clone()].starts_with(['"', '\'']));
+        edited.extend([&text[copied_to..range.start + quotes], new]);
+        copied_to = range.end - quotes;
+    }
+    edited.push_str(&text[copied_to..]);
+    Ok(edited.trim().to_owned())
 }
