@@ -78,11 +78,6 @@ impl Document {
         kinds::find(self.group(), &self.kind).map(|known| &known.kind)
     }
 
-    /// None unless it is one of Kubernetes' own kinds that make pods.
-    pub fn workload_kind(&self) -> Option<&'static Kind> {
-        kinds::find(self.group(), &self.kind).filter(|known| known.makes_pods).map(|known| &known.kind)
-    }
-
     /// Whether it is of a kind that an operator or an installer may turn into pods.
     pub fn is_custom(&self) -> bool {
         if self.built_in_kind().is_some() || self.nature() == Some(Nature::BuiltIn) {

@@ -26,12 +26,13 @@ pub struct Field<'a> {
     value: Option<&'a Value>,
     /// The key and the value; of the nearest field that exists, if this one does not.
     span: Option<Span>,
-    standing: Standing,
+    position: Position,
     faults: &'a Faults,
 }
 
+/// Where a field is in what holds it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum Position {
     Named,
     /// It has the name of its list.
     Item,
@@ -62,7 +63,7 @@ impl Type {
 
 impl<'a> Field<'a> {
     pub fn root(value: &'a Value, faults: &'a Faults) -> Self {
-        Self { name: "", value: Some(value), span: value.span, standing: Standing::Named, faults }
+        Self { name: "", value: Some(value), span: value.span, position: Position::Named, faults }
     }
 
     /// For a value that is not written in an object, such as an installer's variable.
@@ -126,7 +127,7 @@ impl<'a> Field<'a> {
     }
 
     fn report(self, message: String, help: Option<String>, change: Option<Change>) {
-        if self.standing == Standing::Orphaned || self.record_if_unknown() {
+        if self.position == Position::Orphaned || self.record_if_unknown() {
             return;
         }
         if self.value.is_some_and(Value::is_placeholder) {
@@ -155,7 +156,7 @@ impl<'a> Field<'a> {
             }
             _ => None,
         };
-        let item = if self.standing == Standing::Item { "an item of " } else { "" };
+        let item = if self.position == Position::Item { "an item of " } else { "" };
         let name = without_run_on(self.name);
         let message = format!("{item}`{name}` must be {}, not {}", wanted.in_words(), value.type_name());
         self.report(message, help.map(String::from), change);
@@ -180,17 +181,17 @@ impl<'a> Field<'a> {
 
     pub fn get(self, name: &'a str) -> Self {
         let Some(map) = self.as_map() else {
-            let standing = if self.exists() { Standing::Orphaned } else { self.standing };
-            return Self { name, value: None, standing, ..self };
+            let position = if self.exists() { Position::Orphaned } else { self.position };
+            return Self { name, value: None, position, ..self };
         };
         match map.entry(name).filter(|entry| !entry.value.is_null()) {
-            Some(entry) => Self { name, ..self.part(&entry.value, entry.span(), Standing::Named) },
-            None => Self { name, value: None, standing: Standing::Named, ..self },
+            Some(entry) => Self { name, ..self.part(&entry.value, entry.span(), Position::Named) },
+            None => Self { name, value: None, position: Position::Named, ..self },
         }
     }
 
-    fn part(self, value: &'a Value, span: Option<Span>, standing: Standing) -> Self {
-        Self { value: Some(value), span, standing, ..self }
+    fn part(self, value: &'a Value, span: Option<Span>, position: Position) -> Self {
+        Self { value: Some(value), span, position, ..self }
     }
 
     /// Each key, with its field. Here a null value exists, as an empty string does.
@@ -198,7 +199,7 @@ impl<'a> Field<'a> {
         let entries = self.as_map().into_iter().flat_map(|map| map.entries());
         entries.map(move |entry| {
             let name = entry.key.as_str().unwrap_or(self.name);
-            (entry.key.as_key(), Self { name, ..self.part(&entry.value, entry.span(), Standing::Named) })
+            (entry.key.as_key(), Self { name, ..self.part(&entry.value, entry.span(), Position::Named) })
         })
     }
 
@@ -207,7 +208,7 @@ impl<'a> Field<'a> {
         if self.exists() && items.is_none() {
             self.wrong_type(Type::List, Some("start each item with `-`"));
         }
-        items.into_iter().flatten().map(move |item| self.part(item, item.span, Standing::Item))
+        items.into_iter().flatten().map(move |item| self.part(item, item.span, Position::Item))
     }
 
     /// The items of a list, or a lone value.
@@ -342,6 +343,11 @@ impl<'a> Field<'a> {
         let change = if let [only] = near[..] { Some(Change::value(&text, only)) } else { None };
         self.refuse_with(&format!("must be one of {}", joined(names(), ", ")), help, change);
         None
+    }
+
+    /// As `one_of`, where the word itself is wanted.
+    pub fn one_of_words<const N: usize>(self, words: [&'static str; N]) -> Option<&'static str> {
+        self.one_of(&words.map(|word| (word, word)))
     }
 
     pub fn quantity(self) -> Option<Quantity> {

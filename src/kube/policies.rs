@@ -2,7 +2,6 @@
 
 use super::field::Field;
 use super::object::Body;
-
 use super::selectors;
 use super::template::PREEMPTION_POLICIES;
 use crate::model::{At, HostPort, Kind, Label, Named, Selector, Term, pair_fault};
@@ -38,7 +37,7 @@ pub(super) fn service(_: &Kind, object: Field, _: Named) -> Body {
     Body::Service { selector: At { value: selector.labels(), span: selector.span() }, load_balancer }
 }
 
-/// A Service of that type. Some load balancers make pods of it.
+/// A Service of the type LoadBalancer. Some load balancers make pods of it.
 #[derive(Clone, Debug)]
 pub struct LoadBalancer {
     pub ports: Vec<HostPort>,
@@ -48,7 +47,7 @@ pub struct LoadBalancer {
 
 fn service_port(port: Field) -> Option<HostPort> {
     let number = port.get("port").integer(1..=u16::MAX.into())? as u16;
-    let protocol = port.get("protocol").one_of(&["TCP", "UDP", "SCTP"].map(|name| (name, name))).unwrap_or("TCP");
+    let protocol = port.get("protocol").one_of_words(["TCP", "UDP", "SCTP"]).unwrap_or("TCP");
     Some(HostPort { number, protocol, address: None, span: port.get("port").span() })
 }
 

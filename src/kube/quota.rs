@@ -2,7 +2,8 @@
 
 use super::field::Field;
 use super::object::Body;
-use crate::model::{Amount, Kind, Named, Operator, Requirement};
+use super::selectors::LABEL_OPERATORS;
+use crate::model::{Amount, Kind, Named, Requirement};
 
 #[derive(Clone, Debug)]
 pub struct Quota {
@@ -55,7 +56,7 @@ fn scope(name: Field) -> Option<(Scope, Requirement)> {
 
 fn selected_scope(expression: Field) -> Option<(Scope, Requirement)> {
     let (scope, requirement) = scope(expression.get("scopeName").required())?;
-    let operator = expression.get("operator").required().one_of(&Operator::NAMES[..4])?;
+    let operator = expression.get("operator").required().one_of(LABEL_OPERATORS)?;
     let values = expression.get("values").items().filter_map(Field::text).collect();
     Some((scope, Requirement { operator, values, ..requirement }))
 }

@@ -4,7 +4,7 @@ use super::field::Field;
 use crate::model::{Effect, Label, NodeTerm, Operator, Requirement, Selector, Term, Toleration};
 
 const FIELD_OPERATORS: &[(&str, Operator)] = &[("In", Operator::In), ("NotIn", Operator::NotIn)];
-const LABEL_OPERATORS: &[(&str, Operator)] = &[
+pub(super) const LABEL_OPERATORS: &[(&str, Operator)] = &[
     ("In", Operator::In),
     ("NotIn", Operator::NotIn),
     ("Exists", Operator::Exists),
@@ -95,7 +95,7 @@ pub(super) fn node_term(term: Field) -> NodeTerm {
 
 fn name_requirement(expression: Field) -> Option<Requirement> {
     let requirement = requirement(expression, FIELD_OPERATORS)?;
-    expression.get("key").one_of(&[("metadata.name", ())]);
+    expression.get("key").one_of_words(["metadata.name"]);
     if requirement.values.len() > 1 {
         expression
             .get("values")

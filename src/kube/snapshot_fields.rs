@@ -4,6 +4,7 @@ use Keep::{All, And, Keys, Name, NodeName, Only, PerPod};
 
 use super::node::is_autoscaler_key;
 use super::storage::SELECTED_NODE;
+use super::template::REQUIRED;
 
 /// What to keep of a value, or of each item of a list.
 pub enum Keep {
@@ -66,7 +67,6 @@ pub fn bears_on_placement(annotation: &str) -> bool {
         || [".apparmor.security.beta.", "seccomp.security.alpha."].iter().any(|it| annotation.contains(it))
 }
 
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const NODE_TERMS: Keep =
     Only(&[("nodeSelectorTerms", Only(&[("matchExpressions", All), ("matchFields", PerPod(&All))]))]);
 const CONTAINERS: Keep = Only(&[
@@ -191,7 +191,7 @@ pub const PROGRESS: Keep = Only(&[
     ("spec", Only(&[("replicas", All), ("parallelism", All), ("completions", All)])),
     ("status", All),
 ]);
-/// One that does.
+/// A controller that lacks pods.
 pub const STALLED: Keep = Only(&[
     IDENTITY,
     (

@@ -15,8 +15,7 @@ fn terms(object: Field, size: Field) -> Terms {
     let spec = object.get("spec");
     let modes = spec.get("accessModes").required();
     let volume_mode = spec.get("volumeMode");
-    let access_modes: Vec<_> =
-        modes.items().filter_map(|mode| mode.one_of(&ACCESS_MODES.map(|name| (name, name)))).collect();
+    let access_modes: Vec<_> = modes.items().filter_map(|mode| mode.one_of_words(ACCESS_MODES)).collect();
     let first_mode_at = modes.items().next().and_then(Field::span);
     let modes_at = if access_modes.len() == 1 { first_mode_at.or(modes.span()) } else { modes.span() };
     let annotation = object.get("metadata").get("annotations").get("volume.beta.kubernetes.io/storage-class");

@@ -90,7 +90,7 @@ pub(super) fn check_limit_range(range: Field) {
         require_text(kind);
         // OpenShift has types of its own, under a domain.
         if kind.text().is_some_and(|kind| !kind.contains('/') || pair_fault(&kind, "").is_some()) {
-            kind.one_of(&["Container", "Pod", "PersistentVolumeClaim"].map(|name| (name, ())));
+            kind.one_of_words(["Container", "Pod", "PersistentVolumeClaim"]);
         }
         for key in ["default", "defaultRequest"] {
             if kind.is("Pod") && limit.get(key).entries().next().is_some() {

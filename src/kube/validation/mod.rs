@@ -18,10 +18,11 @@ use super::document::Document;
 use super::field::{Faults, Field};
 use super::object::{Body, Object};
 use crate::model::{Finding, Severity, Versions};
+use crate::source::Text;
 
 #[derive(Clone, Debug, Default)]
 pub struct Validation {
-    /// Those of every version.
+    /// The errors that every version gives.
     pub errors: Vec<Finding>,
     warnings: Vec<Finding>,
     by_version: Vec<VersionedError>,
@@ -171,6 +172,6 @@ fn refuse_repeats<'a, K: Eq + std::hash::Hash>(fields: impl Iterator<Item = (K, 
 }
 
 /// For `refuse_repeats`, where a field's text is its key.
-fn by_text(field: Field<'_>) -> Option<(crate::source::Text, Field<'_>)> {
+fn by_text(field: Field<'_>) -> Option<(Text, Field<'_>)> {
     Some((field.word()?, field))
 }

@@ -3,7 +3,7 @@
 use super::{Validation, is_blank};
 use crate::kube::controller::spec_of;
 use crate::kube::{Field, Object, job};
-use crate::model::{Kind, Severity, Versions, pair_fault};
+use crate::model::{Finding, Kind, Severity, Versions, pair_fault};
 
 /// A name as RFC 1123 has it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +67,7 @@ pub(super) fn has_placeholder(text: &str) -> bool {
 }
 
 /// For a text that must be a label's value.
-pub(super) fn value_fault(field: Field) -> Option<crate::model::Finding> {
+pub(super) fn value_fault(field: Field) -> Option<Finding> {
     let value = field.prose().filter(|value| !has_placeholder(value))?;
     field.refusal(&format!("is not valid: {}", pair_fault("key", &value)?), None)
 }

@@ -54,14 +54,14 @@ fn check_containers(spec: Field, found: &mut Validation) {
             port.check_spelling(&["containerPort", "hostPort", "hostIP", "protocol"]);
             port.get("containerPort").required().integer(1..=65535);
             port.get("hostPort").integer(0..=65535);
-            port.get("protocol").one_of(&["TCP", "UDP", "SCTP"].map(|name| (name, ())));
+            port.get("protocol").one_of_words(["TCP", "UDP", "SCTP"]);
         }
     }
 
     let host_network = spec.get("hostNetwork").flag();
     check_host_ports(containers.items(), host_network);
-    for container in containers.items() {
-        if host_network {
+    if host_network {
+        for container in containers.items() {
             check_ports_on_host_network(container);
         }
     }

@@ -17,7 +17,7 @@ pub(super) fn check(kind: &Kind, root: Field, controller: &Controller, found: &m
     pod::check(pod_spec, &controller.template.pod.labels, found);
     if *kind == Kind::Pod {
         pod::check_volumes(pod_spec.get("volumes").items());
-        pod_spec.get("restartPolicy").one_of(&["Always", "OnFailure", "Never"].map(|name| (name, ())));
+        pod_spec.get("restartPolicy").one_of_words(["Always", "OnFailure", "Never"]);
         // Its resources are judged in admission, since a LimitRange gives it defaults first.
         return;
     }
@@ -40,7 +40,7 @@ pub(super) fn check(kind: &Kind, root: Field, controller: &Controller, found: &m
         }
         _ => {}
     }
-    pod_spec.get("restartPolicy").one_of(&[("Always", ())]);
+    pod_spec.get("restartPolicy").one_of_words(["Always"]);
 }
 
 fn check_selector(kind: &Kind, root: Field, controller: &Controller, found: &mut Validation) {
@@ -114,7 +114,7 @@ fn refuse_above_all(share: Field) {
 
 fn check_strategy(strategy: Field) {
     let settings = strategy.get("rollingUpdate");
-    if strategy.get("type").one_of(&[("RollingUpdate", false), ("Recreate", true)]) == Some(true) && settings.exists() {
+    if strategy.get("type").one_of_words(["RollingUpdate", "Recreate"]) == Some("Recreate") && settings.exists() {
         return settings.refuse("may not stand beside the type Recreate", "remove it".to_owned());
     }
     let unavailable = settings.get("maxUnavailable");
@@ -125,7 +125,7 @@ fn check_strategy(strategy: Field) {
 }
 
 fn check_daemon_strategy(strategy: Field, found: &mut Validation) {
-    if strategy.get("type").one_of(&[("RollingUpdate", false), ("OnDelete", true)]) == Some(true) {
+    if strategy.get("type").one_of_words(["RollingUpdate", "OnDelete"]) == Some("OnDelete") {
         return;
     }
     let settings = strategy.get("rollingUpdate");
@@ -149,10 +149,10 @@ fn check_job(spec: Field, found: &mut Validation) {
     if is_blank(restart) {
         found.refuse_as_incomplete(restart.refusal("is required in a Job", "write Never or OnFailure".to_owned()));
     }
-    let restarts = restart.one_of(&[("Never", false), ("OnFailure", true)]) == Some(true);
-    spec.get("completionMode").one_of(&[("NonIndexed", ()), ("Indexed", ())]);
+    let restarts = restart.one_of_words(["Never", "OnFailure"]) == Some("OnFailure");
+    spec.get("completionMode").one_of_words(["NonIndexed", "Indexed"]);
     let replacement = spec.get("podReplacementPolicy");
-    let waits = replacement.one_of(&[("TerminatingOrFailed", false), ("Failed", true)]);
+    let policy = replacement.one_of_words(["TerminatingOrFailed", "Failed"]);
     let (per_index, most_failed) = (spec.get("backoffLimitPerIndex"), spec.get("maxFailedIndexes"));
     let completions = spec.get("completions");
     for limit in [spec.get("backoffLimit"), per_index, most_failed] {
@@ -170,7 +170,7 @@ fn check_job(spec: Field, found: &mut Validation) {
         if restarts {
             restart.refuse("must be Never beside a `podFailurePolicy`", None);
         }
-        if waits == Some(false) {
+        if policy == Some("TerminatingOrFailed") {
             replacement.refuse("must be Failed beside a `podFailurePolicy`", None);
         }
     }
