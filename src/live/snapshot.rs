@@ -35,7 +35,7 @@ impl Listed {
 
     /// The top of a snapshot comes last, once most of its items have been read.
     fn close_snapshot(&mut self, snapshot: &Value) -> Result<(), Failure> {
-        let list = |key| snapshot.get(key).and_then(Value::as_list).unwrap_or_default();
+        let list = |key| snapshot.list(key);
         for item in list("items").iter().chain(list("stalled")) {
             self.add(item, None)?;
         }
@@ -65,8 +65,9 @@ impl Listed {
 
 /// `Pod shop/web-1`.
 pub fn title(object: &Value) -> String {
-    let field = |key| object.get("metadata")?.get(key)?.as_str();
-    let namespace = field("namespace").map(|namespace| format!("{namespace}/")).unwrap_or_default();
-    let kind = object.get("kind").and_then(Value::as_str).unwrap_or_default();
-    format!("{kind} {namespace}{}", field("name").unwrap_or_default())
+    let (kind, name) = (object.text_at(&["kind"]), object.text_at(&["metadata", "name"]));
+    match object.at(&["metadata", "namespace"]).and_then(Value::as_str) {
+        Some(namespace) => format!("{kind} {namespace}/{name}"),
+        None => format!("{kind} {name}"),
+    }
 }

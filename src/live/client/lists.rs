@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::connect::Server;
-use super::resources::Resource;
+use crate::kube::kinds::{BuiltIn, Listed};
 use crate::source::Failure;
 
 const PAGE_SIZE: u32 = 500;
@@ -40,16 +40,18 @@ pub enum List<T> {
 /// `cut` gets each object's `apiVersion` and text.
 pub async fn all<T>(
     server: &Server,
-    resource: &Resource,
+    known: &BuiltIn,
+    resource: &Listed,
     progress: &ProgressBar,
     cut: impl Fn(&str, &str) -> serde_json::Result<Option<T>>,
 ) -> Result<List<T>, Failure> {
-    let garbled = |_| Failure::new(format!("the server at {} sent no list of {}", server.address, resource.name()));
-    let mut versions = resource.versions.iter().map(|version| resource.api_version(version)).peekable();
+    let name = known.resource_name().unwrap_or_default();
+    let garbled = |_| Failure::new(format!("the server at {} sent no list of {name}", server.address));
+    let mut versions = resource.versions.iter().map(|version| known.api_version(version)).peekable();
     let mut objects = Vec::new();
     let mut restarts = 0;
     let mut params = ListParams::default().limit(PAGE_SIZE);
-    let root = if resource.group.is_empty() { "api" } else { "apis" };
+    let root = if known.group.is_empty() { "api" } else { "apis" };
     while let Some(version) = versions.peek() {
         progress.set_message(format!("{} {}", objects.len(), resource.plural));
         let path = format!("/{root}/{version}/{}", resource.plural);
@@ -72,7 +74,7 @@ pub async fn all<T>(
             }
             403 => return Ok(List::Forbidden),
             // Every cluster serves pods and nodes, so a server that does not is none.
-            404 if !resource.group.is_empty() || resource.is_optional => {
+            404 if !known.group.is_empty() || resource.is_optional => {
                 versions.next();
             }
             // The token has expired, and pages from two moments would not add up.

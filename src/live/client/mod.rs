@@ -7,7 +7,6 @@ mod credentials;
 mod kubeconfig;
 mod lists;
 mod proxy;
-mod resources;
 mod snapshot;
 mod stalled;
 

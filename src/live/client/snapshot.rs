@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::connect::Server;
 use super::lists::{self, List};
-use super::resources::Resource;
 use super::stalled;
+use crate::kube::kinds::{BuiltIn, KINDS, Listed};
 use crate::kube::snapshot_fields::{PROGRESS, STALLED};
 use crate::live::snapshot::{FORMAT, KIND};
 use crate::model::Kind;
@@ -37,19 +37,19 @@ pub async fn take(server: &Server) -> Result<(Vec<u8>, Vec<String>), Failure> {
     let (mut items, mut stalled) = (Vec::new(), Vec::new());
     let (mut listed, mut forbidden) = (Vec::new(), Vec::new());
     let mut owners = HashSet::new();
-    let resources = super::resources::all();
-    for resource in &resources {
-        let list =
-            lists::all(server, resource, &progress, |version, text| item(resource, version, text, &owners)).await?;
+    for known in KINDS.iter() {
+        let (Some(resource), Some(name)) = (&known.listed, known.resource_name()) else { continue };
+        let cut = |version: &str, text: &str| item(known, resource, version, text, &owners);
+        let list = lists::all(server, known, resource, &progress, cut).await?;
         match list {
             List::Of(list) => {
-                listed.push(resource.name());
+                listed.push(name);
                 for item in list {
                     owners.extend(item.owners);
                     if item.is_stalled { stalled.push(item.text) } else { items.push(item.text) }
                 }
             }
-            List::Forbidden => forbidden.push(resource.name()),
+            List::Forbidden => forbidden.push(name),
             List::Unserved => {}
         }
     }
@@ -82,13 +82,14 @@ fn document(items: &[String], stalled: &[String], listed: &[String], forbidden: 
 
 /// None for an object that a snapshot leaves out. `owners` are those of the items so far.
 fn item(
-    resource: &Resource,
+    known: &BuiltIn,
+    resource: &Listed,
     version: &str,
     text: &str,
     owners: &HashSet<Identity>,
 ) -> serde_json::Result<Option<Item>> {
-    let mut object = json!({"apiVersion": version, "kind": resource.kind.as_ref()});
-    let is_stalled = resource.only_as_owner && stalled::lacks_pods(resource.kind, &PROGRESS.of(text)?);
+    let mut object = json!({"apiVersion": version, "kind": known.kind.as_ref()});
+    let is_stalled = resource.only_as_owner && stalled::lacks_pods(&known.kind, &PROGRESS.of(text)?);
     let keep = if is_stalled { &STALLED } else { resource.keep };
     if let (Value::Object(object), Value::Object(kept)) = (&mut object, keep.of(text)?) {
         object.extend(kept);
@@ -96,14 +97,14 @@ fn item(
     let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let identity = Identity {
         namespace: word(&object["metadata"]["namespace"]),
-        kind: resource.kind.to_string(),
+        kind: known.kind.to_string(),
         name: word(&object["metadata"]["name"]),
     };
     // To apply a Job again makes no pod, so it matters that one exists.
-    if resource.only_as_owner && !is_stalled && *resource.kind != Kind::Job && !owners.contains(&identity) {
+    if resource.only_as_owner && !is_stalled && known.kind != Kind::Job && !owners.contains(&identity) {
         return Ok(None);
     }
-    if *resource.kind == Kind::Pod {
+    if known.kind == Kind::Pod {
         if matches!(object["status"]["phase"].as_str(), Some("Succeeded" | "Failed")) {
             return Ok(None);
         }
