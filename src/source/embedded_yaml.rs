@@ -1,6 +1,6 @@
 //! Reads YAML that is held in a string, and places its values in the file that holds the string.
 
-use crate::source::{Data, Failure, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, yaml};
+use super::{Data, Failure, FileKind, Problem, Refusal, SourceFile, Sources, Span, Value, yaml};
 
 /// The last document, or null if there is none.
 pub fn parse(sources: &Sources, string: &Value) -> Result<Value, Problem> {

@@ -212,13 +212,27 @@ impl Value {
         self.as_map().into_iter().flat_map(Map::entries)
     }
 
+    /// The value under a key, unless it is null, false, zero or empty, which Go's programs take for not given.
+    pub fn given(&self, key: &str) -> Option<&Value> {
+        self.get(key).filter(|value| value.is_truthy())
+    }
+
+    /// Whether a switch is on.
+    pub fn is_on(&self, key: &str) -> bool {
+        self.given(key).is_some()
+    }
+
     /// A field such as a version, which may be written as a number. None if it is absent, null or empty.
     pub fn scalar(&self, key: &str) -> Option<String> {
-        self.get(key).filter(|value| value.is_truthy()).map(Self::python_str)
+        self.given(key).map(Self::python_str)
     }
 
     pub fn is_null(&self) -> bool {
         matches!(self.data, Data::Null)
+    }
+
+    pub fn is_collection(&self) -> bool {
+        matches!(self.data, Data::Map(_) | Data::List(_))
     }
 
     /// Whether it is text that something has yet to fill in.
@@ -239,6 +253,16 @@ impl Value {
             Data::Unknown(unknown) => Err(unknown.clone()),
             _ => Ok(self),
         }
+    }
+
+    /// Why the value, or the first such part of it, is unknown.
+    pub fn first_unknown(&self) -> Option<Arc<Unknown>> {
+        let mut first = None;
+        self.any(&mut |part| {
+            first = part.known().err();
+            first.is_some()
+        });
+        first
     }
 
     /// The name that a mapping's key has in JSON.

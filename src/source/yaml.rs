@@ -71,6 +71,13 @@ pub fn each_object_as(
     Reader::new(sources, file, dialect, sink).each_document_from(start)
 }
 
+/// All that `each_object_as` gives.
+pub fn documents_as(dialect: Dialect, sources: &Sources, file: FileId) -> Result<Vec<Value>, Problem> {
+    let mut documents = Vec::new();
+    each_object_as(dialect, sources, file, &mut |value| documents.push(value.clone()))?;
+    Ok(documents)
+}
+
 /// Whether an item of a list can be read without the list.
 pub(super) fn is_object(item: &Value) -> bool {
     item.get("kind").is_some() && item.get("apiVersion").is_some()

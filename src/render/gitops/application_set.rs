@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Follower, Installed, Stop, go_template, unread};
+use super::{Follower, Installed, Stop, go_template, incomplete, unread};
 use crate::kube::Document;
 use crate::render::Rendered;
 use crate::source::{Data, Unknown, Value, limits, merged};
@@ -20,26 +20,23 @@ impl Follower<'_> {
     pub(super) fn application_set(&mut self, set: &Document) -> Result<Installed, Stop> {
         let spec = set.value.get("spec").unwrap_or(&set.value);
         let (Some(template), [_, ..]) = (spec.get("template"), spec.list("generators")) else {
-            return Err(unread(
-                "it lacks its `template` or its `generators`",
-                spec,
-                "if it is a patch, name it in its kustomization",
-            )
-            .into());
+            return Err(incomplete("it lacks its `template` or its `generators`", spec).into());
         };
-        if let Some(patch) = spec.get("templatePatch").filter(|patch| patch.is_truthy()) {
+        if let Some(patch) = spec.given("templatePatch") {
             return Err(not_generated("its `templatePatch` is not applied", patch).into());
         }
-        let syntax = if spec.get("goTemplate").is_some_and(Value::is_truthy) { Syntax::Go } else { Syntax::Plain };
+        let syntax = if spec.is_on("goTemplate") { Syntax::Go } else { Syntax::Plain };
         let mut installed = Installed::default();
         for generator in spec.list("generators") {
             let own = generator.entries().find_map(|entry| entry.value.get("template"));
             let template = own.map_or(template.clone(), |own| merged(template, own));
             let made = installed.rendered.documents.len();
             let applications = self.generate(generator, syntax).map(|all| {
-                let filled = all.iter().map(|parameters| filled(&template, parameters, syntax));
-                let documents = filled.zip(made + 1..).map(|(it, number)| application(set, it, number)).collect();
-                Rendered { documents, ..Rendered::default() }.into()
+                let mut rendered = Rendered::default();
+                for (parameters, number) in all.iter().zip(made + 1..) {
+                    rendered.documents.push(application(set, filled(&template, parameters, syntax), number));
+                }
+                rendered.into()
             });
             installed.add(applications)?;
         }
@@ -64,28 +61,33 @@ pub fn not_generated(reason: &str, at: &Value) -> Unknown {
 
 /// With the parameters filled into each string.
 pub fn filled(template: &Value, parameters: &Value, syntax: Syntax) -> Value {
-    let Some(text) = template.as_str() else {
-        let Some(map) = template.as_map() else {
-            return template.map_parts(&mut |part| filled(part, parameters, syntax));
-        };
-        let mut entries = Vec::new();
-        for entry in map.entries() {
-            let (mut key, value) = (filled(&entry.key, parameters, syntax), filled(&entry.value, parameters, syntax));
-            if let Err(why) = key.known() {
-                return template.with(Data::Unknown(why));
-            }
-            key.span = entry.key.span.filter(|_| value.span == entry.value.span);
-            entries.push((key, value));
-        }
-        return template.with(Data::Map(Arc::new(entries.into_iter().collect())));
+    if let Some(text) = template.as_str() {
+        return filled_text(template, text, parameters, syntax);
+    }
+    let Some(map) = template.as_map() else {
+        return template.map_parts(&mut |part| filled(part, parameters, syntax));
     };
+    let mut entries = Vec::new();
+    for entry in map.entries() {
+        let (mut key, value) = (filled(&entry.key, parameters, syntax), filled(&entry.value, parameters, syntax));
+        if let Err(why) = key.known() {
+            return template.with(Data::Unknown(why));
+        }
+        // The entry is placed where its value is.
+        key.span = entry.key.span.filter(|_| value.span == entry.value.span);
+        entries.push((key, value));
+    }
+    template.with(Data::Map(Arc::new(entries.into_iter().collect())))
+}
+
+fn filled_text(template: &Value, text: &str, parameters: &Value, syntax: Syntax) -> Value {
     let (mut done, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once("{{")
         && let Some((action, after)) = after.split_once("}}")
     {
-        let trims = |mark: Option<&str>| syntax == Syntax::Go && mark.is_some();
-        done.push_str(if trims(action.strip_prefix("- ")) { before.trim_end() } else { before });
-        rest = if trims(action.strip_suffix(" -")) { after.trim_start() } else { after };
+        let is_go = syntax == Syntax::Go;
+        done.push_str(if is_go && action.starts_with("- ") { before.trim_end() } else { before });
+        rest = if is_go && action.ends_with(" -") { after.trim_start() } else { after };
         let value = match syntax {
             // A name that is no parameter is left as it is.
             Syntax::Plain => Some(

@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 
 use super::repository::CHECK_IT_THERE;
-use super::{Destination, Follower, Installed, Stop, need_known, unread};
+use super::{Destination, Follower, Installed, Stop, incomplete, need_known, unread};
 use crate::kube::Document;
-use crate::render::Rendered;
-use crate::render::kustomize::{Strictness, in_shape, is_cluster_wide, kustomization_in};
+use crate::render::kustomize::{Strictness, in_shape, kustomization_in};
+use crate::render::{Rendered, split_image};
 use crate::source::{Data, Problem, Value, list, mapping};
 
 pub const GROUP: &str = "argoproj.io";
@@ -30,7 +30,7 @@ impl Follower<'_> {
         let sources = match (spec.list("sources"), spec.get("source")) {
             ([], Some(only)) => std::slice::from_ref(only),
             ([], None) => {
-                return Err(unread("it has no source", spec, "if it is a patch, name it in its kustomization").into());
+                return Err(incomplete("it has no source", spec).into());
             }
             (several, _) => several,
         };
@@ -38,42 +38,35 @@ impl Follower<'_> {
         for source in sources {
             installed.add(self.source(application, source))?;
         }
-        let documents = &mut installed.rendered.documents;
-        if let Some(namespace) = spec.at(&["destination", "namespace"]).filter(|namespace| namespace.is_truthy()) {
-            for document in documents
-                .iter_mut()
-                .filter(|it| it.namespace().is_empty() && !is_cluster_wide(&it.api_version, &it.kind))
-            {
-                document.value.set(&["metadata", "namespace"], namespace.clone());
-            }
+        if let Some(namespace) = spec.get("destination").and_then(|it| it.given("namespace")) {
+            installed.rendered.set_default_namespace(namespace);
         }
-        *documents = last_of_each(std::mem::take(documents));
+        installed.rendered.documents = last_of_each(installed.rendered.documents);
         Ok(installed)
     }
 
     fn source(&mut self, application: &Document, source: &Value) -> Result<Installed, Stop> {
         need_known(source, &["repoURL", "path", "directory"])?;
-        let given = |key| source.get(key).filter(|value| value.is_truthy());
-        if given("chart").is_some() {
+        if source.given("chart").is_some() {
             return self.chart_source(application, source, None);
         }
-        let Some(path) = given("path") else {
+        let Some(path) = source.given("path") else {
             // One that has only a `ref` lends its files to a chart.
-            return match given("ref") {
+            return match source.given("ref") {
                 Some(_) => Ok(Installed::default()),
                 None => Err(unread("a source of its has no `path` and no `chart`", source, "give it one").into()),
             };
         };
-        if let Some(url) = given("repoURL").filter(|url| url.as_key().starts_with("oci://")) {
+        if let Some(url) = source.given("repoURL").filter(|url| url.as_key().starts_with("oci://")) {
             return Err(unread("its source is an OCI artifact", url, CHECK_IT_THERE).into());
         }
-        let folder = self.folder(given("repoURL"), path)?;
+        let folder = self.folder(source.given("repoURL"), path)?;
         let disk = &self.sources.disk;
         if disk.names_in(&folder).iter().any(|name| name.to_string_lossy().starts_with(".argocd-source")) {
             return Err(unread("an `.argocd-source` file in its folder may change it", path, RENDER_FIRST).into());
         }
         // Argo CD drops the block of a tool if it sets nothing.
-        let names = |tool| given(tool).is_some_and(|block| block.entries().any(|entry| entry.value.is_truthy()));
+        let names = |tool| source.given(tool).is_some_and(|block| block.entries().any(|entry| entry.value.is_truthy()));
         if names("helm") || (!names("kustomize") && !names("directory") && disk.is_file(&folder.join("Chart.yaml"))) {
             return self.chart_source(application, source, Some(folder));
         }
@@ -82,11 +75,11 @@ impl Follower<'_> {
         }
         self.followed.folders.insert(disk.resolve(&folder));
         let Some(file) = kustomization_in(disk, &folder).filter(|_| !names("directory")) else {
-            return self.directory(&folder, given("directory"));
+            return self.directory(&folder, source.given("directory"));
         };
         self.followed.files.insert(disk.resolve(&file));
         let own = self.kustomize.read(self.sources, &file, Strictness::Strict);
-        let built = own.and_then(|own| self.build(&folder, &edited(own, given("kustomize"))?, false));
+        let built = own.and_then(|own| self.build(&folder, &edited(own, source.given("kustomize"))?, false));
         Ok(Rendered::or_refused(built)?.into())
     }
 }
@@ -105,7 +98,7 @@ fn last_of_each(documents: Vec<Document>) -> Vec<Document> {
 /// The folder's kustomization, with a source's `kustomize` options written into it.
 fn edited(mut kustomization: Value, options: Option<&Value>) -> Result<Value, Problem> {
     let Some(options) = options else { return Ok(kustomization) };
-    let given = |key| options.get(key).filter(|value| value.is_truthy()).cloned();
+    let given = |key| options.given(key).cloned();
     let mut added = mapping(
         ["namespace", "namePrefix", "nameSuffix", "patches", "components", "commonAnnotations"]
             .map(|key| (key, given(key))),
@@ -133,7 +126,9 @@ fn edited(mut kustomization: Value, options: Option<&Value>) -> Result<Value, Pr
                 kustomization.set(&[&key], list(kept.chain(items.iter()).cloned()));
             }
             Data::Map(pairs) => {
-                pairs.entries().for_each(|pair| kustomization.set(&[&key, &pair.key.as_key()], pair.value.clone()))
+                for pair in pairs.entries() {
+                    kustomization.set(&[&key, &pair.key.as_key()], pair.value.clone());
+                }
             }
             _ => kustomization.set(&[&key], entry.value.clone()),
         }
@@ -155,8 +150,7 @@ fn with_a_number(replicas: &Value) -> Value {
 /// `old=new:tag`, `name:tag` or `name@digest`, as an entry of `images`.
 fn image(written: &Value) -> Option<Value> {
     let (old, new) = written.as_str()?.split_once('=').unwrap_or(("", written.as_str()?));
-    let (rest, digest) = new.split_once('@').unwrap_or((new, ""));
-    let (name, tag) = rest.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((rest, ""));
+    let (name, tag, digest) = split_image(new);
     let parts =
         [("name", if old.is_empty() { name } else { old }), ("newName", name), ("newTag", tag), ("digest", digest)];
     Some(mapping(parts.map(|(key, text)| (key, (!text.is_empty()).then(|| Value::text(text, written.span))))))

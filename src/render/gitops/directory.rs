@@ -11,7 +11,7 @@ use crate::source::{Failure, Problem, Unknown, Value, Walk, yaml};
 
 impl Follower<'_> {
     pub(super) fn directory(&mut self, folder: &Path, options: Option<&Value>) -> Result<Installed, Stop> {
-        let option = |key| options?.get(key).filter(|value| value.is_truthy());
+        let option = |key| options?.given(key);
         let include = option("include").map(matcher).transpose()?;
         let exclude = option("exclude").map(matcher).transpose()?;
         let recurses = option("recurse").is_some();

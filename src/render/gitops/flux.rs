@@ -1,31 +1,26 @@
 //! A Kustomization of Flux into the objects that it applies.
 
-use std::path::{Path, PathBuf};
-
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use std::path::Path;
 
 use super::artifacts::{Subtree, subtree};
 use super::variables::Variables;
-use super::{Destination, Follower, Installed, Leader, Stop, need_known, substitution, unread};
+use super::{Destination, FollowedKind, Follower, Installed, Stop, incomplete, need_known, substitution};
 use crate::kube::Document;
 use crate::render::Rendered;
 use crate::render::kustomize::{Strictness, in_shape, kustomization_in};
-use crate::source::{Disk, Failure, Problem, Span, Unknown, Value, Walk, list, mapping, merged};
+use crate::source::{Failure, Problem, Span, Unknown, Value, list, mapping, merged};
 
 pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
-/// The files of YAML that Flux leaves out of every source.
-const LEFT_OUT: &str = ".git/ .github/ .circleci/ .travis.yml .gitlab-ci.yml appveyor.yml .drone.yml cloudbuild.yaml \
-    codeship-services.yml codeship-steps.yml .goreleaser.yml .sops.yaml .flux.yaml";
-
-/// What a Kustomization reads that has not been met. The one that lacks least is followed first.
+/// What an object reads that has not been met yet. The object that lacks least is followed first, by the order of these fields.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Lacks {
-    /// Its source and its values may come from any other.
+    /// A release's source and values may come from any other object, so it goes last.
     is_a_release: bool,
+    /// How many entries of `substituteFrom`.
     variables: usize,
-    /// Then what it lacks may come from the Kustomization that it waits for.
-    and_waits: bool,
+    /// The variables may then come from a Kustomization in its `dependsOn`.
+    variables_and_has_dependencies: bool,
     source: bool,
 }
 
@@ -36,23 +31,29 @@ pub fn destination(kustomization: &Document) -> Destination {
     Some(format!("{}/{name}", kustomization.namespace()).into())
 }
 
-fn holders_of_variables(spec: &Value) -> &[Value] {
+fn substitute_from(spec: &Value) -> &[Value] {
     spec.get("postBuild").map_or(&[], |post_build| post_build.list("substituteFrom"))
 }
 
 impl Follower<'_> {
     pub(super) fn lacks(&self, document: &Document, home: &Destination) -> Lacks {
-        if matches!(Leader::of(document), Some(Leader::HelmRelease | Leader::HelmChart)) {
+        if matches!(FollowedKind::of(document), Some(FollowedKind::HelmRelease | FollowedKind::HelmChart)) {
             return Lacks { is_a_release: true, ..Lacks::default() };
         }
-        let spec = document.value.get("spec").filter(|_| Leader::of(document) == Some(Leader::Kustomization));
+        let spec =
+            document.value.get("spec").filter(|_| FollowedKind::of(document) == Some(FollowedKind::Kustomization));
         let Some(spec) = spec else { return Lacks::default() };
-        let variables =
-            holders_of_variables(spec).iter().filter(|it| self.referred(document, home, it).is_none()).count();
+        let variables = substitute_from(spec).iter().filter(|it| self.referred(document, home, it).is_none()).count();
         let source = spec.get("sourceRef").is_some_and(|source| self.referred(document, home, source).is_none());
-        Lacks { is_a_release: false, variables, and_waits: variables > 0 && !spec.list("dependsOn").is_empty(), source }
+        Lacks {
+            is_a_release: false,
+            variables,
+            variables_and_has_dependencies: variables > 0 && !spec.list("dependsOn").is_empty(),
+            source,
+        }
     }
 
+    /// The object that a reference in `document` names, if it has been met.
     pub(super) fn referred(&self, document: &Document, home: &Destination, reference: &Value) -> Option<&Document> {
         let namespace = reference.get("namespace").and_then(Value::as_str).unwrap_or(document.namespace());
         self.find(home, reference.text_at(&["kind"]), namespace, reference.text_at(&["name"]))
@@ -63,7 +64,7 @@ impl Follower<'_> {
         need_known(spec, &["sourceRef", "path", "components"])?;
         let (reference, path) = self.source_of(document, home, spec)?;
         let source = self.referred(document, home, &reference).and_then(|source| source.value.get("spec")).cloned();
-        let of_source = |key| source.as_ref()?.get(key).filter(|value| value.is_truthy());
+        let of_source = |key| source.as_ref()?.given(key);
         let folder = self.folder(of_source("url"), &path)?;
         self.followed.folders.insert(self.sources.disk.resolve(&folder));
 
@@ -83,7 +84,7 @@ impl Follower<'_> {
     /// The reference to its GitRepository, and its path there. An artifact may be a part of one.
     fn source_of(&self, document: &Document, home: &Destination, spec: &Value) -> Result<(Value, Value), Unknown> {
         let Some(mut reference) = spec.get("sourceRef").cloned() else {
-            return Err(unread("it has no `sourceRef`", spec, "if it is a patch, name it in its kustomization"));
+            return Err(incomplete("it has no `sourceRef`", spec));
         };
         let mut path = spec.get("path").cloned().unwrap_or_else(|| Value::text("", spec.span.map(Span::start)));
         let of_artifact = |generator: &Document| {
@@ -119,7 +120,7 @@ impl Follower<'_> {
                 mapping([("resources", Some(list(names.map(|name| Value::text(&name.to_string_lossy(), at)))))])
             }
         };
-        let of_spec = |key, own| (key, spec.get(own).filter(|value| value.is_truthy()).cloned());
+        let of_spec = |key, own| (key, spec.given(own).cloned());
         let added = mapping([
             of_spec("namespace", "targetNamespace"),
             of_spec("namePrefix", "namePrefix"),
@@ -128,7 +129,7 @@ impl Follower<'_> {
             of_spec("components", "components"),
             of_spec("images", "images"),
         ]);
-        let skips_missing = spec.get("ignoreMissingComponents").is_some_and(Value::is_truthy);
+        let skips_missing = spec.is_on("ignoreMissingComponents");
         for entry in in_shape(&added, Strictness::Lenient)?.entries() {
             let key = entry.key.as_key();
             let mut value = entry.value.clone();
@@ -142,43 +143,6 @@ impl Follower<'_> {
         Ok(kustomization)
     }
 
-    /// By their paths from the folder. A subfolder that has a kustomization counts as a whole.
-    fn manifests_in(&mut self, folder: &Path, ignore: Option<&Value>) -> Vec<PathBuf> {
-        let disk = &self.sources.disk;
-        let real = disk.resolve(folder);
-        let mut ignores = vec![patterns(&self.repository.real, LEFT_OUT.split_whitespace())];
-        let above =
-            Vec::from_iter(real.ancestors().skip(1).take_while(|above| above.starts_with(&self.repository.real)));
-        let mut add_own = |folder: &Path, ignores: &mut Vec<Gitignore>| {
-            self.followed.files.insert(folder.join(".sourceignore"));
-            ignores.extend(source_ignore(disk, folder));
-        };
-        above.iter().rev().for_each(|folder| add_own(folder, &mut ignores));
-        let of_source = patterns(&self.repository.real, ignore.and_then(Value::as_str).unwrap_or_default().lines());
-
-        let mut found: Vec<PathBuf> = Vec::new();
-        for path in
-            disk.walk(&real, Walk { heeds_ignore_files: true, ..Walk::default() }, |name, _| name != ".git").flatten()
-        {
-            let Ok(name) = path.strip_prefix(&real) else { continue };
-            if found.last().is_some_and(|whole| name.starts_with(whole)) {
-                continue;
-            }
-            let is_a_folder = disk.is_folder(&path);
-            let is_wanted = if is_a_folder {
-                kustomization_in(disk, &path).is_some()
-            } else {
-                path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
-            };
-            if is_wanted && !is_ignored(ignores.iter().chain([&of_source]), &path, is_a_folder) {
-                found.push(name.to_owned());
-            } else if is_a_folder {
-                add_own(&path, &mut ignores);
-            }
-        }
-        found
-    }
-
     /// `postBuild`, and then `commonMetadata`.
     fn fill_in(
         &self,
@@ -189,7 +153,7 @@ impl Follower<'_> {
     ) -> Result<(), Failure> {
         if let Some(post_build) = spec.get("postBuild") {
             let mut variables = Variables::default();
-            for reference in holders_of_variables(spec) {
+            for reference in substitute_from(spec) {
                 // Once it has been applied, a Kustomization may read what it has made.
                 let is_it = |it: &&Document| {
                     (&*it.kind, it.name()) == (reference.text_at(&["kind"]), reference.text_at(&["name"]))
@@ -235,26 +199,4 @@ fn extended<'a>(own: &[Value], added: impl Iterator<Item = &'a Value>) -> Value 
         }
     }
     list(all)
-}
-
-/// The last list that has a word on it decides.
-fn is_ignored<'a>(lists: impl DoubleEndedIterator<Item = &'a Gitignore>, path: &Path, is_a_folder: bool) -> bool {
-    let above = lists.rev().filter(|list| path.starts_with(list.path()));
-    let mut verdicts = above.map(|list| list.matched_path_or_any_parents(path, is_a_folder));
-    verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
-}
-
-fn source_ignore(disk: &Disk, folder: &Path) -> Option<Gitignore> {
-    let path = folder.join(".sourceignore");
-    let file = disk.is_file(&path).then(|| disk.read(&path).ok())??;
-    Some(patterns(folder, file.text.lines()))
-}
-
-/// A line that is no pattern matches nothing, as in git.
-fn patterns<'a>(folder: &Path, lines: impl Iterator<Item = &'a str>) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in lines {
-        _ = builder.add_line(None, line);
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
 }

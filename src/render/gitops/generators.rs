@@ -10,7 +10,7 @@ impl Follower<'_> {
     pub(super) fn generate(&mut self, generator: &Value, syntax: Syntax) -> Result<Vec<Value>, Stop> {
         need_known(generator, &["git", "selector"])?;
         let mut all = if let Some(given) = generator.get("list") {
-            if let Some(text) = given.get("elementsYaml").filter(|text| text.is_truthy()) {
+            if let Some(text) = given.given("elementsYaml") {
                 return Err(not_generated("its `elementsYaml` is not read", text).into());
             }
             given.list("elements").iter().map(|element| in_syntax(element, syntax)).collect()
@@ -66,7 +66,7 @@ pub fn in_syntax(parameters: &Value, syntax: Syntax) -> Value {
         for (key, part) in value.entries().map(|it| (it.key.as_key().to_string(), &it.value)).chain(items) {
             flatten(part, &if name.is_empty() { key } else { format!("{name}.{key}") }, flat);
         }
-        if value.as_map().is_none() && value.as_list().is_none() {
+        if !value.is_collection() {
             flat.set(&[name], value.clone());
         }
     }

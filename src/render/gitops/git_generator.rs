@@ -41,8 +41,7 @@ impl Follower<'_> {
         if rules.is_empty() {
             return Ok(Vec::new());
         }
-        let (excluding, including): (Vec<_>, Vec<_>) =
-            rules.iter().partition(|rule| rule.get("exclude").is_some_and(Value::is_truthy));
+        let (excluding, including): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.is_on("exclude"));
         let (excluded, included) = (globs(&excluding, are_folders)?, globs(&including, are_folders)?);
         let (disk, root) = (&self.sources.disk, &self.repository.real);
         let walk = Walk { heeds_ignore_files: true, skips_hidden: are_folders, follows_links: false };
@@ -70,13 +69,11 @@ impl Follower<'_> {
         }
         self.followed.files.insert(real);
         let id = self.sources.read(&path)?;
-        let mut documents = Vec::new();
-        match yaml::each_object_as(yaml::Dialect::Lenient, self.sources, id, &mut |value| documents.push(value.clone()))
-        {
-            Ok(()) => {}
+        let documents = match yaml::documents_as(yaml::Dialect::Lenient, self.sources, id) {
+            Ok(documents) => documents,
             Err(Problem::Refused(_)) => return Err(unreadable()),
             Err(Problem::Failed(failure)) => return Err(failure.into()),
-        }
+        };
         let first = documents.into_iter().find(Value::is_truthy).unwrap_or_else(|| mapping([]));
         let all = first.items_or_itself();
         if all.iter().all(|it| it.as_map().is_some()) { Ok(all.to_vec()) } else { Err(unreadable()) }

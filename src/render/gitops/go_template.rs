@@ -17,7 +17,7 @@ pub fn evaluate(action: &str, parameters: &Value) -> Option<Value> {
         arguments.extend(piped);
         piped = Some(if arguments.is_empty() { operand(first, parameters)? } else { call(first, &arguments)? });
     }
-    piped.filter(|value| !value.is_null() && value.as_map().is_none() && value.as_list().is_none())
+    piped.filter(|value| !value.is_null() && !value.is_collection())
 }
 
 /// A field that is missing is null.

@@ -2,12 +2,16 @@
 
 mod application_set;
 mod argocd;
+mod argocd_helm;
 mod artifacts;
 mod directory;
 mod flux;
+mod flux_manifests;
 mod generators;
 mod git_generator;
 mod go_template;
+mod helm_chart;
+mod helm_release;
 mod releases;
 mod repository;
 pub mod substitution;
@@ -39,8 +43,9 @@ pub struct Followed {
     pub folders: HashSet<PathBuf>,
 }
 
+/// The kinds that install other objects.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Leader {
+enum FollowedKind {
     Kustomization,
     Application,
     ApplicationSet,
@@ -48,7 +53,7 @@ enum Leader {
     HelmChart,
 }
 
-impl Leader {
+impl FollowedKind {
     fn of(document: &Document) -> Option<Self> {
         match (document.group(), &*document.kind) {
             (flux::GROUP, "Kustomization") => Some(Self::Kustomization),
@@ -63,9 +68,13 @@ impl Leader {
     }
 }
 
-/// One that installs a chart does so only if charts are rendered.
+/// Whether the object is followed. One that installs a chart is only if charts are rendered.
 pub fn leads_further(document: &Document, has_helm: bool) -> bool {
-    Leader::of(document).is_some_and(|leader| has_helm || !matches!(leader, Leader::HelmRelease | Leader::HelmChart))
+    match FollowedKind::of(document) {
+        Some(FollowedKind::HelmRelease | FollowedKind::HelmChart) => has_helm,
+        Some(_) => true,
+        None => false,
+    }
 }
 
 /// A quick look, before the text is parsed.
@@ -84,20 +93,27 @@ pub fn follow(
 ) -> Result<Followed, Failure> {
     let has_helm = kustomize.helm.is_some();
     let repository = Repository::of(&sources.disk, near);
-    let (listed, followed, seen, waiting) = Default::default();
-    let mut follower = Follower { sources, kustomize, repository, listed, followed, seen, waiting, objects: 0 };
+    let mut follower = Follower {
+        sources,
+        kustomize,
+        repository,
+        listed: HashMap::default(),
+        followed: Followed::default(),
+        seen: HashMap::default(),
+        waiting: VecDeque::new(),
+        objects: 0,
+    };
     for document in given {
         follower.list(&None, document);
     }
-    // One that applies its own folder may patch the others there, so they are taken as it gives them.
-    let leaders = given.iter().filter(|document| leads_further(document, has_helm));
-    let (bootstraps, others): (Vec<&&Document>, Vec<_>) =
-        leaders.partition(|document| follower.applies_itself(document));
+    // A bootstrap applies its own folder and may patch the other objects there, so it is followed before them.
+    let to_follow = given.iter().copied().filter(|document| leads_further(document, has_helm));
+    let (bootstraps, others): (Vec<_>, Vec<_>) = to_follow.partition(|document| follower.applies_itself(document));
     for group in [bootstraps, others] {
-        for &document in group {
-            follower.wait_for(document.clone(), &None, 0)?;
+        for document in group {
+            follower.enqueue(document.clone(), &None, 0)?;
         }
-        while let Some(next) = follower.take_the_readiest() {
+        while let Some(next) = follower.take_next() {
             follower.follow(next)?;
         }
     }
@@ -131,7 +147,7 @@ struct Waiting {
 #[derive(Default)]
 struct Installed {
     rendered: Rendered,
-    /// Why that is not all.
+    /// Why it may install more.
     unread: Option<Unknown>,
 }
 
@@ -162,23 +178,25 @@ fn unread(reason: impl Into<String>, at: &Value, remedy: &str) -> Unknown {
     Unknown::new(reason, at.span.map(Span::start)).remedy(remedy)
 }
 
+/// For an object that lacks a field which it needs.
+fn incomplete(reason: &str, spec: &Value) -> Unknown {
+    unread(reason, spec, "if it is a patch, name it in its kustomization")
+}
+
 fn key(home: &Destination, kind: &str, namespace: &str, name: &str) -> Key {
     (home.clone(), kind.into(), namespace.into(), name.into())
 }
 
 /// An error says why the first unknown part of these fields is unknown.
 fn need_known(spec: &Value, fields: &[&str]) -> Result<(), Unknown> {
-    let mut found = None;
-    for field in fields.iter().filter_map(|field| spec.get(field)) {
-        field.any(&mut |part| {
-            found = found.take().or(part.known().err());
-            found.is_some()
-        });
+    match fields.iter().find_map(|field| spec.get(field)?.first_unknown()) {
+        Some(why) => Err(Unknown::clone(&why)),
+        None => Ok(()),
     }
-    found.map_or(Ok(()), |why| Err(Unknown::clone(&why)))
 }
 
 impl Follower<'_> {
+    /// Remembers an object that a later one may refer to.
     fn list(&mut self, home: &Destination, document: &Document) {
         if matches!(&*document.kind, "ConfigMap" | "Secret" | "HelmChartConfig")
             || document.group() == "source.toolkit.fluxcd.io"
@@ -186,16 +204,13 @@ impl Follower<'_> {
             self.listed.insert(key(home, &document.kind, document.namespace(), document.name()), document.clone());
         }
         // A generator is found by the names of the artifacts that it makes.
-        for artifact in document
-            .value
-            .get("spec")
-            .filter(|_| &*document.kind == "ArtifactGenerator")
-            .map_or(&[][..], |it| it.list("artifacts"))
+        if &*document.kind == "ArtifactGenerator"
+            && let Some(spec) = document.value.get("spec")
         {
-            self.listed.insert(
-                key(home, "ExternalArtifact", document.namespace(), artifact.text_at(&["name"])),
-                document.clone(),
-            );
+            for artifact in spec.list("artifacts") {
+                let key = key(home, "ExternalArtifact", document.namespace(), artifact.text_at(&["name"]));
+                self.listed.insert(key, document.clone());
+            }
         }
     }
 
@@ -213,13 +228,13 @@ impl Follower<'_> {
         path.is_some() && file.is_some_and(|file| disk.resolve(file).starts_with(disk.resolve(&folder)))
     }
 
-    fn wait_for(&mut self, document: Document, home: &Destination, depth: usize) -> Result<(), Failure> {
+    fn enqueue(&mut self, document: Document, home: &Destination, depth: usize) -> Result<(), Failure> {
         let name_at = document.value.at(&["metadata", "name"]).and_then(|name| name.span);
-        // One whose name is not known is the same as no other.
+        // An object whose name is not known gets a key of its own.
         let name = if document.name().is_empty() { self.seen.len().to_string() } else { document.name().to_owned() };
         let key = key(home, &document.kind, document.namespace(), &name);
         if let Some((first, its_depth)) = self.seen.get(&key) {
-            // One that is given may come again, as the bootstrap has patched it.
+            // An object of the first folder may come again, as the bootstrap has patched it.
             let place =
                 |object: &Value| object.span.map(|span| (self.sources[span.file].disk_id(), span.range().start));
             let is_itself = depth.min(*its_depth) == 0 && place(first) == place(&document.value);
@@ -244,7 +259,7 @@ impl Follower<'_> {
     }
 
     /// What a Kustomization reads may be installed by another, whatever their order in the files.
-    fn take_the_readiest(&mut self) -> Option<Waiting> {
+    fn take_next(&mut self) -> Option<Waiting> {
         let lacks = |waiting: &Waiting| self.lacks(&waiting.document, &waiting.home);
         let ready = self.waiting.iter().position(|waiting| lacks(waiting) == flux::Lacks::default());
         let position = ready.or_else(|| (0..self.waiting.len()).min_by_key(|&at| lacks(&self.waiting[at])))?;
@@ -252,34 +267,33 @@ impl Follower<'_> {
     }
 
     fn follow(&mut self, Waiting { mut document, home, depth }: Waiting) -> Result<(), Failure> {
-        let leader = Leader::of(&document);
-        let destination = match leader {
-            Some(Leader::Kustomization | Leader::HelmRelease) => flux::destination(&document),
-            Some(Leader::Application) => argocd::destination(&document),
+        let kind = FollowedKind::of(&document);
+        let destination = match kind {
+            Some(FollowedKind::Kustomization | FollowedKind::HelmRelease) => flux::destination(&document),
+            Some(FollowedKind::Application) => argocd::destination(&document),
             _ => None,
         };
         let destination = destination.or(home.clone());
         let mut installed = Installed::default();
-        installed.add(match (&document.unverified, leader) {
+        installed.add(match (&document.unverified, kind) {
             (Some(why), _) => Err(Unknown::clone(why).into()),
-            (None, Some(Leader::Kustomization)) => self.kustomization(&document, &home),
-            (None, Some(Leader::Application)) => self.application(&document),
-            (None, Some(Leader::HelmRelease)) => self.helm_release(&document, &home),
-            (None, Some(Leader::HelmChart)) => self.helm_chart(&document, &home),
+            (None, Some(FollowedKind::Kustomization)) => self.kustomization(&document, &home),
+            (None, Some(FollowedKind::Application)) => self.application(&document),
+            (None, Some(FollowedKind::HelmRelease)) => self.helm_release(&document, &home),
+            (None, Some(FollowedKind::HelmChart)) => self.helm_chart(&document, &home),
             (None, _) => self.application_set(&document),
         })?;
         let Installed { mut rendered, unread } = installed;
-        self.followed
-            .files
-            .extend(rendered.renders.iter().flat_map(|it| it.files()).map(|path| self.sources.disk.resolve(&path)));
+        for path in rendered.renders.iter().flat_map(|render| render.files()) {
+            self.followed.files.insert(self.sources.disk.resolve(&path));
+        }
         self.count(rendered.documents.len(), &document.value)?;
         for installed in &rendered.documents {
             self.list(&destination, installed);
         }
-        for inner in Vec::from_iter(
-            rendered.documents.extract_if(.., |installed| leads_further(installed, self.kustomize.helm.is_some())),
-        ) {
-            self.wait_for(inner, &destination, depth + 1)?;
+        let has_helm = self.kustomize.helm.is_some();
+        for inner in rendered.documents.extract_if(.., |installed| leads_further(installed, has_helm)) {
+            self.enqueue(inner, &destination, depth + 1)?;
         }
         rendered.omissions.is_partial |= unread.is_some();
         document.is_followed = unread.is_none();

@@ -23,7 +23,7 @@ pub fn fill_in(sources: &Sources, document: &mut Document, variables: &Variables
     if filled.known().is_err() {
         filled = document.value.clone();
     }
-    // It still needs something to be called by.
+    // An object needs a kind and a name, so those that are unknown stay as they are written.
     for path in [&["apiVersion"][..], &["kind"], &["metadata"], &["metadata", "name"], &["metadata", "namespace"]] {
         if let (Some(Err(why)), Some(written)) = (filled.at(path).map(Value::known), document.value.at(path)) {
             unverified.get_or_insert(why);
@@ -128,9 +128,10 @@ impl Filler<'_> {
         let argument = || self.expand(&rest[operator.len()..], at, depth + 1);
         let value = self.variables.get(name)?;
         if matches!(operator, ":=" | ":-" | "=") {
-            return value
-                .filter(|(text, _)| !text.is_empty())
-                .map_or_else(argument, |(text, value_at)| Ok(Filled { text, value_at }));
+            return match value {
+                Some((text, value_at)) if !text.is_empty() => Ok(Filled { text, value_at }),
+                _ => argument(),
+            };
         }
         let Some((text, value_at)) = value else {
             let why = Unknown::new(

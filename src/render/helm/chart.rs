@@ -7,10 +7,10 @@ use std::path::{Component, Path, PathBuf};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use flate2::read::GzDecoder;
-use ignore::gitignore::GitignoreBuilder;
 use sha2::{Digest, Sha256};
 
 use super::{Helm, Stop, is_archive, values};
+use crate::render::ignore_rules;
 use crate::render::remote::RemoteChart;
 use crate::source::{Disk, FileId, FileKind, SourceFile, Sources, Span, Unknown, Value, Walk, limits, own_files, yaml};
 
@@ -35,7 +35,7 @@ pub struct File {
 
 type Files = BTreeMap<PathBuf, File>;
 
-struct Reading<'a> {
+struct Loader<'a> {
     disk: &'a Disk,
     helm: &'a Helm,
     at: Option<Span>,
@@ -44,7 +44,7 @@ struct Reading<'a> {
 }
 
 impl File {
-    /// As a file that no fix may change.
+    /// Adds it as a file that no fix may change.
     pub fn add_to(&self, sources: &mut Sources) -> FileId {
         sources.add(SourceFile::new(self.shown.display().to_string(), &self.content, FileKind::Packed))
     }
@@ -52,21 +52,21 @@ impl File {
 
 impl Chart {
     pub fn read(disk: &Disk, path: &Path, helm: &Helm, at: Option<Span>) -> Result<Self, Stop> {
-        let mut reading = Reading::new(disk, helm, at);
-        let files = reading.files_of(path)?;
-        Self::of(reading, files)
+        let mut loader = Loader::new(disk, helm, at);
+        let files = loader.files_of(path)?;
+        Self::of(loader, files)
     }
 
     pub fn decode(disk: &Disk, archive: &Value, helm: &Helm, at: Option<Span>) -> Result<Self, Stop> {
-        let mut reading = Reading::new(disk, helm, at);
+        let mut loader = Loader::new(disk, helm, at);
         let bytes = BASE64_STANDARD.decode(archive.as_key().replace(char::is_whitespace, "")).unwrap_or_default();
-        let files = reading.of_archive(&bytes, Path::new("chartContent"))?;
-        Self::of(reading, files)
+        let files = loader.of_archive(&bytes, Path::new("chartContent"))?;
+        Self::of(loader, files)
     }
 
-    fn of(mut reading: Reading, files: Files) -> Result<Self, Stop> {
-        reading.add(files, Path::new(""), &[Vec::new()])?;
-        let mut chart = reading.chart;
+    fn of(mut loader: Loader, files: Files) -> Result<Self, Stop> {
+        loader.add(files, Path::new(""), &[Vec::new()])?;
+        let mut chart = loader.chart;
         let mut digest = Sha256::new();
         for (path, file) in &chart.files {
             digest.update(format!("{} {}\0", path.display(), file.content.len()));
@@ -81,7 +81,7 @@ impl Chart {
         self.digest += " without defaults";
     }
 
-    /// Those of the chart or the dependency in `folder`.
+    /// The `values.yaml` of the chart or the dependency in `folder`.
     pub fn defaults(&self, sources: &mut Sources, folder: &Path) -> Value {
         let file = self.open(sources, &folder.join("values.yaml"));
         file.and_then(|file| values::of_source(sources, file).ok()).unwrap_or_else(values::none)
@@ -104,17 +104,15 @@ impl Chart {
 fn parsed(files: &Files, name: &str) -> Option<Value> {
     let mut sources = Sources::default();
     let file = sources.add(SourceFile::new("", &files.get(Path::new(name))?.content, FileKind::Plain));
-    let mut first = None;
-    yaml::each_object_as(yaml::Dialect::Lenient, &sources, file, &mut |it| _ = first.get_or_insert(it.clone())).ok()?;
-    first
+    yaml::documents_as(yaml::Dialect::Lenient, &sources, file).ok()?.into_iter().next()
 }
 
 /// The names under which a parent installs a chart. If it has several versions of it, those of this one.
-fn aliases<'a>(about: &'a Value, dependencies: &'a [Value]) -> Vec<&'a str> {
-    let name = about.text_at(&["name"]);
+fn aliases<'a>(metadata: &'a Value, dependencies: &'a [Value]) -> Vec<&'a str> {
+    let name = metadata.text_at(&["name"]);
     let mut own = Vec::from_iter(dependencies.iter().filter(|it| it.text_at(&["name"]) == name));
-    if own.iter().any(|it| it.scalar("version") == about.scalar("version")) {
-        own.retain(|it| it.scalar("version") == about.scalar("version"));
+    if own.iter().any(|it| it.scalar("version") == metadata.scalar("version")) {
+        own.retain(|it| it.scalar("version") == metadata.scalar("version"));
     }
     if own.is_empty() {
         return vec![name];
@@ -122,7 +120,7 @@ fn aliases<'a>(about: &'a Value, dependencies: &'a [Value]) -> Vec<&'a str> {
     own.iter().map(|it| it.get("alias").and_then(Value::as_str).unwrap_or(name)).collect()
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Loader<'a> {
     fn new(disk: &'a Disk, helm: &'a Helm, at: Option<Span>) -> Self {
         Self { disk, helm, at, bytes_left: limits::CHART_BYTES, chart: Chart::default() }
     }
@@ -150,11 +148,8 @@ impl<'a> Reading<'a> {
     fn of_folder(&mut self, folder: &Path) -> Result<Files, Stop> {
         let (disk, top) = (self.disk, Path::new(".").join(folder));
         let real = disk.resolve(folder);
-        let mut ignored = GitignoreBuilder::new("");
-        for line in disk.read(&folder.join(".helmignore")).iter().flat_map(|file| file.text.lines()) {
-            _ = ignored.add_line(None, line);
-        }
-        let ignored = ignored.build().ok();
+        let helmignore = disk.read(&folder.join(".helmignore")).map(|file| file.text).unwrap_or_default();
+        let ignored = ignore_rules(Path::new(""), helmignore.lines());
         // In CI the cache may be inside a chart that is the whole repository.
         let cache = self.helm.cache.folder.as_ref().map(|cache| disk.resolve(cache));
         let cache = cache.as_ref().and_then(|cache| cache.strip_prefix(&real).ok());
@@ -165,7 +160,7 @@ impl<'a> Reading<'a> {
             let name = path.strip_prefix(&top).unwrap_or(&path);
             let size = disk.size(&path);
             if cache.is_some_and(|cache| name.starts_with(cache))
-                || ignored.as_ref().is_some_and(|it| it.matched_path_or_any_parents(name, size.is_none()).is_ignore())
+                || ignored.matched_path_or_any_parents(name, size.is_none()).is_ignore()
             {
                 continue;
             }
@@ -215,22 +210,22 @@ impl<'a> Reading<'a> {
     fn add(&mut self, mut files: Files, place: &Path, keys: &[Vec<String>]) -> Result<(), Stop> {
         let is_too_deep = keys[0].len() > DEEPEST_DEPENDENCY;
         self.spend(512 * keys.len() as u64)?;
-        let Some(about) = parsed(&files, "Chart.yaml").filter(|_| !is_too_deep) else {
+        let Some(metadata) = parsed(&files, "Chart.yaml").filter(|_| !is_too_deep) else {
             let fault = if is_too_deep { "depends on itself" } else { "has no Chart.yaml that can be read" };
             return Err(self.unread(format!("its chart {fault}"), "mend the chart"));
         };
         if keys[0].is_empty() {
-            self.chart.name = about.text_at(&["name"]).to_owned();
+            self.chart.name = metadata.text_at(&["name"]).to_owned();
         }
         let older = parsed(&files, "requirements.yaml");
-        let dependencies = older.as_ref().unwrap_or(&about).list("dependencies");
-        let inner = self.inner_charts(&mut files, dependencies)?;
+        let dependencies = older.as_ref().unwrap_or(&metadata).list("dependencies");
+        let inner = self.subcharts(&mut files, dependencies)?;
         self.chart.parts.extend(keys.iter().map(|keys| (place.to_owned(), keys.clone())));
         self.chart.files.extend(files.into_iter().map(|(path, file)| (place.join(path), file)));
         for (number, files) in inner.into_iter().enumerate() {
-            let Some(about) = parsed(&files, "Chart.yaml") else { continue };
+            let Some(metadata) = parsed(&files, "Chart.yaml") else { continue };
             let mut inner_keys = Vec::new();
-            for alias in aliases(&about, dependencies) {
+            for alias in aliases(&metadata, dependencies) {
                 inner_keys.extend(keys.iter().map(|keys| [&keys[..], &[alias.to_owned()]].concat()));
             }
             // A chart's name is its author's text, and so no name for a folder.
@@ -239,8 +234,8 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    /// Takes those of `charts/` out of the files, and adds the dependencies that it lacks.
-    fn inner_charts(&mut self, files: &mut Files, dependencies: &[Value]) -> Result<Vec<Files>, Stop> {
+    /// Takes the charts in `charts/` out of the files, and adds the dependencies that it lacks.
+    fn subcharts(&mut self, files: &mut Files, dependencies: &[Value]) -> Result<Vec<Files>, Stop> {
         let mut by_place = BTreeMap::<_, Files>::new();
         for (path, file) in files.extract_if(.., |path, _| path.starts_with("charts")) {
             let place: PathBuf = path.components().take(2).collect();
@@ -278,7 +273,7 @@ impl<'a> Reading<'a> {
         first_lack.map_or(Ok(inner), Err)
     }
 
-    /// One that `charts/` lacks.
+    /// A dependency that `charts/` lacks.
     fn dependency(&mut self, remote: &RemoteChart, owner: &File) -> Result<Files, Stop> {
         let RemoteChart { name, repository, .. } = remote;
         if let Some(relative) = repository.strip_prefix("file://") {

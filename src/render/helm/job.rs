@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::chart::Chart;
 use super::program::{End, Program};
-use super::{Capabilities, Release, output, values};
+use super::{Capabilities, Release, pruning, unknowns};
 use crate::render::remote::Cache;
 use crate::source::{Text, Unknown, Value, limits};
 
@@ -52,15 +52,15 @@ impl Job {
             capabilities: release.capabilities.clone(),
             chart,
             namespace: release.namespace.clone(),
-            values: values::as_json(values),
+            values: unknowns::as_json(values),
             keeps_all: keeps_all || release.is_patched || values.has_a_secret(),
-            secrets: values::secrets(values, true),
+            secrets: unknowns::secrets(values, true),
         }
     }
 
     /// The same release with other values, to see what they change.
     pub fn with(&self, values: &Value) -> Self {
-        Self { values: values::as_json(values), ..self.clone() }
+        Self { values: unknowns::as_json(values), ..self.clone() }
     }
 
     pub fn digest(&self) -> String {
@@ -95,8 +95,10 @@ impl Job {
             Unknown::new(format!("helm could not be run: {error}"), None).remedy("name another with --helm-command")
         };
         let text = self.template(&program, kube_version).map_err(cannot_run)??;
-        let Some(pruned) = (!self.keeps_all).then(|| output::pruned(&text)).flatten() else { return Ok(text.into()) };
-        if values::without_secrets(pruned.clone(), &self.secrets) != pruned {
+        let pruned = if self.keeps_all { None } else { pruning::pruned(&text) };
+        let Some(pruned) = pruned else { return Ok(text.into()) };
+        // A render that shows a secret stays out of the cache.
+        if unknowns::without_secrets(pruned.clone(), &self.secrets) != pruned {
             return Ok(pruned.into());
         }
         let helm_version = program.version_behind_a_wrapper();
@@ -126,7 +128,7 @@ impl Job {
         Ok(match program.run(arguments, self.values.clone())? {
             End::Printed(text) => Ok(text),
             End::Complained(words) => {
-                Err(refusal(&values::without_secrets(words.replace(&chart, &self.chart.name), &self.secrets)))
+                Err(refusal(&unknowns::without_secrets(words.replace(&chart, &self.chart.name), &self.secrets)))
             }
             End::PastTheLimit => {
                 let (seconds, size) = (limits::HELM_SECONDS, limits::FILE_BYTES >> 20);

@@ -1,12 +1,16 @@
 //! Charts into documents, by the real helm. Nothing here runs unless the command line asks.
 
 mod chart;
-mod idle_keys;
+mod ignored_keys;
 mod job;
 mod lookups;
+mod markers;
 mod output;
 mod program;
+mod pruning;
+mod render;
 mod trace;
+mod unknowns;
 pub mod values;
 
 use std::collections::HashMap;
@@ -15,11 +19,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use chart::Chart;
 use job::{Job, Outcome, Stored};
-pub use trace::Render;
+pub use render::Render;
 
 use super::Rendered;
 use super::remote::{Cache, RemoteChart};
-use crate::source::{Disk, Failure, FileId, Sources, Span, Unknown, Value, parallel};
+use crate::source::{Disk, Failure, FileId, Problem, Sources, Span, Unknown, Value, parallel};
 
 /// How to render, for one target's request.
 pub struct Helm {
@@ -128,6 +132,17 @@ impl From<Unknown> for Stop {
 impl From<Failure> for Stop {
     fn from(failure: Failure) -> Self {
         Self::Failed(failure)
+    }
+}
+
+impl From<Problem> for Stop {
+    fn from(problem: Problem) -> Self {
+        match problem {
+            Problem::Refused(it) => {
+                Unknown::new(format!("its values cannot be read: {}", it.message), Some(it.span)).into()
+            }
+            Problem::Failed(failure) => failure.into(),
+        }
     }
 }
 
@@ -252,19 +267,19 @@ impl Helm {
             Defaults::OverTheFirst => layers.insert(layers.len().min(1), chart.defaults(sources, Path::new(""))),
         }
         let values = layers.iter().fold(values::none(), |all, later| values::merged(&all, later));
-        values::need_known_switches(&values)?;
+        unknowns::need_known_switches(&values)?;
         let job = Job::new(Arc::new(chart), release, &values, self.keeps_all);
         let (outcome, trials) = (self.outcome(&job), self.trials(&job, &values));
         let without_secrets =
-            values.has_a_secret().then(|| self.outcome(&job.with(&values::with_secrets_unknown(&values))));
+            values.has_a_secret().then(|| self.outcome(&job.with(&unknowns::with_secrets_unknown(&values))));
         let text = match outcome {
             Some(Ok(text)) => text,
             Some(Err(why)) => return Err(Unknown { span: release.at, ..why }.into()),
             // This stands only if the last of the searches has still had to defer it.
             None => return Err(Unknown::new("its charts lead to ever more charts", release.at).into()),
         };
-        if let Some(why) = values::first_unknown(&values)
-            && trials.iter().any(|other| !output::have_the_same_pods(&text, other))
+        if let Some(why) = values.first_unknown()
+            && trials.iter().any(|other| !pruning::have_the_same_pods(&text, other))
         {
             return Err(Unknown::clone(&why).into());
         }
@@ -276,10 +291,10 @@ impl Helm {
 
     /// A template may test an unknown value, or count with it, and leave no trace. So nothing and a number are tried too.
     fn trials(&self, job: &Job, values: &Value) -> Vec<Arc<str>> {
-        if values::first_unknown(values).is_none() {
+        if values.first_unknown().is_none() {
             return Vec::new();
         }
-        let outcomes = ["", "7"].map(|text| self.outcome(&job.with(&values::with_stand_in(values, text))));
+        let outcomes = ["", "7"].map(|text| self.outcome(&job.with(&unknowns::with_stand_in(values, text))));
         outcomes.into_iter().flatten().flatten().collect()
     }
 }

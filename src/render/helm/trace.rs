@@ -1,40 +1,17 @@
 //! Moves a finding from what a chart renders to the line that gave it: in the user's values, a default, or the template.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::job::Job;
-use super::lookups::Lookups;
-use super::output::{self, Printed};
+use super::markers::{can_be_marked, marked};
+use super::output::Printed;
+use super::render::Render;
 use super::values::{self, Keys};
-use super::{Helm, Release, Source, Stop};
-use crate::kube::Document;
 use crate::model::{Change, Finding, Place, Rule};
-use crate::source::{Data, FileId, FileKind, Problem, SourceFile, Sources, Span, Text, Unknown, Value};
+use crate::source::{Data, FileKind, Sources, Span, Text, Value};
 
 /// Past this many renders for one release, a field is shown in its template.
 const MOST_RENDERS: usize = 40;
-
-/// A release that has been rendered.
-pub struct Render {
-    helm: Arc<Helm>,
-    pub(super) job: Job,
-    /// The user's.
-    pub(super) values: Value,
-    /// None for a remote chart, whose copy is not the user's to change.
-    folder: Option<PathBuf>,
-    /// Where the chart is named.
-    at: Option<Span>,
-    file: FileId,
-    pub(super) printed: Vec<Printed>,
-}
-
-impl std::fmt::Debug for Render {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(&self.job.name)
-    }
-}
 
 /// A value in one of the printed objects.
 struct Field {
@@ -58,6 +35,7 @@ impl Origin {
     }
 }
 
+/// Each entry or item: its key or position, its place, and its value.
 fn parts(value: &Value) -> impl Iterator<Item = (Text, Option<Span>, &Value)> {
     let items = value
         .as_list()
@@ -71,131 +49,18 @@ fn parts(value: &Value) -> impl Iterator<Item = (Text, Option<Span>, &Value)> {
 /// Whether a value goes into a field of another name too.
 fn lands_elsewhere(marker: &str, field: &Field, rendered: &[Printed]) -> bool {
     let has_it = |(step, _, part): (Text, Option<Span>, &Value)| {
-        is_a_scalar(part) && part.as_key().contains(marker) && Some(&step) != field.path.last()
+        can_be_marked(part) && part.as_key().contains(marker) && Some(&step) != field.path.last()
     };
     rendered.iter().any(|it| it.document.value.any(&mut |value| parts(value).any(has_it)))
 }
 
-fn is_a_scalar(value: &Value) -> bool {
-    matches!(value.data, Data::Text(_) | Data::Int(_) | Data::Float(_))
-}
-
-/// Gives each chosen scalar a marker of its own, of a like type. `places` gets where each marker's value is written.
-pub(super) fn marked(
-    value: &Value,
-    is_chosen: &dyn Fn(&Value) -> bool,
-    places: &mut Vec<(Text, Option<Span>)>,
-) -> Value {
-    let mut marked = value.clone();
-    for item in marked.items_mut() {
-        *item = self::marked(item, is_chosen, places);
-    }
-    for entry in value.entries() {
-        marked.set(&[&entry.key.as_key()], self::marked(&entry.value, is_chosen, places));
-    }
-    if is_a_scalar(value) && is_chosen(value) {
-        let number = 7001 + places.len() as i128;
-        marked.data = match value.as_str() {
-            None => Data::Int(number),
-            Some(text) if text.starts_with(|first: char| first.is_ascii_digit()) => Data::Text(
-                format!("{number}{}", text.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.')).into(),
-            ),
-            Some(_) => Data::Text(format!("nf{number}").into()),
-        };
-        places.push((number.to_string().into(), value.span));
-    }
-    marked
-}
-
 impl Render {
-    pub(super) fn new(
-        sources: &mut Sources,
-        helm: Arc<Helm>,
-        job: Job,
-        values: Value,
-        release: &Release,
-        text: &str,
-    ) -> Result<Self, Stop> {
-        let file =
-            sources.add(SourceFile::new(format!("what {} renders", job.chart.name), text.as_bytes(), FileKind::Filled));
-        let printed = output::parse(sources, file).map_err(|problem| match problem {
-            Problem::Refused(refusal) => {
-                Stop::Unread(Unknown::new(format!("what its chart renders is refused: {}", refusal.message), None))
-            }
-            Problem::Failed(failure) => Stop::Failed(failure),
-        })?;
-        let folder = if let Source::Local(path) = &release.source { Some(path.clone()) } else { None };
-        Ok(Self { helm, job, values, folder, at: release.at, file, printed })
-    }
-
-    /// `without_secrets` is the render with a stand-in for each value from a Secret. What that has too is no secret.
-    pub(super) fn documents(&self, without_secrets: &str) -> Vec<Document> {
-        let mut public = HashSet::new();
-        for printed in output::parse_apart(without_secrets).unwrap_or_default() {
-            printed.document.value.any(&mut |part| {
-                public.extend(part.as_str().map(str::to_owned));
-                false
-            });
-        }
-        let lookups = Lookups::of(&self.job.chart);
-        let mut documents = Vec::new();
-        for Printed { template, document } in &self.printed {
-            let mut document =
-                Document { value: values::with_unknowns(&document.value, &self.values, &public), ..document.clone() };
-            let source = self.path_of(template).and_then(|path| self.job.chart.files.get(&path));
-            if source.is_some_and(|file| lookups.are_in(&String::from_utf8_lossy(&file.content))) {
-                let why = Unknown::new(
-                    "its template asks the cluster something with `lookup`",
-                    document.value.get("kind").and_then(|it| it.span),
-                );
-                document.unverified = Some(why.remedy("pipe in what `helm template --dry-run=server` prints").into());
-            }
-            documents.push(document);
-        }
-        documents
-    }
-
-    /// The real files that it was made of.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let of_archive =
-            |path: &PathBuf| path.ancestors().filter(|above| super::is_archive(above)).last().map(PathBuf::from);
-        self.job
-            .chart
-            .files
-            .values()
-            .filter_map(move |file| if file.is_packed { of_archive(&file.shown) } else { Some(file.shown.clone()) })
-    }
-
-    /// helm names a dependency's folder by its alias.
-    fn path_of(&self, template: &str) -> Option<PathBuf> {
-        let (owners, name) = template.split_once("/templates/")?;
-        let keys: Vec<_> = owners.split("/charts/").skip(1).collect();
-        let (folder, _) = self.job.chart.parts.iter().find(|(_, its)| *its == keys)?;
-        Some(folder.join("templates").join(name))
-    }
-
-    /// Those of the chart and its dependencies, of which a parent's win.
-    pub(super) fn defaults(&self, sources: &mut Sources) -> Value {
-        let mut all = values::none();
-        for (folder, keys) in self.job.chart.parts.iter().rev() {
-            let mut placed = values::none();
-            placed.set(&Vec::from_iter(keys.iter().map(String::as_str)), self.job.chart.defaults(sources, folder));
-            all = values::merged(&all, &placed);
-        }
-        all
-    }
-
-    /// None if helm refuses these values.
-    pub(super) fn with(&self, values: &Value) -> Option<Vec<Printed>> {
-        output::parse_apart(&self.helm.outcome(&self.job.with(values))?.ok()?)
-    }
-
-    /// Also warns of the user's placement keys that change nothing.
+    /// Moves each finding out of helm's output, and warns of the user's placement keys that change nothing.
     pub fn point_at_the_values(&self, sources: &mut Sources, findings: &mut Vec<Finding>) {
         let has_failed = |finding: &Finding| finding.is_error() && !self.spans_of(finding).is_empty();
-        let idle = self.idle_keys(sources, findings.iter().any(has_failed));
+        let ignored = self.ignored_keys(sources, findings.iter().any(has_failed));
         for finding in findings.iter_mut().filter(|finding| has_failed(finding)) {
-            let keys = idle.iter().filter_map(Finding::span);
+            let keys = ignored.iter().filter_map(Finding::span);
             finding.places.extend(keys.map(|key| Place::new(key, "the chart does not read this key")));
         }
         let faults = findings.iter().filter(|finding| finding.rule != Rule::Unverified);
@@ -210,16 +75,16 @@ impl Render {
                 finding.places.extend(self.at.map(|at| Place::new(at, "this installs the chart")));
             }
         }
-        findings.extend(idle);
+        findings.extend(ignored);
     }
 
-    /// Those of its places that are worth a render.
+    /// The finding's places in helm's output. A minor one is not worth a render.
     fn spans_of(&self, finding: &Finding) -> Vec<Span> {
         let drawn = finding.places.iter().filter(|place| !place.is_minor);
         drawn.map(|place| place.span).filter(|span| span.file == self.file).collect()
     }
 
-    /// What no value gave is in its template.
+    /// Where a place comes from. A field that no value gave comes from its template.
     fn origin(&self, sources: &mut Sources, known: &mut HashMap<Span, Origin>, span: Span) -> Option<Origin> {
         if span.file != self.file {
             return Some(Origin { span, is_verbatim: true });
@@ -272,40 +137,41 @@ impl Render {
         field.path.iter().try_fold(&object.document.value, step)
     }
 
+    /// The value that gave the field at each place, where one can be found.
     fn origins(&self, sources: &mut Sources, spans: &[Span]) -> HashMap<Span, Origin> {
         let fields: Vec<_> = spans.iter().filter_map(|&span| Some((span, self.field_at(span)?))).collect();
         if fields.is_empty() {
             return HashMap::new();
         }
-        // Mark: each value that has the text of a field gets a marker, and the one that lands in the field is its own.
+        // Each value that has the text of a field gets a marker, and the one that lands in the field is its own.
         let has_a_fields_text =
             |value: &Value| fields.iter().any(|(_, field)| field.value.as_key().eq_ignore_ascii_case(&value.as_key()));
         let all = values::merged(&self.defaults(sources), &self.values);
-        let (mut with_markers, mut places) = (self.values.clone(), Vec::new());
-        for (keys, leaf) in
-            values::leaves(&all).into_iter().filter(|(_, leaf)| leaf.any(&mut |part| has_a_fields_text(part)))
-        {
-            with_markers.set(&values::as_path(&keys), marked(leaf, &has_a_fields_text, &mut places));
+        let (mut with_markers, mut markers) = (self.values.clone(), Vec::new());
+        for (keys, leaf) in values::leaves(&all) {
+            if leaf.any(&mut |part| has_a_fields_text(part)) {
+                with_markers.set(&values::as_path(&keys), marked(leaf, &has_a_fields_text, &mut markers));
+            }
         }
-        let rendered = if places.is_empty() { None } else { self.with(&with_markers) };
+        let rendered = if markers.is_empty() { Vec::new() } else { self.with(&with_markers).unwrap_or_default() };
 
         let mut origins = HashMap::new();
         let mut renders_left = MOST_RENDERS;
         for (span, field) in &fields {
-            let landed = rendered.as_ref().and_then(|rendered| self.field_in(rendered, field)).map(Value::as_key);
-            let marker = landed.and_then(|text| places.iter().find(|(marker, _)| text.contains(&**marker)));
-            let marked_at = marker.and_then(|(_, span)| *span);
+            let landed = self.field_in(&rendered, field).map(Value::as_key);
+            let marker = landed.and_then(|text| markers.iter().find(|marker| text.contains(&marker.text)));
+            let marked_at = marker.and_then(|marker| marker.span);
             let is_the_users = marked_at.is_some() && self.values.any(&mut |part| part.span == marked_at);
-            let is_shared =
-                marker.zip(rendered.as_ref()).is_some_and(|((marker, _), all)| lands_elsewhere(marker, field, all));
-            let can_be_fixed = |span| !is_shared && (is_the_users || self.is_in_its_folder(sources, span));
-            let verbatim = marked_at.map(|span| Origin { span, is_verbatim: can_be_fixed(span) });
-            let switch = if is_the_users { None } else { self.switch_of(field, &mut renders_left) };
-            let mut origin = switch.map(Origin::near).or(verbatim);
-            if origin.is_none() {
-                origin = self.namesake_of(field, &all, &mut renders_left).map(Origin::near);
+            // A default that lands in the field is to blame only if none of the user's values has switched it on.
+            if !is_the_users && let Some(switch) = self.find_by_bisection(field, &mut renders_left) {
+                origins.insert(*span, Origin::near(switch));
+            } else if let (Some(marker), Some(marked_at)) = (marker, marked_at) {
+                let is_verbatim = !lands_elsewhere(&marker.text, field, &rendered)
+                    && (is_the_users || self.is_in_its_folder(sources, marked_at));
+                origins.insert(*span, Origin { span: marked_at, is_verbatim });
+            } else if let Some(removed) = self.find_by_removal(field, &all, &mut renders_left) {
+                origins.insert(*span, Origin::near(removed));
             }
-            origins.extend(origin.map(|origin| (*span, origin)));
         }
         origins
     }
@@ -319,8 +185,8 @@ impl Render {
             .is_some_and(|(file, folder)| real(file).starts_with(real(folder)))
     }
 
-    /// Halve: the one of the user's values that, with those before it, makes the field what it is.
-    fn switch_of(&self, field: &Field, renders_left: &mut usize) -> Option<Span> {
+    /// The one of the user's values that, with those before it, makes the field what it is.
+    fn find_by_bisection(&self, field: &Field, renders_left: &mut usize) -> Option<Span> {
         let leaves = values::leaves(&self.values);
         let mut is_made_by_the_first = |count: usize| {
             *renders_left = renders_left.checked_sub(1)?;
@@ -342,8 +208,8 @@ impl Render {
         leaves[too_few].1.span
     }
 
-    /// A value that can carry no marker, such as `true` or `{}`: one of the field's name, without which it changes.
-    fn namesake_of(&self, field: &Field, all: &Value, renders_left: &mut usize) -> Option<Span> {
+    /// For a value that can carry no marker, such as `true`: one with the field's name, without which the field changes.
+    fn find_by_removal(&self, field: &Field, all: &Value, renders_left: &mut usize) -> Option<Span> {
         for (keys, leaf) in values::leaves(all) {
             if keys.last() == field.path.last() && leaf.is_same_as(&field.value) {
                 *renders_left = renders_left.checked_sub(1)?;

@@ -95,7 +95,7 @@ impl<'a> Builder<'a> {
             self.keep_within_limits(gathered, entry)?;
             counts.push(gathered.resources.len());
         }
-        let Some((earlier, later)) = gathered.twins() else { return Ok(()) };
+        let Some((earlier, later)) = gathered.first_duplicate() else { return Ok(()) };
         let Some(entry) = entries.get(counts.partition_point(|&count| count <= later)) else { return Ok(()) };
         let first = gathered.resources[earlier].value.at(&["metadata", "name"]).and_then(|name| name.span);
         let place = first.map(|span| format!(" at {}", self.loader.sources.address(span))).unwrap_or_default();
@@ -158,7 +158,7 @@ impl<'a> Builder<'a> {
             if self.loader.find(folder, entry, entry.as_str().unwrap_or_default(), gathered)?.is_some() {
                 return Err(entry.refusal("a component must be a folder").help("list a file under `resources`").into());
             }
-            gathered.doubt(entry, "a component that is not read", |_| true);
+            gathered.mark_unverified(entry, "a component that is not read", |_| true);
             return Ok(());
         };
         let component = self.loader.cache.read(self.loader.sources, &path, Strictness::Strict)?;

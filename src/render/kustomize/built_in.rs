@@ -23,7 +23,7 @@ const SETTINGS: Shape = Shape::Fields(&[
     ("options", Shape::Any),
 ]);
 
-/// None for a plugin.
+/// The settings of one of kustomize's own plugins, in shape. None for any other.
 fn settings(plugin: &Value) -> Result<Option<Value>, Refusal> {
     if plugin.text_at(&["apiVersion"]) != "builtin" {
         return Ok(None);
@@ -40,18 +40,16 @@ pub fn generate(
 ) -> Result<(), Problem> {
     gathered.unread.extend_from_slice(&plugins.unread);
     for plugin in &plugins.resources {
-        let mut settings = settings(&plugin.value)?.unwrap_or_else(|| entry.clone());
+        let Some(mut settings) = settings(&plugin.value)? else {
+            add_stand_in(loader, entry, gathered);
+            continue;
+        };
         let kind = match settings.text_at(&["kind"]) {
             "ConfigMapGenerator" => "ConfigMap",
             "SecretGenerator" => "Secret",
             "HelmChartInflationGenerator" => {
-                charts::add(
-                    loader,
-                    folder,
-                    &mapping([("helmGlobals", Some(plugin.value.clone()))]),
-                    &plugin.value,
-                    gathered,
-                )?;
+                let globals = mapping([("helmGlobals", Some(plugin.value.clone()))]);
+                charts::add(loader, folder, &globals, &plugin.value, gathered)?;
                 continue;
             }
             _ => {
@@ -81,14 +79,16 @@ pub fn transform(
 ) -> Result<(), Problem> {
     let mut is_applied = plugins.unread.is_empty();
     for plugin in &plugins.resources {
-        is_applied = is_applied
-            && match settings(&plugin.value)? {
-                Some(settings) => apply(loader, folder, settings, gathered)?,
-                None => false,
-            };
+        if !is_applied {
+            break;
+        }
+        is_applied = match settings(&plugin.value)? {
+            Some(settings) => apply(loader, folder, settings, gathered)?,
+            None => false,
+        };
     }
     if !is_applied {
-        gathered.doubt(entry, "a plugin", |_| true);
+        gathered.mark_unverified(entry, "a plugin", |_| true);
         add_stand_in(loader, entry, gathered);
     }
     Ok(())
@@ -107,11 +107,10 @@ fn apply(loader: &mut Loader, folder: &Folder, mut settings: Value, gathered: &m
         settings.set(&["patch"], operations.clone());
     }
     let fields = FieldSpec::read_all(settings.list("fieldSpecs"));
-    let given = |key| settings.get(key).filter(|value| value.is_truthy());
     match settings.text_at(&["kind"]) {
         "PatchTransformer" | "PatchJson6902Transformer" => patches::apply(loader, folder, &settings, gathered)?,
         "PatchStrategicMergeTransformer" => {
-            for entry in settings.list("paths").iter().chain(given("patches")) {
+            for entry in settings.list("paths").iter().chain(settings.given("patches")) {
                 patches::apply_merges(loader, folder, entry, gathered)?;
             }
         }
@@ -121,24 +120,27 @@ fn apply(loader: &mut Loader, folder: &Folder, mut settings: Value, gathered: &m
                 "none" => Subjects::None,
                 _ => Subjects::NamedDefault,
             };
-            let options = NamespaceOptions { is_only_for_unset: given("unsetOnly").is_some(), subjects };
+            let options = NamespaceOptions { is_only_for_unset: settings.is_on("unsetOnly"), subjects };
             if let Some(namespace) = settings.at(&["metadata", "namespace"]) {
                 transformers::set_namespace(namespace, options, &fields, gathered)?;
             }
         }
         "PrefixTransformer" | "SuffixTransformer" | "PrefixSuffixTransformer" => {
-            for (affix, end) in [(given("prefix"), End::Prefix), (given("suffix"), End::Suffix)] {
+            for (affix, end) in [(settings.given("prefix"), End::Prefix), (settings.given("suffix"), End::Suffix)] {
                 if let Some(affix) = affix {
                     transformers::extend_names(affix, end, &fields, gathered);
                 }
             }
         }
-        "LabelTransformer" => transformers::add_pairs(given("labels"), &fields, gathered),
-        "AnnotationsTransformer" => transformers::add_pairs(given("annotations"), &fields, gathered),
-        "ReplicaCountTransformer" => {
-            transformers::set_replicas(loader.sources, given("replica").unwrap_or(&settings), &fields, gathered)?
-        }
-        "ImageTagTransformer" => images::set(given("imageTag").unwrap_or(&settings), &fields, gathered),
+        "LabelTransformer" => transformers::add_pairs(settings.given("labels"), &fields, gathered),
+        "AnnotationsTransformer" => transformers::add_pairs(settings.given("annotations"), &fields, gathered),
+        "ReplicaCountTransformer" => transformers::set_replicas(
+            loader.sources,
+            settings.given("replica").unwrap_or(&settings),
+            &fields,
+            gathered,
+        )?,
+        "ImageTagTransformer" => images::set(settings.given("imageTag").unwrap_or(&settings), &fields, gathered),
         "ReplacementTransformer" => {
             for entry in settings.list("replacements") {
                 replacements::apply(loader, folder, entry, gathered)?;

@@ -9,7 +9,7 @@ use super::resource::Resource;
 use crate::kube::Unread;
 use crate::render::helm::{self, Capabilities, Defaults, Release, Source, Stop, values};
 use crate::render::remote::RemoteChart;
-use crate::source::{Disk, Problem, Unknown, Value};
+use crate::source::{Disk, Problem, Span, Unknown, Value};
 
 /// `kustomization` gives the `helmGlobals` and the namespace.
 pub fn add(
@@ -20,10 +20,12 @@ pub fn add(
     gathered: &mut Gathered,
 ) -> Result<(), Problem> {
     let name = entry.get("name").or(entry.get("chartName")).unwrap_or(entry);
-    let rendered = release(loader, folder, kustomization, entry, gathered).and_then(|release| {
-        let helm = loader.cache.helm.clone().ok_or_else(|| helm::not_enabled("charts are not rendered", name.span))?;
-        helm.render(loader.sources, &release)
-    });
+    let rendered = match loader.cache.helm.clone() {
+        Some(helm) => {
+            release(loader, folder, kustomization, entry, gathered).and_then(|it| helm.render(loader.sources, &it))
+        }
+        None => Err(helm::not_enabled("charts are not rendered", place_of_name(entry)).into()),
+    };
     match rendered {
         Ok(rendered) => {
             let has_a_namespace = entry.get("namespace").or(kustomization.get("namespace")).is_some();
@@ -49,6 +51,10 @@ pub fn place_of(disk: &Disk, folder: &Path, kustomization: &Value, entry: &Value
     }
 }
 
+fn place_of_name(entry: &Value) -> Option<Span> {
+    entry.get("name").or(entry.get("chartName"))?.span
+}
+
 fn release(
     loader: &mut Loader,
     folder: &Folder,
@@ -56,10 +62,6 @@ fn release(
     entry: &Value,
     gathered: &mut Gathered,
 ) -> Result<Release, Stop> {
-    let at = entry.get("name").or(entry.get("chartName")).and_then(|name| name.span);
-    if loader.cache.helm.is_none() {
-        return Err(helm::not_enabled("charts are not rendered", at).into());
-    }
     let disk = &loader.sources.disk;
     let place = place_of(disk, &folder.shown, kustomization, entry);
     let (Boundary::Repository(root) | Boundary::Guessed(root)) = &loader.options.boundary;
@@ -75,7 +77,7 @@ fn release(
         Ok(values::of_file(loader.sources, &file.shown)?)
     };
     let file = entry.get("valuesFile").map(&mut of_file).transpose()?;
-    let inline = entry.get("valuesInline").filter(|it| it.is_truthy()).cloned();
+    let inline = entry.given("valuesInline").cloned();
     // The chart's own file stands for a `valuesFile` that is not given.
     let yields_to_the_chart = entry.text_at(&["valuesMerge"]) == "merge" && file.is_none() && inline.is_some();
     let mut all: Vec<_> = match entry.text_at(&["valuesMerge"]) {
@@ -92,6 +94,6 @@ fn release(
         is_patched: true,
         defaults: if yields_to_the_chart { Defaults::OverTheFirst } else { Defaults::UnderAll },
         capabilities: Capabilities::of(entry),
-        ..Release::new(source, namespace.unwrap_or("default"), all, at)
+        ..Release::new(source, namespace.unwrap_or("default"), all, place_of_name(entry))
     })
 }

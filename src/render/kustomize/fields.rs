@@ -1,28 +1,18 @@
 //! The tables that say which fields of which kinds a transformer sets.
 
+mod spec;
+
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
 use serde::Deserialize;
+pub use spec::{FieldSpec, Gvk};
 
 use super::field_path;
 use super::file::{FIELD_SPECS, Shape, Strictness};
-use super::resource::Id;
-use crate::source::{Data, Refusal, Value};
-
-/// A group, a version and a kind, of which an empty one is any.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Deserialize)]
-#[serde(from = "String")]
-pub struct Kinds([String; 3]);
-
-#[derive(Clone)]
-pub struct FieldSpec {
-    pub of: Kinds,
-    pub path: Arc<[String]>,
-    pub creates: bool,
-}
+use crate::source::{Refusal, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -42,7 +32,7 @@ pub enum Table {
 /// A field that names an object of some kind.
 #[derive(Clone)]
 pub struct Reference {
-    pub to: Kinds,
+    pub to: Gvk,
     pub field: FieldSpec,
 }
 
@@ -59,7 +49,7 @@ pub struct Tables {
 #[serde(rename_all = "kebab-case")]
 pub struct BuiltIn {
     fields: HashMap<Table, Vec<Row>>,
-    references: IndexMap<Kinds, Vec<Row>>,
+    references: IndexMap<Gvk, Vec<Row>>,
     cluster_wide: HashMap<String, Vec<String>>,
     pub merged_lists: Vec<MergedLists>,
 }
@@ -67,7 +57,7 @@ pub struct BuiltIn {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Row {
-    of: Option<Vec<Kinds>>,
+    of: Option<Vec<Gvk>>,
     #[serde(default)]
     under: String,
     paths: Vec<String>,
@@ -77,7 +67,7 @@ struct Row {
 
 #[derive(Deserialize)]
 pub struct MergedLists {
-    pub of: Vec<Kinds>,
+    pub of: Vec<Gvk>,
     pub lists: HashMap<String, Vec<String>>,
 }
 
@@ -105,103 +95,11 @@ impl Row {
         let mut specs = Vec::new();
         for path in &self.paths {
             let path: Arc<[_]> = field_path::split(&format!("{}/{path}", self.under), '/').into();
-            let kinds = self.of.clone().unwrap_or_else(|| vec![Kinds::default()]);
+            let kinds = self.of.clone().unwrap_or_else(|| vec![Gvk::default()]);
             specs.extend(kinds.into_iter().map(|of| FieldSpec { of, path: path.clone(), creates: self.create }));
         }
         specs
     }
-}
-
-impl From<String> for Kinds {
-    fn from(text: String) -> Self {
-        let mut parts = text.rsplit('/').map(str::to_owned);
-        let [kind, version, group] = std::array::from_fn(|_| parts.next().unwrap_or_default());
-        Self([group, version, kind])
-    }
-}
-
-impl Kinds {
-    pub fn read(value: &Value) -> Self {
-        Self(["group", "version", "kind"].map(|key| value.text_at(&[key]).to_owned()))
-    }
-
-    pub fn has(&self, id: &Id) -> bool {
-        let [group, version, kind] = &self.0;
-        if !kind.is_empty() && **kind != *id.kind {
-            return false;
-        }
-        let (its_group, its_version) = id.group_and_version();
-        (group.is_empty() || group == its_group) && (version.is_empty() || version == its_version)
-    }
-
-    pub fn names_a_kind(&self) -> bool {
-        !self.0[2].is_empty()
-    }
-
-    fn covers(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).all(|(own, other)| own.is_empty() || own == other)
-    }
-}
-
-impl FieldSpec {
-    pub fn new(path: &str, creates: bool) -> Self {
-        Self { of: Kinds::default(), path: field_path::split(path, '/').into(), creates }
-    }
-
-    /// Those of a list that is in shape.
-    pub fn read_all(specs: &[Value]) -> Vec<Self> {
-        let read = |spec: &Value| Self {
-            of: Kinds::read(spec),
-            ..Self::new(spec.text_at(&["path"]), spec.get("create").is_some_and(Value::is_truthy))
-        };
-        specs.iter().map(read).collect()
-    }
-
-    /// Adds those whose path is new. As in kustomize, one is dropped if a narrower one is there already.
-    pub fn merge(specs: &mut Vec<Self>, more: &[Self]) {
-        for new in more {
-            if !specs.iter().any(|known| new.of.covers(&known.of) && known.path == new.path) {
-                specs.push(new.clone());
-            }
-        }
-    }
-
-    pub fn is_at(&self, path: [&str; 2]) -> bool {
-        *self.path == path
-    }
-
-    /// Gives `set` each value at the path, through any lists on the way. A value that is made for it is null.
-    pub fn set(&self, object: &mut Value, set: &mut dyn FnMut(&mut Value)) {
-        descend(object, &self.path, self.creates, set);
-    }
-
-    /// The same, but nothing is made.
-    pub fn change(&self, object: &mut Value, change: &mut dyn FnMut(&mut Value)) {
-        descend(object, &self.path, false, change);
-    }
-}
-
-fn descend(value: &mut Value, path: &[String], creates: bool, set: &mut dyn FnMut(&mut Value)) {
-    let Some((step, rest)) = path.split_first() else { return set(value) };
-    for item in value.items_mut() {
-        descend(item, path, creates, set);
-    }
-    let (key, is_a_list) = step.strip_suffix("[]").map_or((&**step, false), |key| (key, true));
-    if value.get(key).is_none() {
-        if !creates || is_a_list || value.as_map().is_none() {
-            return;
-        }
-        value.set(&[key], Value::new(Data::Null, None));
-    }
-    let Some(map) = value.as_map_mut() else { return };
-    map.edit(key, |part| {
-        if part.is_null() && is_a_list {
-            part.extend([]);
-        } else if part.is_null() && creates && !rest.is_empty() {
-            part.data = Data::Map(Arc::default());
-        }
-        descend(part, rest, creates, set);
-    });
 }
 
 impl Tables {
@@ -224,7 +122,7 @@ impl Tables {
         }
         for target in configuration.list("nameReference") {
             let fields = FieldSpec::read_all(target.list("fieldSpecs"));
-            tables.references.extend(fields.into_iter().map(|field| Reference { to: Kinds::read(target), field }));
+            tables.references.extend(fields.into_iter().map(|field| Reference { to: Gvk::read(target), field }));
         }
         Ok(tables)
     }
@@ -246,7 +144,7 @@ impl Tables {
             .get_or_insert_with(|| self.fields.iter().map(|(table, specs)| (*table, specs.len())).collect());
     }
 
-    /// With the built-in ones, of which an earlier and narrower entry for the same path takes the place.
+    /// A table with its built-in entries. An earlier and narrower entry for the same path takes a built-in one's place.
     pub fn get(&self, table: Table) -> Cow<'static, [FieldSpec]> {
         let defaults = DEFAULTS.fields.get(&table).map_or(&[][..], Vec::as_slice);
         let Some(own) = self.fields.get(&table) else { return defaults.into() };
@@ -260,7 +158,7 @@ impl Tables {
         specs.into()
     }
 
-    /// With the built-in ones.
+    /// The built-in references, and those that `configurations` add.
     pub fn references(&self) -> Vec<&Reference> {
         let is_new = |new: &&Reference| !DEFAULTS.references.iter().any(|known| known.stands_for(new));
         DEFAULTS.references.iter().chain(self.references.iter().filter(is_new)).collect()

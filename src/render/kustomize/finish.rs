@@ -36,7 +36,7 @@ pub fn finish(sources: &Sources, mut gathered: Gathered) -> Result<Rendered, Pro
 pub fn annotate_origins(sources: &Sources, folder: &Path, gathered: &mut Gathered) {
     let folder = sources.disk.resolve(folder);
     for resource in &mut gathered.resources {
-        let file = resource.born_at.and_then(|span| sources[span.file].path.as_ref());
+        let file = resource.origin.and_then(|span| sources[span.file].path.as_ref());
         let Some(path) = file.and_then(|file| pathdiff::diff_paths(sources.disk.resolve(file), &folder)) else {
             continue;
         };
@@ -50,6 +50,7 @@ pub fn annotate_origins(sources: &Sources, folder: &Path, gathered: &mut Gathere
     }
 }
 
+/// The suffix of a generated object's name.
 fn hash(object: &Value) -> String {
     let is_a_secret = object.text_at(&["kind"]) == "Secret";
     let part = |key: &str| object.get(key).map_or("".into(), |value| serde_json::to_value(value).unwrap_or_default());
@@ -67,7 +68,15 @@ fn hash(object: &Value) -> String {
     for letter in ['<', '>', '&', '\u{2028}', '\u{2029}'] {
         text = text.replace(letter, &format!("\\u{:04x}", u32::from(letter)));
     }
-    let without_words = |digit| "013ae".find(digit).map_or(digit, |at| char::from(b"ghkmt"[at]));
+    // kustomize replaces these, so that a hash spells no word.
+    let without_words = |digit| match digit {
+        '0' => 'g',
+        '1' => 'h',
+        '3' => 'k',
+        'a' => 'm',
+        'e' => 't',
+        other => other,
+    };
     hex::encode(&Sha256::digest(text)[..5]).chars().map(without_words).collect()
 }
 

@@ -1,4 +1,4 @@
-//! All that a build has gathered so far.
+//! All that a build has gathered so far, which kustomize calls its accumulator.
 
 use std::sync::Arc;
 
@@ -45,12 +45,12 @@ impl Gathered {
     }
 
     /// For something that names an object which is not there. That is no fault if a part that is not rendered may give it.
-    pub fn lacks(&self, refusal: Refusal) -> Result<(), Refusal> {
+    pub fn refuse_if_all_is_read(&self, refusal: Refusal) -> Result<(), Refusal> {
         if self.unread.is_empty() { Err(refusal) } else { Ok(()) }
     }
 
     /// Says of each resource that `entry` reaches that `what` may change it.
-    pub fn doubt(&mut self, entry: &Value, what: &str, reaches: impl Fn(&Resource) -> bool) {
+    pub fn mark_unverified(&mut self, entry: &Value, what: &str, reaches: impl Fn(&Resource) -> bool) {
         let why = Arc::new(
             Unknown::new(format!("{what} may change it"), entry.span.map(|it| it.start())).remedy(BUILD_FIRST),
         );
@@ -60,15 +60,17 @@ impl Gathered {
     }
 
     /// The positions of the first two resources that have one id.
-    pub fn twins(&self) -> Option<(usize, usize)> {
+    pub fn first_duplicate(&self) -> Option<(usize, usize)> {
         let mut seen = HashMap::default();
         self.resources.iter().enumerate().find_map(|(later, it)| Some((seen.insert(it.id(), later)?, later)))
     }
 
     /// For an `entry` that has renamed objects.
-    pub fn refuse_twins(&self, entry: &Value) -> Result<(), Refusal> {
-        match self.twins() {
-            Some((twin, _)) => Err(entry.refusal(format!("this makes two objects the {}", self.resources[twin].id()))),
+    pub fn refuse_duplicates(&self, entry: &Value) -> Result<(), Refusal> {
+        match self.first_duplicate() {
+            Some((earlier, _)) => {
+                Err(entry.refusal(format!("this makes two objects the {}", self.resources[earlier].id())))
+            }
             None => Ok(()),
         }
     }

@@ -42,21 +42,15 @@ pub fn generate(
     shared_options: Option<&Value>,
     gathered: &mut Gathered,
 ) -> Result<(), Problem> {
-    let Some(name) = entry.get("name").filter(|name| name.is_truthy()) else {
+    let Some(name) = entry.given("name") else {
         return Err(entry.refusal_at_start("a generator needs a `name`").into());
     };
     let is_a_secret = kind == "Secret";
     let text = |text| Some(Value::text(text, None));
-    let metadata = mapping([
-        ("name", Some(name.clone())),
-        ("namespace", entry.get("namespace").filter(|it| it.is_truthy()).cloned()),
-    ]);
+    let metadata = mapping([("name", Some(name.clone())), ("namespace", entry.given("namespace").cloned())]);
     let mut object = mapping([("apiVersion", text("v1")), ("kind", text(kind)), ("metadata", Some(metadata))]);
     if is_a_secret {
-        object.set(
-            &["type"],
-            entry.get("type").filter(|it| it.is_truthy()).cloned().unwrap_or(Value::text("Opaque", None)),
-        );
+        object.set(&["type"], entry.given("type").cloned().unwrap_or(Value::text("Opaque", None)));
         object.set(&["data"], mapping([]));
     }
     let unread = gathered.unread.len();
@@ -71,7 +65,7 @@ pub fn generate(
         object.set(&[section, &key], Value::text(&text, span));
     }
     let options = || [shared_options, entry.get("options")].into_iter().flatten();
-    let is_set = |key| options().any(|options| options.get(key).is_some_and(Value::is_truthy));
+    let is_set = |key| options().any(|options| options.is_on(key));
     for section in ["labels", "annotations"] {
         for pair in options().filter_map(|options| options.get(section)).flat_map(Value::entries) {
             object.set(&["metadata", section, &pair.key.as_key()], pair.value.clone());
@@ -83,7 +77,7 @@ pub fn generate(
     let unverified = gathered.unread[unread..].first().and_then(|stand_in| stand_in.unverified.clone());
     let needs_hash = !is_set("disableNameSuffixHash");
     absorb(
-        Resource { is_generated: true, born_at: name.span, needs_hash, unverified, ..Resource::new(object) },
+        Resource { is_generated: true, origin: name.span, needs_hash, unverified, ..Resource::new(object) },
         entry,
         name,
         gathered,
@@ -107,7 +101,7 @@ fn pairs(
     gathered: &mut Gathered,
 ) -> Result<Vec<Pair>, Problem> {
     let mut pairs = Vec::new();
-    for path in entry.list("envs").iter().chain(entry.get("env").filter(|it| it.is_truthy())) {
+    for path in entry.list("envs").iter().chain(entry.given("env")) {
         if let Some(file) = find(loader, is_a_secret, folder, path, path.as_str().unwrap_or_default(), gathered)? {
             pairs.extend(of_env_file(loader, &file)?);
         }
@@ -171,8 +165,9 @@ fn absorb(mut new: Resource, entry: &Value, name: &Value, gathered: &mut Gathere
     let Some(old) = gathered.resources.iter_mut().find(|old| old.has_had(|former: &Id| *former == id)) else {
         if changes_one {
             let refusal = name.refusal(format!("there is no {id} to {behavior}"));
-            gathered
-                .lacks(refusal.help("give the name and the namespace that it has in the base, or remove `behavior`"))?;
+            gathered.refuse_if_all_is_read(
+                refusal.help("give the name and the namespace that it has in the base, or remove `behavior`"),
+            )?;
         }
         gathered.resources.push(new);
         return Ok(());
@@ -203,7 +198,7 @@ fn absorb(mut new: Resource, entry: &Value, name: &Value, gathered: &mut Gathere
         }
     }
     if behavior == "replace" {
-        old.born_at = new.born_at;
+        old.origin = new.origin;
     }
     old.needs_hash &= new.needs_hash;
     old.unverified = old.unverified.take().or(new.unverified);

@@ -4,7 +4,7 @@ use regex_lite::Regex;
 
 use super::fields::FieldSpec;
 use super::gathered::Gathered;
-use crate::render::Pin;
+use crate::render::{Pin, split_image};
 use crate::source::{Data, Value};
 
 pub fn set(entry: &Value, fields: &[FieldSpec], gathered: &mut Gathered) {
@@ -56,9 +56,7 @@ fn in_lists_of_containers(value: &mut Value, change: &mut dyn FnMut(&mut Value))
 }
 
 fn changed(image: &str, entry: &Value) -> String {
-    let (rest, digest) = image.split_once('@').unwrap_or((image, ""));
-    // A colon before the last slash is that of a registry's port.
-    let (name, tag) = rest.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((rest, ""));
+    let (name, tag, digest) = split_image(image);
     let given = |key| entry.text_at(&[key]);
     let (tag, digest) = match (given("newTag"), given("digest"), given("tagSuffix")) {
         ("", "", "") => (tag.to_owned(), digest),

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::fields::{BUILT_IN, Kinds};
+use super::fields::{BUILT_IN, Gvk};
 use super::resource::Id;
 use crate::source::Value;
 
@@ -25,11 +25,11 @@ impl<'a> Schema<'a> {
     /// `definitions` are those of a kustomization's `openapi`.
     pub fn of(id: &Id, definitions: Option<&'a Value>) -> Self {
         let Some(definitions) = definitions else {
-            let known = BUILT_IN.merged_lists.iter().find(|row| row.of.iter().any(|kinds| kinds.has(id)));
+            let known = BUILT_IN.merged_lists.iter().find(|row| row.of.iter().any(|gvk| gvk.has(id)));
             return known.map_or(Self::Nothing, |row| Self::BuiltIn { lists: &row.lists, keys: None });
         };
         let is_its_own =
-            |own: &&Value| own.list("x-kubernetes-group-version-kind").iter().any(|it| Kinds::read(it).has(id));
+            |own: &&Value| own.list("x-kubernetes-group-version-kind").iter().any(|it| Gvk::read(it).has(id));
         let own = definitions.entries().map(|entry| &entry.value).find(is_its_own);
         own.map_or(Self::Nothing, |own| Self::OpenApi { definitions, own })
     }

@@ -19,7 +19,9 @@ enum Patch {
 pub fn apply(loader: &mut Loader, folder: &Folder, entry: &Value, gathered: &mut Gathered) -> Result<(), Problem> {
     let target = entry.get("target").map(Selector::read).transpose()?;
     let Some(patch) = read(loader, folder, entry, gathered)? else {
-        gathered.doubt(entry, "a patch that is not read", |it| target.as_ref().is_none_or(|target| target.targets(it)));
+        gathered.mark_unverified(entry, "a patch that is not read", |it| {
+            target.as_ref().is_none_or(|target| target.targets(it))
+        });
         return Ok(());
     };
     let sources = &*loader.sources;
@@ -32,9 +34,9 @@ pub fn apply(loader: &mut Loader, folder: &Folder, entry: &Value, gathered: &mut
             Ok(())
         }
         (Patch::Merges(patches), None) => {
-            patches
-                .iter()
-                .try_for_each(|patch| merge_into_its_object(sources, patch, entry.get("options"), gathered))?;
+            for patch in &patches {
+                merge_into_its_object(sources, patch, entry.get("options"), gathered)?;
+            }
             Ok(())
         }
         (Patch::Merges(patches), Some(target)) => match &patches[..] {
@@ -63,7 +65,7 @@ pub fn apply_merges(
         Some(patches) => patches,
         None => {
             let Some(file) = loader.find(folder, entry, entry.as_str().unwrap_or_default(), gathered)? else {
-                gathered.doubt(entry, "a patch that is not read", |_| true);
+                gathered.mark_unverified(entry, "a patch that is not read", |_| true);
                 return Ok(());
             };
             let file = loader.sources.read_once(&file.shown)?;
@@ -83,8 +85,7 @@ fn read(
     entry: &Value,
     gathered: &mut Gathered,
 ) -> Result<Option<Patch>, Problem> {
-    let given = |key| entry.get(key).filter(|value| value.is_truthy());
-    let file = match (given("patch"), given("path")) {
+    let file = match (entry.given("patch"), entry.given("path")) {
         (Some(text), None) if text.known().is_err() => return Ok(None),
         (Some(_), None) => None,
         (None, Some(path)) => match loader.find(folder, path, path.as_str().unwrap_or_default(), gathered)? {
@@ -93,7 +94,7 @@ fn read(
         },
         _ => return Err(entry.refusal_at_start("a patch needs either a `path` or a `patch`").into()),
     };
-    let parse = |dialect| match (file, given("patch")) {
+    let parse = |dialect| match (file, entry.given("patch")) {
         (Some(file), _) => loader.documents(file, dialect),
         (None, text) => text.map_or(Ok(Vec::new()), |text| embedded_yaml::documents_as(dialect, loader.sources, text)),
     };
@@ -182,7 +183,7 @@ fn merge_into_its_object(
                 Some(near) => format!("give the patch the namespace of the {near}"),
                 None => "name an object of this kustomization's resources, without its own prefix or suffix".to_owned(),
             };
-            gathered.lacks(
+            gathered.refuse_if_all_is_read(
                 name.refusal(format!("this patch is for the {wanted}, which the build does not have")).help(help),
             )
         }
@@ -197,17 +198,17 @@ fn merge_into(
     gathered: &mut Gathered,
     reaches: impl Fn(usize, &Resource) -> bool,
 ) -> Result<(), Refusal> {
-    let allows = |option| options.and_then(|options| options.get(option)).is_some_and(Value::is_truthy);
+    let allows = |option| options.is_some_and(|options| options.is_on(option));
     let (renames, changes_kind) = (allows("allowNameChange"), allows("allowKindChange"));
-    let kept = [
-        (&["apiVersion"][..], true),
-        (&["kind"], !changes_kind),
-        (&["metadata", "name"], !renames),
-        (&["metadata", "namespace"], true),
-    ];
+    let identity: [&[&str]; 4] = [&["apiVersion"], &["kind"], &["metadata", "name"], &["metadata", "namespace"]];
     let mut patch = patch.clone();
-    for (path, _) in kept.iter().filter(|(_, is_kept)| *is_kept) {
-        patch.unset(path);
+    patch.unset(&["apiVersion"]);
+    patch.unset(&["metadata", "namespace"]);
+    if !changes_kind {
+        patch.unset(&["kind"]);
+    }
+    if !renames {
+        patch.unset(&["metadata", "name"]);
     }
     for (position, mut resource) in std::mem::take(&mut gathered.resources).into_iter().enumerate() {
         if reaches(position, &resource) {
@@ -217,7 +218,7 @@ fn merge_into(
             let schema = Schema::of(&resource.id(), gathered.definitions.as_ref());
             let Some(mut merged) = merge(sources, Some(&resource.value), Some(&patch), schema)? else { continue };
             // A patch that replaces the whole object leaves it its identity.
-            for (path, _) in kept {
+            for path in identity {
                 if let (None, Some(old)) = (merged.at(path), resource.value.at(path)) {
                     merged.set(path, old.clone());
                 }
@@ -227,5 +228,5 @@ fn merge_into(
         }
         gathered.resources.push(resource);
     }
-    if renames { gathered.refuse_twins(patch.at(&["metadata", "name"]).unwrap_or(&patch)) } else { Ok(()) }
+    if renames { gathered.refuse_duplicates(patch.at(&["metadata", "name"]).unwrap_or(&patch)) } else { Ok(()) }
 }

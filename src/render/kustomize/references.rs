@@ -2,26 +2,26 @@
 
 use foldhash::HashMap;
 
-use super::fields::{Kinds, Reference};
+use super::fields::{Gvk, Reference};
 use super::gathered::Gathered;
 use super::resource::{Id, Resource};
 use crate::source::{Data, Refusal, Text, Value};
 
 /// A resource as it is before any reference is mended.
-struct Known {
+struct Candidate {
     resource: Resource,
     id: Id,
 }
 
 struct Index {
-    all: Vec<Known>,
+    all: Vec<Candidate>,
     by_former_name: HashMap<Text, Vec<usize>>,
 }
 
 /// One field of one object.
 struct Referrer<'a> {
     index: &'a Index,
-    own: &'a Known,
+    own: &'a Candidate,
     reference: &'a Reference,
 }
 
@@ -39,7 +39,7 @@ pub fn mend(gathered: &mut Gathered) -> Result<(), Refusal> {
         return Ok(());
     }
     let all =
-        gathered.resources.iter().map(|resource| Known { resource: resource.clone(), id: resource.id() }).collect();
+        gathered.resources.iter().map(|resource| Candidate { resource: resource.clone(), id: resource.id() }).collect();
     let index = Index { all, by_former_name };
     let references = gathered.tables.references();
     let mut of_kind = HashMap::default();
@@ -82,7 +82,7 @@ impl Referrer<'_> {
         Ok(())
     }
 
-    fn find(&self, name: &Value, namespace: Option<&str>, is_a_mapping: bool) -> Result<Option<&Known>, Refusal> {
+    fn find(&self, name: &Value, namespace: Option<&str>, is_a_mapping: bool) -> Result<Option<&Candidate>, Refusal> {
         let Some(positions) = name.as_str().and_then(|name| self.index.by_former_name.get(name)) else {
             return Ok(None);
         };
@@ -90,25 +90,32 @@ impl Referrer<'_> {
             positions.iter().map(|&at| &self.index.all[at]).filter(|it| self.may_mean(it)).collect();
         if let Some(namespace) = namespace.filter(|_| !found.is_empty()) {
             let wanted = Some(Text::from(namespace));
-            let began_there =
-                |known: &Known| known.resource.former_ids.first().unwrap_or(&known.id).namespace == wanted;
-            let goes_by_the_first = self.index.all.iter().any(|known| began_there(known) && self.can_reach(known));
-            found.retain(|known| if goes_by_the_first { began_there(known) } else { known.id.namespace == wanted });
+            let began_there = |candidate: &Candidate| {
+                candidate.resource.former_ids.first().unwrap_or(&candidate.id).namespace == wanted
+            };
+            let goes_by_the_first =
+                self.index.all.iter().any(|candidate| began_there(candidate) && self.can_reach(candidate));
+            found.retain(
+                |candidate| if goes_by_the_first { began_there(candidate) } else { candidate.id.namespace == wanted },
+            );
         }
         // Of several copies of one base, it is the one that was renamed as the referrer was.
         for allows_none in [true, false] {
             if found.len() > 1 {
                 let own = &self.own.resource;
-                let agree = |one: &[Text], other: &[Text]| match one.is_empty() || other.is_empty() {
-                    true => allows_none || one.len() == other.len(),
-                    false => one.ends_with(other) || other.ends_with(one),
+                let agree = |one: &[Text], other: &[Text]| {
+                    if one.is_empty() || other.is_empty() {
+                        allows_none || one.len() == other.len()
+                    } else {
+                        one.ends_with(other) || other.ends_with(one)
+                    }
                 };
                 found.retain(|it| {
                     agree(&it.resource.prefixes, &own.prefixes) && agree(&it.resource.suffixes, &own.suffixes)
                 });
             }
         }
-        let differ = |pair: &[&Known]| {
+        let differ = |pair: &[&Candidate]| {
             pair[0].id.name != pair[1].id.name || (is_a_mapping && pair[0].id.namespace != pair[1].id.namespace)
         };
         if found.windows(2).any(differ) {
@@ -117,32 +124,32 @@ impl Referrer<'_> {
         Ok(found.first().copied())
     }
 
-    fn may_mean(&self, known: &Known) -> bool {
-        let was = |kinds: &Kinds| known.resource.former_ids.iter().any(|id| kinds.has(id));
-        let role = self
-            .own
-            .resource
-            .value
-            .get("roleRef")
-            .filter(|it| it.get("apiGroup").is_some() && self.reference.field.is_at(["roleRef", "name"]));
-        let is_of_the_role = role
-            .is_none_or(|role| was(&format!("{}//{}", role.text_at(&["apiGroup"]), role.text_at(&["kind"])).into()));
+    fn may_mean(&self, candidate: &Candidate) -> bool {
+        let was = |gvk: &Gvk| candidate.resource.former_ids.iter().any(|id| gvk.has(id));
+        if self.reference.field.is_at(["roleRef", "name"])
+            && let Some(role) = self.own.resource.value.get("roleRef")
+            && role.get("apiGroup").is_some()
+            && !was(&Gvk::new(role.text_at(&["apiGroup"]), "", role.text_at(&["kind"])))
+        {
+            return false;
+        }
         was(&self.reference.to)
-            && is_of_the_role
-            && (self.is_beside(known) || (&*known.id.kind == "ServiceAccount" && self.can_reach(known)))
+            && (self.is_beside(candidate) || (&*candidate.id.kind == "ServiceAccount" && self.can_reach(candidate)))
     }
 
-    fn is_beside(&self, known: &Known) -> bool {
-        self.own.id.namespace.is_none() || known.id.namespace.is_none() || known.id.namespace == self.own.id.namespace
+    fn is_beside(&self, candidate: &Candidate) -> bool {
+        self.own.id.namespace.is_none()
+            || candidate.id.namespace.is_none()
+            || candidate.id.namespace == self.own.id.namespace
     }
 
     /// A RoleBinding also reaches the namespaces of its service accounts.
-    fn can_reach(&self, known: &Known) -> bool {
-        let namespace = known.resource.value.at(&["metadata", "namespace"]).and_then(Value::as_str);
+    fn can_reach(&self, candidate: &Candidate) -> bool {
+        let namespace = candidate.resource.value.at(&["metadata", "namespace"]).and_then(Value::as_str);
         let names_it = |subject: &Value| {
             subject.text_at(&["kind"]) == "ServiceAccount" && Some(subject.text_at(&["namespace"])) == namespace
         };
-        self.is_beside(known)
+        self.is_beside(candidate)
             || (&*self.own.id.kind == "RoleBinding" && self.own.resource.value.list("subjects").iter().any(names_it))
     }
 }

@@ -1,6 +1,6 @@
 //! A kustomization's `replacements`: one field's value, copied into others.
 
-use super::fields::Kinds;
+use super::fields::Gvk;
 use super::file::{REPLACEMENT, Strictness};
 use super::gathered::Gathered;
 use super::loader::{Folder, Loader};
@@ -14,7 +14,7 @@ const DEFAULT_PATH: &str = "metadata.name";
 pub fn apply(loader: &mut Loader, folder: &Folder, entry: &Value, gathered: &mut Gathered) -> Result<(), Problem> {
     let Some(path) = entry.get("path") else { return replace(loader.sources, entry, gathered) };
     let Some(file) = loader.find(folder, path, path.as_str().unwrap_or_default(), gathered)? else {
-        gathered.doubt(entry, "a replacement that is not read", |_| true);
+        gathered.mark_unverified(entry, "a replacement that is not read", |_| true);
         return Ok(());
     };
     for replacement in loader.settings(&file)?.iter().flat_map(Value::items_or_itself) {
@@ -46,15 +46,15 @@ fn replace(sources: &Sources, replacement: &Value, gathered: &mut Gathered) -> R
 
 /// Unknown if a part that is not rendered may give it, or change it.
 fn value_of(sources: &Sources, source: &Value, gathered: &Gathered) -> Result<Value, Refusal> {
-    let (kinds, name, namespace) = (Kinds::read(source), source.text_at(&["name"]), source.text_at(&["namespace"]));
+    let (gvk, name, namespace) = (Gvk::read(source), source.text_at(&["name"]), source.text_at(&["namespace"]));
     let is_it = |id: &Id| {
-        kinds.has(id)
+        gvk.has(id)
             && (name.is_empty() || *name == *id.name)
             && (namespace.is_empty() || id.namespace.as_deref().is_none_or(|own| own == namespace))
     };
     let unknown = |refusal: Refusal| {
         let why = Unknown::new("a replacement takes a value from what is not rendered", Some(refusal.span));
-        gathered.lacks(refusal).map(|()| source.with(Data::Unknown(why.remedy(BUILD_FIRST).into())))
+        gathered.refuse_if_all_is_read(refusal).map(|()| source.with(Data::Unknown(why.remedy(BUILD_FIRST).into())))
     };
     let mut found = gathered.resources.iter().filter(|resource| resource.has_had(is_it));
     let resource = match (found.next(), found.next()) {
@@ -65,11 +65,9 @@ fn value_of(sources: &Sources, source: &Value, gathered: &Gathered) -> Result<Va
     if let Some(why) = &resource.unverified {
         return Ok(source.with(Data::Unknown(why.clone())));
     }
-    let path = source.get("fieldPath").filter(|path| path.is_truthy());
+    let path = source.given("fieldPath");
     let steps = field_path::steps(path.and_then(Value::as_str).unwrap_or(DEFAULT_PATH));
-    let is_there = |value: &&Value| {
-        !value.is_null() && (value.is_truthy() || (value.as_map().is_none() && value.as_list().is_none()))
-    };
+    let is_there = |value: &&Value| if value.is_collection() { value.is_truthy() } else { !value.is_null() };
     let Some(mut value) = field_path::find(&resource.value, &steps).filter(is_there).cloned() else {
         return Err(path.unwrap_or(source).refusal(format!("the {} has no such field", resource.id())));
     };
@@ -101,7 +99,7 @@ fn copy_into(
     new: &Value,
     options: Option<&Value>,
 ) -> Result<(), Problem> {
-    let creates = options.and_then(|options| options.get("create")).is_some_and(Value::is_truthy);
+    let creates = options.is_some_and(|options| options.is_on("create"));
     let steps = field_path::steps(path.as_str().unwrap_or_default());
     let mut fault = None;
     let count = field_path::each(&mut resource.value, &steps, creates, &mut |place, rest| {
@@ -127,8 +125,7 @@ fn copy_into(
 
 /// A string stays one, since a scalar takes only the text of the new value.
 fn replaced(sources: &Sources, old: &Value, new: &Value, part: Option<(&str, i128)>) -> Value {
-    let is_a_collection = |value: &Value| value.as_map().is_some() || value.as_list().is_some();
-    if new.known().is_err() || is_a_collection(old) || (old.is_null() && is_a_collection(new)) {
+    if new.known().is_err() || old.is_collection() || (old.is_null() && new.is_collection()) {
         return new.clone();
     }
     let mut text = scalars::text_of(sources, new).to_string();
@@ -163,14 +160,12 @@ fn replaced_inside(
     };
     let mut inner = Sources::default();
     let file = inner.add(SourceFile::new("", text.as_bytes(), FileKind::Plain));
-    let mut parsed = None;
-    yaml::each_object_as(yaml::Dialect::Kustomize, &inner, file, &mut |it| parsed = Some(it.clone()))
-        .map_err(|_| MISSING)?;
-    let mut parsed = parsed.filter(|parsed| parsed.as_str().is_none()).ok_or(MISSING)?;
+    let mut documents = yaml::documents_as(yaml::Dialect::Kustomize, &inner, file).map_err(|_| MISSING)?;
+    let mut parsed = documents.pop().filter(|parsed| parsed.as_str().is_none()).ok_or(MISSING)?;
     let new_text = scalars::text_of(sources, new);
     let mut places = Vec::new();
     field_path::each(&mut parsed, steps, creates, &mut |place, _| {
-        places.push(place.span.filter(|_| place.as_map().is_none() && place.as_list().is_none()));
+        places.push(place.span.filter(|_| !place.is_collection()));
         place.data = if place.as_str().is_some() {
             Data::Text(new_text.clone())
         } else {

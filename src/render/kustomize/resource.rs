@@ -16,7 +16,7 @@ pub struct Resource {
     pub suffixes: Vec<Text>,
     pub is_generated: bool,
     /// A place in its file, or in the settings that generate it.
-    pub born_at: Option<Span>,
+    pub origin: Option<Span>,
     pub needs_hash: bool,
     /// A chart has been given the namespace, and has put it where it belongs.
     pub keeps_its_namespace: bool,
@@ -66,18 +66,17 @@ impl fmt::Display for Id {
 
 impl Resource {
     pub fn new(value: Value) -> Self {
-        let (former_ids, prefixes, suffixes, shared_pairs, vars) = Default::default();
         Self {
-            born_at: value.span,
+            origin: value.span,
             value,
-            former_ids,
-            prefixes,
-            suffixes,
+            former_ids: Vec::new(),
+            prefixes: Vec::new(),
+            suffixes: Vec::new(),
             is_generated: false,
             needs_hash: false,
             keeps_its_namespace: false,
-            shared_pairs,
-            vars,
+            shared_pairs: Vec::new(),
+            vars: Vec::new(),
             unverified: None,
         }
     }

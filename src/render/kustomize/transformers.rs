@@ -35,20 +35,19 @@ pub fn of_kustomization(
     kustomization: &Value,
     gathered: &mut Gathered,
 ) -> Result<(), Problem> {
-    let given = |key| kustomization.get(key).filter(|value| value.is_truthy());
     for entry in kustomization.list("patchesStrategicMerge") {
         patches::apply_merges(loader, folder, entry, gathered)?;
     }
     for entry in kustomization.list("patches") {
         patches::apply(loader, folder, entry, gathered)?;
     }
-    if let Some(namespace) = given("namespace") {
+    if let Some(namespace) = kustomization.given("namespace") {
         set_namespace(namespace, NamespaceOptions::default(), &gathered.tables.get(Table::Namespace), gathered)?;
     }
     for (key, end, table) in
         [("namePrefix", End::Prefix, Table::NamePrefix), ("nameSuffix", End::Suffix, Table::NameSuffix)]
     {
-        if let Some(affix) = given(key) {
+        if let Some(affix) = kustomization.given(key) {
             extend_names(affix, end, &gathered.tables.get(table), gathered);
         }
     }
@@ -56,7 +55,7 @@ pub fn of_kustomization(
         add_pairs(entry.get("pairs"), &fields_of_labels(entry, gathered), gathered);
     }
     for (key, table) in [("commonLabels", Table::CommonLabels), ("commonAnnotations", Table::CommonAnnotations)] {
-        add_pairs(given(key), &gathered.tables.get(table), gathered);
+        add_pairs(kustomization.given(key), &gathered.tables.get(table), gathered);
     }
     for entry in kustomization.list("patchesJson6902") {
         patches::apply(loader, folder, entry, gathered)?;
@@ -74,12 +73,11 @@ pub fn of_kustomization(
 }
 
 fn fields_of_labels(entry: &Value, gathered: &Gathered) -> Vec<FieldSpec> {
-    let includes = |key| entry.get(key).is_some_and(Value::is_truthy);
     let mut fields = FieldSpec::read_all(entry.list("fields"));
     FieldSpec::merge(&mut fields, &gathered.tables.get(Table::Labels));
-    if includes("includeSelectors") {
+    if entry.is_on("includeSelectors") {
         FieldSpec::merge(&mut fields, &gathered.tables.get(Table::CommonLabels));
-    } else if includes("includeTemplates") {
+    } else if entry.is_on("includeTemplates") {
         FieldSpec::merge(&mut fields, &gathered.tables.get(Table::TemplateLabels));
     } else {
         FieldSpec::merge(&mut fields, &[FieldSpec::new("metadata/labels", true)]);
@@ -91,7 +89,7 @@ fn fields_of_labels(entry: &Value, gathered: &Gathered) -> Vec<FieldSpec> {
 pub fn add_pairs(pairs: Option<&Value>, fields: &[FieldSpec], gathered: &mut Gathered) {
     let Some(pairs) = pairs.filter(|pairs| pairs.is_truthy()) else { return };
     if pairs.known().is_err() {
-        return gathered.doubt(pairs, "a label that is not known", |_| true);
+        return gathered.mark_unverified(pairs, "a label that is not known", |_| true);
     }
     for resource in &mut gathered.resources {
         resource.add_pairs(pairs, fields);
@@ -105,7 +103,7 @@ pub fn set_namespace(
     gathered: &mut Gathered,
 ) -> Result<(), Refusal> {
     if namespace.known().is_err() {
-        gathered.doubt(namespace, "a namespace that is not known", |_| true);
+        gathered.mark_unverified(namespace, "a namespace that is not known", |_| true);
         return Ok(());
     }
     // A Namespace's name keeps its place, since that is where a reader looks for the object.
@@ -139,7 +137,7 @@ pub fn set_namespace(
             field.set(&mut resource.value, &mut set);
         }
     }
-    gathered.refuse_twins(namespace)
+    gathered.refuse_duplicates(namespace)
 }
 
 impl Subjects {
@@ -153,7 +151,9 @@ impl Subjects {
 }
 
 pub fn extend_names(affix: &Value, end: End, fields: &[FieldSpec], gathered: &mut Gathered) {
-    let Some(text) = affix.as_str() else { return gathered.doubt(affix, "a name that is not known", |_| true) };
+    let Some(text) = affix.as_str() else {
+        return gathered.mark_unverified(affix, "a name that is not known", |_| true);
+    };
     for resource in &mut gathered.resources {
         let id = resource.first_id();
         if keeps_its_name(&id) {
@@ -162,7 +162,10 @@ pub fn extend_names(affix: &Value, end: End, fields: &[FieldSpec], gathered: &mu
         for field in fields.iter().filter(|field| field.of.has(&id)) {
             if field.is_at(["metadata", "name"]) {
                 resource.remember_id();
-                if end == End::Prefix { &mut resource.prefixes } else { &mut resource.suffixes }.push(text.into());
+                match end {
+                    End::Prefix => resource.prefixes.push(text.into()),
+                    End::Suffix => resource.suffixes.push(text.into()),
+                }
             }
             field.set(&mut resource.value, &mut |place| {
                 let old = if place.is_null() { "".into() } else { place.as_key() };
@@ -198,7 +201,7 @@ pub fn set_replicas(
         return Ok(());
     }
     let refusal = entry.get("name").unwrap_or(entry).refusal("`replicas` names no workload that the build has");
-    gathered.lacks(
+    gathered.refuse_if_all_is_read(
         refusal.help("name a Deployment, StatefulSet, ReplicaSet or ReplicationController; patch any other kind"),
     )
 }

@@ -52,9 +52,7 @@ pub fn fill_in(gathered: &mut Gathered) -> Result<(), Problem> {
     let Some(first) = gathered.vars.first() else { return Ok(()) };
     let fields = gathered.tables.get(Table::VarReference);
     let mut fill = |place: &mut Value| {
-        let filled = |text: &Value| {
-            filled(text, &|name| values.get(name).filter(|it| it.as_map().is_none() && it.as_list().is_none()))
-        };
+        let filled = |text: &Value| filled(text, &|name| values.get(name).filter(|it| !it.is_collection()));
         *place = match &place.data {
             Data::Map(map) => place.with(Data::Map(std::sync::Arc::new(
                 map.entries().map(|it| (it.key.clone(), filled(&it.value))).collect(),
@@ -77,7 +75,7 @@ fn value_of(var: &Value, gathered: &Gathered) -> Result<Value, Refusal> {
     let name = var.get("name").unwrap_or(var);
     let has_it = |resource: &&Resource| resource.vars.contains(&name.as_key());
     let Some(resource) = gathered.resources.iter().find(has_it) else {
-        gathered.lacks(name.refusal("the build has no object that this var names"))?;
+        gathered.refuse_if_all_is_read(name.refusal("the build has no object that this var names"))?;
         let why = Unknown::new("a var takes a value from what is not rendered", name.span).remedy(BUILD_FIRST);
         return Ok(name.with(Data::Unknown(why.into())));
     };

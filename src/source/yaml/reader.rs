@@ -291,7 +291,7 @@ impl<'a> Reader<'a> {
     }
 
     fn validate_key(&self, key: &Value, mapping: Span) -> Result<(), Refusal> {
-        if matches!(key.data, Data::Map(_) | Data::List(_)) {
+        if key.is_collection() {
             let refusal = Refusal::new(mapping.start(), "a mapping's key is itself a mapping or a list");
             return Err(refusal.help(QUOTE_TEMPLATE));
         }

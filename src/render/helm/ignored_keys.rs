@@ -1,9 +1,11 @@
 //! Placement keys in the user's values that no template reads.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
+use super::markers::marked;
 use super::output::Printed;
-use super::trace::{Render, marked};
+use super::render::Render;
 use super::values::{self, Keys};
 use crate::kube::other_kinds::PlacementField;
 use crate::model::{Finding, Rule, Subject};
@@ -17,7 +19,7 @@ fn shows(printed: &[Printed], text: &str) -> bool {
     printed.iter().any(|it| it.document.value.any(&mut |part| part.as_str().is_some_and(|own| own.contains(text))))
 }
 
-/// Without the keys.
+/// The strings in a value that are not empty, without its keys.
 fn texts(value: &Value) -> Vec<String> {
     let mut texts = Vec::new();
     let mut to_read = vec![value];
@@ -30,7 +32,7 @@ fn texts(value: &Value) -> Vec<String> {
 
 impl Render {
     /// A key whose text shows in the objects is looked into only if the release has failed, since that takes a render.
-    pub(super) fn idle_keys(&self, sources: &mut Sources, has_failed: bool) -> Vec<Finding> {
+    pub(super) fn ignored_keys(&self, sources: &mut Sources, has_failed: bool) -> Vec<Finding> {
         if !has_failed && !placement_keys(&self.values).iter().any(|(_, entry)| self.is_suspect(entry, has_failed)) {
             return Vec::new();
         }
@@ -43,16 +45,16 @@ impl Render {
         if suspects.is_empty() {
             return Vec::new();
         }
-        let (mut with_markers, mut places, mut ranges) = (self.values.clone(), Vec::new(), Vec::new());
+        let (mut with_markers, mut markers, mut ranges) = (self.values.clone(), Vec::new(), Vec::new());
         for (keys, entry) in &suspects {
-            let first = places.len();
-            with_markers.set(&values::as_path(keys), marked(&entry.value, &|it| it.as_str().is_some(), &mut places));
-            ranges.push(first..places.len());
+            let first = markers.len();
+            with_markers.set(&values::as_path(keys), marked(&entry.value, &|it| it.as_str().is_some(), &mut markers));
+            ranges.push(first..markers.len());
         }
         let Some(rendered) = self.with(&with_markers) else { return Vec::new() };
         let mut warnings = Vec::new();
         for ((keys, entry), range) in suspects.iter().zip(ranges) {
-            if !places[range].iter().any(|(marker, _)| shows(&rendered, marker)) {
+            if !markers[range].iter().any(|marker| shows(&rendered, &marker.text)) {
                 warnings.push(warning(keys, entry, &defaults));
             }
         }
@@ -87,7 +89,8 @@ fn is_off(values: &Value, keys: &Keys) -> bool {
 fn warning(keys: &Keys, entry: &Entry, defaults: &Value) -> Finding {
     let field = |keys: &Keys| PlacementField::named(keys.last()?).map(|(field, _)| field);
     let likeness = |other: &Keys| {
-        (other.iter().zip(keys).take_while(|(one, other)| one == other).count(), usize::MAX - other.len())
+        let shared_steps = other.iter().zip(keys).take_while(|(one, other)| one == other).count();
+        (shared_steps, Reverse(other.len()))
     };
     let others = placement_keys(defaults).into_iter().map(|(other, _)| other);
     let meant = others.filter(|other| other != keys && field(other) == field(keys)).max_by_key(likeness);
