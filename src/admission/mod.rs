@@ -18,9 +18,9 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use owned_pods::Adopter;
+use owned_pods::OwnerReader;
 use plugins::Plugins;
-use quota::{Consumer, Standing};
+use quota::{Consumer, Presence};
 use running::UnlistedOwners;
 
 use crate::kube::{Body, Controller, Object, ObjectIndex, Role};
@@ -87,13 +87,13 @@ impl Admission<'_> {
                     }
                     let mut workload = workload(id, object, controller);
                     if let Some(pod) = plugins.admit(&controller.template, object.is_validated(), &mut workload) {
-                        let standing = match self.objects.live(id) {
-                            _ if object.is_live => Standing::Live,
-                            Some(_) => Standing::AppliedAgain,
-                            None => Standing::New,
+                        let presence = match self.objects.live(id) {
+                            _ if object.is_live => Presence::Live,
+                            Some(_) => Presence::AppliedAgain,
+                            None => Presence::New,
                         };
                         let completions_left = controller.completions_left;
-                        consumers.push(Consumer { position: workloads.len(), pod, standing, completions_left });
+                        consumers.push(Consumer { position: workloads.len(), pod, presence, completions_left });
                     }
                     if object.is_stalled || controller.has_replica_failure {
                         stalled.push(workloads.len());
@@ -113,7 +113,7 @@ impl Admission<'_> {
         existing.extend(terminating);
         autoscalers::apply(&self.objects, cluster, &mut workloads);
         self.choose_owners(&mut owners, adds_nothing);
-        let adopter = Adopter {
+        let reader = OwnerReader {
             objects: &self.objects,
             plugins: &plugins,
             adds_nothing,
@@ -121,7 +121,7 @@ impl Admission<'_> {
             keeps_pods_apart: !self.coverage.has_snapshot,
         };
         for (owner, pods) in &owners {
-            for workload in adopter.workloads(owner, pods, cluster) {
+            for workload in reader.workloads(owner, pods, cluster) {
                 consumers.extend(
                     pods.first().and_then(|pod| plugins.consumer_of_existing(&owner.namespace, pod, workloads.len())),
                 );

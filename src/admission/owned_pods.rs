@@ -27,7 +27,7 @@ impl<'a> OwnedPods<'a> {
     }
 }
 
-pub struct Adopter<'a> {
+pub struct OwnerReader<'a> {
     pub objects: &'a ObjectIndex<'a>,
     pub plugins: &'a Plugins<'a>,
     /// Whether nothing is to be applied, so that a pod which the scheduler has refused has no reason to fit now.
@@ -46,7 +46,7 @@ fn revision(pod: &Object) -> Option<&Text> {
     value_of(&pod.controller()?.template.pod.labels, "pod-template-hash")
 }
 
-impl Adopter<'_> {
+impl OwnerReader<'_> {
     /// One workload; or several parts of one, where its Pending pods differ.
     pub fn workloads(&self, owner: &ObjectId, pods: &OwnedPods, cluster: &mut Cluster) -> Vec<Workload> {
         let mut alike = IndexMap::<_, (Workload, Vec<&Object>)>::new();

@@ -174,7 +174,7 @@ fn subject_and_verb(cluster: &Cluster, members: &[Member]) -> String {
     let mut by_title = IndexMap::<&str, Vec<&Workload>>::new();
     for Member { workload, .. } in members {
         // A chart's user knows its parts by name, and has never seen their kinds.
-        let title = if workload.is_of_a_chart() { &*workload.name } else { &workload.origin.title };
+        let title = if workload.is_of_starlingx() { &*workload.name } else { &workload.origin.title };
         by_title.entry(title).or_default().push(workload);
     }
     let mut is_plural = by_title.len() > 1;

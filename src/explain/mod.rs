@@ -155,7 +155,7 @@ impl Explainer<'_> {
         if first.workload.policy.keeps_to_its_selector {
             finding = node_labels::with_nodes(finding, shortfall, wording);
         }
-        if first.workload.is_of_a_chart() {
+        if first.workload.is_of_starlingx() {
             finding = node_labels::with_taints_first(finding, shortfall);
         }
         finding = account::with_origin(first.with_count(finding), first.workload);

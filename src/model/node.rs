@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{ALWAYS, Amount, Label, LabelValue, Place, Requirement, Steps, Taint, Truth};
+use super::{ALWAYS, Amount, Label, LabelValue, Place, Pod, Requirement, Steps, Taint, Toleration, Truth};
 use crate::source::{Span, Text, Unknown};
 
 #[derive(Clone, Debug, Default)]
@@ -163,6 +163,17 @@ impl Node {
         match &self.more_labels {
             Some(why) => Truth::Maybe(why.clone()),
             None => if_absent.into(),
+        }
+    }
+
+    /// Whether its taints let a pod in that has these tolerations.
+    pub fn admits(&self, pod: &Pod, tolerations: &[Toleration]) -> Truth {
+        if self.taints.iter().any(|taint| taint.repels(tolerations)) {
+            return pod.more_tolerations.clone().map_or(Truth::No, Truth::Maybe);
+        }
+        match &self.more_taints {
+            Some(why) if !tolerations.iter().any(Toleration::covers_everything) => Truth::Maybe(why.clone()),
+            _ => Truth::Yes,
         }
     }
 

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Block, Claim, Finding, Kind, MadeBy, Node, Origin, Pod, Selector, Steps, Taint, Term, Truth, UNSCHEDULABLE,
-    WorkloadId,
+    Block, Claim, Finding, Kind, MadeBy, Node, NodeTerm, Origin, Pod, Selector, Steps, Taint, Term, Toleration, Truth,
+    UNSCHEDULABLE, WorkloadId,
 };
 use crate::source::{Text, Unknown};
 
@@ -156,8 +156,28 @@ impl Workload {
         self.origin.maker().is_some_and(|maker| matches!(maker.made_by, MadeBy::UnknownOperator | MadeBy::Unread))
     }
 
-    pub fn is_of_a_chart(&self) -> bool {
+    pub fn is_of_starlingx(&self) -> bool {
         self.origin.maker().is_some_and(|maker| maker.made_by == MadeBy::StarlingX)
+    }
+
+    /// Its pod's tolerations without those that admission adds, which is what a DaemonSet's controller sees.
+    pub fn own_tolerations(&self) -> &[Toleration] {
+        &self.pod.tolerations[..self.pod.tolerations.len() - self.admitted.toleration_count]
+    }
+
+    /// Whether a DaemonSet's controller makes a pod for the node. The engine's `daemon_set_nodes` asks the same of all
+    /// nodes at once.
+    pub fn has_a_daemon_for(&self, node: &Node) -> Truth {
+        let Self { pod, steps, admitted, .. } = self;
+        if pod.node_name.as_ref().is_some_and(|only| *only.name != *node.name) {
+            return Truth::No;
+        }
+        Truth::all([
+            self.selector.matches(node, steps),
+            if admitted.limits_daemons { admitted.selector.matches(node, steps) } else { Truth::Yes },
+            NodeTerm::any_matches(&pod.node_affinity, node, steps),
+            node.admits(pod, self.own_tolerations()),
+        ])
     }
 
     pub fn tolerates_cordon(&self) -> bool {

@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use super::Admission;
 use super::limit_ranges::LimitRanges;
 use super::pod_security::{Judgement, PodSecurity};
-use super::quota::{Charge, Consumer, Ledger, PodCharge, Standing};
+use super::quota::{Charge, Consumer, Ledger, PodCharge, Presence};
 use crate::kube::limit_range::LimitType;
 use crate::kube::{Body, Object, Template};
 use crate::model::{Cluster, Finding, Kind, Pod, Toleration, Workload};
@@ -88,7 +88,7 @@ impl<'a> Plugins<'a> {
     pub fn consumer_of_existing(&self, namespace: &Text, pod: &Object, position: usize) -> Option<Consumer> {
         let template = &pod.controller().filter(|_| self.is_counted(namespace))?.template;
         let pod = PodCharge { charge: Charge::of_existing(template), doubt: None };
-        Some(Consumer { position, pod, standing: Standing::HasAllPods, completions_left: None })
+        Some(Consumer { position, pod, presence: Presence::HasAllPods, completions_left: None })
     }
 
     fn find(&self, kind: Kind, name: &Text) -> Option<&'a Body> {

@@ -6,9 +6,9 @@ use foldhash::HashSet;
 
 use super::charge::Charge;
 use super::ledger::{Excess, Ledger};
-use super::{Consumer, Standing};
+use super::{Consumer, Presence};
 use crate::admission::limit_ranges::LimitRanges;
-use crate::model::{Claim, Cluster, Finding, Kind, Mount, NodeTerm, Pod, Replicas, Timing, Truth, Workload};
+use crate::model::{Claim, Cluster, Finding, Kind, Mount, Pod, Replicas, Timing, Truth, Workload};
 use crate::source::Text;
 
 pub enum Item {
@@ -44,19 +44,8 @@ impl Outlook {
                 }
             }
             Replicas::EveryNode => {
-                let is_allowed = |name: &str| workload.pod.node_name.as_ref().is_none_or(|only| *only.name == *name);
-                let nodes =
-                    cluster.nodes.iter().filter(|node| is_allowed(&node.name) && !workload.is_repelled_by(node));
-                let picks = |node| {
-                    Truth::all([
-                        workload.selects(node),
-                        NodeTerm::any_matches(&workload.pod.node_affinity, node, &workload.steps),
-                    ])
-                };
-                nodes
-                    .map(picks)
-                    .filter(|picks| if is_at_worst { picks.is_possible() } else { picks.is_certain() })
-                    .count()
+                let has_a_pod = |answer: &Truth| if is_at_worst { answer.is_possible() } else { answer.is_certain() };
+                cluster.nodes.iter().map(|node| workload.has_a_daemon_for(node)).filter(has_a_pod).count()
             }
         }
     }
@@ -122,8 +111,8 @@ impl Creation<'_> {
         }
         for (position, consumer) in ending {
             let is_alone = self.workloads[consumer.position].policy.timing == Timing::Beforehand;
-            stops[position] =
-                self.make_workload(consumer, &mut if is_alone { &before_all } else { &*ledger }.clone()).err();
+            let mut own_ledger = if is_alone { before_all.clone() } else { ledger.clone() };
+            stops[position] = self.make_workload(consumer, &mut own_ledger).err();
         }
         stops
     }
@@ -147,13 +136,13 @@ impl Creation<'_> {
     }
 
     fn make_workload(&self, consumer: &Consumer, ledger: &mut Ledger) -> Result<(), Stop> {
-        if consumer.standing == Standing::HasAllPods {
+        if consumer.presence == Presence::HasAllPods {
             return Ok(());
         }
         let workload = &self.workloads[consumer.position];
         let wanted = self.outlook.count(workload, self.cluster);
         let stop = |pods, (refused, cause)| Stop { pods, wanted, refused, cause };
-        self.make_controllers(workload, consumer.standing, ledger).map_err(|it| stop(0, (Refused::Controller, it)))?;
+        self.make_controllers(workload, consumer.presence, ledger).map_err(|it| stop(0, (Refused::Controller, it)))?;
 
         let mut first_stop = None;
         for replica in self.kept_pods[consumer.position]..wanted {
@@ -188,13 +177,13 @@ impl Creation<'_> {
     }
 
     /// The workload's own object, and a Deployment's ReplicaSet.
-    fn make_controllers(&self, workload: &Workload, standing: Standing, ledger: &mut Ledger) -> Result<(), Cause> {
+    fn make_controllers(&self, workload: &Workload, presence: Presence, ledger: &mut Ledger) -> Result<(), Cause> {
         let mut kinds = Vec::new();
-        if standing == Standing::New {
+        if presence == Presence::New {
             kinds.push(&workload.kind);
         }
-        let may_have_changed = standing == Standing::AppliedAgain && self.outlook == Outlook::AtWorst;
-        if workload.kind == Kind::Deployment && (standing == Standing::New || may_have_changed) {
+        let may_have_changed = presence == Presence::AppliedAgain && self.outlook == Outlook::AtWorst;
+        if workload.kind == Kind::Deployment && (presence == Presence::New || may_have_changed) {
             kinds.push(&Kind::ReplicaSet);
         }
         for charge in kinds.into_iter().filter_map(|kind| Charge::of_controller(kind, workload.origin.defined_at)) {

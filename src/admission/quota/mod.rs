@@ -35,14 +35,14 @@ pub struct Consumer {
     /// Among the workloads.
     pub position: usize,
     pub pod: PodCharge,
-    pub standing: Standing,
+    pub presence: Presence,
     /// As in `Controller`.
     pub completions_left: Option<usize>,
 }
 
 /// How much of a workload the cluster has already.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum Presence {
     New,
     /// A manifest of an object that the cluster has.
     AppliedAgain,
@@ -119,7 +119,7 @@ fn items(
         let workload = &workloads[consumer.position];
         if workload.unverified.is_some() {
             consumer.pod.doubt = Some("is unverified");
-        } else if consumer.standing == Standing::AppliedAgain && runs_only_once(workload) {
+        } else if consumer.presence == Presence::AppliedAgain && runs_only_once(workload) {
             consumer.pod.doubt = Some("exists already, and makes new pods only if it is deleted first");
         }
         items.push((consumer.position, workload.namespace_or_default(), Item::Workload(consumer)));

@@ -70,7 +70,7 @@ fn model(scene: Scene, positions: &[usize]) -> Option<usize> {
 fn can_use_more_nodes(workload: &Workload) -> bool {
     let grows = workload.is_on_every_node()
         || workload.origin.component().is_some_and(|component| component.has_a_pod_for_each_match);
-    !grows && !workload.is_of_a_chart()
+    !grows && !workload.is_of_starlingx()
 }
 
 struct Search<'a> {

@@ -15,7 +15,7 @@ pub fn add(finding: Finding, shortfall: &Shortfall, wording: &Wording) -> Findin
         // An affinity is written in an inventory as it is in a manifest.
         Source::Component(_) if !has_an_affinity(workload) => alternatives(inventory::cures(shortfall, wording)),
         Source::Resource(maker) if maker.made_by == MadeBy::Installer => alternatives(own_pods::cures(shortfall)),
-        _ if workload.is_of_a_chart() => starlingx::cures(shortfall),
+        _ if workload.is_of_starlingx() => starlingx::cures(shortfall),
         _ => Vec::new(),
     };
     if !cures.is_empty() {

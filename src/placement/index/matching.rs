@@ -131,20 +131,10 @@ impl Index<'_> {
     pub fn tolerated(&self, pod: &Pod, tolerations: &[Toleration]) -> NodeSet {
         let mut nodes = self.all();
         for group in &self.nodes.taint_groups {
-            if !self.accepts(None, admits(&self.cluster.nodes[group.sample], pod, tolerations)) {
+            if !self.accepts(None, self.cluster.nodes[group.sample].admits(pod, tolerations)) {
                 nodes.difference_with(&group.nodes);
             }
         }
         nodes
-    }
-}
-
-fn admits(node: &Node, pod: &Pod, tolerations: &[Toleration]) -> Truth {
-    if node.taints.iter().any(|taint| taint.repels(tolerations)) {
-        return pod.more_tolerations.clone().map_or(Truth::No, Truth::Maybe);
-    }
-    match &node.more_taints {
-        Some(why) if !tolerations.iter().any(Toleration::covers_everything) => Truth::Maybe(why.clone()),
-        _ => Truth::Yes,
     }
 }

@@ -115,14 +115,14 @@ impl Pass<'_> {
         }
     }
 
-    /// The nodes that the DaemonSet controller picks, by name. It does not see the tolerations that admission adds.
+    /// The nodes of which `Workload::has_a_daemon_for` is true, by name.
     pub(super) fn daemon_set_nodes(&self, workload: &Workload) -> Vec<usize> {
         let index = self.index;
         let Workload { pod, steps, admitted, .. } = workload;
-        let own_tolerations = &pod.tolerations[..pod.tolerations.len() - admitted.toleration_count];
+
         let mut picked = index.selected_by(&workload.selector, steps);
         picked &= index.matching_any(&pod.node_affinity, steps);
-        picked &= index.tolerated(pod, own_tolerations);
+        picked &= index.tolerated(pod, workload.own_tolerations());
         if admitted.limits_daemons {
             picked &= index.selected_by(&admitted.selector, steps);
         }
