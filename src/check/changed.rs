@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Request;
-use super::discover::Candidate;
+use super::candidate::Candidate;
 use crate::source::{Disk, DiskId, Walk};
 use crate::{ansible, installer};
 

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
+use super::candidate::Candidate;
 use super::changed::Changed;
 use super::contents::{Contents, Part};
-use super::discover::{self, Candidate};
+use super::discover;
 use super::{Reader, Request};
 use crate::config::Config;
 use crate::kube::{Body, Unread};
@@ -36,10 +38,10 @@ impl Charts {
         Some(Arc::new(Helm::new(self.program.clone()?, copies, self.cache.clone(), self.keeps_all_fields)))
     }
 
-    /// A chart that renders nothing has been read, and is no candidate.
-    fn need_one_for_the_values(&self, found: &[Candidate], has_read_one: bool) -> Result<(), Failure> {
+    /// A chart that renders nothing is among those that were `read`, but is no candidate.
+    fn need_one_for_the_values(&self, found: &[Candidate], read: usize) -> Result<(), Failure> {
         let parts = found.iter().flat_map(|it| it.contents.parts.iter().flat_map(Part::given));
-        let charts = parts.filter(|part| matches!(part, Part::Chart(_))).count().max(has_read_one.into());
+        let charts = parts.filter(|part| matches!(part, Part::Chart(_))).count().max(read.min(1));
         if charts == 1 || (self.value_files.is_empty() && self.settings.is_empty()) {
             return Ok(());
         }
@@ -88,7 +90,7 @@ pub fn candidates(
         let found = discover::candidates(&mut reader, request, changed)?;
         depth += 1;
         if !helm.is_some_and(|helm| helm.catch_up(version_of(&found))) || depth == DEEPEST {
-            request.charts.need_one_for_the_values(&found, reader.has_read_a_chart)?;
+            request.charts.need_one_for_the_values(&found, reader.charts_read.load(Ordering::Relaxed))?;
             return Ok(found);
         }
     }
@@ -126,7 +128,7 @@ fn version_of(candidates: &[Candidate]) -> Option<String> {
 impl Reader<'_> {
     /// A chart on its own, by its `Chart.yaml` or its archive.
     pub(super) fn chart(&mut self, path: &Path) -> Result<Contents, Failure> {
-        self.has_read_a_chart = true;
+        self.charts_read.fetch_add(1, Ordering::Relaxed);
         let rendered = self.rendered_chart(path)?;
         let mut contents = self.rendered(rendered, Part::Chart(path.to_owned()))?;
         contents.files.push(path.to_owned());

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::candidate::Candidate;
 use super::contents::Contents;
-use super::discover::Candidate;
 use super::inventory::{self, Reading, Setup};
 use super::pipeline::{Analysis, Pipeline};
 use super::silence::Ignores;

@@ -3,95 +3,18 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
+use super::candidate::Candidate;
 use super::changed::Changed;
-use super::contents::{Contents, Part};
+use super::contents::Part;
 use super::reader::{self, Reader};
 use super::search::Search;
 use super::{Request, gitops, installs, pairing};
 use crate::ansible::{Input, sniff};
 use crate::installer::Extent;
 use crate::kube::Object;
-use crate::model::wording::joined;
+
 use crate::render::{chart, helm, kustomize};
 use crate::source::{Disk, Failure};
-
-/// An inventory, Kubernetes objects, or both.
-#[derive(Default)]
-pub struct Candidate {
-    pub names: Vec<String>,
-    pub inputs: Vec<Input>,
-    /// False for a found inventory whose groups other installers use too.
-    pub is_certain: bool,
-    pub contents: Contents,
-    /// How it was put together, if the user did not choose that.
-    pub remark: Option<String>,
-    /// The installer's file on whose nodes a search has put it.
-    pub paired_with: Option<String>,
-    /// Whether its folder also sends pods to another cluster, so that the two cannot be one target.
-    pub is_one_of_several: bool,
-}
-
-impl Candidate {
-    pub fn of_inventory(inputs: Vec<Input>, is_certain: bool) -> Self {
-        let names = inputs.iter().map(|input| input.path.display().to_string()).collect();
-        Self { names, inputs, is_certain, ..Self::default() }
-    }
-
-    pub fn of_objects(path: &Path, contents: Contents) -> Self {
-        let name = if path.as_os_str().is_empty() { ".".to_owned() } else { path.display().to_string() };
-        Self { names: vec![name], contents, ..Self::default() }
-    }
-
-    pub fn has_inventory(&self) -> bool {
-        !self.inputs.is_empty()
-    }
-
-    /// Whether an installer is to make its nodes.
-    pub fn is_an_install(&self) -> bool {
-        self.has_inventory() || !self.contents.installer_files.is_empty()
-    }
-
-    /// Whether all that it has of a cluster is the files of some machines.
-    pub fn has_only_machines(&self) -> bool {
-        installs::head(self).is_some_and(|file| file.extent != Extent::Cluster)
-            && !self.contents.objects.list.iter().any(Object::is_a_whole_node)
-    }
-
-    /// Whether it describes a cluster, or has something that shapes one.
-    pub fn bears_on_a_cluster(&self) -> bool {
-        self.describes_a_cluster()
-            || self.is_an_install() && !self.has_inventory()
-            || !self.contents.shaping_part().shapers.is_empty()
-    }
-
-    pub fn inventories(&self) -> Vec<PathBuf> {
-        self.inputs.iter().map(|input| input.path.clone()).collect()
-    }
-
-    pub fn describes_a_cluster(&self) -> bool {
-        (self.has_inventory() && self.is_certain) || self.contents.has_nodes()
-    }
-
-    pub fn lacks_nodes(&self) -> bool {
-        !self.has_inventory() && !self.contents.has_nodes() && self.contents.has_workloads()
-    }
-
-    /// Its own objects then come later, and so add to these.
-    pub fn add_first(&mut self, contents: Contents) {
-        let own = std::mem::replace(&mut self.contents, contents);
-        self.contents.append(own);
-    }
-
-    pub fn join(&mut self, other: Self) {
-        self.names.extend(other.names);
-        self.paired_with = self.paired_with.take().or(other.paired_with);
-        self.contents.append(other.contents);
-    }
-
-    pub fn name(&self) -> String {
-        joined(&self.names, ", ")
-    }
-}
 
 pub fn candidates(
     reader: &mut Reader,
@@ -100,88 +23,22 @@ pub fn candidates(
 ) -> Result<Vec<Candidate>, Failure> {
     let disk = reader.sources.disk.clone();
     let inventories = if request.names_nothing() { &request.project.here.inventory } else { &request.inventories };
-    // With no target of nodefit.toml, a hook is for the whole repository, and for an inventory that the one who commits may not have.
-    let is_repository_wide = request.changed.is_some() && request.target.is_none();
-    let searches_here =
-        request.paths.is_empty() && (is_repository_wide || (request.names_nothing() && inventories.is_empty()));
+    let is_hook = is_repository_wide(request);
+    let searches_here = request.paths.is_empty() && (is_hook || (request.names_nothing() && inventories.is_empty()));
     let mut paths = if searches_here { vec![PathBuf::from(".")] } else { request.paths.clone() };
     paths.retain(|path| !request.is_of_the_past || path == Path::new("-") || disk.exists(path));
-    let paths = &paths[..];
 
-    let is_for_all = changed.is_none_or(|changed| changed.has_settings_of(request));
-
-    let mut candidates = Vec::new();
-    if !inventories.is_empty() && (!is_repository_wide || inventories.iter().all(|path| disk.exists(path))) {
-        candidates.push(of_inventories(&disk, request, inventories)?);
+    let mut found = Found::default();
+    // Whoever commits may not have the inventory that Ansible's settings name.
+    if !inventories.is_empty() && (!is_hook || inventories.iter().all(|path| disk.exists(path))) {
+        found.apart.push(of_inventories(&disk, request, inventories)?);
     }
-    // The files that are named one by one are all for one cluster, and so is all that a target of nodefit.toml names.
-    let mut named = Candidate::default();
-    // Those among them that have Kustomizations or Applications.
-    let mut leading = Candidate::default();
     if let Some(cluster) = &request.cluster {
-        named.names.push(format!("cluster {}", cluster.name));
-        named.contents = reader.parts(&[Part::LiveCluster])?;
+        found.named.names.push(format!("cluster {}", cluster.name));
+        found.named.contents = reader.parts(&[Part::LiveCluster])?;
     }
-    let named_paths: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| disk.real_path(path)).collect();
-    let is_plain = |path: &Path| !disk.is_folder(path) && !kustomize::is_kustomization(path);
-    let mut of_files = VecDeque::new();
-    for path in paths.iter().filter(|path| is_plain(path)) {
-        of_files.push_back(of_file(reader, path)?);
-    }
-    let names_a_cluster = request.cluster.is_some()
-        || !request.inventories.is_empty()
-        || of_files.iter().any(|it| it.describes_a_cluster() && !it.has_only_machines());
-    for path in paths {
-        let is_plain_file = is_plain(path);
-        let found = if is_plain_file {
-            Vec::from_iter(of_files.pop_front())
-        } else if disk.is_folder(path) {
-            let mut search = Search::new(reader, path, &named_paths, changed)?;
-            search.takes_installs = !names_a_cluster;
-            match changed {
-                Some(changed) if is_repository_wide && !is_for_all && request.shares_found_nodes => {
-                    search.near_with_their_nodes(reader, changed)?
-                }
-                Some(changed) if is_repository_wide && !is_for_all => search.near(reader, changed)?,
-                _ => search.all(reader)?,
-            }
-        } else {
-            let contents = reader.kustomization(path, kustomize::MissingFile::IsAnError)?;
-            gitops::follow_each(reader, vec![Candidate::of_objects(path, contents)])?
-        };
-        for candidate in found {
-            if candidate.is_an_install() || candidate.is_one_of_several || !(is_plain_file || request.target.is_some())
-            {
-                candidates.push(candidate);
-            } else if is_plain_file && gitops::has_a_leader(reader, &candidate.contents) {
-                leading.join(candidate);
-            } else {
-                named.join(candidate);
-            }
-        }
-    }
-    if !leading.names.is_empty() {
-        // The other files may have the sources and the variables that these name.
-        leading.add_first(named.contents.data_part());
-        for candidate in gitops::follow_each(reader, vec![leading])? {
-            if candidate.is_one_of_several { candidates.push(candidate) } else { named.join(candidate) }
-        }
-    }
-    let is_named = |file: &Path| request.target.is_some() || paths.iter().any(|path| path == file);
-    installs::gather(&mut candidates, is_named);
-    // A patch that was only found says nothing without a machine.
-    candidates.retain(|it| {
-        installs::head(it).is_none_or(|file| file.extent != Extent::Addition || paths.contains(&file.path))
-    });
-    if let Some(text) = &request.definition {
-        named.join(Candidate::of_objects(
-            Path::new(reader::DEFINITION),
-            reader.parts(&[Part::Definition(text.clone())])?,
-        ));
-    }
-    if !named.names.is_empty() {
-        add_named(&mut candidates, named);
-    }
+    found.add_paths(reader, request, &paths, inventories, changed)?;
+    let mut candidates = found.joined(reader, request, &paths)?;
     if request.shares_found_nodes {
         pairing::share_nodes(reader.sources, &mut candidates, !request.inventories.is_empty());
     }
@@ -192,12 +49,104 @@ pub fn candidates(
             candidate.names = vec![if is_alone { name.clone() } else { format!("{name}: {}", candidate.name()) }];
         }
     }
-    if let Some(changed) = changed
-        && !is_for_all
-    {
+    if let Some(changed) = changed.filter(|changed| !changed.has_settings_of(request)) {
         candidates.retain(|candidate| changed.touches_target(candidate, request));
     }
     Ok(candidates)
+}
+
+/// With no target of nodefit.toml, a hook is for the whole repository.
+fn is_repository_wide(request: &Request) -> bool {
+    request.changed.is_some() && request.target.is_none()
+}
+
+/// What a request's paths hold.
+#[derive(Default)]
+struct Found {
+    /// Each is a target of its own.
+    apart: Vec<Candidate>,
+    /// The files that are named one by one are all for one cluster, and so is all that a target of nodefit.toml names.
+    named: Candidate,
+    /// The named files that have Kustomizations or Applications.
+    leading: Candidate,
+}
+
+impl Found {
+    fn add_paths(
+        &mut self,
+        reader: &mut Reader,
+        request: &Request,
+        paths: &[PathBuf],
+        inventories: &[PathBuf],
+        changed: Option<&Changed>,
+    ) -> Result<(), Failure> {
+        let disk = reader.sources.disk.clone();
+        let named_paths: HashSet<_> = paths.iter().chain(inventories).filter_map(|path| disk.real_path(path)).collect();
+        let is_plain = |path: &Path| !disk.is_folder(path) && !kustomize::is_kustomization(path);
+        // The files come first, since a search must know whether one of them is the cluster.
+        let mut of_files = VecDeque::new();
+        for path in paths.iter().filter(|path| is_plain(path)) {
+            of_files.push_back(of_file(reader, path)?);
+        }
+        let names_a_cluster = request.cluster.is_some()
+            || !request.inventories.is_empty()
+            || of_files.iter().any(|it| it.describes_a_cluster() && !it.has_only_machines());
+        let only_near = changed.filter(|changed| is_repository_wide(request) && !changed.has_settings_of(request));
+        for path in paths {
+            let is_plain_file = is_plain(path);
+            let found = if is_plain_file {
+                Vec::from_iter(of_files.pop_front())
+            } else if disk.is_folder(path) {
+                let mut search = Search::new(reader, path, &named_paths, changed)?;
+                search.takes_installs = !names_a_cluster;
+                match only_near {
+                    Some(changed) if request.shares_found_nodes => search.near_with_their_nodes(reader, changed)?,
+                    Some(changed) => search.near(reader, changed)?,
+                    None => search.all(reader)?,
+                }
+            } else {
+                let contents = reader.kustomization(path, kustomize::MissingFile::IsAnError)?;
+                gitops::follow_each(reader, vec![Candidate::of_objects(path, contents)])?
+            };
+            let is_named = is_plain_file || request.target.is_some();
+            for candidate in found {
+                if candidate.is_an_install() || candidate.is_one_of_several || !is_named {
+                    self.apart.push(candidate);
+                } else if is_plain_file && gitops::has_a_leader(reader, &candidate.contents) {
+                    self.leading.join(candidate);
+                } else {
+                    self.named.join(candidate);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// With the parts of each cluster made one candidate.
+    fn joined(self, reader: &mut Reader, request: &Request, paths: &[PathBuf]) -> Result<Vec<Candidate>, Failure> {
+        let Self { apart: mut candidates, mut named, mut leading } = self;
+        if !leading.names.is_empty() {
+            // The other files may have the sources and the variables that these name.
+            leading.add_first(named.contents.data_part());
+            for candidate in gitops::follow_each(reader, vec![leading])? {
+                if candidate.is_one_of_several { candidates.push(candidate) } else { named.join(candidate) }
+            }
+        }
+        let is_named = |file: &Path| request.target.is_some() || paths.iter().any(|path| path == file);
+        installs::gather(&mut candidates, is_named);
+        // A patch that was only found says nothing without a machine.
+        candidates.retain(|it| {
+            installs::head(it).is_none_or(|file| file.extent != Extent::Addition || paths.contains(&file.path))
+        });
+        if let Some(text) = &request.definition {
+            let contents = reader.parts(&[Part::Definition(text.clone())])?;
+            named.join(Candidate::of_objects(Path::new(reader::DEFINITION), contents));
+        }
+        if !named.names.is_empty() {
+            add_named(&mut candidates, named);
+        }
+        Ok(candidates)
+    }
 }
 
 /// Those of `-i`, or else of Ansible's settings.

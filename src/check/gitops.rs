@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 
+use super::candidate::Candidate;
 use super::contents::{Contents, Part};
-use super::discover::Candidate;
 use super::reader::Reader;
 use crate::kube::{Body, Document, Object};
 use crate::render::gitops::{self, Destination, Followed};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::discover::Candidate;
+use super::candidate::Candidate;
 use crate::installer::{Extent, InstallerFile};
 
 /// Past this, a target is named after the folder of its files.
@@ -50,7 +50,7 @@ pub fn gather(candidates: &mut Vec<Candidate>, is_named: impl Fn(&Path) -> bool)
 
 /// How well a cluster suits a file. The earlier fields count first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Claim {
+struct Fit {
     is_chosen: bool,
     has_its_name: bool,
     /// How many folders the two paths share.
@@ -72,7 +72,7 @@ fn home_of(file: &InstallerFile, clusters: &[Candidate], is_named: impl Fn(&Path
         };
         if head.is_of(file) && may_be_its {
             let nearness = head.folder().iter().zip(file.folder()).take_while(|(one, other)| one == other).count();
-            homes.push((Claim { is_chosen, has_its_name, nearness }, position));
+            homes.push((Fit { is_chosen, has_its_name, nearness }, position));
         }
     }
     homes.sort_unstable();

@@ -2,6 +2,7 @@
 
 mod analyse;
 mod blame;
+mod candidate;
 mod changed;
 mod charts;
 mod checker;
@@ -33,11 +34,11 @@ mod what_if;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use candidate::Candidate;
 use changed::Changed;
 pub use charts::Charts;
 use checker::Checker;
 pub use contents::Part;
-use discover::Candidate;
 pub use examples::differences;
 pub use reader::Reader;
 pub use rendering::{render, search};
@@ -55,17 +56,17 @@ use crate::source::{Failure, Sources, parallel};
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
     let config = config(sources, request)?;
     let requests = configured::requests(&sources.disk, request, &config)?;
-    let mut targets = Vec::new();
-    for request in &requests {
-        let found = targets_of(sources, &Arc::new(request.clone()), &config)?;
+    let found = parallel::each(Vec::from_iter(&requests), |request| {
+        let found = targets_of(&mut sources.handle(), &Arc::new(request.clone()), &config)?;
         if found.is_empty() && request.changed.is_none() && !request.is_of_the_past {
             let place = request.target.as_ref().map(|name| format!(" in the target {name}")).unwrap_or_default();
             return Err(Failure::new(format!(
                 "nothing to check{place}: found no installer's file and no Kubernetes object, outside what .gitignore matches"
             )));
         }
-        targets.extend(found);
-    }
+        Ok(found)
+    })?;
+    let mut targets: Vec<_> = found.into_iter().flatten().collect();
     let has_all_configured = request.chosen_targets.is_empty() && requests.iter().any(|it| it.target.is_some());
     if has_all_configured && let Some(files) = &request.changed {
         targets.extend(unlisted_targets(sources, &Arc::new(request.clone()), &config, files, &requests)?);

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::candidate::Candidate;
 use super::contents::Part;
-use super::discover::Candidate;
 use super::installs;
 use crate::installer::InstallerFile;
 use crate::kube::Body;

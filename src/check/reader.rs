@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use super::Request;
 use super::contents::{Contents, Part};
@@ -31,7 +32,8 @@ pub struct Reader<'a> {
     pub kustomize: Kustomize,
     /// For what the command line says of a chart on its own.
     pub request: Option<&'a Request>,
-    pub has_read_a_chart: bool,
+    /// How many charts on their own it has read, with the readers that `each` has made of it.
+    pub charts_read: Arc<AtomicUsize>,
 }
 
 pub fn is_long_dump(opened: &Opened) -> bool {
@@ -50,7 +52,14 @@ pub fn may_have_objects(text: &str) -> bool {
 
 impl<'a> Reader<'a> {
     pub fn new(sources: &'a mut Sources, operators: &'a Operators, cluster: Option<&'a Snapshot>) -> Self {
-        Self { sources, operators, cluster, kustomize: Kustomize::default(), request: None, has_read_a_chart: false }
+        Self {
+            sources,
+            operators,
+            cluster,
+            kustomize: Kustomize::default(),
+            request: None,
+            charts_read: Arc::default(),
+        }
     }
 
     pub fn of(
@@ -63,7 +72,7 @@ impl<'a> Reader<'a> {
         Self { kustomize, request: Some(request), ..Self::new(sources, operators, request.cluster.as_deref()) }
     }
 
-    /// Reads for each item with a reader of its own, on all cores. That is not for charts on their own.
+    /// Reads for each item with a reader of its own, on all cores.
     pub fn each<T: Send, R: Send>(
         &self,
         items: Vec<T>,
@@ -71,7 +80,7 @@ impl<'a> Reader<'a> {
     ) -> Result<Vec<R>, Failure> {
         parallel::each(items, |item| {
             let (sources, kustomize) = (&mut self.sources.handle(), self.kustomize.clone());
-            read(&mut Reader { sources, kustomize, ..*self }, item)
+            read(&mut Reader { sources, kustomize, charts_read: self.charts_read.clone(), ..*self }, item)
         })
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Request;
+use super::candidate::Candidate;
 use super::changed::Changed;
-use super::discover::Candidate;
 use super::reader::Reader;
 use super::search::Search;
 use crate::kube::Unread;

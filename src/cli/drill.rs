@@ -4,7 +4,7 @@ use crate::admission::Purpose;
 use crate::check::{self, Request, Verdict};
 use crate::drill::{self, Choice};
 use crate::report;
-use crate::source::Failure;
+use crate::source::{Failure, parallel};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -43,7 +43,8 @@ pub fn run(args: Args, Session { sources, out, width, .. }: &mut Session) -> Out
         None => Choice::Nodes(args.lose),
     };
     let losses: Vec<_> = progress::during("trying each loss", || {
-        targets.iter().enumerate().flat_map(|(number, target)| drill::run(sources, number, target, &choice)).collect()
+        let run = |(number, target)| drill::run(sources, number, target, &choice);
+        parallel::map(targets.iter().enumerate().collect(), run).into_iter().flatten().collect()
     });
     if let Choice::EachValue(label) = &choice
         && losses.is_empty()

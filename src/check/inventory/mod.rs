@@ -1,20 +1,23 @@
 //! A target's inventory into the playbook that it is for.
 
-use std::path::{Path, PathBuf};
+mod findings;
+mod setup;
+
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use findings::{no_installer, quirks};
+pub use setup::Setup;
 
 use super::Request;
+use super::candidate::Candidate;
 use super::contents::Contents;
-use super::discover::Candidate;
-use crate::ansible::{self, AnsibleConfig, HostId, Inventory, Quirk, Resolver, RunningPlay, Vault};
+use crate::ansible::{self, HostId, Inventory, Resolver};
 use crate::installer::NodeSource;
-use crate::installer::k3s::{self, ROLES, Role};
+use crate::installer::k3s::{self, Role};
 use crate::installer::playbook::{self, Build, INSTALLERS, Installer, Playbook, Release, Version};
 use crate::model::wording::{joined, listed};
 use crate::model::{Finding, Rule, Severity};
-use crate::source::{Disk, Failure, Problem, Sources};
+use crate::source::{Failure, Problem, Sources};
 
 pub fn validate_versions(request: &Request) -> Result<(), Failure> {
     match named_release(request) {
@@ -38,42 +41,6 @@ fn unknown_release(installers: &[&Installer], release: Release) -> String {
         releases => format!("{} {}", installer.name, listed(releases, 5)),
     };
     format!("nodefit knows {}, not {release}", joined(installers.iter().map(known), ", and "))
-}
-
-/// What a target's inventory is read with, beside the request.
-#[derive(Clone)]
-pub struct Setup {
-    config: Arc<AnsibleConfig>,
-    vault: Arc<Vault>,
-    playbook_dir: Option<PathBuf>,
-}
-
-impl Setup {
-    pub fn of(disk: &Disk, request: &Request, candidate: &Candidate) -> Result<Self, Failure> {
-        let config = match candidate.inputs.first() {
-            // A play has settled where Ansible is run.
-            Some(first) if request.play.is_none() => request.project.config_of(disk, &first.path)?,
-            _ => request.project.here.clone(),
-        };
-        Ok(Self {
-            vault: Arc::new(request.vault.with_configured(disk, &config.vault_password_files)),
-            playbook_dir: request.playbook_dir.clone().or(config.playbook_dir.clone()),
-            config,
-        })
-    }
-
-    pub fn with_playbook_dir(&self, folder: &Path) -> Self {
-        Self { playbook_dir: Some(folder.to_owned()), ..self.clone() }
-    }
-
-    /// The folders with variables beside a playbook, if nobody has said which playbook is run.
-    pub fn undecided_folders(&self, disk: &Disk, request: &Request, candidate: &Candidate) -> Vec<PathBuf> {
-        let is_beside_its_own = |play: &Arc<RunningPlay>| ansible::has_playbook_variables(disk, &play.playbook_folder);
-        if self.playbook_dir.is_some() || request.play.as_ref().is_some_and(is_beside_its_own) {
-            return Vec::new();
-        }
-        request.project.playbook_folders(disk, &candidate.inventories())
-    }
 }
 
 /// The inventory as its installer's playbook sees it, if it has an installer.
@@ -216,73 +183,4 @@ fn read_facts(sources: &mut Sources, request: &Request, inventory: &mut Inventor
     let message = format!("{} has the facts of no host of this inventory", folder.display());
     let help = format!("gather them with `ansible all -i INVENTORY -m setup --tree {}`", folder.display());
     Ok(Some(Finding::warning(Rule::NotRead, message).help(help)))
-}
-
-fn no_installer(inventory: &Inventory, request: &Request, setup: &Setup, contents: &Contents) -> Finding {
-    if let Some(why) = inventory.more_hosts() {
-        return Finding::new(
-            Rule::Unverified,
-            Severity::Note,
-            format!("the inventory is unverified, because {}", why.reason),
-        )
-        .at(why.span, "this cannot be judged from the files")
-        .helps(why.remedy.clone());
-    }
-    // A play's inventory, or one that fills in templates, need say nothing of a cluster whose nodes are given.
-    let is_for_variables = inventory.is_of_a_play || !contents.templates.is_empty();
-    let (rule, state) = match is_for_variables && (contents.has_nodes() || request.cluster.is_some()) {
-        true => (Rule::NotRead, "is left aside"),
-        false => (Rule::Unverified, "is unverified"),
-    };
-    let known = |installer: &Installer| {
-        let groups = installer.groups[0].iter().map(|group| format!("[{group}]"));
-        format!("{}, by {}", installer.name, joined(groups, " with "))
-    };
-    let first_group = inventory.group_names().filter(|name| *name != "all").find_map(|name| inventory.group_span(name));
-    let locked =
-        inventory.locked_files().next().map(|_| format!("a locked vault may hold a sign: {}", setup.vault.remedy()));
-    Finding::new(
-        rule,
-        Severity::Note,
-        format!("the inventory {state}, because it shows no sign of an installer that nodefit knows"),
-    )
-    .at(first_group, "no group or variable here tells the installer")
-    .note(format!("nodefit knows {}", joined(INSTALLERS.iter().map(known), ", and ")))
-    .notes(ROLES.iter().map(|role| format!("it knows {}", role.evidence())).collect::<IndexSet<_>>())
-    .help("for any other cluster, check its manifests against the output of `kubectl get nodes -o yaml`")
-    .helps(locked)
-}
-
-/// What Ansible would make of the files that their author cannot have meant.
-fn quirks(inventory: &Inventory, installer: Option<&Installer>) -> Vec<Finding> {
-    let finding = |quirk: &Quirk| match quirk {
-        Quirk::BrokenSource { refusal, named } => {
-            let severity = if *named { Severity::Error } else { Severity::Warning };
-            let note = "Ansible would give up on this file, keep what it has read so far, and go on with the others";
-            Some(Finding::refusal(Rule::InvalidInventory, severity, refusal).note(note))
-        }
-        Quirk::SkippedSource { refusal, is_read_here } => {
-            let (severity, note) = if *is_read_here {
-                (Severity::Note, "it is the folder's only inventory, so it is checked all the same")
-            } else {
-                (Severity::Warning, "its hosts and variables are left out of this check too")
-            };
-            let finding = Finding::refusal(Rule::IgnoredVariable, severity, refusal);
-            Some(finding.note(note).note("ansible-core 2.22 reads such a file, but 2.18 and earlier do not"))
-        }
-        Quirk::Misread(refusal) => Some(Finding::refusal(Rule::MisreadValue, Severity::Warning, refusal)),
-        Quirk::StraySetting(span, group) => {
-            let mut installed = installer.into_iter().flat_map(Installer::all_groups);
-            let is_installed = installed.any(|outer| inventory.is_within(group, outer));
-            let home = installer.map_or("a `:vars` section", |installer| &installer.profile().words.variable_home);
-            let finding = Finding::error(Rule::MisreadValue, "Ansible takes a setting for a host")
-                .at(*span, format!("this is among the hosts of [{group}]"))
-                .note("the variable stays unset, and the playbook cannot reach such a host")
-                .help(format!("move the line to {home}"));
-            Some(finding.at_most(if is_installed { Severity::Error } else { Severity::Warning }))
-        }
-        // Each is reported with what it leaves unverified.
-        Quirk::LockedVariables(_) | Quirk::UnreadSource(_) => None,
-    };
-    inventory.quirks.iter().filter_map(finding).collect()
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::inventories::{self, FoundInventory, as_inventory};
 use crate::ansible::sniff;
+use crate::check::candidate::Candidate;
 use crate::check::changed::Changed;
 use crate::check::contents::{Contents, Part};
-use crate::check::discover::Candidate;
 use crate::check::documents::{is_applied_by_kubectl, mentions_a_node};
 use crate::check::reader::{self, Reader};
 use crate::installer::{self, Extent, InstallerFile};
@@ -36,12 +36,14 @@ fn may_hold_objects(path: &Path) -> bool {
 
 /// A quick look at the start of a file, which is where a list of nodes or an inventory shows what it is.
 pub fn may_list_nodes(disk: &Disk, path: &Path) -> bool {
-    let Ok(opened) = disk.open(path) else { return false };
-    let text = String::from_utf8_lossy(opened.head());
-    (may_hold_objects(path) && (mentions_a_node(&text) || reader::has_a_table(&text)))
+    disk.open(path).is_ok_and(|opened| head_may_list_nodes(disk, path, &String::from_utf8_lossy(opened.head())))
+}
+
+pub fn head_may_list_nodes(disk: &Disk, path: &Path, head: &str) -> bool {
+    (may_hold_objects(path) && (mentions_a_node(head) || reader::has_a_table(head)))
         || (installer::has_a_fitting_name(path)
-            && (installer::may_be_a_file(&text) || installer::may_shape_a_cluster(&text)))
-        || as_inventory(disk, path, &text).is_some()
+            && (installer::may_be_a_file(head) || installer::may_shape_a_cluster(head)))
+        || as_inventory(disk, path, head).is_some()
 }
 
 pub fn may_be_an_installers(disk: &Disk, path: &Path) -> bool {

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::ansible::{Input, VARS_FOLDERS, sniff};
+use crate::check::candidate::Candidate;
 use crate::check::changed::Changed;
-use crate::check::discover::Candidate;
 use crate::installer::k3s::{ROLES, Role};
 use crate::installer::playbook::INSTALLERS;
 use crate::source::{Disk, Walk};

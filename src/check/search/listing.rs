@@ -62,9 +62,9 @@ impl Listing {
                 }
             };
             let shown = path.strip_prefix(".").unwrap_or(&path).to_owned();
-            if disk.is_file(&path) || (disk.is_link(&path) && !disk.exists(&path)) {
+            if disk.is_file(&shown) || (!disk.exists(&path) && disk.is_link(&path)) {
                 self.files.insert(shown);
-            } else if path != folder && disk.is_link(&path) && disk.is_folder(&path) {
+            } else if disk.is_folder(&path) && path != folder && disk.is_link(&path) {
                 self.links_to_folders.push(shown);
             } else if disk.is_folder(&path) {
                 self.folders.push(shown);

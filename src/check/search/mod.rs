@@ -12,9 +12,9 @@ pub use folder::may_list_nodes;
 use indexmap::IndexMap;
 use listing::Listing;
 
+use super::candidate::Candidate;
 use super::changed::Changed;
 use super::contents::Part;
-use super::discover::Candidate;
 use super::documents::is_applied_by_kubectl;
 use super::reader::Reader;
 use super::{gitops, installs};
@@ -23,7 +23,7 @@ use crate::kube::{Object, Unread};
 use crate::render::chart;
 use crate::render::gitops::may_lead_further;
 use crate::render::kustomize::{self, MissingFile, Outline};
-use crate::source::{Disk, Failure, Opened, Unknown, parallel};
+use crate::source::{Disk, Failure, Unknown, parallel};
 
 /// The files of a folder, sorted by what they are part of.
 pub struct Search<'a> {
@@ -48,6 +48,15 @@ enum Scope<'a> {
     All,
     /// Those that a changed file may belong to, and those that have one of these files.
     Near(&'a Changed, &'a [PathBuf]),
+}
+
+/// What the starts of a search's files show.
+#[derive(Default)]
+struct Glance {
+    /// Whether one may have a Kustomization or an Application. Which files that reaches is known only once it has been followed.
+    may_lead_further: bool,
+    /// Those that may describe a cluster.
+    with_nodes: Vec<PathBuf>,
 }
 
 fn parent(path: &Path) -> &Path {
@@ -104,13 +113,15 @@ impl<'a> Search<'a> {
 
     /// Those that a changed file may belong to.
     pub fn near(&mut self, reader: &mut Reader, changed: &Changed) -> Result<Vec<Candidate>, Failure> {
-        self.read(reader, if self.may_lead_further() { Scope::All } else { Scope::Near(changed, &[]) })
+        let may_lead_further = self.glance().may_lead_further;
+        self.read(reader, if may_lead_further { Scope::All } else { Scope::Near(changed, &[]) })
     }
 
     /// Also those whose nodes may serve these. If a cluster has changed, it is all of them.
     pub fn near_with_their_nodes(&mut self, reader: &mut Reader, changed: &Changed) -> Result<Vec<Candidate>, Failure> {
         let is_an_installers = |path: &PathBuf| folder::may_be_an_installers(&self.disk, path);
-        if (changed.may_have_lost_a_machine() && self.loose.iter().any(is_an_installers)) || self.may_lead_further() {
+        let Glance { may_lead_further, with_nodes } = self.glance();
+        if may_lead_further || (changed.may_have_lost_a_machine() && self.loose.iter().any(is_an_installers)) {
             return self.read(reader, Scope::All);
         }
         let near = self.read(reader, Scope::Near(changed, &[]))?;
@@ -121,21 +132,29 @@ impl<'a> Search<'a> {
         if has_a_changed_cluster {
             return self.read(reader, Scope::All);
         }
-        let with_nodes = self.files_that(|path| folder::may_list_nodes(&self.disk, path));
+
         if with_nodes.is_empty() { Ok(near) } else { self.read(reader, Scope::Near(changed, &with_nodes)) }
     }
 
-    /// Which files a Kustomization or an Application reaches is known only once it has been followed.
-    fn may_lead_further(&self) -> bool {
-        let leads = |opened: Opened| may_lead_further(&String::from_utf8_lossy(opened.head()));
-        !self.files_that(|path| is_applied_by_kubectl(path) && self.disk.open(path).is_ok_and(leads)).is_empty()
-    }
-
-    /// Among the loose files and those that kustomizations use.
-    fn files_that(&self, test: impl Fn(&Path) -> bool + Sync) -> Vec<PathBuf> {
-        let included: HashSet<_> = self.kustomizations.iter().flat_map(|(_, outline)| &outline.used).collect();
+    /// Looks at the start of the loose files, and of those that kustomizations use.
+    fn glance(&self) -> Glance {
+        let included: foldhash::HashSet<_> =
+            self.kustomizations.iter().flat_map(|(_, outline)| &outline.used).collect();
         let files = self.loose.iter().chain(included).collect();
-        parallel::map(files, |path| test(path).then(|| path.clone())).into_iter().flatten().collect()
+        let signs = parallel::map(files, |path| {
+            let opened = self.disk.open(path).ok()?;
+            let head = String::from_utf8_lossy(opened.head());
+            let leads = is_applied_by_kubectl(path) && may_lead_further(&head);
+            Some((path, leads, folder::head_may_list_nodes(&self.disk, path, &head)))
+        });
+        let mut glance = Glance::default();
+        for (path, leads, lists_nodes) in signs.into_iter().flatten() {
+            glance.may_lead_further |= leads;
+            if lists_nodes {
+                glance.with_nodes.push(path.clone());
+            }
+        }
+        glance
     }
 
     fn read(&mut self, reader: &mut Reader, scope: Scope) -> Result<Vec<Candidate>, Failure> {
@@ -163,9 +182,13 @@ impl<'a> Search<'a> {
             let contents = reader.kustomization(path, self.missing_file_of(path, outline))?;
             Ok(Candidate::of_objects(parent(path), contents))
         })?;
-        for (path, files) in self.charts.iter().filter(|(_, files)| scope.reaches(files)) {
+        let wanted = self.charts.iter().filter(|(_, files)| scope.reaches(files)).collect();
+        let charts = reader.each(wanted, |reader, (path, files)| {
             let mut contents = reader.parts(&[Part::Chart(path.clone())])?;
             contents.files.extend(files.iter().cloned());
+            Ok((path, contents))
+        })?;
+        for (path, contents) in charts {
             // The manifests beside a chart are of the same folder, and a target is named after that.
             folders.entry(parent(path)).or_default().loose.append(contents);
         }
