@@ -9,6 +9,7 @@ use configparser::ini::{Ini, IniDefault};
 use regex_lite::Regex;
 
 use super::vault::file_of_identity;
+use super::words::unquote;
 use crate::source::{Disk, Failure};
 
 const FILE_NAME: &str = "ansible.cfg";
@@ -69,7 +70,7 @@ impl AnsibleConfig {
             playbook_dir: settings.path(&PLAYBOOK_DIR),
             vault_password_files: settings.password_files(),
             ignored: settings.ignored_names()?,
-            merges_mappings: settings.get(&HASH_BEHAVIOUR).is_some_and(|setting| unquoted(&setting.text) == "merge"),
+            merges_mappings: settings.get(&HASH_BEHAVIOUR).is_some_and(|setting| unquote(&setting.text) == "merge"),
         })
     }
 }
@@ -142,7 +143,7 @@ impl Settings<'_> {
     }
 
     fn list(&self, key: &Key) -> Option<Vec<String>> {
-        Some(self.get(key)?.items().map(|item| unquoted(item).to_owned()).collect())
+        Some(self.get(key)?.items().map(|item| unquote(item).to_owned()).collect())
     }
 
     fn password_files(&self) -> Vec<PathBuf> {
@@ -212,8 +213,4 @@ fn without_comment(line: &str) -> &str {
     let mut marks = line.match_indices(';').map(|(at, _)| at);
     let start = marks.find(|&at| at == 0 || line[..at].ends_with(char::is_whitespace));
     line[..start.unwrap_or(line.len())].trim_end()
-}
-
-fn unquoted(text: &str) -> &str {
-    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::variables::Definition;
+use super::words::unquote;
 use crate::source::{Failure, FileId, Span, Value};
 
 /// Every value is text. As in Ansible, a word without `=` after the first is dropped.
@@ -17,8 +18,7 @@ pub fn assignments(text: &str, file: FileId) -> Result<Vec<Definition>, Failure>
 
 fn assignment(text: &str, word: Range<usize>, file: FileId) -> Option<Definition> {
     let (name, value) = text[word].split_once('=')?;
-    let unquoted = ['"', '\''].iter().find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote));
-    let value = Value::text(&unescaped(unquoted.unwrap_or(value)), Span::of(file, text, value));
+    let value = Value::text(&unescaped(unquote(value)), Span::of(file, text, value));
     Some(Definition::new(name.into(), Span::of(file, text, name), value))
 }
 

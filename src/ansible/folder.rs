@@ -1,5 +1,6 @@
 //! Which files of a folder Ansible reads, and in what order.
 
+mod endings;
 mod made_groups;
 mod neighbours;
 mod unread;

@@ -1,19 +1,21 @@
 //! The groups and hosts of an inventory, and which belongs to which.
 
+mod building;
+mod corrections;
 mod precedence;
 mod ranking;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub(super) use corrections::Correction;
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
-use super::pattern::{self, Hosts};
 use super::variables::{Definition, Variables};
 use super::{Quirk, UnreadVariables};
-use crate::source::{Data, DiskId, Problem, Refusal, Span, Text, Unknown, Value, limits};
+use crate::source::{DiskId, Span, Text, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct GroupId(usize);
@@ -56,15 +58,6 @@ struct Host {
 struct Listing {
     group: GroupId,
     span: Span,
-}
-
-/// A variable on which a running play differs from the files.
-#[derive(Clone, Debug)]
-pub(super) struct Correction {
-    /// None if the play does not have the variable.
-    pub definition: Option<Definition>,
-    /// Whether it comes from a group in the inventory, which any file in `group_vars` outranks.
-    pub is_of_group: bool,
 }
 
 /// The `group_vars` and `host_vars` of one folder.
@@ -121,155 +114,6 @@ impl Default for Inventory {
 }
 
 impl Inventory {
-    pub(super) fn add_group(&mut self, name: &str, span: Span) -> GroupId {
-        let entry = self.groups.entry(name.into());
-        let id = GroupId(entry.index());
-        entry.or_default().declared_at.get_or_insert(span);
-        id
-    }
-
-    pub(super) fn add_child(&mut self, parent: GroupId, child: GroupId, span: Span) -> Result<(), Refusal> {
-        if child == ALL || self.reachable([parent], |group| &group.parents).contains(&child) {
-            let message = format!("the group `{}` would be its own ancestor", self.group_name(child));
-            return Err(Refusal::new(span, message));
-        }
-        if !self.groups[child.0].parents.contains(&parent) {
-            self.groups[child.0].parents.push(parent);
-            self.groups[parent.0].children.push(child);
-        }
-        Ok(())
-    }
-
-    pub(super) fn add_host(&mut self, name: &str) -> HostId {
-        let entry = self.hosts.entry(name.into());
-        let id = HostId(entry.index());
-        entry.or_default();
-        id
-    }
-
-    pub(super) fn add_hosts(
-        &mut self,
-        group: GroupId,
-        hosts: &Hosts,
-        span: Span,
-        definitions: &[Definition],
-    ) -> Result<(), Problem> {
-        for name in &hosts.names {
-            if name.is_empty() {
-                return Err(Refusal::new(span, "a host's name is empty").into());
-            }
-            let is_new = !self.hosts.contains_key(name.as_str());
-            let id = self.add_host(name);
-            self.hosts[id.0].listings.push(Listing { group, span });
-            self.groups[group.0].hosts.insert(id);
-            if is_new
-                && let Some(port) = hosts.port
-                && port != 0
-            {
-                let value = Value::new(Data::Int(port), span);
-                self.hosts[id.0].variables.add(Definition::new("ansible_port".into(), span, value));
-            }
-            // Ansible looks a name up among the groups first, so such a host's variables go to the group.
-            match self.group_id(name) {
-                Some(namesake) => {
-                    for definition in definitions {
-                        self.set_group_variable(namesake, definition.clone())?;
-                    }
-                }
-                None => self.hosts[id.0].variables.extend(definitions.iter().cloned()),
-            }
-        }
-        if self.hosts.len() > limits::HOSTS {
-            return Err(pattern::too_many_hosts(span).into());
-        }
-        Ok(())
-    }
-
-    pub(super) fn set_host_variables(&mut self, host: HostId, definitions: impl Iterator<Item = Definition>) {
-        self.hosts[host.0].variables.extend(definitions);
-    }
-
-    pub(super) fn set_fact(&mut self, host: HostId, definition: Definition) {
-        self.hosts[host.0].facts.add(definition);
-    }
-
-    pub(super) fn set_group_variable(&mut self, group: GroupId, definition: Definition) -> Result<(), Refusal> {
-        let group = &mut self.groups[group.0];
-        if &*definition.name != "ansible_group_priority" {
-            group.variables.add(definition);
-            return Ok(());
-        }
-        group.priority = match &definition.value.data {
-            Data::Int(number) => Some(*number),
-            Data::Float(number) => Some(*number as i128),
-            Data::Bool(flag) => Some(i128::from(*flag)),
-            Data::Text(text) => {
-                let refusal = |_| Refusal::new(definition.span(), "`ansible_group_priority` must be a number");
-                Some(text.trim().parse().map_err(refusal)?)
-            }
-            _ => group.priority,
-        };
-        Ok(())
-    }
-
-    /// Takes over the settings of another inventory, and the variables of the hosts and groups that both have.
-    pub(super) fn inherit(&mut self, other: Self) {
-        for (name, group) in other.groups {
-            if let Some(own) = self.groups.get_mut(&name) {
-                own.variables = group.variables;
-                own.priority = group.priority;
-            }
-        }
-        for (name, host) in other.hosts {
-            if let Some(own) = self.hosts.get_mut(&name) {
-                own.variables = host.variables;
-            }
-        }
-        self.merges_mappings = other.merges_mappings;
-        self.drops_stray_settings = other.drops_stray_settings;
-        self.quirks = other.quirks;
-    }
-
-    /// Sets a host's variable, or unsets it, whatever else defines it.
-    pub(super) fn correct(&mut self, host: HostId, name: &str, correction: Correction) {
-        self.hosts[host.0].corrections.insert(name.into(), correction);
-    }
-
-    /// Drops the corrections from a source's groups that a file in `group_vars` outranks. Ansible had not read the
-    /// file: the play had yet to make its group, or is not beside it.
-    pub(super) fn drop_outranked_corrections(&mut self) {
-        for host in self.hosts.values_mut().filter(|host| !host.corrections.is_empty()) {
-            let groups = || host.groups.iter().chain([&ALL]);
-            let files: Vec<_> =
-                self.folders.iter().flat_map(|folder| groups().filter_map(|group| folder.groups.get(group))).collect();
-            host.corrections.retain(|name, correction| {
-                let is_outranked = correction.is_of_group && files.iter().any(|variables| variables.defines(name));
-                !is_outranked
-            });
-        }
-    }
-
-    /// Drops the corrections of the extra variables, but for the play's `own`.
-    pub(super) fn drop_corrections_under_extra(&mut self, own: &Variables) {
-        for host in self.hosts.values_mut() {
-            host.corrections.retain(|name, _| own.defines(name) || !self.extra.defines(name));
-        }
-    }
-
-    /// Adds an unlisted host, to read the variables of groups whose hosts are not known.
-    pub(super) fn add_stand_in(&mut self, groups: &[String]) {
-        let mut host = Host::default();
-        for name in groups {
-            if let Some(group) = self.group_id(name)
-                && let Some(span) = self.group_span(name)
-            {
-                host.listings.push(Listing { group, span });
-            }
-        }
-        let (index, _) = self.hosts.insert_full("".into(), host);
-        self.stand_in = Some(HostId(index));
-    }
-
     /// The given groups and all that `next` leads to, nearest first.
     fn reachable(
         &self,

@@ -80,7 +80,7 @@ impl<'a> Loader<'a> {
         self.inventory.rank_groups();
     }
 
-    /// Like Ansible, goes on past a broken file if any other parses, and keeps what it defined.
+    /// Like Ansible, keeps what a broken file defined before its fault.
     fn read_inputs(&mut self, inputs: &[Input]) -> Result<(), Problem> {
         let mut broken = Vec::new();
         let mut any_parsed = false;
@@ -99,11 +99,17 @@ impl<'a> Loader<'a> {
                 }
             }
         }
-        if !any_parsed && !broken.is_empty() {
-            let (first, _) = broken.swap_remove(0);
-            return Err(first.into());
+        Ok(self.allow_broken_sources(broken, any_parsed)?)
+    }
+
+    /// Like Ansible, goes on past broken files if any other parses. Each comes with whether the user named it.
+    pub fn allow_broken_sources(&mut self, broken: Vec<(Refusal, bool)>, any_parsed: bool) -> Result<(), Refusal> {
+        for (refusal, named) in broken {
+            if !any_parsed {
+                return Err(refusal);
+            }
+            self.inventory.quirks.push(Quirk::BrokenSource { refusal, named });
         }
-        self.inventory.quirks.extend(broken.into_iter().map(|(refusal, named)| Quirk::BrokenSource { refusal, named }));
         Ok(())
     }
 

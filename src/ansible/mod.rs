@@ -29,6 +29,7 @@ pub use project::{Project, has_playbook_variables};
 pub use template::{Content, Cycle, Expression, Given, Piece, Resolved, Resolver, UNKNOWN_MARK, is_true};
 pub use variables::Definition;
 pub use vault::{Vault, file_of_identity, is_vaulted};
+pub use words::unquote;
 
 use crate::source::{Refusal, Span, Unknown};
 

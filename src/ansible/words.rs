@@ -75,3 +75,8 @@ pub fn split(line: &str) -> Result<Vec<Word>, usize> {
     words.extend(current);
     Ok(words)
 }
+
+/// The text without a pair of quotes around the whole of it.
+pub fn unquote(text: &str) -> &str {
+    ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(text)
+}

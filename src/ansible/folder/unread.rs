@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::endings::{has_mistaken_ending, is_set_aside, without_ending};
 use super::neighbours::Neighbours;
 use super::{entries, files, may_be_yaml};
 use crate::ansible::graph::Owner;
@@ -11,15 +12,6 @@ use crate::source::{Disk, FileId, Sources, Span, Value, spelling, yaml};
 /// Each is parsed, and compared with every host's name.
 const MOST_ENTRIES: usize = 200;
 pub(super) const MOST_BYTES: u64 = 1 << 20;
-
-const READ_ENDINGS: [&str; 3] = ["yml", "yaml", "json"];
-/// Endings that people give to a file of settings, and that Ansible passes over.
-const MISTAKEN_ENDINGS: [&str; 8] = ["ini", "txt", "cfg", "conf", "var", "vars", "ym", "ylm"];
-/// The last word of the name of a file that is kept from Ansible on purpose.
-const SET_ASIDE: [&str; 20] = [
-    "bak", "bk", "bkp", "backup", "copy", "default", "disabled", "dist", "example", "j2", "md", "off", "old", "orig",
-    "rej", "sample", "save", "template", "tmpl", "tpl",
-];
 
 /// An entry of `group_vars` or `host_vars`, or a file in one, that Ansible does not read.
 #[derive(Clone, Debug)]
@@ -48,8 +40,8 @@ pub enum WhyUnread {
     Folder(&'static str),
 }
 
-/// A folder of variables.
-struct Home {
+/// A `group_vars` or a `host_vars`, or a folder whose name just misses one of those.
+struct VarsDir {
     path: PathBuf,
     /// `group_vars` or `host_vars`.
     proper_name: &'static str,
@@ -57,7 +49,7 @@ struct Home {
     folder: usize,
 }
 
-impl Home {
+impl VarsDir {
     fn is_of_groups(&self) -> bool {
         self.proper_name == "group_vars"
     }
@@ -70,20 +62,20 @@ impl Inventory {
         let mut found = Vec::new();
         for (position, folder) in self.folders.iter().enumerate() {
             let mut neighbours = None;
-            for home in homes(&sources.disk, &folder.path, position) {
+            for vars_dir in vars_dirs(&sources.disk, &folder.path, position) {
                 // A linked folder is shared with inventories elsewhere, and so may a playbook's be.
-                let is_shared = self.is_of_a_play || is_link(&sources.disk, &home.path);
-                for entry in entries(&sources.disk, &home.path) {
+                let is_shared = self.is_of_a_play || is_link(&sources.disk, &vars_dir.path);
+                for entry in entries(&sources.disk, &vars_dir.path) {
                     if found.len() >= MOST_ENTRIES {
                         break;
                     }
-                    for mut unread in self.unread_in(sources, &home, &entry) {
+                    for mut unread in self.unread_in(sources, &vars_dir, &entry) {
                         let neighbours = neighbours
                             .get_or_insert_with(|| Neighbours::in_folder(sources, options, &folder.path, self));
                         let is_ownerless = matches!(unread.why, WhyUnread::NoSuchGroup | WhyUnread::NoSuchHost);
                         let is_shared = is_shared || is_link(&sources.disk, &entry);
                         unread.may_serve_others = neighbours.includes(&unread.path)
-                            || (is_ownerless && neighbours.may_have(&unread.name, home.is_of_groups()))
+                            || (is_ownerless && neighbours.may_have(&unread.name, vars_dir.is_of_groups()))
                             || (is_ownerless && is_shared && unread.meant.is_none());
                         found.push(unread);
                     }
@@ -108,10 +100,10 @@ impl Inventory {
         other
     }
 
-    fn unread_in(&self, sources: &mut Sources, home: &Home, entry: &Path) -> Vec<UnreadVariables> {
+    fn unread_in(&self, sources: &mut Sources, vars_dir: &VarsDir, entry: &Path) -> Vec<UnreadVariables> {
         let disk = &sources.disk;
-        let Some((name, has_wrong_ending)) = self.filed_under(disk, home, entry) else { return Vec::new() };
-        let owner = self.owner_called(name, home.is_of_groups());
+        let Some((name, has_wrong_ending)) = self.filed_under(disk, vars_dir, entry) else { return Vec::new() };
+        let owner = self.owner_called(name, vars_dir.is_of_groups());
         // Ansible opens no file of a group without hosts, and nothing is lost by that.
         let is_for_nobody = owner.is_some_and(|owner| self.hosts_of(owner).is_empty());
         if is_for_nobody || matches!(name, "localhost" | "127.0.0.1") {
@@ -127,17 +119,17 @@ impl Inventory {
             return Vec::new();
         }
 
-        let why = if !home.path.ends_with(home.proper_name) {
-            WhyUnread::Folder(home.proper_name)
+        let why = if !vars_dir.path.ends_with(vars_dir.proper_name) {
+            WhyUnread::Folder(vars_dir.proper_name)
         } else if owner.is_none() {
-            if home.is_of_groups() { WhyUnread::NoSuchGroup } else { WhyUnread::NoSuchHost }
+            if vars_dir.is_of_groups() { WhyUnread::NoSuchGroup } else { WhyUnread::NoSuchHost }
         } else {
-            match first_entry(disk, &home.path, name) {
+            match first_entry(disk, &vars_dir.path, name) {
                 Some(first) if first != entry && !has_wrong_ending => WhyUnread::HiddenBy(first),
                 _ => WhyUnread::Ending,
             }
         };
-        let meant = owner.or_else(|| self.likely_owner(name, home.is_of_groups()));
+        let meant = owner.or_else(|| self.likely_owner(name, vars_dir.is_of_groups()));
         let mut unread = |path: &Path, files: &[PathBuf]| UnreadVariables {
             path: path.to_owned(),
             why: why.clone(),
@@ -145,7 +137,7 @@ impl Inventory {
             meant,
             definitions: files.iter().flat_map(|file| definitions_in(sources, file)).collect(),
             may_serve_others: false,
-            folder: home.folder,
+            folder: vars_dir.folder,
         };
         if why != WhyUnread::Ending {
             return vec![unread(entry, &paths)];
@@ -156,10 +148,10 @@ impl Inventory {
 
     /// The name of the group or host in an entry's name, and whether Ansible passes over its ending. None if the entry
     /// is not meant to be read.
-    fn filed_under<'a>(&self, disk: &Disk, home: &Home, entry: &'a Path) -> Option<(&'a str, bool)> {
+    fn filed_under<'a>(&self, disk: &Disk, vars_dir: &VarsDir, entry: &'a Path) -> Option<(&'a str, bool)> {
         let whole = entry.file_name()?.to_str()?;
         for name in [whole, without_ending(whole)] {
-            if self.owner_called(name, home.is_of_groups()).is_some() {
+            if self.owner_called(name, vars_dir.is_of_groups()).is_some() {
                 return Some((name, false));
             }
         }
@@ -170,7 +162,7 @@ impl Inventory {
             return Some((without_ending(entry.file_stem()?.to_str()?), true));
         }
         // A host's name has dots, and a group's has none.
-        if home.is_of_groups() && !may_be_yaml(entry) { None } else { Some((without_ending(whole), false)) }
+        if vars_dir.is_of_groups() && !may_be_yaml(entry) { None } else { Some((without_ending(whole), false)) }
     }
 
     pub(super) fn owner_called(&self, name: &str, is_group: bool) -> Option<Owner> {
@@ -211,19 +203,19 @@ fn is_same_but_for_form(one: &str, other: &str) -> bool {
 }
 
 /// The folder's `group_vars` and `host_vars`, and those whose names just miss them.
-fn homes(disk: &Disk, folder: &Path, position: usize) -> Vec<Home> {
-    let mut homes = Vec::new();
+fn vars_dirs(disk: &Disk, folder: &Path, position: usize) -> Vec<VarsDir> {
+    let mut vars_dirs = Vec::new();
     for path in entries(disk, folder) {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         for proper_name in super::VARS_FOLDERS {
             let is_slip =
                 spelling::is_near(&name, proper_name) && !name.starts_with('_') && !name.ends_with(['_', '~']);
             if (name == proper_name || is_slip) && disk.is_folder(&path) {
-                homes.push(Home { path: path.clone(), proper_name, folder: position });
+                vars_dirs.push(VarsDir { path: path.clone(), proper_name, folder: position });
             }
         }
     }
-    homes
+    vars_dirs
 }
 
 fn is_link(disk: &Disk, path: &Path) -> bool {
@@ -232,32 +224,11 @@ fn is_link(disk: &Disk, path: &Path) -> bool {
 }
 
 /// The one entry that Ansible reads for a name.
-fn first_entry(disk: &Disk, home: &Path, name: &str) -> Option<PathBuf> {
-    super::ENDINGS.iter().map(|ending| home.join(format!("{name}{ending}"))).find(|path| disk.exists(path))
+fn first_entry(disk: &Disk, vars_dir: &Path, name: &str) -> Option<PathBuf> {
+    super::ENDINGS.iter().map(|ending| vars_dir.join(format!("{name}{ending}"))).find(|path| disk.exists(path))
 }
 
-fn without_ending(name: &str) -> &str {
-    match name.rsplit_once('.') {
-        Some((stem, ending)) if READ_ENDINGS.contains(&ending) => stem,
-        _ => name,
-    }
-}
-
-fn has_mistaken_ending(path: &Path) -> bool {
-    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_mistaken = MISTAKEN_ENDINGS.contains(&&*ending)
-        || READ_ENDINGS.contains(&&*ending)
-        || spelling::is_slip(&ending, "yaml", 1);
-    is_mistaken && !may_be_yaml(path)
-}
-
-fn is_set_aside(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let last_word = without_ending(&name).rsplit_once(['.', '_', '-']).map(|(_, word)| word);
-    name.starts_with('_') || name.ends_with('~') || last_word.is_some_and(|word| SET_ASIDE.contains(&word))
-}
-
-/// A vaulted file is left shut, and gives none.
+/// The definitions in a file that Ansible does not read. A vaulted file is left shut, and gives none.
 fn definitions_in(sources: &mut Sources, path: &Path) -> Vec<Definition> {
     if sources.disk.size(path).is_none_or(|bytes| bytes > MOST_BYTES) {
         return Vec::new();

@@ -48,18 +48,11 @@ impl Play<'_> {
         let mut broken = Vec::new();
         for path in &paths {
             if let Some(refusal) = self.read_source(path) {
-                broken.push((refusal, path));
+                broken.push((refusal, self.document.sources.contains(path)));
             }
         }
-        if !broken.is_empty() && broken.len() == paths.len() {
-            let (first, _) = broken.swap_remove(0);
-            return Err(first);
-        }
-        for (refusal, path) in broken {
-            let named = self.document.sources.contains(path);
-            self.loader.inventory.quirks.push(Quirk::BrokenSource { refusal, named });
-        }
-        Ok(())
+        let any_parsed = broken.len() < paths.len();
+        self.loader.allow_broken_sources(broken, any_parsed)
     }
 
     /// The files that can be read again. A list of hosts is no file, and a pipe gives its text only once.

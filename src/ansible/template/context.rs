@@ -1,18 +1,20 @@
 //! The names that a template can use, and a record of those that it used.
 
+mod objects;
+
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use indexmap::IndexSet;
-use minijinja::value::{Enumerator, Object, ObjectRepr, Rest, ValueOrKwargs};
+use foldhash::HashMap;
+use minijinja::value::{Enumerator, Object, Rest, ValueOrKwargs};
 use minijinja::{State, Value as Jinja};
+pub use objects::{GroupMembers, VariableNames, discard, is_read_by_part, is_unknown};
+use objects::{Groups, HostVars, PartlyKnown, Placeholder};
 
-use super::python::{self, Outcome};
 use super::{Resolved, Resolver, convert, needs_expanding};
 use crate::ansible::{Definition, HostId};
 use crate::source::secrets::is_secret_name;
-use crate::source::{Data, HIDDEN, Text, Unknown, Value};
-use foldhash::HashMap;
+use crate::source::{Data, HIDDEN, Unknown, Value};
 
 /// What one rendering read.
 #[derive(Default)]
@@ -28,8 +30,8 @@ pub struct Trace {
     pub lacked_an_else: bool,
     /// The variables as they were given out, so that one which is read twice is one object, as it is in Python.
     converted: HashMap<(HostId, String), Jinja>,
-    /// How many values were printed, and the last of them.
-    pub printed: (usize, Option<Value>),
+    pub values_printed: usize,
+    pub last_printed: Option<Value>,
 }
 
 /// The name by which a filter finds the scope.
@@ -54,7 +56,8 @@ pub struct Scope {
     resolver: Arc<Resolver>,
     host: HostId,
     given: Arc<HashMap<String, Given>>,
-    /// Whether an unknown part of a value counts only when it is read, as a provider's password never is by a check.
+    /// Whether an unknown part of a value counts only once it is read. An installer's check may read an identity
+    /// provider's `kind`, and never its password.
     reads_by_part: bool,
     route: Route,
     trace: Arc<Mutex<Trace>>,
@@ -99,6 +102,7 @@ impl Scope {
         state.lookup(SCOPE)?.downcast_object()
     }
 
+    /// Whether this is the newest Ansible. Records that the result depends on that.
     pub fn asks_if_newest(&self) -> bool {
         self.trace().depends_on_version = true;
         self.resolver.is_newest
@@ -111,8 +115,9 @@ impl Scope {
     }
 
     pub fn record_printed(&self, value: Value) {
-        let printed = &mut self.trace().printed;
-        *printed = (printed.0 + 1, Some(value));
+        let mut trace = self.trace();
+        trace.values_printed += 1;
+        trace.last_printed = Some(value);
     }
 
     fn trace(&self) -> MutexGuard<'_, Trace> {
@@ -239,177 +244,6 @@ impl Object for Scope {
     }
 
     /// A play adds variables of its own, so they cannot all be listed.
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::NonEnumerable
-    }
-}
-
-/// What `hostvars[host].keys()` gives.
-#[derive(Debug)]
-pub struct VariableNames(Arc<Scope>);
-
-impl VariableNames {
-    pub fn of(mapping: &Jinja) -> Option<Self> {
-        mapping.downcast_object().map(Self)
-    }
-
-    pub fn variables(&self) -> Jinja {
-        self.0.as_context()
-    }
-
-    /// The names with a prefix, unless a play or a vault may add to them.
-    pub fn starting_with(&self, prefix: &str) -> Outcome {
-        let resolver = &self.0.resolver;
-        let of_a_play = ["ansible_", "discovered_", "group_names", "groups", "inventory_", "omit", "play", "role_"];
-        let mut added = of_a_play.into_iter().chain(resolver.facts.iter().map(String::as_str));
-        if added.any(|name| name.starts_with(prefix) || prefix.starts_with(name))
-            || resolver.inventory.locked_files().next().is_some()
-        {
-            return python::refuse();
-        }
-        let names = resolver.inventory.variable_names(self.0.host).into_iter();
-        Ok(python::unordered(names.filter(|name| name.starts_with(prefix)).map(Jinja::from).collect()))
-    }
-}
-
-impl Object for VariableNames {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Plain
-    }
-}
-
-/// What a template gets in place of an unknown value.
-#[derive(Debug)]
-struct Placeholder {
-    why: Arc<Unknown>,
-    scope: Scope,
-}
-
-impl Object for Placeholder {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Plain
-    }
-
-    /// A choice that is made on it is unknown, even if it is discarded elsewhere.
-    fn is_true(self: &Arc<Self>) -> bool {
-        self.scope.trace().unknowns.push(self.why.clone());
-        false
-    }
-}
-
-pub fn is_unknown(value: &Jinja) -> bool {
-    value.downcast_object_ref::<Placeholder>().is_some()
-}
-
-/// Whether to look into the value is to read variables, or parts that may be unknown.
-pub fn is_read_by_part(value: &Jinja) -> bool {
-    value.downcast_object_ref::<PartlyKnown>().is_some()
-        || value.downcast_object_ref::<Scope>().is_some()
-        || value.downcast_object_ref::<HostVars>().is_some()
-        || value.downcast_object_ref::<Groups>().is_some()
-}
-
-/// A list or a mapping that may have unknown parts.
-#[derive(Debug)]
-struct PartlyKnown {
-    value: Value,
-    scope: Scope,
-}
-
-impl Object for PartlyKnown {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        if self.value.as_map().is_some() { ObjectRepr::Map } else { ObjectRepr::Seq }
-    }
-
-    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        let part = match &self.value.data {
-            Data::List(items) | Data::Set(items) => items.get(key.as_usize()?)?,
-            _ => &self.value.as_map()?.entries().find(|entry| self.scope.part(&entry.key) == *key)?.value,
-        };
-        Some(self.scope.part(part))
-    }
-
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        match &self.value.data {
-            Data::List(items) | Data::Set(items) => Enumerator::Seq(items.len()),
-            Data::Map(map) => Enumerator::Values(map.entries().map(|entry| self.scope.part(&entry.key)).collect()),
-            _ => Enumerator::Empty,
-        }
-    }
-}
-
-/// Marks a filter's argument as unused, so that the result does not depend on its being unknown.
-pub fn discard(argument: &Jinja) {
-    if let Some(placeholder) = argument.downcast_object_ref::<Placeholder>() {
-        let unknowns = &mut placeholder.scope.trace().unknowns;
-        if let Some(at) = unknowns.iter().rposition(|why| Arc::ptr_eq(why, &placeholder.why)) {
-            unknowns.remove(at);
-        }
-    }
-}
-
-/// The variable `groups`.
-#[derive(Debug)]
-struct Groups {
-    scope: Scope,
-}
-
-impl Object for Groups {
-    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        let (resolver, name) = (&self.scope.resolver, key.as_str()?);
-        let inventory = &resolver.inventory;
-        inventory.group_id(name)?;
-        let members = || {
-            let names = inventory.hosts_in(name).into_iter().map(|host| inventory.host_name(host).into());
-            Jinja::from_object(GroupMembers(names.collect()))
-        };
-        Some(resolver.state().groups.entry(name.into()).or_insert_with(members).clone())
-    }
-
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Values(self.scope.resolver.inventory.group_names().map(Jinja::from).collect())
-    }
-}
-
-/// The list `groups[name]`, in which every host may look for itself.
-#[derive(Debug)]
-pub struct GroupMembers(pub IndexSet<Text>);
-
-impl Object for GroupMembers {
-    fn repr(self: &Arc<Self>) -> ObjectRepr {
-        ObjectRepr::Seq
-    }
-
-    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        self.0.get_index(key.as_usize()?).map(|name| Jinja::from(&**name))
-    }
-
-    fn enumerate(self: &Arc<Self>) -> Enumerator {
-        Enumerator::Seq(self.0.len())
-    }
-}
-
-/// The variable `hostvars`.
-#[derive(Debug)]
-struct HostVars {
-    scope: Scope,
-}
-
-impl Object for HostVars {
-    fn get_value(self: &Arc<Self>, key: &Jinja) -> Option<Jinja> {
-        let name = key.as_str()?;
-        let Some(host) = self.scope.resolver.inventory.host_id(name) else {
-            let why = Unknown::new("`localhost` has variables only while the playbook runs", None);
-            return (name == "localhost").then(|| self.scope.unknown(Arc::new(why)));
-        };
-        Some(Scope { host, given: Arc::default(), route: Route::HostVars, ..self.scope.clone() }.as_context())
-    }
-
-    fn is_true(self: &Arc<Self>) -> bool {
-        true
-    }
-
-    /// In 2.18 it also lists `localhost`, once the play has used that.
     fn enumerate(self: &Arc<Self>) -> Enumerator {
         Enumerator::NonEnumerable
     }

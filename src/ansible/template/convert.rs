@@ -5,16 +5,18 @@ use std::sync::Arc;
 use minijinja::value::ValueKind;
 use minijinja::{Error, ErrorKind, Value as Jinja};
 
+use super::python;
 use crate::source::{Data, Value, limits};
 
 pub fn to_jinja(value: &Value) -> Jinja {
     match &value.data {
         Data::Null | Data::Unknown(_) => Jinja::from(()),
         Data::Bool(flag) => Jinja::from(*flag),
-        Data::Int(number) => i64::try_from(*number).map_or(Jinja::from(*number), Jinja::from),
+        Data::Int(number) => python::from_integer(*number),
         Data::Float(number) => Jinja::from(*number),
         Data::Text(text) | Data::Vault(text) => Jinja::from(text),
-        // Either mark keeps text that looks like data from becoming data.
+        // minijinja's mark of a safe string stands for `!unsafe`: both keep text that looks like data from becoming
+        // data.
         Data::Unsafe(text) => Jinja::from_safe_string(text.to_string()),
         Data::List(items) | Data::Set(items) => items.iter().map(to_jinja).collect(),
         Data::Map(map) => Jinja::from_pairs(map.entries().map(|entry| (to_jinja(&entry.key), to_jinja(&entry.value)))),

@@ -24,7 +24,12 @@ impl Expression {
 
     /// Every word in it, among which are the names of the variables that it reads.
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
+        Self::words_in(&self.text)
+    }
+
+    /// As `words`, for any text, such as a template.
+    pub fn words_in(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty())
     }
 
     pub fn compiled(&self) -> Result<&minijinja::Expression<'static, 'static>, &minijinja::Error> {

@@ -21,7 +21,7 @@ use crate::source::{FileId, Span, Unknown, limits};
 /// What the text of an unknown piece starts with. It is plain in YAML, and valid in a name or a label.
 pub const UNKNOWN_MARK: &str = "unknown-";
 
-/// Of the variable in a stand-in, which has to fit in a label.
+/// How much of a variable's name goes into the text of an unknown piece, which has to fit in a label.
 const LONGEST_NAME: usize = 20;
 
 const CALLBACK: &str = "nodefit_write";

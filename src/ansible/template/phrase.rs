@@ -29,14 +29,14 @@ impl Resolver {
 
     /// False, with nothing added, unless the variable is a template whose statements can be run.
     fn collect(self: &Arc<Self>, host: HostId, name: &str, levels: usize, collected: &mut Collected) -> bool {
-        let is_open = levels > 0 && !is_secret_name(name) && self.unknown_for_locked_vault(host, name).is_none();
-        let Some(Definition { value, .. }) = self.definitions(host, name).next().filter(|_| is_open) else {
+        if levels == 0 || is_secret_name(name) || self.unknown_for_locked_vault(host, name).is_some() {
             return false;
-        };
-        let Some((template, span)) = value.as_str().filter(|text| is_template(text) && !value.secret).zip(value.span)
-        else {
+        }
+        let Some(Definition { value, .. }) = self.definitions(host, name).next() else { return false };
+        let (Some(template), Some(span)) = (value.as_str(), value.span) else { return false };
+        if value.secret || !is_template(template) {
             return false;
-        };
+        }
         let Ok(output) = self.fill_in(host, template, span.file) else { return false };
         collected.written_at.push(span);
         for piece in &output.pieces {

@@ -21,7 +21,7 @@ pub fn refuse<T>() -> Outcome<T> {
     Err(invalid(()))
 }
 
-/// To be asked before text or a list of this size is made.
+/// Fails if text or a list of this size is more than a template may make. Call it before making one.
 pub fn check_size(size: usize) -> Outcome<()> {
     if size > limits::TEMPLATE_BYTES { Err(ErrorKind::OutOfFuel.into()) } else { Ok(()) }
 }

@@ -16,8 +16,8 @@ pub fn typed(text: &str, trace: &Trace, is_newest: bool) -> Outcome<Value> {
     if is_newest && text.is_empty() && trace.lacked_an_else {
         return refuse();
     }
-    let only = match &trace.printed {
-        (1, Some(only)) if as_printed(only) == text => Some(only),
+    let only = match &trace.last_printed {
+        Some(only) if trace.values_printed == 1 && as_printed(only) == text => Some(only),
         _ => None,
     };
     let text = Value::text(text, None);

@@ -28,12 +28,12 @@ impl<'a> Call<'a> {
         self.bound(self.positional, parameters)
     }
 
-    /// The same, for parameters that follow `*args`.
+    /// As `bind`, for parameters that follow `*args`.
     pub fn bind_named<const N: usize>(&self, parameters: [&str; N]) -> Outcome<[Argument<'_>; N]> {
         self.bound(&[], parameters)
     }
 
-    /// The same, for parameters that have no names.
+    /// As `bind`, for parameters that have no names.
     pub fn take<const N: usize>(&self) -> Outcome<[Argument<'_>; N]> {
         self.bind([""; N])
     }

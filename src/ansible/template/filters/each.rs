@@ -38,7 +38,9 @@ pub fn part_at(item: &Jinja, path: &Jinja, default: Option<&Jinja>) -> Outcome {
     let mut part = item.clone();
     for key in keys {
         part = operators::item(&part, &key)?;
-        if let Some(default) = default.filter(|_| part.is_undefined()) {
+        if let Some(default) = default
+            && part.is_undefined()
+        {
             part = default.clone();
         }
     }

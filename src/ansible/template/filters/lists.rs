@@ -58,7 +58,7 @@ fn parts(items: Vec<Jinja>, attribute: Argument) -> Outcome<Vec<Jinja>> {
     }
 }
 
-/// Each item after what it is compared by.
+/// Each item as a pair of the key that it is compared by, and itself.
 fn keyed(list: &Jinja, case_sensitive: Argument, attribute: Argument) -> Outcome<Vec<(Jinja, Jinja)>> {
     let members = members(list)?;
     let mut keyed = Vec::new();

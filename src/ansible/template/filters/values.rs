@@ -47,7 +47,9 @@ fn ternary(test: &Jinja, call: &Call) -> Outcome {
     if is_unknown(test) {
         return Ok(test.clone());
     }
-    if let Some(if_none) = if_none.unless_none().0.filter(|_| test.is_none()) {
+    if let Some(if_none) = if_none.unless_none().0
+        && test.is_none()
+    {
         return Ok(if_none.clone());
     }
     let (taken, other) = if python::is_true(test)? { (yes, no) } else { (no, yes) };
