@@ -28,20 +28,20 @@ fn fold(parts: &[Value], combine: fn(i128, i128) -> Option<i128>) -> Value {
 }
 
 pub fn sum(parts: &Value) -> Value {
-    let parts = items(parts.clone());
-    if parts.is_empty() { Value::new(Data::Int(0), None) } else { fold(&parts, i128::checked_add) }
+    let parts = items(parts);
+    if parts.is_empty() { Value::new(Data::Int(0), None) } else { fold(parts, i128::checked_add) }
 }
 
 pub fn product(parts: &Value) -> Value {
-    fold(&items(parts.clone()), |one, other| Some((one.saturating_mul(other).saturating_add(999)) / 1000))
+    fold(items(parts), |one, other| Some((one.saturating_mul(other).saturating_add(999)) / 1000))
 }
 
 pub fn largest(parts: &Value) -> Value {
-    items(parts.clone()).into_iter().max_by_key(quantity).unwrap_or_else(null)
+    items(parts).iter().max_by_key(|part| quantity(part)).cloned().unwrap_or_else(null)
 }
 
 pub fn smallest(parts: &Value) -> Value {
-    items(parts.clone()).into_iter().min_by_key(quantity).unwrap_or_else(null)
+    items(parts).iter().min_by_key(|part| quantity(part)).cloned().unwrap_or_else(null)
 }
 
 /// Never below zero.
@@ -49,7 +49,7 @@ pub fn minus(whole: &Value, part: &Value) -> Value {
     fold(&[whole.clone(), part.clone()], i128::checked_sub)
 }
 
-/// How many whole times it goes in.
+/// How many whole times the part goes into the whole.
 pub fn quotient(whole: &Value, part: &Value) -> Value {
     let times = quantity(whole)
         .zip(quantity(part))

@@ -21,9 +21,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     BUILT_IN.iter().map(|profile| profile.name)
 }
 
-/// Those that may be for the resource.
+/// The profiles that may be for the resource.
 pub fn profiles_for<'a>(resource: &Resource) -> impl Iterator<Item = &'a Profile> {
-    let group = resource.api_version.split('/').next().unwrap_or_default();
+    let group = resource.group();
     let is_it =
         move |(own, name): &(&str, Option<&str>)| *own == group && name.is_none_or(|name| name == resource.name);
     let profiles = BUILT_IN.iter().zip(&*PARSED).filter(move |(profile, _)| profile.resources.iter().any(is_it));

@@ -6,24 +6,23 @@ use indexmap::IndexMap;
 use regex_lite::Regex;
 
 use super::evaluate::{items, null};
-use crate::source::{Data, Map, Text, Value, list, mapping, merged, patch};
+use crate::source::{Data, Text, Value, list, mapping, merged, patch};
 
 /// Each entry of a mapping, as its `key` and its `value`.
 pub fn entries(value: &Value) -> Value {
-    let entries = value.as_map().into_iter().flat_map(Map::entries);
-    list(entries.map(|it| mapping([("key", Some(it.key.clone())), ("value", Some(it.value.clone()))])))
+    list(value.entries().map(|it| mapping([("key", Some(it.key.clone())), ("value", Some(it.value.clone()))])))
 }
 
 /// The reverse of `entries`.
 pub fn from_entries(entries: &Value) -> Value {
-    let entries = items(entries.clone());
+    let entries = items(entries);
     let pairs = entries.iter().filter_map(|entry| Some((entry.get("key")?.clone(), entry.get("value")?.clone())));
     Value::new(Data::Map(Arc::new(pairs.collect())), None)
 }
 
 pub fn without(value: &Value, keys: &Value) -> Value {
     let Some(map) = value.as_map() else { return value.clone() };
-    let keys: Vec<_> = items(keys.clone()).iter().map(Value::as_key).collect();
+    let keys: Vec<_> = items(keys).iter().map(Value::as_key).collect();
     let kept = map.entries().filter(|entry| !keys.contains(&entry.key.as_key()));
     value.with(Data::Map(Arc::new(kept.map(|entry| (entry.key.clone(), entry.value.clone())).collect())))
 }
@@ -32,20 +31,20 @@ pub fn without(value: &Value, keys: &Value) -> Value {
 pub fn merge_by(key: &Value, lists: &Value) -> Value {
     let key = key.as_key();
     let mut by_key = IndexMap::<_, Value>::new();
-    for (position, item) in items(lists.clone()).into_iter().enumerate() {
+    for (position, item) in items(lists).iter().enumerate() {
         let identity = item.get(&key).map(Value::as_key).ok_or(position);
-        by_key.entry(identity).and_modify(|known| *known = merged(known, &item)).or_insert(item);
+        by_key.entry(identity).and_modify(|known| *known = merged(known, item)).or_insert_with(|| item.clone());
     }
     list(by_key.into_values())
 }
 
 /// Applies a list of JSON operations.
 pub fn patched(base: &Value, operations: &Value) -> Value {
-    items(operations.clone()).iter().fold(base.clone(), |base, operation| patch::operate(&base, operation))
+    items(operations).iter().fold(base.clone(), |base, operation| patch::operate(&base, operation))
 }
 
 pub fn sorted(values: &Value) -> Value {
-    let mut values = items(values.clone());
+    let mut values = items(values).to_vec();
     values.sort_by_key(Value::as_key);
     values.dedup_by_key(|value| value.as_key());
     list(values)
@@ -73,7 +72,7 @@ pub fn split(text: &Value, separator: &Value) -> Value {
 }
 
 pub fn join(parts: &Value, separator: &Value) -> Value {
-    let parts = items(parts.clone());
+    let parts = items(parts);
     let texts: Vec<_> = parts.iter().filter_map(as_text).collect();
     Value::text(&texts.join(&separator.as_key()), parts.iter().find_map(|part| part.span))
 }

@@ -84,3 +84,35 @@ impl Declared {
         self.steps.get(depth).into_iter().flatten().map(String::as_str)
     }
 }
+
+/// A place in the resource, as the declared fields whose first `depth` steps lead to it.
+pub struct Level<'a> {
+    pub fields: Vec<&'a Declared>,
+    pub depth: usize,
+}
+
+impl<'a> Level<'a> {
+    pub fn top(fields: &'a [Declared]) -> Self {
+        Self { fields: fields.iter().collect(), depth: 0 }
+    }
+
+    pub fn under(&self, key: &str) -> Self {
+        let mut fields = self.fields.clone();
+        fields.retain(|field| field.keys_at(self.depth).any(|step| step == key || step == "*"));
+        Self { fields, depth: self.depth + 1 }
+    }
+
+    /// The keys that are declared on this level.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().flat_map(|field| field.keys_at(self.depth))
+    }
+
+    /// The declarations of this place itself.
+    pub fn own_fields(&self) -> impl Iterator<Item = &'a Declared> {
+        self.fields.iter().copied().filter(|field| field.steps.len() == self.depth)
+    }
+
+    pub fn deeper_fields(&self) -> impl Iterator<Item = &'a Declared> {
+        self.fields.iter().copied().filter(|field| field.steps.len() > self.depth)
+    }
+}

@@ -31,12 +31,8 @@ pub fn null() -> Value {
 }
 
 /// A list's items. Null has none, and anything else is its own only item.
-pub fn items(value: Value) -> Vec<Value> {
-    match &value.data {
-        Data::List(items) => items.to_vec(),
-        Data::Null => Vec::new(),
-        _ => vec![value],
-    }
+pub fn items(value: &Value) -> &[Value] {
+    if value.is_null() { &[] } else { value.items_or_itself() }
 }
 
 /// A mapping's value by its key, or a list's item by its index. Null if there is none.
@@ -94,7 +90,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn evaluate_items(&mut self, expression: &'a Expression) -> Result<Vec<Value>, Failure> {
-        self.evaluate(expression).map(items)
+        Ok(items(&self.evaluate(expression)?).to_vec())
     }
 
     pub fn evaluate(&mut self, expression: &'a Expression) -> Result<Value, Failure> {

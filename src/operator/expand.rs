@@ -36,7 +36,7 @@ impl Operators {
     pub fn recognise(&self, objects: &mut [Object]) {
         for object in objects {
             if matches!(object.body, Body::Data)
-                && as_resource(object, "").is_some_and(|resource| self.covers(&resource))
+                && as_resource(object, "").is_some_and(|resource| self.recipe(&resource).is_some())
             {
                 object.body = Body::Custom;
             }
@@ -55,7 +55,7 @@ impl Operators {
         if !objects.objects().any(|object| matches!(object.body, Body::Custom)) {
             return Ok(expanded);
         }
-        let around = Surroundings { is_complete, ..surroundings(objects, nodes, pins) };
+        let around = surroundings(objects, nodes, pins, is_complete);
         let mut without_a_profile = Vec::new();
         for (position, (id, object)) in objects.iter().enumerate() {
             let Some(resource) = as_resource(object, &id.namespace) else { continue };
@@ -83,7 +83,7 @@ impl Operators {
     }
 }
 
-fn surroundings<'a>(objects: &'a ObjectIndex, nodes: &[Node], pins: &'a [Pin]) -> Surroundings<'a> {
+fn surroundings<'a>(objects: &'a ObjectIndex, nodes: &[Node], pins: &'a [Pin], is_complete: bool) -> Surroundings<'a> {
     // A label whose value is not known may not be there at all.
     let labels = nodes.iter().flat_map(Node::final_labels).filter(|label| label.value.text().is_some());
     let keys: IndexSet<_> = labels.map(|label| label.key.clone()).collect();
@@ -92,7 +92,7 @@ fn surroundings<'a>(objects: &'a ObjectIndex, nodes: &[Node], pins: &'a [Pin]) -
         node_count: nodes.len(),
         node_label_keys: keys.into_iter().collect(),
         pins,
-        is_complete: false,
+        is_complete,
     }
 }
 

@@ -5,67 +5,39 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::declared::{Declared, Type};
+use super::declared::{Declared, Level, Type};
 use super::version::Version;
 use crate::kube::template::AFFINITIES;
 use crate::model::wording::joined;
 use crate::model::{Change, Finding, Rule, Severity, Subject};
 use crate::source::{Data, Entry, Failure, Map, Problem, Sources, Span, Unknown, Value, embedded_yaml, spelling};
 
-/// The resource as its operator sees it: YAML strings parsed, and without the fields that it does not have yet.
-pub struct Reading {
-    pub value: Value,
+/// What reading a resource's fields has found.
+#[derive(Default)]
+pub struct Remarks {
     pub findings: Vec<Finding>,
     /// The keys that are reported, and that are no slips of declared ones.
-    pub strangers: Vec<Span>,
-    /// Those that differ from a declared one only in case.
-    pub in_another_case: Vec<Span>,
+    pub undeclared_keys: Vec<Span>,
+    /// The keys that differ from a declared one only in case.
+    pub keys_in_another_case: Vec<Span>,
     pub placeholder: Option<Arc<Unknown>>,
 }
 
+/// The resource as its operator sees it: YAML strings parsed, and without the fields that it does not have yet.
 pub fn read(
     sources: &Sources,
     fields: &[Declared],
     resource: &Value,
     version: &Version,
     maker: &str,
-) -> Result<Reading, Failure> {
-    let top = Level { fields: fields.iter().collect(), depth: 0 };
-    let (findings, strangers, in_another_case) = Default::default();
-    let mut reader =
-        Reader { sources, top: &top, version, maker, findings, strangers, in_another_case, placeholder: None };
+) -> Result<(Value, Remarks), Failure> {
+    let top = Level::top(fields);
+    let mut reader = Reader { sources, top: &top, version, maker, remarks: Remarks::default() };
     let value = reader.walk(resource, &top)?;
-    let Reader { findings, strangers, in_another_case, placeholder, .. } = reader;
-    Ok(Reading { value, findings, strangers, in_another_case, placeholder })
+    Ok((value, reader.remarks))
 }
 
-/// A place in the resource, as the declared fields whose first `depth` steps lead to it.
-struct Level<'a> {
-    fields: Vec<&'a Declared>,
-    depth: usize,
-}
-
-impl<'a> Level<'a> {
-    fn under(&self, key: &str) -> Self {
-        let mut fields = self.fields.clone();
-        fields.retain(|field| field.keys_at(self.depth).any(|step| step == key || step == "*"));
-        Self { fields, depth: self.depth + 1 }
-    }
-
-    /// The keys that are declared on this level.
-    fn keys(&self) -> impl Iterator<Item = &str> {
-        self.fields.iter().flat_map(|field| field.keys_at(self.depth))
-    }
-
-    /// The declarations of this place itself.
-    fn own_fields(&self) -> impl Iterator<Item = &'a Declared> {
-        self.fields.iter().copied().filter(|field| field.steps.len() == self.depth)
-    }
-
-    fn deeper_fields(&self) -> impl Iterator<Item = &'a Declared> {
-        self.fields.iter().copied().filter(|field| field.steps.len() > self.depth)
-    }
-
+impl Level<'_> {
     /// The path from here to the field about `topic` that the entry was likeliest meant to be.
     fn likeliest_path(&self, entry: &Entry, topic: &str) -> Option<String> {
         let mut candidates = Vec::new();
@@ -106,10 +78,7 @@ struct Reader<'a> {
     top: &'a Level<'a>,
     version: &'a Version,
     maker: &'a str,
-    findings: Vec<Finding>,
-    strangers: Vec<Span>,
-    in_another_case: Vec<Span>,
-    placeholder: Option<Arc<Unknown>>,
+    remarks: Remarks,
 }
 
 impl Reader<'_> {
@@ -130,11 +99,11 @@ impl Reader<'_> {
                 && let Some(finding) = self.undeclared(entry, map, level)
             {
                 if !level.keys().any(|known| spelling::is_near(known, &entry.key.as_key())) {
-                    self.strangers.extend(entry.key.span);
+                    self.remarks.undeclared_keys.extend(entry.key.span);
                 } else if level.keys().any(|known| known.eq_ignore_ascii_case(&entry.key.as_key())) {
-                    self.in_another_case.extend(entry.key.span);
+                    self.remarks.keys_in_another_case.extend(entry.key.span);
                 }
-                self.findings.push(finding);
+                self.remarks.findings.push(finding);
                 continue;
             }
             let value = match below.own_fields().next() {
@@ -155,7 +124,7 @@ impl Reader<'_> {
         {
             if entry.value.is_truthy() {
                 let help = format!("it came with version {since}; upgrade the operator, or remove it");
-                self.findings.push(self.ignored(entry).help(help));
+                self.remarks.findings.push(self.ignored(entry).help(help));
             }
             return Ok(None);
         }
@@ -184,9 +153,9 @@ impl Reader<'_> {
         if entry.value.is_placeholder() {
             let why = Unknown::new(format!("`{}` is a placeholder", entry.key.as_key()), entry.key.span)
                 .remedy("check the resource as it is rendered");
-            self.placeholder.get_or_insert(Arc::new(why));
+            self.remarks.placeholder.get_or_insert(Arc::new(why));
         } else {
-            self.findings.push(error);
+            self.remarks.findings.push(error);
         }
     }
 

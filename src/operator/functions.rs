@@ -113,11 +113,11 @@ fn above(one: &Value, other: &Value) -> Value {
 }
 
 fn among(wanted: &Value, choices: &Value) -> Value {
-    flag(items(choices.clone()).iter().any(|choice| are_equal(choice, wanted)))
+    flag(items(choices).iter().any(|choice| are_equal(choice, wanted)))
 }
 
 fn count(value: &Value) -> Value {
-    Value::new(Data::Int(items(value.clone()).len() as i128), None)
+    Value::new(Data::Int(items(value).len() as i128), None)
 }
 
 fn range(count: &Value) -> Value {

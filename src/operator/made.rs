@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Expansion;
-use super::unread::UnreadField;
 use crate::kube::{
     Body, Controller, Faults, Field, Object, controller, controller_labels, selectors, storage, template,
 };
@@ -78,7 +77,8 @@ impl Reader<'_> {
         }
     }
 
-    /// A field that was not read bears on what is made of the nearest section around it, or else on all.
+    /// Why a field that the profile does not read may change what is described. Such a field bears on the workloads
+    /// of the nearest section around it that has any, or else on all.
     fn unread_field(&self, description: Field) -> Option<Arc<Unknown>> {
         let place_of = |description: &Value| description.get("at")?.span;
         let is_in = |section: Span, description: &Value| {
@@ -86,15 +86,17 @@ impl Reader<'_> {
                 at.start() == section.start() || (section.range().len() > at.range().len() && section.contains(at))
             })
         };
-        let bears_on_it = |field: &&UnreadField| {
+        for field in &self.expansion.unread {
             let has_workloads = |section: &&Span| self.expansion.workloads.iter().any(|it| is_in(**section, it));
-            field
-                .within
-                .iter()
-                .rfind(has_workloads)
-                .is_none_or(|section| description.value().is_some_and(|it| is_in(*section, it)))
-        };
-        self.expansion.unread.iter().find(bears_on_it).map(|field| field.why.clone())
+            let bears_on_it = match field.within.iter().rfind(has_workloads) {
+                Some(&section) => description.value().is_some_and(|it| is_in(section, it)),
+                None => true,
+            };
+            if bears_on_it {
+                return Some(field.why.clone());
+            }
+        }
+        None
     }
 
     /// Gives the objects of one description their namespace, and what was found wrong or unknown in reading it.

@@ -185,8 +185,7 @@ impl Recipe {
     }
 
     fn is_of_api(&self, resource: &Resource) -> bool {
-        let group = resource.api_version.split('/').next().unwrap_or_default();
-        self.apis.iter().any(|api| api == resource.api_version || api == group)
+        self.apis.iter().any(|api| api == resource.api_version || api == resource.group())
     }
 
     /// The recipe's kind, if the resource's kind is a misspelling of it.

@@ -39,7 +39,7 @@ pub fn parts(spec: &Value) -> Vec<Part> {
 
 impl Found {
     fn search(&mut self, value: &Value, path: &str) {
-        for entry in value.as_map().into_iter().flat_map(|map| map.entries()).filter(|it| it.value.is_truthy()) {
+        for entry in value.entries().filter(|it| it.value.is_truthy()) {
             let key = entry.key.as_key();
             let Some((field, owner)) = PlacementField::named(&key) else {
                 self.search(&entry.value, &format!("{path}.{key}"));

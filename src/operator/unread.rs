@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::declared::Declared;
+use super::declared::{Declared, Level};
 use crate::model::Finding;
 use crate::source::{Data, Entry, Span, Unknown, Value};
 
-/// In a key, whatever its value.
+/// Words that show a key to be about placement, whatever its value.
 const OF_PLACEMENT: [&str; 8] = [
     "nodeselector",
     "toleration",
@@ -19,11 +19,11 @@ const OF_PLACEMENT: [&str; 8] = [
     "schedulername",
     "hostnetwork",
 ];
-/// In a key whose value is a mapping or a list.
+/// Words that show a key to be about pods, if its value is a mapping or a list.
 const OF_PODS: [&str; 9] =
     ["podtemplate", "podspec", "containers", "sidecar", "placement", "scheduling", "patch", "override", "overlay"];
 
-/// Under `metadata` and `annotations`.
+/// An annotation's key is under `metadata` and `annotations`.
 const DEPTH_OF_ANNOTATIONS: usize = 2;
 
 pub struct UnreadField {
@@ -35,10 +35,10 @@ pub struct UnreadField {
 /// `read` has the places of all that the profile's expressions have used.
 pub fn fields(resource: &Value, declared: &[Declared], read: &HashSet<Span>, maker: &str) -> Vec<UnreadField> {
     let mut search = Search { read, maker, within: Vec::new(), found: Vec::new() };
-    let declared: Vec<_> = declared.iter().collect();
-    for entry in resource.as_map().into_iter().flat_map(|map| map.entries()) {
+    let top = Level::top(declared);
+    for entry in resource.entries() {
         if entry.key.as_str() != Some("status") {
-            search.entry(entry, &declared, 0);
+            search.entry(entry, &top);
         }
     }
     search.found
@@ -54,7 +54,7 @@ pub fn instead_of_warnings(findings: &mut Vec<Finding>, keys: &[Span], reason: &
 
 /// Adds all that went into a workload or a claim. A section that is only pointed at has not been read.
 pub fn mark_as_read(made: &Value, read: &mut HashSet<Span>) {
-    for entry in made.as_map().into_iter().flat_map(|map| map.entries()).filter(|it| it.key.as_str() != Some("at")) {
+    for entry in made.entries().filter(|it| it.key.as_str() != Some("at")) {
         read.extend(entry.key.span.map(Span::start));
         mark_as_read(&entry.value, read);
     }
@@ -70,18 +70,19 @@ struct Search<'a> {
     found: Vec<UnreadField>,
 }
 
-/// Those whose step at this depth takes the key.
-fn under<'a>(declared: &[&'a Declared], depth: usize, key: &str) -> Vec<&'a Declared> {
-    declared.iter().copied().filter(|field| field.keys_at(depth).any(|step| step == key || step == "*")).collect()
-}
-
 impl Search<'_> {
-    fn entry(&mut self, entry: &Entry, declared: &[&Declared], depth: usize) {
+    /// `level` is that of the mapping which has the entry.
+    fn entry(&mut self, entry: &Entry, level: &Level) {
+        let Some(span) = entry.key.span else { return };
+        if !entry.value.is_truthy() {
+            return;
+        }
         let key = entry.key.as_key();
-        let declared = under(declared, depth, &key);
-        let Some(span) = entry.key.span.filter(|_| entry.value.is_truthy()) else { return };
-        let is_read = self.read.contains(&span.start());
-        if declared.is_empty() && !is_read && is_a_sign(&key, &entry.value, depth) {
+        let below = level.under(&key);
+        if below.fields.is_empty()
+            && !self.read.contains(&span.start())
+            && may_move_or_resize_pods(&key, &entry.value, level.depth)
+        {
             let reason =
                 format!("the profile of {} does not read `{key}`, which may move or resize its pods", self.maker);
             let why =
@@ -90,28 +91,28 @@ impl Search<'_> {
             return;
         }
         self.within.push(span);
-        self.value(&entry.value, &declared, depth + 1);
+        self.value(&entry.value, &below);
         self.within.pop();
     }
 
-    fn value(&mut self, value: &Value, declared: &[&Declared], depth: usize) {
+    fn value(&mut self, value: &Value, level: &Level) {
         // A field that is declared, with none below it, is the profile's whole.
-        if !declared.is_empty() && declared.iter().all(|field| field.steps.len() <= depth) {
+        if !level.fields.is_empty() && level.deeper_fields().next().is_none() {
             return;
         }
-        for entry in value.as_map().into_iter().flat_map(|map| map.entries()) {
-            self.entry(entry, declared, depth);
+        for entry in value.entries() {
+            self.entry(entry, level);
         }
         for item in value.as_list().unwrap_or_default() {
             let outside = self.within.len();
             self.within.extend(item.span);
-            self.value(item, &under(declared, depth, "*"), depth + 1);
+            self.value(item, &level.under("*"));
             self.within.truncate(outside);
         }
     }
 }
 
-fn is_a_sign(key: &str, value: &Value, depth: usize) -> bool {
+fn may_move_or_resize_pods(key: &str, value: &Value, depth: usize) -> bool {
     let name = key.to_lowercase().replace(['_', '-'], "");
     let is_a_collection = matches!(value.data, Data::Map(_) | Data::List(_));
     // Among the labels and annotations, only a patch of a pod's `spec` counts.

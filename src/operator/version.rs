@@ -26,7 +26,7 @@ impl Version {
         Self::parse(value.as_str()?)
     }
 
-    /// Of the repository's image or remote base. The last pin wins, as an overlay's does over its base's.
+    /// The version of the repository's image or remote base. The last pin wins, as an overlay's does over its base's.
     pub fn pinned(pins: &[Pin], repository: &str) -> Option<Self> {
         for pin in pins.iter().rev() {
             let mut steps = pin.address.split(['/', '?', ':']);
