@@ -1,15 +1,14 @@
-//! The installers that have files of their own, and how such a file is told and read.
+//! The installers that have files of their own, and how such a file is read.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
+use super::sniff::{has_signs, is_worth_parsing, top_words};
 use super::{Context, NodeSource, Plan, k0sctl, k3s, kubeadm, openshift4, talos};
 use crate::kube::Object;
 use crate::source::{Disk, Failure, FileId, Phrase, Problem, Sources, Span, Unknown, Value, yaml};
 
-const FORMATS: [&dyn Format; 8] = [
+pub const FORMATS: [&dyn Format; 8] = [
     &openshift4::InstallConfig,
     &talos::Talhelper,
     &talos::MachineConfig,
@@ -19,8 +18,6 @@ const FORMATS: [&dyn Format; 8] = [
     &k0sctl::K0sctl,
     &k3s::ConfigFile,
 ];
-
-const LONGEST_JSON: usize = 1 << 20;
 
 /// One installer's files.
 pub trait Format: Sync {
@@ -102,54 +99,6 @@ impl std::fmt::Debug for InstallerFile {
     }
 }
 
-/// The keys at the top level of a text, with the groups and kinds of its documents. It need not parse.
-fn top_words(text: &str) -> HashSet<&str> {
-    let is_content =
-        |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '%']) && !line.starts_with("---");
-    let mut lines = text.split(['\n', '\r']).filter(is_content).peekable();
-    let Some(first) = lines.peek() else { return HashSet::default() };
-    if first.trim_start().starts_with(['{', '[']) && !first.contains("{{") && !first.contains("{%") {
-        // In JSON every string may be one. A long text is a dump.
-        let strings = text.split(['"', '{', '}', '[', ']', ',', ':', '/', ' ', '\n']).filter(|word| !word.is_empty());
-        return if text.len() > LONGEST_JSON { HashSet::default() } else { strings.collect() };
-    }
-    let indentation = &first[..first.len() - first.trim_start().len()];
-    let mut words = HashSet::default();
-    for line in lines.filter_map(|line| line.strip_prefix(indentation)).filter(|line| !line.starts_with(' ')) {
-        let Some((key, value)) = line.split_once(':') else { continue };
-        let key = key.trim_matches([' ', '"', '\'', '+']);
-        words.insert(key);
-        if matches!(key, "apiVersion" | "kind") {
-            words.extend(value.trim_start_matches([' ', '\t', '"', '\'']).split(['/', ' ', '\t', '"', '\'']).next());
-        }
-    }
-    words
-}
-
-fn has_signs(format: &dyn Format, words: &HashSet<&str>) -> bool {
-    format.signs().iter().any(|set| set.iter().all(|word| words.contains(word)))
-}
-
-fn is_worth_parsing(words: &HashSet<&str>) -> bool {
-    FORMATS.iter().any(|format| has_signs(*format, words) || format.hints().iter().any(|key| words.contains(key)))
-}
-
-/// Whether a file that is met in a folder is worth a look.
-pub fn has_a_fitting_name(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|ending| ["yaml", "yml", "json", "patch"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
-}
-
-/// Whether a text has the words of some installer's file. Most do not, and are not parsed.
-pub fn may_be_a_file(text: &str) -> bool {
-    is_worth_parsing(&top_words(text))
-}
-
-/// Whether the installer reads files for this one that may be anywhere in the repository.
-pub fn may_have_far_companions(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| FORMATS.iter().any(|format| format.has_far_companions(&name.to_string_lossy())))
-}
-
 impl InstallerFile {
     /// None if the file is no installer's. One that does not parse is refused if its keys are plainly an installer's.
     pub fn read(sources: &mut Sources, id: FileId, path: &Path) -> Result<Option<Self>, Problem> {
@@ -178,6 +127,7 @@ impl InstallerFile {
         self.path.parent().unwrap_or(&self.path)
     }
 
+    /// Whether the two files are for the same installer.
     pub fn is_of(&self, other: &Self) -> bool {
         self.format.installer() == other.format.installer()
     }
@@ -237,9 +187,11 @@ pub fn with_placeholders_unknown(sources: &Sources, document: &Value) -> Value {
     document.with_unknown_parts(&|part| {
         // A patch, or a string of flags, is read piece by piece.
         let text = part.as_str().filter(|text| !text.contains('\n') && !text.contains(" --"))?;
-        let phrase =
-            Some(text).filter(|text| Phrase::may_have_a_placeholder(text)).map(|_| Phrase::of(sources, part))?;
-        phrase.known().err().filter(|_| phrase.known_start().is_empty())
+        if !Phrase::may_have_a_placeholder(text) {
+            return None;
+        }
+        let phrase = Phrase::of(sources, part);
+        if phrase.known_start().is_empty() { phrase.known().err() } else { None }
     })
 }
 
@@ -252,7 +204,8 @@ pub fn text_at<'a>(value: &'a Value, path: &[&str]) -> Option<&'a str> {
     value.at(path)?.as_str()
 }
 
-/// What the files of single machines leave open. `may_serve_many` is whether one of them is for any number of machines.
+/// Records that the cluster may have more machines than it has files, where each file is for one machine.
+/// `may_serve_many` is whether one of the files names no node, and so may be used for any number.
 pub fn allow_for_other_machines(plan: &mut Plan, files: &[&InstallerFile], context: &Context, may_serve_many: bool) {
     if context.has_listed_nodes() || context.is_complete {
         return;

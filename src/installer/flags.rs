@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::Truth;
-use crate::source::{Phrase, Unknown, Value};
+use crate::source::{Phrase, Sources, Unknown, Value};
 
 /// How the flags that take no value begin. What follows one of them is another flag.
 const SWITCHES: [&str; 16] = [
@@ -56,7 +56,10 @@ impl Flags {
         }
         let mut words = words.into_iter().peekable();
         while let Some(word) = words.next() {
-            let (name, value) = word.split_once('=').map_or((word.clone(), None), |(name, value)| (name, Some(value)));
+            let (name, value) = match word.split_once('=') {
+                Some((name, value)) => (name, Some(value)),
+                None => (word.clone(), None),
+            };
             let name = match name.known() {
                 Ok(name) if name.starts_with('-') => name.trim_start_matches('-').to_owned(),
                 Ok(_) => continue,
@@ -73,8 +76,13 @@ impl Flags {
         flags
     }
 
-    /// A flag for each item of each key. `phrase` reads a scalar.
-    pub fn of_mapping(mapping: &Value, phrase: impl Fn(&Value) -> Phrase) -> Self {
+    /// A flag for each item of each key.
+    pub fn of_mapping(sources: &Sources, mapping: &Value) -> Self {
+        Self::of_mapping_with(mapping, |scalar| Phrase::of(sources, scalar))
+    }
+
+    /// As `of_mapping`, with `phrase` to read each scalar.
+    pub fn of_mapping_with(mapping: &Value, phrase: impl Fn(&Value) -> Phrase) -> Self {
         let mut flags = Self::default();
         let Some(map) = mapping.as_map() else {
             flags.more = phrase(mapping).known().err();

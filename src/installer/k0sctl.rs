@@ -84,7 +84,7 @@ impl Format for K0sctl {
         let basis = minor.map_or("k0sctl".to_owned(), |minor| format!("k0sctl, k0s 1.{minor}"));
         let mut plan = Plan::of_machines(basis, &CURES, machines);
         plan.versions = minor.map(|minor| Versions::between(minor, minor));
-        plan.heed(&faults, "k0sctl");
+        plan.add_faults(&faults, "k0sctl");
         if plan.nodes.is_empty() {
             let why = Unknown::new(
                 "the k0sctl file has no host that runs a kubelet",
@@ -125,13 +125,13 @@ impl<'a> Host<'a> {
             None => Machine::new(sources, &format!("host {}", position + 1), group, listed_at),
         };
         // k0sctl does not pass the name on for a single node.
-        if let Some(hostname) = hostname.filter(|_| *role != Role::Single) {
+        if let Some(hostname) = hostname
+            && *role != Role::Single
+        {
             machine.set_name(&hostname);
         }
         if ["winRM", "winrm"].iter().any(|key| settings.get(key).exists()) {
-            for key in ["kubernetes.io/os", "beta.kubernetes.io/os"] {
-                machine.node.add(Label::known(key, "windows"));
-            }
+            machine.set_os("windows");
         }
         machine
     }
@@ -150,14 +150,14 @@ impl<'a> Host<'a> {
         }
         let has_no_taints = settings.get("noTaints").flag() || flags.is_on("no-taints").is_possible();
         if *role == Role::WorkingController && !has_no_taints {
-            let key = if minor.is_some_and(|minor| minor <= 32) { MASTER } else { CONTROL_PLANE };
+            let key = if taints_as_master(minor) { MASTER } else { CONTROL_PLANE };
             machine.add_taint(Taint::no_schedule(key, machine.node.origin.listed_at));
         }
         machine.register_taints(&flags.items("taints"));
-        machine.heed_kubelet_flags(&of_kubelet);
-        machine.doubt(flags.more.clone());
+        machine.apply_kubelet_flags(&of_kubelet);
+        machine.may_have_more(flags.more.clone());
         if flags.is_on("enable-cloud-provider").is_possible() {
-            machine.leave_to_the_cloud();
+            machine.add_cloud_labels();
         }
 
         // A controller turns k0s's own label into a role, which is how a worker gets one.
@@ -172,6 +172,11 @@ impl<'a> Host<'a> {
     }
 }
 
+/// Whether k0s taints a controller with the key of a master, as it does up to 1.32.
+fn taints_as_master(minor: Option<u32>) -> bool {
+    minor.is_some_and(|minor| minor <= 32)
+}
+
 /// k0sctl takes all that follows a flag's name for one value, blanks and all.
 fn with_its_value_whole(flag: Phrase) -> Phrase {
     match flag.raw().split_once(['=', ' ']) {
@@ -184,7 +189,7 @@ fn add_own_pods(plan: &mut Plan, context: &Context, hosts: &[Host], minor: Optio
     let own = OwnPods::new(manifests!("k0s"), "k0s");
     let is_linux = |node: &&Node| node.labels.iter().all(|label| label.value.text() != Some("windows"));
     let nodes = plan.nodes.iter().filter(is_linux).count();
-    let keys: &[&str] = if minor.is_some_and(|minor| minor <= 32) { &[MASTER] } else { &[MASTER, CONTROL_PLANE] };
+    let keys: &[&str] = if taints_as_master(minor) { &[MASTER] } else { &[MASTER, CONTROL_PLANE] };
     for name in ["coredns", "metrics-server"] {
         let mut object = own.object(name, Some(format!("give the controllers `--disable-components={name}`")));
         let controller = own_pods::controller(&mut object);

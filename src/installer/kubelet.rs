@@ -7,6 +7,7 @@ use super::machine::{INSTANCE_TYPE, Machine, REGION, ZONE};
 use crate::model::{Finding, Label, Rule, Subject, Taint};
 use crate::source::{Phrase, Unknown};
 
+/// The domains and the keys under `kubernetes.io` that a kubelet may give its own node.
 const OWN_DOMAINS: [&str; 2] = ["kubelet.kubernetes.io", "node.kubernetes.io"];
 const OWN_KEYS: [&str; 10] = [
     "kubernetes.io/hostname",
@@ -50,20 +51,20 @@ impl Machine<'_> {
                     .concerning(Subject::Label(label.to_string().into()))
                     .note("the kubelet would exit at once, and the machine would never become a node")
                     .help(way_around(&label));
-                self.stop(error);
+                self.never_joins(error);
             } else {
                 self.add_label(label);
             }
         }
     }
 
-    /// The same, from `key=value` terms.
+    /// As `register_labels`, from `key=value` terms.
     pub fn register_terms(&mut self, terms: &[Phrase]) {
         let labels = self.labels_of_terms(terms);
         self.register_labels(labels);
     }
 
-    /// From `key=value:Effect` terms.
+    /// Taints that the kubelet is told to give its own node, from `key=value:Effect` terms.
     pub fn register_taints(&mut self, terms: &[Phrase]) {
         for term in terms {
             let span = term.span(self.sources);
@@ -71,7 +72,7 @@ impl Machine<'_> {
                 Ok(Ok(taint)) => self.add_taint(Taint { secret: term.secret, ..taint }),
                 Ok(Err(fault)) => {
                     let error = Finding::error(Rule::MalformedLabel, "a node's taint is malformed").at(span, fault);
-                    self.stop(error.note("the kubelet would not start"));
+                    self.never_joins(error.note("the kubelet would not start"));
                 }
                 Err(why) => self.node.more_taints = Some(why),
             }
@@ -79,20 +80,20 @@ impl Machine<'_> {
     }
 
     /// Flags that go to the kubelet as they are.
-    pub fn heed_kubelet_flags(&mut self, flags: &Flags) {
+    pub fn apply_kubelet_flags(&mut self, flags: &Flags) {
         if let Some(name) = flags.last("hostname-override") {
             self.set_name(name);
         }
         self.register_terms(&flags.items("node-labels"));
         self.register_taints(&flags.items("register-with-taints"));
         if flags.has("cloud-provider") {
-            self.leave_to_the_cloud();
+            self.add_cloud_labels();
         }
-        self.doubt(flags.more.clone());
+        self.may_have_more(flags.more.clone());
     }
 
-    /// A cloud's controller labels the node once it has joined.
-    pub fn leave_to_the_cloud(&mut self) {
+    /// Adds the labels that a cloud's controller gives the node once it has joined, with unknown values.
+    pub fn add_cloud_labels(&mut self) {
         let why = Unknown::new("the cloud gives a node its type, region and zone only when it joins", None);
         let why = Arc::new(why.remedy("add the output of `kubectl get nodes -o yaml`, or give the node that label"));
         for key in [ZONE, REGION, INSTANCE_TYPE] {

@@ -21,9 +21,9 @@ const OF_ADD_ONS: [(&str, &str); 9] = [
 ];
 
 #[derive(Default)]
-pub struct LateLabels(Vec<Late>);
+pub struct LateLabels(Vec<LateLabel>);
 
-struct Late {
+struct LateLabel {
     prefix: String,
     why: Arc<Unknown>,
     /// A playbook does not wait for an add-on, so its own components must do without such a label.
@@ -36,13 +36,13 @@ impl LateLabels {
         for (prefix, add_on) in OF_ADD_ONS {
             let why = Unknown::new(format!("{add_on} gives such a label only once a node runs"), None);
             let why = why.remedy("add the output of `kubectl get nodes -o yaml`").into();
-            late.0.push(Late { prefix: prefix.to_owned(), why, is_of_an_add_on: true });
+            late.0.push(LateLabel { prefix: prefix.to_owned(), why, is_of_an_add_on: true });
         }
         late
     }
 
     pub(super) fn add(&mut self, prefix: &str, why: Unknown) {
-        self.0.push(Late { prefix: prefix.to_owned(), why: Arc::new(why), is_of_an_add_on: false });
+        self.0.push(LateLabel { prefix: prefix.to_owned(), why: Arc::new(why), is_of_an_add_on: false });
     }
 
     pub fn append(&mut self, other: Self) {
@@ -63,8 +63,8 @@ impl LateLabels {
         for key in keys {
             let is_its = |prefix: &str| key.starts_with(prefix) || key.contains(&format!(".{prefix}"));
             let applies =
-                |late: &&Late| is_its(&late.prefix) && !(late.is_of_an_add_on && of_components.contains(&key));
-            let Some(Late { why, .. }) = self.0.iter().find(applies) else { continue };
+                |late: &&LateLabel| is_its(&late.prefix) && !(late.is_of_an_add_on && of_components.contains(&key));
+            let Some(LateLabel { why, .. }) = self.0.iter().find(applies) else { continue };
             let planned = cluster.nodes.iter_mut().filter(|node| !node.exists() && !node.is_on_demand);
             for node in planned.filter(|node| node.labels.iter().all(|label| label.key != key)) {
                 node.add(Label::new(&key, LabelValue::Unknown(why.clone())));

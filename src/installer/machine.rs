@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
         Self { sources, node, findings: Vec::new(), has_an_old_kubelet: false }
     }
 
-    /// One whose name is not known. `stand_in` tells it from the others.
+    /// A machine whose name is not known. `stand_in` tells it from the others.
     pub fn new(sources: &'a Sources, stand_in: &str, role: &str, listed_at: Option<Span>) -> Self {
         let why = Unknown::new("a node is named after its machine, whose name the files do not give", None);
         let hostname = Label::new(HOSTNAME, LabelValue::Likely(stand_in.to_lowercase().into(), Arc::new(why)));
@@ -48,14 +48,12 @@ impl<'a> Machine<'a> {
         let node = Node { name: stand_in.to_owned(), labels: vec![hostname], origin, ..Node::default() };
         let mut machine = Self::of_node(sources, node);
         let why = Unknown::new("the files do not say what processor a machine has", None);
-        for prefix in ["", "beta."] {
-            machine.node.add(Label::known(&format!("{prefix}kubernetes.io/os"), "linux"));
-        }
+        machine.set_os("linux");
         machine.set_architecture(&LabelValue::Likely("amd64".into(), Arc::new(why)));
         machine
     }
 
-    /// One that the files know by this name or address, which its node is likely to have too.
+    /// A machine that the files know by this name or address, which its node is likely to have too.
     pub fn of_host(sources: &'a Sources, host: &str, role: &str, listed_at: Option<Span>) -> Self {
         let mut machine = Self::new(sources, host, role, listed_at);
         machine.node.name = host.to_lowercase();
@@ -63,9 +61,15 @@ impl<'a> Machine<'a> {
         machine
     }
 
+    pub fn set_os(&mut self, os: &str) {
+        for key in ["kubernetes.io/os", "beta.kubernetes.io/os"] {
+            self.node.add(Label::known(key, os));
+        }
+    }
+
     pub fn set_architecture(&mut self, value: &LabelValue) {
-        for prefix in ["", "beta."] {
-            self.node.add(Label::new(&format!("{prefix}kubernetes.io/arch"), value.clone()));
+        for key in ["kubernetes.io/arch", "beta.kubernetes.io/arch"] {
+            self.node.add(Label::new(key, value.clone()));
         }
     }
 
@@ -77,7 +81,7 @@ impl<'a> Machine<'a> {
         self.node.add(Label { span: name.span(self.sources), ..Label::known(HOSTNAME, &self.node.name) });
     }
 
-    /// For the `number`th machine of one name or address.
+    /// Renames the `number`th machine that has one name or address, so that each node has its own.
     fn tell_apart(&mut self, number: usize) {
         let name = format!("{} ({number})", self.node.name);
         let given = self
@@ -131,7 +135,7 @@ impl<'a> Machine<'a> {
         let is_full = self.node.labels.len() + self.node.taints.len() >= limits::LABELS;
         if is_full && (self.node.more_labels.is_none() || self.node.more_taints.is_none()) {
             let reason = format!("a node is over the limit of {} labels and taints", limits::LABELS);
-            self.doubt(Some(Unknown::new(reason, span).into()));
+            self.may_have_more(Some(Unknown::new(reason, span).into()));
         }
         is_full
     }
@@ -141,17 +145,17 @@ impl<'a> Machine<'a> {
         self.node.origin.lost_labels.extend(labels.into_iter().map(|label| LostLabel { label, why }));
     }
 
-    /// The same, for `key=value` terms.
+    /// As `lose`, for `key=value` terms.
     pub fn lose_terms(&mut self, terms: &[Phrase], why: &'static str) {
         self.lose(self.scratch().labels_of_terms(terms), why);
     }
 
-    /// The same, for a mapping of labels.
+    /// As `lose`, for a mapping of labels.
     pub fn lose_mapping(&mut self, mapping: &Value, why: &'static str) {
         self.lose(self.scratch().labels_of_mapping(Field::root(mapping, &Faults::default())), why);
     }
 
-    /// For reading what is not this node's, whose unknowns must not become the node's.
+    /// A machine to read lost labels with, so that what is unknown in them does not count against this node.
     fn scratch(&self) -> Self {
         Self::of_node(self.sources, Node::default())
     }
@@ -160,27 +164,27 @@ impl<'a> Machine<'a> {
     pub fn is_malformed(&mut self, label: &Label, outcome: &str) -> bool {
         let Some(fault) = pair_fault(&label.key, label.value.text().unwrap_or_default()) else { return false };
         let error = Finding::error(Rule::MalformedLabel, "a node's label is malformed").at(label.span, fault);
-        self.stop(error.concerning(Subject::Label(label.to_string().into())).note(outcome));
+        self.never_joins(error.concerning(Subject::Label(label.to_string().into())).note(outcome));
         true
     }
 
-    /// With a reason, the node may have any other labels and taints.
-    pub fn doubt(&mut self, why: Option<Arc<Unknown>>) {
+    /// Records why the node may have labels and taints beyond those that are known. None changes nothing.
+    pub fn may_have_more(&mut self, why: Option<Arc<Unknown>>) {
         self.node.more_labels = self.node.more_labels.take().or(why.clone());
         self.node.more_taints = self.node.more_taints.take().or(why);
     }
 
     /// Takes in what was wrong or unknown among its settings. `program` is what reads those.
-    pub fn heed(&mut self, faults: &Faults, program: &str) {
-        let errors = refusals(faults, program);
-        self.doubt(faults.placeholder.take().or((!errors.is_empty()).then(Unknown::reported)));
+    pub fn add_faults(&mut self, faults: &Faults, program: &str) {
+        let (errors, unknown) = take_faults(faults, program);
+        self.may_have_more(unknown);
         self.findings.extend(errors);
     }
 
     /// Reports what keeps the machine from ever becoming a node. No pod is judged by it then.
-    pub fn stop(&mut self, error: Finding) {
+    pub fn never_joins(&mut self, error: Finding) {
         self.node.schedulable = Truth::Maybe(Unknown::reported());
-        self.doubt(Some(Unknown::reported()));
+        self.may_have_more(Some(Unknown::reported()));
         self.findings.push(error);
     }
 
@@ -224,13 +228,12 @@ impl<'a> Machine<'a> {
             let effect = item.get("effect").required().one_of(&Effect::NAMES);
             let key = item.get("key").label_key();
             match self.phrase(item.get("value")).unwrap_or_default().known() {
-                Ok(value) => taints.extend(key.zip(effect).map(|(key, effect)| Taint {
-                    key,
-                    value: value.into(),
-                    effect,
-                    span: item.get("key").span(),
-                    secret: false,
-                })),
+                Ok(value) => {
+                    if let (Some(key), Some(effect)) = (key, effect) {
+                        let span = item.get("key").span();
+                        taints.push(Taint { key, value: value.into(), effect, span, secret: false });
+                    }
+                }
                 Err(why) => self.node.more_taints = Some(why),
             }
         }
@@ -242,8 +245,8 @@ pub fn phrase(sources: &Sources, field: Field) -> Option<Phrase> {
     field.value().map(|value| Phrase::of(sources, value))
 }
 
-/// The errors that reading has met, as those of the program that the file is for.
-pub fn refusals(faults: &Faults, program: &str) -> Vec<Finding> {
+/// The errors that reading has met, as those of the program that the file is for, and why what was read is incomplete.
+fn take_faults(faults: &Faults, program: &str) -> (Vec<Finding>, Option<Arc<Unknown>>) {
     let mut errors = faults.errors.take();
     for error in &mut errors {
         error.rule = Rule::InstallerCheck;
@@ -251,7 +254,11 @@ pub fn refusals(faults: &Faults, program: &str) -> Vec<Finding> {
             place.message = format!("{program} would refuse this");
         }
     }
-    errors
+    let mut unknown = faults.placeholder.take();
+    if !errors.is_empty() {
+        unknown.get_or_insert_with(Unknown::reported);
+    }
+    (errors, unknown)
 }
 
 /// How many machines a field asks for. None if it is absent, unknown or in error.
@@ -295,10 +302,9 @@ impl Plan {
     }
 
     /// Takes in what was wrong or unknown among the settings that say which nodes there are.
-    pub(super) fn heed(&mut self, faults: &Faults, program: &str) {
-        let errors = refusals(faults, program);
-        let why = faults.placeholder.take().or((!errors.is_empty()).then(Unknown::reported));
-        self.more_nodes = self.more_nodes.take().or(why);
+    pub(super) fn add_faults(&mut self, faults: &Faults, program: &str) {
+        let (errors, unknown) = take_faults(faults, program);
+        self.more_nodes = self.more_nodes.take().or(unknown);
         self.findings.extend(errors);
     }
 }

@@ -14,19 +14,21 @@ mod own_pods;
 pub mod playbook;
 mod pools;
 mod sizes;
+mod sniff;
 pub mod starlingx;
 mod talos;
 mod wording;
 
 use std::sync::Arc;
 
-pub use files::{Extent, InstallerFile, has_a_fitting_name, may_be_a_file, may_have_far_companions};
+pub use files::{Extent, InstallerFile};
 use foldhash::HashMap;
 pub use kubelet::is_reserved;
 use late_labels::LateLabels;
 pub use merge::{doubt_unknown_names, merge_nodes};
 use playbook::PlannedStorage;
 pub use pools::Pools;
+pub use sniff::{has_a_fitting_name, may_be_a_file, may_have_far_companions};
 pub use wording::{LabelNote, Outsider, SpareGroup, Wording};
 
 use crate::kube::other_kinds::Nature;
@@ -59,7 +61,7 @@ pub fn shapes_a_cluster(object: &Object) -> bool {
         || SHAPING_KINDS.iter().any(is_it)
 }
 
-/// Whether a text may have such an object.
+/// Whether a text may have an object that `shapes_a_cluster`.
 pub fn may_shape_a_cluster(text: &str) -> bool {
     let of_nodes = ["MachineSet", "MachineAutoscaler", "MachineDeployment", "NodePool"];
     of_nodes.into_iter().chain(SHAPING_KINDS.map(|(kind, _)| kind)).any(|kind| text.contains(kind))

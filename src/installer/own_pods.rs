@@ -10,7 +10,7 @@ use crate::source::{Failure, Problem, Span, Unknown, Value, embedded_yaml};
 /// One file of `schemas/own-pods/`, which gives each manifest a name.
 pub struct OwnPods {
     manifests: Value,
-    /// In mid-sentence.
+    /// The installer's name, as a note has it.
     installer: String,
 }
 
@@ -31,7 +31,7 @@ impl OwnPods {
         self.manifests.get(name).expect("the installer's tests use each manifest").clone()
     }
 
-    /// `way_out` is how to do without it.
+    /// The manifest of this name as an object. `way_out` tells the user how to do without it.
     pub fn object(&self, name: &str, way_out: Option<String>) -> Object {
         let maker = Maker {
             made_by: MadeBy::Installer,
@@ -50,7 +50,7 @@ pub fn read(manifest: Value) -> Object {
     Object { validation: None, ..Object::read(&document).expect("the installer's tests use each manifest") }
 }
 
-/// For one of the workloads of `OwnPods`.
+/// The controller of one of the workloads of `OwnPods`, to be changed.
 pub fn controller(object: &mut Object) -> &mut Controller {
     match &mut object.body {
         Body::Controller(controller) => Arc::make_mut(controller),
@@ -69,13 +69,10 @@ pub fn toleration(key: &str, value: Option<&str>) -> Toleration {
 }
 
 impl Plan {
-    /// A cluster that is running has the installer's pods already, as they are.
+    /// Adds one of the installer's own objects, unless the cluster is running and so has it already.
     pub(super) fn add_own(&mut self, context: &Context, is_deployed: Truth, mut object: Object) {
-        let is_wanted = match object.kind {
-            // In a partial view another class may be the default.
-            Kind::StorageClass => context.is_complete,
-            _ => true,
-        };
+        // In a partial view another class may be the default.
+        let is_wanted = object.kind != Kind::StorageClass || context.is_complete;
         if is_wanted && is_deployed.is_possible() && !context.is_installed() {
             object.unverified = object.unverified.or(is_deployed.unknown());
             self.own_objects.push(object);

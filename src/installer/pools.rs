@@ -27,8 +27,8 @@ impl NodeSource for Pools<'_> {
         for pool in &self.0 {
             let existing =
                 known.iter().filter(|node| is_in(node, pool) && (node.exists() || node.origin.host.is_some())).count();
-            let pattern = pattern(pool);
-            nodes.extend((existing..pool.max_nodes).map(|number| numbered(pool, &pattern, number)));
+            let template = template(pool);
+            nodes.extend((existing..pool.max_nodes).map(|number| numbered(pool, &template, number)));
         }
         let has_every_node = known.iter().all(|node| self.0.iter().any(|pool| is_in(node, pool)));
         Ok(Plan { nodes, describes_autoscaler: !self.0.is_empty() && has_every_node, ..Plan::default() })
@@ -41,7 +41,7 @@ fn is_in(node: &Node, pool: &Pool) -> bool {
 }
 
 /// What all the nodes of a pool have.
-fn pattern(pool: &Pool) -> Node {
+fn template(pool: &Pool) -> Node {
     let why = Unknown::new(
         format!("the pool {} does not say what its nodes get for such a label", pool.name),
         Some(pool.span),
@@ -73,8 +73,8 @@ fn with_usual_size(mut size: Vec<Amount>) -> Vec<Amount> {
 }
 
 /// The values of a label go to the nodes in turn.
-fn numbered(pool: &Pool, pattern: &Node, number: usize) -> Node {
-    let mut node = Node { name: format!("{}-{}", pool.name, number + 1), ..pattern.clone() };
+fn numbered(pool: &Pool, template: &Node, number: usize) -> Node {
+    let mut node = Node { name: format!("{}-{}", pool.name, number + 1), ..template.clone() };
     node.add(Label::known("kubernetes.io/hostname", &node.name));
     for values in &pool.labels {
         node.add(values[number % values.len()].clone());

@@ -8,7 +8,7 @@ use crate::installer::machine::MASTER;
 use crate::installer::own_pods::{self, OwnPods, manifests};
 use crate::installer::{Context, Plan};
 use crate::kube::Object;
-use crate::model::{Named, Timing, Truth};
+use crate::model::{Named, Node, Timing, Truth};
 use crate::source::{Span, Unknown, Value};
 
 const HELM: &str = "helm.cattle.io";
@@ -24,8 +24,14 @@ pub struct AddOns {
     /// The flags of each server.
     servers: Vec<Flags>,
     pub(super) own: OwnPods,
-    /// Values for a bundled chart that no HelmChartConfig among the objects has: its name, their text and their place.
-    pub values: Vec<(&'static str, String, Option<Span>)>,
+    /// The values that an inventory gives bundled charts, beside any HelmChartConfig among the objects.
+    pub values: Vec<ChartValues>,
+}
+
+pub struct ChartValues {
+    pub chart: &'static str,
+    pub text: String,
+    pub span: Option<Span>,
 }
 
 impl AddOns {
@@ -48,7 +54,7 @@ impl AddOns {
         !Truth::any(self.servers.iter().flat_map(|flags| ["disable", "no-deploy"].map(|name| flags.lists(name, part))))
     }
 
-    /// With no server among the files, nothing is known of them.
+    /// Adds nothing if no server is among the files, since its flags say which add-ons there are.
     pub fn add_to(&self, plan: &mut Plan, context: &Context) {
         if self.servers.is_empty() {
             return;
@@ -99,7 +105,7 @@ impl AddOns {
         Truth::all([self.has("traefik"), !self.is_on("disable-helm-controller")])
     }
 
-    /// None in RKE2, or where it is disabled.
+    /// Traefik's Service. None in RKE2, or where Traefik is disabled.
     pub fn traefik_service(&self, context: &Context) -> Option<Object> {
         let has_traefik = self.has_traefik();
         if self.release.distribution != Distribution::K3s || !has_traefik.is_possible() {
@@ -125,7 +131,7 @@ impl AddOns {
             }
         }
 
-        // Whoever disables one of the two has that one for the default.
+        // With no release given, a user who disables Traefik shows that it is the default.
         let is_traefik = self.release.minor.map_or(!self.has("rke2-traefik").is_possible(), |minor| minor >= 36);
         let default = if is_traefik { "traefik" } else { "ingress-nginx" };
         for ingress in self.chosen("ingress-controller").unwrap_or(vec![default.to_owned()]) {
@@ -158,20 +164,22 @@ impl AddOns {
             return object;
         }
         own_pods::controller(&mut object).template.pod.tolerations.push(own_pods::toleration(MASTER, None));
-        let mut taints = plan.nodes.iter().map(|node| node.taints.iter().find(|taint| *taint.key == *MASTER));
-        if let (None, Some(Some(first)), Some(maker)) = (self.release.minor, taints.next(), &mut object.maker)
-            && taints.all(|taint| taint.is_some())
+        let master_taint = |node: &Node| node.taints.iter().find(|taint| *taint.key == *MASTER).map(|taint| taint.span);
+        if self.release.minor.is_none()
+            && plan.nodes.iter().all(|node| master_taint(node).is_some())
+            && let Some(span) = plan.nodes.first().and_then(master_taint)
+            && let Some(maker) = &mut object.maker
         {
             let reason =
                 format!("it tolerates this taint only up to 1.{LAST_WITH_MASTERS}, and the release is not given");
-            Arc::make_mut(maker).unverified_if_fits = Some(Unknown::new(reason, first.span).into());
+            Arc::make_mut(maker).unverified_if_fits = Some(Unknown::new(reason, span).into());
         }
         object
     }
 
     fn bundled_job(&self, chart: &str, is_bootstrap: bool, part: &str) -> Object {
-        let mut job =
-            self.job(&Named { name: chart.into(), span: None }, is_bootstrap, (!is_bootstrap).then(|| way_out(part)));
+        let way_out = if is_bootstrap { None } else { Some(way_out(part)) };
+        let mut job = self.job(&Named { name: chart.into(), span: None }, is_bootstrap, way_out);
         own_pods::controller(&mut job).timing = Timing::Beforehand;
         job
     }
@@ -185,8 +193,8 @@ impl AddOns {
                 "{distribution} installs each chart with such a Job, whose tolerations no values of the chart change"
             );
         }
-        let arguments = self.servers.iter().flat_map(|flags| flags.all("helm-controller-arg"));
-        if arguments.into_iter().any(|argument| argument.raw().contains("job-tolerations")) {
+        let mut arguments = self.servers.iter().flat_map(|flags| flags.all("helm-controller-arg"));
+        if arguments.any(|argument| argument.raw().contains("job-tolerations")) {
             job.unverified =
                 Some(Unknown::new("nodefit does not read the helm controller's `job-tolerations`", None).into());
         }
@@ -195,15 +203,22 @@ impl AddOns {
 
     /// Why a bundled chart may not be as it comes: the user's values for it have one of these words.
     fn configured(&self, context: &Context, chart: &str, words: &[&str]) -> Option<Arc<Unknown>> {
-        let mut all: Vec<_> =
-            self.values.iter().filter(|(name, ..)| *name == chart).map(|(_, text, at)| (text.clone(), *at)).collect();
+        let has_a_word = |text: &str| words.iter().any(|word| text.contains(word));
+        let unrendered = |span| {
+            let why = Unknown::new(format!("the chart {chart} is given values, and is not rendered"), span);
+            Some(why.remedy("check what it renders to with those values, by piping that in").into())
+        };
+        if let Some(values) = self.values.iter().find(|values| values.chart == chart && has_a_word(&values.text)) {
+            return unrendered(values.span);
+        }
         for (object, settings) in context.resources(HELM, "HelmChartConfig").filter(|(it, _)| *it.name.name == *chart) {
             let spec = settings.get("spec").map(Value::python_str).unwrap_or_default().replace('\'', "");
-            all.push((if spec.contains("valuesSecrets") { words.concat() } else { spec }, object.name.span));
+            // The values in a Secret may have any word.
+            if has_a_word(&spec) || spec.contains("valuesSecrets") {
+                return unrendered(object.name.span);
+            }
         }
-        let (_, span) = all.into_iter().find(|(text, _)| words.iter().any(|word| text.contains(word)))?;
-        let why = Unknown::new(format!("the chart {chart} is given values, and is not rendered"), span);
-        Some(why.remedy("check what it renders to with those values, by piping that in").into())
+        None
     }
 }
 

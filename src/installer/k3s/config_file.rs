@@ -45,7 +45,7 @@ static TELLING_KEYS: [&str; 9] = [
     "flannel-backend",
     "disable-cloud-controller",
 ];
-/// Those that do so in a folder of that name.
+/// Keys that other files have too, and that need further evidence, such as the path's name.
 const USUAL_KEYS: [&str; 7] = ["server", "token", "token-file", "node-name", "node-ip", "disable", "cni"];
 
 const CURES: NodeCures = NodeCures { label_home: "a machine's `node-label`", untaint: None };
@@ -103,9 +103,8 @@ impl Format for ConfigFile {
         let is_named_so = is_a_main_file
             || named_after(path).is_some()
             || ["config", "server", "agent"].iter().any(|word| name.contains(word));
-        let address = text_at(document, &["server"]).filter(|_| has(&["token", "token-file"]));
-        let joins =
-            address.is_some_and(|it| it.contains(":9345") || it.contains(":6443") || named_after(path).is_some());
+        let is_its_server = |url: &str| url.contains(":9345") || url.contains(":6443") || named_after(path).is_some();
+        let joins = has(&["token", "token-file"]) && text_at(document, &["server"]).is_some_and(is_its_server);
         let is_in_its_place = named_after(path).is_some() && is_a_main_file && known.clone().count() * 2 > keys.len();
         is_flat && (joins || is_in_its_place || (has(&TELLING_KEYS) && (is_named_so || known.count() > 1)))
     }
@@ -148,7 +147,8 @@ impl Format for ConfigFile {
     }
 }
 
-/// The main file's, and then each drop-in's by its name. Also the terms of `node-label` that a later file replaces.
+/// The flags of the main file, and then of each drop-in by its name. Also the terms of `node-label` that a later file
+/// replaces.
 fn flags(sources: &Sources, file: &InstallerFile) -> (Flags, Vec<Phrase>) {
     let mut parts: Vec<_> = file.companions.iter().map(|it| (&it.path, it.documents.as_ref())).collect();
     parts.push((&file.path, Ok(&file.documents)));
@@ -168,7 +168,7 @@ fn flags(sources: &Sources, file: &InstallerFile) -> (Flags, Vec<Phrase>) {
             replaced.extend(flags.items("node-label"));
         }
         flags.list.retain(|flag| settings.get(&flag.name).is_none());
-        let mut own = Flags::of_mapping(settings, |part| Phrase::of(sources, part));
+        let mut own = Flags::of_mapping(sources, settings);
         for flag in &mut own.list {
             flag.name = flag.name.trim_end_matches('+').to_owned();
         }
@@ -177,7 +177,7 @@ fn flags(sources: &Sources, file: &InstallerFile) -> (Flags, Vec<Phrase>) {
     (flags, replaced)
 }
 
-/// Which of the two a machine's flags are for, if they show it.
+/// Whether a machine's flags are for k3s or for RKE2, if they show it.
 fn shown_by(flags: &Flags) -> Option<Distribution> {
     let disables = |start: &str| flags.items("disable").iter().any(|part| part.raw().starts_with(start));
     let joins_on = |port: &str| flags.last("server").is_some_and(|address| address.raw().contains(port));

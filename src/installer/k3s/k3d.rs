@@ -92,7 +92,7 @@ impl Format for K3d {
         add_ons.add_to(&mut plan, context);
         plan.findings.extend(findings);
         plan.may_grow = unknown_agents;
-        plan.heed(&faults, "k3d");
+        plan.add_faults(&faults, "k3d");
         Ok(plan)
     }
 }
@@ -109,10 +109,12 @@ fn given(sources: &Sources, top: Field, counts: Counts, findings: &mut Vec<Findi
             {
                 findings.push(no_filter(item.get(key)));
             }
-            let filters = item.get("nodeFilters").items().filter_map(|filter| machine::phrase(sources, filter));
-            if let Some(why) = filters.into_iter().find_map(|filter| filter.known().err()) {
+            let mut filters = item.get("nodeFilters").items().filter_map(|filter| machine::phrase(sources, filter));
+            if let Some(why) = filters.find_map(|filter| filter.known().err()) {
                 let unknown = Phrase::new(vec![Err(why)], Vec::new(), false);
-                nodes.iter_mut().for_each(|node| part(node).push(unknown.clone()));
+                for node in &mut nodes {
+                    part(node).push(unknown.clone());
+                }
                 continue;
             }
             for position in picked(item, counts) {
@@ -134,7 +136,7 @@ fn given(sources: &Sources, top: Field, counts: Counts, findings: &mut Vec<Findi
     nodes
 }
 
-/// Which releases of k3d count the load balancer is not known.
+/// Only a warning, since it is not known which releases of k3d count the load balancer.
 fn no_filter(setting: Field) -> Finding {
     Finding::warning(Rule::InstallerCheck, "k3d 5 refuses a label or an argument that has no `nodeFilters`")
         .at(setting.span(), "it counts its load balancer as a second node that this may be for")
@@ -161,15 +163,15 @@ fn picked(item: Field, Counts { servers, agents, has_all_agents }: Counts) -> Ve
             text.to_string()
         };
         let (group, subset) = text.split_once(':').unwrap_or((&text, ""));
-        let (first, count) = match group {
+        let (first, indexes) = match group {
             "all" => return Vec::from_iter(0..servers + agents),
             "loadbalancer" => break,
-            "server" | "servers" => (0, servers),
+            "server" | "servers" => (0, indexes(subset, servers)),
             "agent" | "agents" if !has_all_agents => continue,
-            "agent" | "agents" => (servers, agents),
-            _ => (0, 0),
+            "agent" | "agents" => (servers, indexes(subset, agents)),
+            _ => (0, None),
         };
-        match indexes(subset, count).filter(|_| group.starts_with("server") || group.starts_with("agent")) {
+        match indexes {
             Some(indexes) => positions.extend(indexes.into_iter().map(|index| first + index)),
             None => filter.refuse(
                 "has a filter that is malformed, or names a node that does not exist",
@@ -182,7 +184,7 @@ fn picked(item: Field, Counts { servers, agents, has_all_agents }: Counts) -> Ve
     positions
 }
 
-/// None unless each is one of `count`.
+/// The indexes of `*`, `0,2` or `0-1`. None if one is not below `count`.
 fn indexes(subset: &str, count: usize) -> Option<Vec<usize>> {
     let index = |text: &str| text.parse().ok().filter(|&index: &usize| index < count);
     if subset == "*" {

@@ -8,6 +8,7 @@ mod k3d;
 mod playbooks;
 mod roles;
 mod service_lb;
+mod variables;
 
 use add_ons::AddOns;
 pub use config_file::ConfigFile;
@@ -35,7 +36,7 @@ pub enum Distribution {
     Rke2,
 }
 
-/// Which of the two, and which Kubernetes 1.`minor` if that is known.
+/// k3s or RKE2, of Kubernetes 1.`minor` if that is known.
 #[derive(Clone, Copy)]
 struct Release {
     distribution: Distribution,
@@ -52,7 +53,7 @@ fn role_name(is_server: bool) -> &'static str {
     if is_server { "server" } else { "agent" }
 }
 
-/// Those of `kubelet-arg`, each of which is `name=value`.
+/// The kubelet's flags, which are the `name=value` items of `kubelet-arg`.
 fn kubelet_flags(flags: &Flags) -> Flags {
     let mut of_kubelet = Flags::default();
     for (name, value) in flags.all("kubelet-arg").filter_map(|argument| argument.split_once('=')) {
@@ -62,7 +63,7 @@ fn kubelet_flags(flags: &Flags) -> Flags {
 }
 
 impl Release {
-    /// `installer` is what starts it, if not a user's own hand.
+    /// `installer` is the tool or the role that starts the hosts. None if the user does.
     fn plan(self, installer: Option<&str>, cures: &'static NodeCures, hosts: Vec<Host>) -> (Plan, AddOns) {
         let servers: Vec<_> = hosts.iter().filter(|host| host.is_server).map(|host| host.flags.clone()).collect();
         let add_ons = AddOns::new(self, servers);
@@ -77,14 +78,19 @@ impl Release {
             Some(minor) => format!("{} 1.{minor}", self.distribution),
             None => self.distribution.to_string(),
         };
-        let mut plan =
-            Plan::of_machines(installer.map_or(release.clone(), |it| format!("{it}, {release}")), cures, machines);
+        let basis = match installer {
+            Some(installer) => format!("{installer}, {release}"),
+            None => release,
+        };
+        let mut plan = Plan::of_machines(basis, cures, machines);
         plan.versions = self.minor.map(|minor| Versions::between(minor, minor));
         (plan, add_ons)
     }
 
     fn register(self, Host { machine, is_server, flags }: &mut Host, add_ons: &AddOns) {
-        if let Some(name) = flags.last("node-name").filter(|_| !flags.is_on("with-node-id").is_possible()) {
+        if let Some(name) = flags.last("node-name")
+            && !flags.is_on("with-node-id").is_possible()
+        {
             machine.set_name(name);
         }
         if *is_server {
@@ -92,14 +98,14 @@ impl Release {
         }
         machine.register_terms(&flags.items("node-label"));
         machine.register_taints(&flags.items("node-taint"));
-        machine.heed_kubelet_flags(&kubelet_flags(flags));
+        machine.apply_kubelet_flags(&kubelet_flags(flags));
         if add_ons.is_on("disable-cloud-controller").is_possible() || flags.has("cloud-provider-name") {
             machine.node.labels.retain(|label| *label.key != *INSTANCE_TYPE || label.span.is_some());
-            machine.leave_to_the_cloud();
+            machine.add_cloud_labels();
         } else if machine.node.labels.iter().all(|label| *label.key != *INSTANCE_TYPE) {
             machine.node.add(Label::known(INSTANCE_TYPE, &self.distribution.to_string().to_lowercase()));
         }
-        machine.doubt(flags.more.clone());
+        machine.may_have_more(flags.more.clone());
     }
 
     fn add_roles(self, machine: &mut Machine, flags: &Flags, add_ons: &AddOns) {

@@ -18,7 +18,8 @@ pub struct Role {
     pub(super) distribution: Distribution,
     /// The group of the servers, that of the agents and their parent, each with the variable that renames it.
     groups: [(&'static str, &'static str); 3],
-    /// How the variables begin, one of which is needed beside the servers' group. Empty if none is.
+    /// Prefixes of variables. Beside the servers' group, an inventory needs a variable with one of them, if there are
+    /// any.
     pub marks: &'static [&'static str],
     /// Whether the parent group does as well as a mark.
     pub is_told_by_parent: bool,
@@ -28,8 +29,17 @@ pub struct Role {
     pub(super) cures: NodeCures,
 }
 
-const OF_K3S: [&str; 4] = ["extra_server_args", "extra_agent_args", "server_config_yaml", "agent_config_yaml"];
-const IN_FLAGS: NodeCures = NodeCures { label_home: "a `--node-label` in `extra_agent_args`", untaint: None };
+const K3S_IO: Role = Role {
+    author: Author::K3sIo,
+    name: "k3s-io/k3s-ansible",
+    distribution: Distribution::K3s,
+    groups: [("server", "server_group"), ("agent", "agent_group"), ("k3s_cluster", "")],
+    marks: &["k3s_version"],
+    is_told_by_parent: true,
+    version_variables: &["k3s_version"],
+    node_variables: &["extra_server_args", "extra_agent_args", "server_config_yaml", "agent_config_yaml"],
+    cures: NodeCures { label_home: "a `--node-label` in `extra_agent_args`", untaint: None },
+};
 
 /// The first that fits is taken.
 pub static ROLES: [Role; 5] = [
@@ -67,40 +77,15 @@ pub static ROLES: [Role; 5] = [
         node_variables: &["cluster_rke2_config", "group_rke2_config", "rke2_config"],
         cures: NodeCures { label_home: "`node-label` in a `host_rke2_config` or a `group_rke2_config`", untaint: None },
     },
-    Role {
-        author: Author::K3sIo,
-        name: "k3s-io/k3s-ansible",
-        distribution: Distribution::K3s,
-        groups: [("server", "server_group"), ("agent", "agent_group"), ("k3s_cluster", "")],
-        marks: &["k3s_version"],
-        is_told_by_parent: true,
-        version_variables: &["k3s_version"],
-        node_variables: &OF_K3S,
-        cures: IN_FLAGS,
-    },
+    K3S_IO,
     Role {
         author: Author::TechnoTim,
         name: "techno-tim/k3s-ansible",
-        distribution: Distribution::K3s,
         groups: [("master", "group_name_master"), ("node", ""), ("k3s_cluster", "")],
-        marks: &["k3s_version"],
-        is_told_by_parent: true,
-        version_variables: &["k3s_version"],
-        node_variables: &OF_K3S,
-        cures: IN_FLAGS,
+        ..K3S_IO
     },
-    // As it was until November 2023.
-    Role {
-        author: Author::K3sIo,
-        name: "k3s-io/k3s-ansible",
-        distribution: Distribution::K3s,
-        groups: [("master", ""), ("node", ""), ("k3s_cluster", "")],
-        marks: &["k3s_version"],
-        is_told_by_parent: true,
-        version_variables: &["k3s_version"],
-        node_variables: &OF_K3S,
-        cures: IN_FLAGS,
-    },
+    // k3s-io's role had these groups until November 2023.
+    Role { groups: [("master", ""), ("node", ""), ("k3s_cluster", "")], ..K3S_IO },
 ];
 
 /// What tells techno-tim's inventories from the old ones of k3s-io, which have the same groups.
@@ -111,6 +96,9 @@ const OF_ANOTHER_ROLE: [&str; 4] = ["k3s_release_version", "k3s_control_node", "
 impl Role {
     pub fn of(inventory: &Inventory) -> Option<&'static Self> {
         let defines = |name: &&str| !inventory.defined_anywhere(name).is_empty();
+        if OF_ANOTHER_ROLE.iter().any(defines) {
+            return None;
+        }
         let fits = |role: &&Self| {
             let [servers, _, parent] = role.groups_in(inventory);
             let is_marked = |name: &str| role.marks.iter().any(|mark| name.starts_with(mark));
@@ -121,7 +109,7 @@ impl Role {
                 && has_evidence
                 && (role.author != Author::TechnoTim || OF_TECHNO_TIM.iter().any(defines))
         };
-        ROLES.iter().find(fits).filter(|_| !OF_ANOTHER_ROLE.iter().any(defines))
+        ROLES.iter().find(fits)
     }
 
     /// Its name, and what tells it.

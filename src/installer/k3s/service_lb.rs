@@ -25,24 +25,25 @@ pub fn add(add_ons: &AddOns, plan: &mut Plan, context: &Context) {
     let traefik = add_ons.traefik_service(context);
     for service in traefik.iter().chain(context.objects) {
         let Body::Service { load_balancer: Some(balancer), .. } = &service.body else { continue };
-        if !served
-            .contains(&service.name.name[..service.name.name.floor_char_boundary(LONGEST_NAME)].trim_end_matches('-'))
-        {
-            let mut pods = pods(add_ons, plan, context, service, balancer);
-            let is_of_traefik = |port: &HostPort| [80, 443].iter().any(|&own| port.clashes_with(&HostPort::tcp(own)));
-            if let Some(maker) =
-                pods.maker.as_mut().filter(|_| traefik.is_some() && balancer.ports.iter().any(is_of_traefik))
-            {
-                let cure = Some("give the servers `disable: traefik`, which frees 80 and 443".to_owned());
-                Arc::make_mut(maker).hints.insert(0, Hint { rule: None, place: None, cure });
-            }
-            pods.unverified = service.unverified.clone().or(is_enabled.clone().unknown());
-            plan.own_objects.push(pods);
+        let name = &service.name.name;
+        if served.contains(name[..name.floor_char_boundary(LONGEST_NAME)].trim_end_matches('-')) {
+            continue;
         }
+        let mut pods = pods(add_ons, plan, context, service, balancer);
+        let is_of_traefik = |port: &HostPort| [80, 443].iter().any(|&own| port.clashes_with(&HostPort::tcp(own)));
+        if traefik.is_some()
+            && balancer.ports.iter().any(is_of_traefik)
+            && let Some(maker) = &mut pods.maker
+        {
+            let cure = Some("give the servers `disable: traefik`, which frees 80 and 443".to_owned());
+            Arc::make_mut(maker).hints.insert(0, Hint { rule: None, place: None, cure });
+        }
+        pods.unverified = service.unverified.clone().or(is_enabled.clone().unknown());
+        plan.own_objects.push(pods);
     }
 }
 
-/// Of a Service's name, as its pods have it.
+/// How much of a Service's name the names of its pods keep.
 const LONGEST_NAME: usize = 48;
 
 /// The NAME of `svclb-NAME-0a1b2c3d-x7k2p`.
@@ -67,9 +68,11 @@ fn pods(add_ons: &AddOns, plan: &Plan, context: &Context, service: &Object, bala
     let template = &mut own_pods::controller(&mut object).template;
     template.pod.ports.clone_from(&balancer.ports);
     let metadata = |part: &str, name: &str| balancer.metadata.at(&[part, &key(name)]);
-    let has_chosen = |node: &Node| node.labels.iter().any(|label| *label.key == *key("enablelb"));
+    // Once any node has this label, only the nodes that have it get a pod.
+    let enable_key = key("enablelb");
+    let has_chosen = |node: &Node| node.labels.iter().any(|label| *label.key == *enable_key);
     if context.cluster.nodes.iter().chain(&plan.nodes).any(has_chosen) {
-        template.selector.terms.push(Label::known(&key("enablelb"), "true").into());
+        template.selector.terms.push(Label::known(&enable_key, "true").into());
         if let Some(pool) = metadata("labels", "lbpool") {
             template
                 .selector

@@ -90,7 +90,7 @@ impl Format for Kind {
         if control_planes == 0 {
             cluster.get("nodes").refuse("has no control plane", "add a node with `role: control-plane`".to_owned());
         }
-        plan.heed(&faults, "kind");
+        plan.add_faults(&faults, "kind");
         let own = OwnPods::new(manifests!("kubeadm"), "kind");
         for object in [coredns(&own, minor), own.object("local-path-provisioner", None), own.object("standard", None)] {
             plan.add_own(context, Truth::Yes, object);
@@ -99,7 +99,7 @@ impl Format for Kind {
     }
 }
 
-/// Those of the cluster, or of a node, in the order in which they are applied.
+/// The patches of the cluster, or of a node, in the order in which they are applied.
 fn patches<'a>(sources: &Sources, owner: Field<'a>, node: Option<Field<'a>>) -> Result<Vec<Patch<'a>>, Failure> {
     let mut patches = Vec::new();
     for item in owner.get("kubeadmConfigPatches").items() {
@@ -124,7 +124,7 @@ fn patches<'a>(sources: &Sources, owner: Field<'a>, node: Option<Field<'a>>) -> 
 
 /// What a patch's string holds.
 fn documents(sources: &Sources, patch: Field) -> Result<Vec<Value>, Failure> {
-    let Some(string) = patch.value().filter(|_| patch.prose().is_some()) else { return Ok(Vec::new()) };
+    let (Some(string), Some(_)) = (patch.value(), patch.prose()) else { return Ok(Vec::new()) };
     match embedded_yaml::documents(sources, string) {
         Ok(documents) => Ok(documents.iter().map(|document| with_placeholders_unknown(sources, document)).collect()),
         Err(Problem::Failed(failure)) => Err(failure),
@@ -162,7 +162,8 @@ fn patched<'a>(
                     "kind writes another `apiVersion` for this image, and so passes over this patch",
                 );
             }
-            Truth::Maybe(why) => machine.doubt(Some(why).filter(|_| bears_on_the_node(&patch.change))),
+            Truth::Maybe(why) if bears_on_the_node(&patch.change) => machine.may_have_more(Some(why)),
+            Truth::Maybe(_) => {}
             Truth::Yes => match patch.change.as_list() {
                 Some(operations) => settings = operations.iter().fold(settings, |base, it| patch::operate(&base, it)),
                 None => settings = patch::merge(&settings, &patch.change, Lists::Replace),
@@ -242,5 +243,5 @@ fn register_with_labels(machine: &mut Machine, node: Field, settings: &Value, co
         machine.register_labels(labels);
     }
     register(machine, registration, control_plane);
-    machine.heed(&faults, "kind");
+    machine.add_faults(&faults, "kind");
 }

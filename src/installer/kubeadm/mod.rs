@@ -83,16 +83,20 @@ impl Format for Kubeadm {
             _ => CURRENT,
         });
 
-        // A ClusterConfiguration alone stands for a first machine with the defaults.
-        let first =
-            all(INIT).chain(cluster.filter(|(file, _)| all(INIT).next().is_none() && file.extent != Extent::Joiner));
+        let mut first_machines: Vec<_> = all(INIT).collect();
+        if first_machines.is_empty() {
+            // A ClusterConfiguration alone stands for a first machine with the defaults.
+            first_machines.extend(cluster.filter(|(file, _)| file.extent != Extent::Joiner));
+        }
+        let more_taints = all("KubeletConfiguration").find_map(|(_, kubelet)| may_taint_any_node(kubelet));
         let mut machines = Vec::new();
         let mut may_serve_many = false;
-        for (file, document) in first.chain(all(JOIN)) {
+        for (file, document) in first_machines.into_iter().chain(all(JOIN)) {
             let faults = Faults::default();
             let settings = Field::root(document, &faults);
             let joins = settings.get("kind").is(JOIN);
-            let role_at = document.as_map().and_then(|map| map.entry("controlPlane")?.key.span).filter(|_| joins);
+            let role_at =
+                if joins { document.as_map().and_then(|map| map.entry("controlPlane")?.key.span) } else { None };
             let is_control_plane = !joins || settings.get("controlPlane").exists();
             let role = if is_control_plane { "control-plane" } else { "worker" };
             let shares_its_file = joins && file.extent != Extent::Joiner;
@@ -100,30 +104,23 @@ impl Format for Kubeadm {
             let mut machine = Machine::new(sources, &stand_in, role, role_at.or(settings.get("kind").span()));
             machine.has_an_old_kubelet = minor < 16;
             register(&mut machine, settings.get("nodeRegistration"), is_control_plane.then_some(minor));
-            machine.node.more_taints = machine.node.more_taints.or(all("KubeletConfiguration").find_map(taints_all));
-            machine.heed(&faults, "kubeadm");
+            machine.node.more_taints = machine.node.more_taints.or(more_taints.clone());
+            machine.add_faults(&faults, "kubeadm");
             may_serve_many |= joins && machine.node.origin.host.is_none();
             machines.push(machine);
         }
 
         let has_dns = all(INIT).all(|(_, init)| !skips_dns(init))
             && cluster.is_none_or(|(_, cluster)| !cluster.at(&["dns", "disabled"]).is_some_and(Value::is_truthy));
-        let counts_as_one = machines.len() == 1;
+        // A file that has only the ClusterConfiguration of a lone machine is no second machine.
+        let of_machines = if machines.len() == 1 { &files[..1] } else { files };
         let mut plan = Plan::of_machines(basis("kubeadm", stated), &CURES, machines);
         plan.versions = stated.map(|minor| Versions::between(minor, minor));
         if files.iter().any(|file| file.extent == Extent::FirstMachine) {
-            plan.add_own(
-                context,
-                Truth::from(has_dns),
-                coredns(&OwnPods::new(manifests!("kubeadm"), "kubeadm"), minor),
-            );
+            let own = OwnPods::new(manifests!("kubeadm"), "kubeadm");
+            plan.add_own(context, Truth::from(has_dns), coredns(&own, minor));
         }
-        files::allow_for_other_machines(
-            &mut plan,
-            if counts_as_one { &files[..1] } else { files },
-            context,
-            may_serve_many,
-        );
+        files::allow_for_other_machines(&mut plan, of_machines, context, may_serve_many);
         Ok(plan)
     }
 }
@@ -136,22 +133,21 @@ fn basis(installer: &str, minor: Option<u32>) -> String {
 }
 
 fn skips_dns(init: &Value) -> bool {
-    let phases = init.get("skipPhases").and_then(Value::as_list).unwrap_or_default();
-    phases.iter().any(|phase| matches!(phase.as_str(), Some("addon" | "addon/coredns")))
+    init.list("skipPhases").iter().any(|phase| matches!(phase.as_str(), Some("addon" | "addon/coredns")))
 }
 
 /// Every kubelet of the cluster gets the KubeletConfiguration, and its taints count only where no flag gives any.
-fn taints_all((_, kubelet): (&InstallerFile, &Value)) -> Option<Arc<Unknown>> {
+fn may_taint_any_node(kubelet: &Value) -> Option<Arc<Unknown>> {
     let taints = kubelet.as_map()?.entry("registerWithTaints").filter(|entry| entry.value.is_truthy())?;
     let why = Unknown::new("a KubeletConfiguration may taint any node", taints.key.span);
     Some(why.remedy("give each node its taints in `nodeRegistration`").into())
 }
 
-/// A mapping up to v1beta3, and a list of names and values from v1beta4.
+/// The flags of `kubeletExtraArgs`, which is a mapping up to v1beta3, and a list of names and values from v1beta4.
 fn kubelet_flags(sources: &Sources, arguments: Field) -> Flags {
     let Some(value) = arguments.value() else { return Flags::default() };
     if value.as_list().is_none() {
-        return Flags::of_mapping(value, |part| Phrase::of(sources, part));
+        return Flags::of_mapping(sources, value);
     }
     let mut flags = Flags::default();
     for item in arguments.items() {
@@ -173,8 +169,10 @@ fn register(machine: &mut Machine, registration: Field, control_plane: Option<u3
         for key in role_labels(minor).iter().chain([&NO_LOAD_BALANCERS]) {
             machine.add_role(key, "");
         }
-        for key in role_taints(minor).iter().filter(|_| !taints.exists()) {
-            machine.add_taint(Taint::no_schedule(key, machine.node.origin.listed_at));
+        if !taints.exists() {
+            for key in role_taints(minor) {
+                machine.add_taint(Taint::no_schedule(key, machine.node.origin.listed_at));
+            }
         }
     }
     // The list becomes the kubelet's flag, unless that is given. kubeadm itself then taints a control plane.
@@ -183,7 +181,7 @@ fn register(machine: &mut Machine, registration: Field, control_plane: Option<u3
             machine.add_taint(taint);
         }
     }
-    machine.heed_kubelet_flags(&flags);
+    machine.apply_kubelet_flags(&flags);
 }
 
 fn coredns(own: &OwnPods, minor: u32) -> Object {

@@ -10,7 +10,7 @@ use crate::installer::machine::{self, INSTANCE_TYPE, Machine, REGION, ZONE};
 use crate::installer::{Context, NodeSource, Plan};
 use crate::kube::{Faults, Field, Object};
 use crate::model::Label;
-use crate::source::{Failure, Sources, Unknown, limits};
+use crate::source::{Failure, Sources, Unknown};
 
 const GROUP: &str = "machine.openshift.io";
 const KIND: &str = "MachineSet";
@@ -43,7 +43,7 @@ pub fn has_the_installers_own(context: &Context) -> bool {
     files.any(|file| context.sources[file].name.contains("99_openshift-cluster-api_worker-machineset"))
 }
 
-/// Also why there may be more.
+/// The machines of the target's MachineSets, and why there may be more.
 pub fn machines<'a>(context: &Context<'a>) -> Result<(Vec<Machine<'a>>, Option<Arc<Unknown>>), Failure> {
     let mut machines = Vec::new();
     let mut may_grow = None;
@@ -56,14 +56,11 @@ pub fn machines<'a>(context: &Context<'a>) -> Result<(Vec<Machine<'a>>, Option<A
         for number in 1..=replicas.unwrap_or(1) {
             let name = format!("{}-{number}", object.name.name);
             let mut machine = machine(context.sources, object, &name, spec);
-            machine.heed(&faults, "the API server");
-            machine.doubt(object.unverified.clone());
+            machine.add_faults(&faults, "the API server");
+            machine.may_have_more(object.unverified.clone());
             machines.push(machine);
         }
-        if machines.len() > limits::NODES_OF_ALL_POOLS {
-            let message = format!("this is over the limit of {} nodes", limits::NODES_OF_ALL_POOLS);
-            return Err(Failure::at(spec.get("replicas").span(), message));
-        }
+        super::limit_nodes(machines.len(), spec.get("replicas").span())?;
     }
     Ok((machines, may_grow))
 }
@@ -76,11 +73,11 @@ fn machine<'a>(sources: &'a Sources, set: &Object, name: &str, spec: Field) -> M
     let provider = of_node.get("providerSpec").get("value");
 
     let placement = provider.get("placement");
-    add_if_known(&mut machine, ZONE, Some(placement.get("availabilityZone")));
-    add_if_known(&mut machine, REGION, Some(placement.get("region")));
-    add_if_known(&mut machine, INSTANCE_TYPE, Some(provider.get("instanceType")));
+    add_if_known(&mut machine, ZONE, placement.get("availabilityZone"));
+    add_if_known(&mut machine, REGION, placement.get("region"));
+    add_if_known(&mut machine, INSTANCE_TYPE, provider.get("instanceType"));
     if !provider.get("kind").is("BareMetalMachineProviderSpec") {
-        machine.leave_to_the_cloud();
+        machine.add_cloud_labels();
     }
     for label in machine.labels_of_mapping(of_node.get("metadata").get("labels")) {
         if !machine.is_malformed(&label, "the API server would refuse it on the node") {

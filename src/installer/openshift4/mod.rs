@@ -13,7 +13,7 @@ use super::machine::{self, Machine};
 use super::{Context, NodeSource, Plan};
 use crate::kube::{Faults, Field, Object};
 use crate::model::{Label, NodeCures};
-use crate::source::{Disk, Failure, Sources, Span, Unknown, Value};
+use crate::source::{Disk, Failure, Sources, Span, Unknown, Value, limits};
 
 const WORKER: &str = "node-role.kubernetes.io/worker";
 
@@ -27,12 +27,18 @@ pub struct InstallConfig;
 /// An `install-config.yaml`, and what the installer derives from it.
 struct Install<'a> {
     settings: Field<'a>,
-    /// The key under `platform`, with its settings and its place.
-    platform: (String, Field<'a>, Option<Span>),
+    platform: Platform<'a>,
     agent: Option<Field<'a>>,
     masters: usize,
     /// Of all the `compute` pools.
     workers: usize,
+}
+
+/// The one entry under `platform`.
+struct Platform<'a> {
+    name: String,
+    name_at: Option<Span>,
+    settings: Field<'a>,
 }
 
 fn is_install_config(document: &Value) -> bool {
@@ -92,7 +98,7 @@ impl Format for InstallConfig {
         let mut plan = Plan::of_machines("OpenShift 4".to_owned(), &CURES, machines);
         plan.may_grow = may_grow.or(install.why_workers_are_unknown(context).map(Into::into));
         platform::add(&mut plan, &install, context);
-        plan.heed(&faults, "the OpenShift installer");
+        plan.add_faults(&faults, "the OpenShift installer");
         Ok(plan)
     }
 
@@ -113,7 +119,7 @@ impl<'a> Install<'a> {
         Ok(Self {
             settings,
             // `none:` with nothing after it has no settings.
-            platform: (name.to_string(), platforms.get(of_platform.name()), name_at),
+            platform: Platform { name: name.to_string(), name_at, settings: platforms.get(of_platform.name()) },
             agent,
             masters: machine::count(settings.get("controlPlane").get("replicas"))?.unwrap_or(pools::DEFAULT_REPLICAS),
             workers,
@@ -121,17 +127,16 @@ impl<'a> Install<'a> {
     }
 
     fn is_on(&self, platforms: &[&str]) -> bool {
-        platforms.contains(&&*self.platform.0)
+        platforms.contains(&&*self.platform.name)
     }
 
     /// The ordinary installer refuses bare metal with no hosts.
     fn is_agent_based(&self) -> bool {
-        self.agent.is_some() || (self.is_on(&["baremetal"]) && !self.platform.1.get("hosts").exists())
+        self.agent.is_some() || (self.is_on(&["baremetal"]) && !self.platform.settings.get("hosts").exists())
     }
 
     fn has_schedulable_masters(&self, context: &Context) -> bool {
-        let schedulers = context.resources("config.openshift.io", "Scheduler");
-        match schedulers.filter_map(|(_, scheduler)| scheduler.at(&["spec", "mastersSchedulable"])).last() {
+        match scheduler_setting(context, "mastersSchedulable") {
             Some(chosen) => chosen.is_truthy(),
             None if self.is_agent_based() => self.workers < 2 || self.masters == 1,
             None => self.workers == 0,
@@ -144,7 +149,7 @@ impl<'a> Install<'a> {
 
     /// Where users bring the machines, `replicas: 0` only keeps the installer from making workers.
     fn why_workers_are_unknown(&self, context: &Context) -> Option<Unknown> {
-        let has_an_address = ["apiVIPs", "apiVIP"].iter().any(|key| self.platform.1.get(key).exists());
+        let has_an_address = ["apiVIPs", "apiVIP"].iter().any(|key| self.platform.settings.get(key).exists());
         let brings_machines = self.is_on(&["none", "external"])
             || (self.is_on(&["vsphere"]) && !has_an_address)
             || !self.has_schedulable_masters(context);
@@ -157,14 +162,30 @@ impl<'a> Install<'a> {
         {
             return None;
         }
-        let why =
-            Unknown::new("with `replicas: 0` here, the files do not say how many workers will join", self.platform.2);
+        let why = Unknown::new(
+            "with `replicas: 0` here, the files do not say how many workers will join",
+            self.platform.name_at,
+        );
         Some(
             why.remedy(
                 "describe the workers as a pool in nodefit.toml, or add the output of `kubectl get nodes -o yaml`",
             ),
         )
     }
+}
+
+/// A field of the Scheduler's `spec`, from the last such object that has it.
+fn scheduler_setting<'a>(context: &'a Context, key: &str) -> Option<&'a Value> {
+    let schedulers = context.resources("config.openshift.io", "Scheduler");
+    schedulers.filter_map(|(_, scheduler)| scheduler.at(&["spec", key])).last()
+}
+
+/// Fails if the pools or the MachineSets ask for too many nodes. `span` is the setting to blame.
+fn limit_nodes(count: usize, span: Option<Span>) -> Result<(), Failure> {
+    if count > limits::NODES_OF_ALL_POOLS {
+        return Err(Failure::at(span, format!("this is over the limit of {} nodes", limits::NODES_OF_ALL_POOLS)));
+    }
+    Ok(())
 }
 
 /// A node of the cluster, with the labels of its roles.

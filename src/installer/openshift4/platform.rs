@@ -1,6 +1,6 @@
 //! The resources that OpenShift 4 starts with, of which its operators make the router, monitoring and the registry.
 
-use super::Install;
+use super::{Install, Platform, scheduler_setting};
 use crate::installer::own_pods::{self, OwnPods, manifests};
 use crate::installer::{Context, Plan};
 use crate::kube::{Body, Object};
@@ -19,7 +19,7 @@ const CLOUDS: [(&str, &str); 6] = [
 
 pub fn add(plan: &mut Plan, install: &Install, context: &Context) {
     let own = OwnPods::new(manifests!("openshift4"), "OpenShift");
-    let (platform, _, platform_at) = &install.platform;
+    let Platform { name: platform, name_at: platform_at, .. } = &install.platform;
     let cloud = CLOUDS.iter().find(|(name, _)| name == platform);
     let is_given = |own: &Object| context.objects.iter().any(|it| it.kind == own.kind && it.name.name == own.name.name);
 
@@ -36,13 +36,17 @@ pub fn add(plan: &mut Plan, install: &Install, context: &Context) {
     infrastructure.set(&["status", "platformStatus", "type"], Value::text(platform, *platform_at));
     plan.own_objects.push(own_pods::read(infrastructure));
 
-    // Their pods are pointed at by the line that gives them nodes.
+    // A finding on the operators' pods points at the line that gives them nodes.
     let pool = install.settings.get("compute").items().next().unwrap_or(install.settings.get("controlPlane"));
     let span = pool.get("replicas").span().or(*platform_at);
-    let mut registry = own.manifest("registry");
-    registry.set(&["spec", "replicas"], Value::new(Data::Int(if install.is_single_replica() { 1 } else { 2 }), None));
-    let registry = Some(registry).filter(|_| cloud.is_some() && has_a_registry(install));
-    for manifest in [own.manifest("ingress"), own.manifest("monitoring")].into_iter().chain(registry) {
+    let mut manifests = vec![own.manifest("ingress"), own.manifest("monitoring")];
+    if cloud.is_some() && has_a_registry(install) {
+        let mut registry = own.manifest("registry");
+        let replicas = if install.is_single_replica() { 1 } else { 2 };
+        registry.set(&["spec", "replicas"], Value::new(Data::Int(replicas), None));
+        manifests.push(registry);
+    }
+    for manifest in manifests {
         let mut object = Object { body: Body::Custom, ..own_pods::read(manifest) };
         object.name.span = span;
         if !is_given(&object) {
@@ -52,17 +56,17 @@ pub fn add(plan: &mut Plan, install: &Install, context: &Context) {
     add_default_selector(plan, context);
 }
 
-/// It is a capability, which the sets of the first releases that had any leave out.
+/// The registry is a capability, which the baseline sets up to v4.13 leave out.
 fn has_a_registry(install: &Install) -> bool {
     let capabilities = install.settings.get("capabilities");
     !["None", "v4.11", "v4.12", "v4.13"].iter().any(|set| capabilities.get("baselineCapabilitySet").is(set))
         || capabilities.get("additionalEnabledCapabilities").items().any(|added| added.is("ImageRegistry"))
 }
 
-/// The Scheduler's `defaultNodeSelector` goes to the pods of every project that has none. The platform's own have.
+/// The Scheduler's `defaultNodeSelector` goes to the pods of every project that has no selector of its own.
+/// The platform's projects have an empty one.
 fn add_default_selector(plan: &mut Plan, context: &Context) {
-    let schedulers = context.resources("config.openshift.io", "Scheduler");
-    let Some(default) = schedulers.filter_map(|(_, it)| it.at(&["spec", "defaultNodeSelector"])).last() else { return };
+    let Some(default) = scheduler_setting(context, "defaultNodeSelector") else { return };
     let default = Phrase::of(context.sources, default);
     let mut selector = default.known().map_or_else(Selector::unknown, |_| Selector::default());
     for term in default.terms() {

@@ -1,11 +1,11 @@
 //! The machine pools of an `install-config.yaml` into their nodes.
 
-use super::{Install, WORKER, machine_sets};
+use super::{Install, Platform, WORKER, machine_sets};
 use crate::installer::Context;
 use crate::installer::machine::{self, CONTROL_PLANE, INSTANCE_TYPE, MASTER, Machine, REGION, ZONE};
 use crate::kube::Field;
 use crate::model::{Label, LabelValue, Taint};
-use crate::source::{Failure, Phrase, Sources, Span, limits};
+use crate::source::{Failure, Phrase, Sources, Span};
 
 pub const DEFAULT_REPLICAS: usize = 3;
 
@@ -21,7 +21,7 @@ struct Pool<'a> {
     taint: Option<&'static str>,
 }
 
-/// Of a pool of `compute`.
+/// How many machines a pool of `compute` has.
 pub fn replicas(pool: Field) -> Result<usize, Failure> {
     // A count that is not known makes no node, and leaves the plan open.
     let default = if pool.get("name").is("edge") || pool.get("replicas").exists() { 0 } else { DEFAULT_REPLICAS };
@@ -30,9 +30,10 @@ pub fn replicas(pool: Field) -> Result<usize, Failure> {
 
 pub fn machines<'a>(install: &Install, context: &Context<'a>) -> Result<Vec<Machine<'a>>, Failure> {
     let settings = install.settings;
-    let (labels, taint): (&[&str], _) = match install.has_schedulable_masters(context) {
-        true => (&[MASTER, CONTROL_PLANE, WORKER], None),
-        false => (&[MASTER, CONTROL_PLANE], Some(MASTER)),
+    let (labels, taint): (&[&str], _) = if install.has_schedulable_masters(context) {
+        (&[MASTER, CONTROL_PLANE, WORKER], None)
+    } else {
+        (&[MASTER, CONTROL_PLANE], Some(MASTER))
     };
     let arbiters = machine::count(settings.get("arbiter").get("replicas"))?.unwrap_or(0);
     let mut pools = vec![
@@ -47,6 +48,7 @@ pub fn machines<'a>(install: &Install, context: &Context<'a>) -> Result<Vec<Mach
     ];
     let workers = |settings, replicas| Pool { role: "worker", settings, replicas, labels: &[WORKER], taint: None };
     if settings.get("compute").items().next().is_none() {
+        // The default pool has no settings, and a key that no file has stands for those.
         pools.push(workers(settings.get("no pool"), DEFAULT_REPLICAS));
     }
     for settings in settings.get("compute").items() {
@@ -57,16 +59,13 @@ pub fn machines<'a>(install: &Install, context: &Context<'a>) -> Result<Vec<Mach
             pools.push(pool);
         }
     }
-    if pools.iter().map(|pool| pool.replicas).sum::<usize>() > limits::NODES_OF_ALL_POOLS {
-        let message = format!("this is over the limit of {} nodes", limits::NODES_OF_ALL_POOLS);
-        return Err(Failure::at(settings.get("compute").span().map(Span::start), message));
-    }
+    super::limit_nodes(pools.iter().map(|pool| pool.replicas).sum(), settings.get("compute").span().map(Span::start))?;
     Ok(pools.iter().flat_map(|pool| pool.machines(install, context.sources)).collect())
 }
 
 impl Pool<'_> {
     fn machines<'a>(&self, install: &Install, sources: &'a Sources) -> Vec<Machine<'a>> {
-        let count_at = self.settings.get("replicas").or(self.settings.get("name")).span().or(install.platform.2);
+        let count_at = self.settings.get("replicas").or(self.settings.get("name")).span().or(install.platform.name_at);
         let names = self.names(install, sources);
         let mut machines = Vec::new();
         for number in 0..self.replicas {
@@ -92,48 +91,49 @@ impl Pool<'_> {
         machines
     }
 
-    /// Of the hosts that have the pool's role. One with no role is sure to be a master only if there is nothing else.
+    /// The names of the hosts that have the pool's role. A host with no role is sure to be a master only if there is
+    /// nothing else.
     fn names(&self, install: &Install, sources: &Sources) -> Vec<String> {
         let (hosts, key) = match install.agent {
             Some(agent) => (agent.get("hosts"), "hostname"),
-            None if install.is_on(&["baremetal"]) => (install.platform.1.get("hosts"), "name"),
+            None if install.is_on(&["baremetal"]) => (install.platform.settings.get("hosts"), "name"),
             None => return Vec::new(),
         };
         let mut names = Vec::new();
         for host in hosts.items() {
             let default = if install.workers == 0 { "master" } else { "" };
             let role = host.value().and_then(|host| host.get("role")?.as_str()).unwrap_or(default);
-            if let Some(name) = machine::phrase(sources, host.get(key)).filter(|_| role == self.role) {
+            if let Some(name) = machine::phrase(sources, host.get(key))
+                && role == self.role
+            {
                 names.extend(name.known().ok().filter(|name| !name.is_empty()).map(str::to_owned));
             }
         }
         names
     }
 
-    /// The labels that a cloud gives the node.
+    /// Adds the labels that a cloud gives the pool's `number`th node.
     fn locate(&self, machine: &mut Machine, install: &Install, number: usize) {
         if install.is_on(&["none", "baremetal"]) {
             return;
         }
-        let (name, platform, _) = &install.platform;
+        let Platform { name, settings: platform, .. } = &install.platform;
         let setting =
             |key| self.settings.get("platform").get(name).get(key).or(platform.get("defaultMachinePlatform").get(key));
         if install.is_on(&["aws", "gcp"]) {
             // Each zone gets its share, and the first ones the remainder.
             let zones: Vec<_> = setting("zones").items().collect();
-            let zone = zones.get(number % zones.len().max(1)).copied();
-            for (key, field) in
-                [(ZONE, zone), (REGION, Some(platform.get("region"))), (INSTANCE_TYPE, Some(setting("type")))]
-            {
-                add_if_known(machine, key, field);
+            if !zones.is_empty() {
+                add_if_known(machine, ZONE, zones[number % zones.len()]);
             }
+            add_if_known(machine, REGION, platform.get("region"));
+            add_if_known(machine, INSTANCE_TYPE, setting("type"));
         }
-        machine.leave_to_the_cloud();
+        machine.add_cloud_labels();
     }
 }
 
-pub fn add_if_known(machine: &mut Machine, key: &str, field: Option<Field>) {
-    let Some(field) = field else { return };
+pub fn add_if_known(machine: &mut Machine, key: &str, field: Field) {
     if let Some(Ok(value)) = machine.phrase(field).as_ref().map(Phrase::known) {
         machine.node.add(Label { span: field.span(), ..Label::known(key, value) });
     }

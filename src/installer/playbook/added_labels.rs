@@ -21,7 +21,7 @@ pub fn apply(
     let is_no_node = hosts.masters.contains(&settings.host) && !hosts.nodes.contains(&settings.host);
     if matches!(labelled, Labelled::FirstMaster) && is_no_node && unverified.is_none() {
         let why = format!("the playbook would stop when it labels the first master for {}", workload.origin.title);
-        hosts::report_strays(settings, &[settings.host], ("masters", "nodes"), &why);
+        hosts::report_missing(settings, &[settings.host], "masters", "nodes", &why);
     }
     let (labels, more_labels) = labels_to_add(workload, labelled);
     let chosen = chosen_nodes(settings, hosts, nodes, workload, labelled);
@@ -45,7 +45,7 @@ pub fn apply(
     }
 }
 
-/// With the reason why there may be more.
+/// The labels, and why there may be more.
 fn labels_to_add(workload: &Workload, labelled: &Labelled) -> (Vec<Label>, Option<Arc<Unknown>>) {
     if let Labelled::SomeMatching(key) = labelled {
         let why = Unknown::new(format!("the installer picks the nodes that get `{key}` as it runs"), None);
@@ -92,8 +92,8 @@ fn named_nodes(names: &[Value], nodes: &[Node]) -> Vec<Truth> {
     let is_named =
         |node: &Node, name: &Value| matches!(name.as_str(), Some(name) if name == "--all" || name == node.name);
     // A name that fits no node may be the real one of a node whose name is only assumed.
-    let stray = names.iter().find(|name| !nodes.iter().any(|node| is_named(node, name)));
-    let if_not_named = match stray.map(Value::known) {
+    let unmatched = names.iter().find(|name| !nodes.iter().any(|node| is_named(node, name)));
+    let if_not_named = match unmatched.map(Value::known) {
         None => Truth::No,
         Some(Err(why)) => Truth::Maybe(why),
         Some(Ok(name)) => {

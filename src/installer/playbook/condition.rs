@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::de::IgnoredAny;
 
 use super::build::Change;
@@ -10,7 +11,6 @@ use super::settings::{Setting, Settings};
 use crate::ansible::{Definition, Expression, Given, is_true};
 use crate::model::{Finding, Rule, Truth};
 use crate::source::{Unknown, Value, spelling};
-use foldhash::HashMap;
 
 impl<'a> Settings<'a> {
     /// Adds the user's settings that it read to `evidence`.
@@ -87,6 +87,7 @@ impl<'a> Settings<'a> {
         self.get(name)?.definition
     }
 
+    /// Whether the build has the change. Notes the build that brought it, at which the answer would turn.
     fn has(self, change: &Change) -> bool {
         if let Some(first) = change.first_on(self.build.release())
             && !self.trail.borrow().turning_points.contains(first)

@@ -59,32 +59,31 @@ impl Hosts {
 
     /// Reports hosts that must run pods, and will be no node.
     pub fn check_membership(&self, settings: Settings) {
+        let outside = |group: &str, nodes: &IndexSet<HostId>| -> Vec<HostId> {
+            settings.inventory().hosts_in(group).difference(nodes).copied().collect()
+        };
         for rule in settings.profile.node_hosts.iter().filter(|rule| settings.holds(&rule.when)) {
-            require(settings, &rule.group, (&self.nodes, "nodes"), &rule.why);
+            report_missing(settings, &outside(&rule.group, &self.nodes), &rule.group, "nodes", &rule.why);
         }
         if settings.behaves("new-masters-must-be-new-nodes") {
             let why = "the playbook would stop at: Each host in new_masters must also appear in new_nodes";
-            require(settings, "new_masters", (&self.new_nodes, "new_nodes"), why);
+            report_missing(settings, &outside("new_masters", &self.new_nodes), "new_masters", "new_nodes", why);
         }
     }
 }
 
-fn require(settings: Settings, group: &str, (nodes, nodes_group): (&IndexSet<HostId>, &str), why: &str) {
-    let strays: Vec<_> = settings.inventory().hosts_in(group).difference(nodes).copied().collect();
-    report_strays(settings, &strays, (group, nodes_group), why);
-}
-
-pub fn report_strays(settings: Settings, strays: &[HostId], (group, nodes_group): (&str, &str), why: &str) {
+/// Reports `hosts`, which are in `group`, for not being in `nodes_group` too.
+pub fn report_missing(settings: Settings, hosts: &[HostId], group: &str, nodes_group: &str, why: &str) {
     let inventory = settings.inventory();
-    if strays.is_empty() {
+    if hosts.is_empty() {
         return;
     }
-    let names = listed(strays.iter().map(|&host| inventory.host_name(host)), 4);
-    let (verb, pronoun) = (agree(strays.len(), "is", "are"), agree(strays.len(), "it", "them"));
+    let names = listed(hosts.iter().map(|&host| inventory.host_name(host)), 4);
+    let (verb, pronoun) = (agree(hosts.len(), "is", "are"), agree(hosts.len(), "it", "them"));
     let place = |&host: &HostId| Some(Place::new(inventory.listing(host, group)?, format!("not in [{nodes_group}]")));
     let finding =
         Finding::error(Rule::HostNotANode, format!("{names} {verb} in [{group}], but not in [{nodes_group}]"))
-            .places(strays.iter().filter_map(place))
+            .places(hosts.iter().filter_map(place))
             .concerning(Subject::Group(group.into()))
             .note(why)
             .help(format!("list {pronoun} in [{nodes_group}] too, under the same name"));

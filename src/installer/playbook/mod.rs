@@ -146,7 +146,9 @@ impl NodeSource for Playbook {
             Code::Openshift => Some(&Project::Listed),
             Code::Kubespray => settings.pick(&profile.default_project),
         };
-        if let Some(project) = project.filter(|_| context.has_manifests) {
+        if let Some(project) = project
+            && context.has_manifests
+        {
             plan.projects = projects::for_manifests(settings, project);
         }
         plan.versions = match installer.code {

@@ -103,6 +103,8 @@ fn add_affinity(pod: &mut Pod, affinity: &Value) -> Option<Arc<Unknown>> {
 }
 
 pub fn equalities(labels: &Value) -> Vec<Requirement> {
-    let entries = labels.as_map().into_iter().flat_map(|map| map.entries());
-    entries.map(|entry| Requirement::equal(entry.key.as_key(), entry.value.python_str().into(), entry.span())).collect()
+    labels
+        .entries()
+        .map(|entry| Requirement::equal(entry.key.as_key(), entry.value.python_str().into(), entry.span()))
+        .collect()
 }

@@ -191,10 +191,8 @@ fn not_one_pair(setting: &Setting, pairs: usize) -> Finding {
 }
 
 fn malformed(setting: &Setting, form: Form, fault: &Fault) -> Finding {
-    Finding::error(Rule::MalformedSelector, format!("`{}` is malformed", setting.name))
-        .at(fault.span.or(setting.span()), fault.why)
-        .anchored(setting.name_span())
-        .concerning(setting.subject())
+    setting
+        .malformed(Rule::MalformedSelector, fault.span, fault.why)
         .note("the installer or the API server would refuse it")
         .suggest(if fault.why == UNQUOTED { Change::Quote.at(fault.span) } else { rewriting(setting, form) })
         .help(rewritten(setting, form))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::build::Build;
 use super::profile::{Choice, Profile, Source};
 use crate::ansible::{Definition, HostId, Inventory, Resolved, Resolver, literal};
-use crate::model::{Finding, Subject};
+use crate::model::{Finding, Rule, Subject};
 use crate::source::{Data, Span, Text, Value};
 
 #[derive(Clone, Debug)]
@@ -39,6 +39,14 @@ impl Setting {
     pub fn name_span(&self) -> Option<Span> {
         self.definition.as_ref().map(|definition| definition.name_span)
     }
+
+    /// The error for a part of its value, which is at `span` if it has a place of its own.
+    pub fn malformed(&self, rule: Rule, span: Option<Span>, why: &str) -> Finding {
+        Finding::error(rule, format!("`{}` is malformed", self.name))
+            .at(span.or(self.span()), why)
+            .anchored(self.name_span())
+            .concerning(self.subject())
+    }
 }
 
 /// A definition in force, and the different one that it replaces.
@@ -57,7 +65,7 @@ pub struct Override {
 pub struct Trail {
     /// Builds of this release at which some answer changes.
     pub turning_points: BTreeSet<Build>,
-    /// By how many lie between the two, and their places.
+    /// By the depth of the losing definition, and the places of the winner and the loser.
     pub overrides: BTreeMap<(usize, Span, Span), Override>,
     /// Variables that were looked for on the first master, and are set only for other hosts.
     pub out_of_reach: BTreeSet<String>,
@@ -194,7 +202,7 @@ impl<'a> Settings<'a> {
         self.resolver.expand(self.host, "a default", value, &mut Vec::new())
     }
 
-    /// For a choice that depends only on the build.
+    /// As `choose`, for a choice that depends on nothing unknown, such as one by the build.
     pub fn pick<T>(self, choice: &'a Choice<T>) -> Option<&'a T> {
         self.choose(choice, &mut None)
     }

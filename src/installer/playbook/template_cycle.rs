@@ -11,7 +11,7 @@ pub fn finding(cycle: &Cycle) -> Finding {
     let chain = joined(cycle.iter().chain(cycle.first()).map(|member| quoted(&member.name)), " → ");
     Finding::error(Rule::TemplateCycle, format!("a variable is defined in terms of itself: {chain}"))
         .concerning(Subject::Variable(cycle[0].name.clone()))
-.places(places)
+        .places(places)
         .stops_at("recursive loop detected in template string")
         .help("a definition replaces the default and cannot build on it: write the value out, or use a variable of another name")
 }

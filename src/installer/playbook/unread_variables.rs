@@ -20,6 +20,9 @@ pub struct LostFile<'a> {
 impl Playbook {
     pub fn lost_files(&self) -> Vec<LostFile<'_>> {
         let inventory = &*self.resolver.inventory;
+        if inventory.unread_variables.is_empty() {
+            return Vec::new();
+        }
         let profile = self.installer.profile();
         // With no master, a dynamic inventory is to add the hosts, and any group with them.
         let is_whole = !Hosts::of(&profile.roles, inventory).masters.is_empty();

@@ -100,7 +100,7 @@ fn of_kind<'a>(documents: &'a ArmadaDocuments, wanted: &str) -> Vec<&'a ArmadaDo
 
 impl ArmadaDocument {
     fn names_under(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.data.get(key).and_then(Value::as_list).unwrap_or_default().iter().filter_map(Value::as_str)
+        self.data.list(key).iter().filter_map(Value::as_str)
     }
 
     fn chart(&self) -> Chart {
@@ -130,7 +130,7 @@ fn of_flux(release: &Object, objects: &[Object], sources: &Sources) -> Result<Op
         overrides: no_values(),
         unverified: release.unverified.clone(),
     };
-    for reference in spec.get("valuesFrom").and_then(Value::as_list).unwrap_or_default() {
+    for reference in spec.list("valuesFrom") {
         let name = reference.get("name").and_then(Value::as_str).unwrap_or_default();
         let is_system_overrides = name.ends_with("system-overrides");
         if let Some(text) = referenced_values(reference, name, objects) {

@@ -48,8 +48,7 @@ fn find_components<'a>(chart: &'a Chart, labels: &'a Value, path: &str, found: &
     if labels.get("node_selector_key").is_some() {
         found.push(Component::new(chart, path.trim_start_matches('.'), labels));
     }
-    let Some(map) = labels.as_map() else { return };
-    for entry in map.entries() {
+    for entry in labels.entries() {
         find_components(chart, &entry.value, &format!("{path}.{}", entry.key.as_key()), found);
     }
 }

@@ -30,6 +30,10 @@ pub fn bears_on_a_node(text: &str) -> bool {
     NODE_KEYS.iter().any(|key| text.contains(key))
 }
 
+pub fn is_of_a_control_plane(settings: &Value) -> bool {
+    matches!(text_at(settings, &["machine", "type"]), Some("controlplane" | "init"))
+}
+
 #[derive(Clone)]
 pub struct Configuration {
     /// The main document. Each further one is in it, under its kind.
@@ -37,14 +41,14 @@ pub struct Configuration {
     /// The release of Talos, if something other than the settings gives it.
     pub minor: Option<u32>,
     /// Why a patch that bears on the node could not be applied.
-    pub doubt: Option<Arc<Unknown>>,
+    pub unknown_patch: Option<Arc<Unknown>>,
     /// Labels that were written for it, and have been replaced.
     pub replaced: Option<Value>,
 }
 
 impl Default for Configuration {
     fn default() -> Self {
-        Self { settings: mapping([]), minor: None, doubt: None, replaced: None }
+        Self { settings: mapping([]), minor: None, unknown_patch: None, replaced: None }
     }
 }
 
@@ -52,9 +56,9 @@ impl Configuration {
     /// Takes a part of a configuration, or a list of JSON operations.
     pub fn patch(&mut self, patch: &Value) {
         // SOPS makes one value of a file that it takes for binary.
-        let whole = patch.get("data").filter(|_| patch.get("sops").is_some()).unwrap_or(patch);
+        let whole = if patch.get("sops").is_some() { patch.get("data").unwrap_or(patch) } else { patch };
         if let Err(why) = whole.known() {
-            self.doubt.get_or_insert(why);
+            self.unknown_patch.get_or_insert(why);
         } else if let Some(operations) = patch.as_list() {
             for operation in operations {
                 self.settings = patch::operate(&self.settings, operation);
@@ -67,7 +71,7 @@ impl Configuration {
     }
 
     pub fn is_control_plane(&self) -> bool {
-        matches!(text_at(&self.settings, &["machine", "type"]), Some("controlplane" | "init"))
+        is_of_a_control_plane(&self.settings)
     }
 
     pub fn has_dns(&self) -> Truth {
@@ -105,14 +109,14 @@ impl Configuration {
         }
         let kubelet = settings.get("kubelet");
         if let Some(arguments) = kubelet.get("extraArgs").or(root.get("KubeletConfig").get("extraArgs")).value() {
-            machine.heed_kubelet_flags(&Flags::of_mapping(arguments, |part| Phrase::of(sources, part)));
+            machine.apply_kubelet_flags(&Flags::of_mapping(sources, arguments));
         }
         let of_kubelet = kubelet.get("extraConfig").or(root.get("KubeletConfig").get("config"));
         for taint in machine.taints_of_list(of_kubelet.get("registerWithTaints")) {
             machine.add_taint(taint);
         }
         if self.settings.at(&["cluster", "externalCloudProvider", "enabled"]).is_some_and(Value::is_truthy) {
-            machine.leave_to_the_cloud();
+            machine.add_cloud_labels();
         }
 
         let labels = machine.labels_of_mapping(settings.get("nodeLabels").or(of_node.get("labels")));
@@ -121,8 +125,8 @@ impl Configuration {
         if let Some(replaced) = &self.replaced {
             machine.lose_mapping(replaced, "a node that has `nodeLabels` of its own gets none of these");
         }
-        machine.heed(&faults, "Talos");
-        machine.doubt(self.doubt.clone());
+        machine.add_faults(&faults, "Talos");
+        machine.may_have_more(self.unknown_patch.clone());
         machine
     }
 
@@ -146,14 +150,18 @@ impl Configuration {
         self.minor.or_else(|| machine::minor_in(&Phrase::of(sources, image?)))
     }
 
-    /// Talos writes these to the Node in one update. A worker does so with its kubelet's rights, which may not do.
+    /// Talos writes the labels and taints to the Node in one update. A worker has only its kubelet's rights for that,
+    /// so
+    /// the API server may refuse the whole update.
     fn update_node(&self, machine: &mut Machine, labels: Vec<Label>, taints: Vec<Taint>) {
         for label in &labels {
             machine.is_malformed(label, "Talos would refuse the configuration");
         }
         let minor = self.minor(machine.sources);
         if minor.is_some_and(|minor| minor >= REGISTERS_TAINTS) || self.is_control_plane() {
-            taints.iter().for_each(|taint| machine.add_taint(taint.clone()));
+            for taint in &taints {
+                machine.add_taint(taint.clone());
+            }
         }
         let is_new = |taint: &&Taint| machine.node.taints.iter().all(|own| own.to_string() != taint.to_string());
         let new_taint = taints.iter().find(is_new);
@@ -171,7 +179,12 @@ impl Configuration {
                     .at(taint.span, "its kubelet does not register with this taint")
                     .help("give the taint under `machine.kubelet.extraConfig.registerWithTaints` too")
             }
-            (None, None) => return labels.into_iter().for_each(|label| machine.add_label(label)),
+            (None, None) => {
+                for label in labels {
+                    machine.add_label(label);
+                }
+                return;
+            }
         };
 
         let has_other_rules =
@@ -179,7 +192,7 @@ impl Configuration {
         if has_other_rules || (reserved.is_none() && minor.is_none()) {
             let why =
                 Unknown::new("the files do not say whether a Talos worker may change its own node", warning.span());
-            machine.doubt(Some(why.remedy(&warning.help[0]).into()));
+            machine.may_have_more(Some(why.remedy(&warning.help[0]).into()));
             return;
         }
         let outcome =

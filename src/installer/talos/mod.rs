@@ -57,9 +57,7 @@ impl Format for MachineConfig {
 
     fn extent(&self, _: &Sources, file: &InstallerFile) -> Extent {
         match file.documents.iter().find(|document| is_whole(document)) {
-            Some(whole) if matches!(text_at(whole, &["machine", "type"]), Some("controlplane" | "init")) => {
-                Extent::ControlPlane
-            }
+            Some(whole) if configuration::is_of_a_control_plane(whole) => Extent::ControlPlane,
             Some(_) => Extent::Joiner,
             None => Extent::Addition,
         }
@@ -70,10 +68,10 @@ impl Format for MachineConfig {
     }
 
     fn plan(&self, files: &[&InstallerFile], context: &Context) -> Result<Plan, Failure> {
-        let (patches, of_machines): (Vec<_>, Vec<_>) = files.iter().partition(|file| file.extent == Extent::Addition);
+        let (patches, of_machines): (Vec<&InstallerFile>, Vec<_>) =
+            files.iter().partition(|file| file.extent == Extent::Addition);
         let mut nodes = Vec::new();
         for file in of_machines {
-            let file: &InstallerFile = file;
             let mut configuration = Configuration::default();
             for document in &file.documents {
                 configuration.patch(document);

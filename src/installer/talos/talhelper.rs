@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 
 use super::configuration::{Configuration, bears_on_a_node};
 use crate::installer::files::{Format, InstallerFile, with_placeholders_unknown};
-use crate::installer::machine::{self, Machine};
+use crate::installer::machine;
 use crate::installer::{Context, Plan};
 use crate::kube::{Faults, Field};
 use crate::model::Versions;
@@ -36,7 +36,7 @@ impl Format for Talhelper {
 
     fn companions(&self, _: &Disk, file: &InstallerFile) -> Vec<PathBuf> {
         let top = file.main();
-        let nodes = top.get("nodes").and_then(Value::as_list).unwrap_or_default();
+        let nodes = top.list("nodes");
         let owners = [Some(top), top.get("controlPlane"), top.get("worker")].into_iter().flatten().chain(nodes);
         let patches = owners.filter_map(|owner| owner.get("patches")?.as_list()).flatten();
         Vec::from_iter(patches.filter_map(|patch| path_of(file, patch)).collect::<IndexSet<_>>())
@@ -57,7 +57,7 @@ impl Format for Talhelper {
             for number in 0..addresses.len().max(1) {
                 let address = addresses.get(number).and_then(|address| address.known().ok());
                 let stand_in = address.map_or(format!("node {}.{}", position + 1, number + 1), str::to_owned);
-                let mut machine: Machine = configuration.machine(sources, &stand_in);
+                let mut machine = configuration.machine(sources, &stand_in);
                 if address.is_some() {
                     machine.node.origin.host.get_or_insert(stand_in);
                 }
@@ -66,7 +66,7 @@ impl Format for Talhelper {
         }
         let mut plan = super::plan_of("talhelper", nodes, context)?;
         plan.versions = minor_of("kubernetesVersion").map(|minor| Versions::between(minor, minor));
-        plan.heed(&faults, "talhelper");
+        plan.add_faults(&faults, "talhelper");
         Ok(plan)
     }
 }
@@ -101,10 +101,12 @@ fn configuration(sources: &Sources, file: &InstallerFile, top: Field, node: Fiel
 
     let mut configuration = Configuration::default();
     configuration.patch(&mapping([("machine", Some(settings)), ("cluster", Some(cluster))]));
-    configuration.replaced = of_role.get("nodeLabels").value().cloned().filter(|_| node.get("nodeLabels").exists());
-    let of_role = Some(of_role).filter(|_| !node.get("overridePatches").flag());
-    for owner in of_role.into_iter().chain([node, top]) {
-        // The first two are talhelper 1's.
+    if node.get("nodeLabels").exists() {
+        configuration.replaced = of_role.get("nodeLabels").value().cloned();
+    }
+    let owners: &[Field] = if node.get("overridePatches").flag() { &[node, top] } else { &[of_role, node, top] };
+    for owner in owners {
+        // `inlinePatch` and `configPatches` are talhelper 1's.
         for patch in [owner.get("inlinePatch"), owner.get("configPatches")].into_iter().filter_map(Field::value) {
             configuration.patch(patch);
         }

@@ -30,7 +30,7 @@ pub fn mark(settings: Settings, node: &mut Node) {
 }
 
 /// The playbook compares each name with the inventory's, and passes over one that is no node's.
-pub fn report_strangers(settings: Settings, hosts: &Hosts) {
+pub fn report_unknown_hosts(settings: Settings, hosts: &Hosts) {
     let settings = settings.of(*hosts.nodes.last().unwrap_or(&settings.host));
     let Some(setting) = settings.get("nvidia_gpu_nodes") else { return };
     if !settings.flag(settings.get("nvidia_accelerator_enabled"), &mut Vec::new()).is_certain() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{KUBERNETES_LEAD, gpus, taints};
-use crate::ansible::{HostId, Inventory};
+use crate::ansible::{HostId, Inventory, unquote};
 use crate::installer::flags::Flags;
 use crate::installer::kubeadm;
 use crate::installer::machine::{CONTROL_PLANE, MASTER, Machine};
@@ -18,7 +18,7 @@ use crate::source::{Data, Phrase, Sources, Span, Unknown, Value};
 pub fn nodes(settings: Settings, hosts: &Hosts, sources: &Sources, wording: &mut Wording) -> Vec<Node> {
     wording.label_home = "the `node_labels` of a host or a group".to_owned();
     wording.outsiders = hosts.outsiders(settings, "node_labels", |setting| as_applied(&setting.value).labels);
-    gpus::report_strangers(settings, hosts);
+    gpus::report_unknown_hosts(settings, hosts);
     let inventory = settings.inventory();
     let workers = inventory.hosts_in("kube_node");
     let route_reflectors = inventory.hosts_in("calico_rr");
@@ -112,12 +112,8 @@ fn add_labels(settings: Settings, node: &mut Node) {
         Data::Map(_) => {
             let parsed = as_applied(&setting.value);
             if let Some(fault) = parsed.faults.first() {
-                let finding = Finding::error(Rule::MalformedLabel, "`node_labels` is malformed")
-                    .at(fault.span.or(setting.span()), fault.why)
-                    .anchored(setting.name_span())
-                    .concerning(setting.subject())
-                    .note("the playbook would stop when it labels the node");
-                settings.report(finding);
+                let error = setting.malformed(Rule::MalformedLabel, fault.span, fault.why);
+                settings.report(error.note("the playbook would stop when it labels the node"));
             }
             node.more_labels = parsed.more_labels.or(node.more_labels.take());
             for label in parsed.labels {
@@ -135,11 +131,11 @@ fn add_labels(settings: Settings, node: &mut Node) {
 
 /// The labels go on a command line, which takes a pair of quotes off a value.
 fn as_applied(mapping: &Value) -> Parsed {
-    let unquoted = |part: &Value| {
-        let inner = ['"', '\''].into_iter().find_map(|quote| part.as_str()?.strip_prefix(quote)?.strip_suffix(quote));
-        inner.map_or_else(|| part.clone(), |text| part.with(Data::Text(text.into())))
+    let mut unquoted = |part: &Value| match part.as_str() {
+        Some(text) => part.with(Data::Text(unquote(text).into())),
+        None => part.clone(),
     };
-    mapping.map_parts(&mut { unquoted }).as_map().map(Parsed::mapping).unwrap_or_default()
+    mapping.map_parts(&mut unquoted).as_map().map(Parsed::mapping).unwrap_or_default()
 }
 
 /// Reports `node_labels` that are no mapping, and keeps what they were meant to say.
@@ -161,7 +157,7 @@ fn skip(settings: Settings, node: &mut Node, setting: &Setting) {
     }
 }
 
-/// Those of the definitions that lose: Ansible does not merge mappings.
+/// The labels of the definitions that lose: Ansible does not merge mappings.
 fn replaced_labels(inventory: &Inventory, host: HostId, node: &Node) -> Vec<LostLabel> {
     let losers = inventory.definitions(host, "node_labels").skip(1).flat_map(|loser| as_applied(&loser.value).labels);
     let why = "some nodes lose this: another `node_labels` replaces the whole mapping for them";
@@ -185,8 +181,6 @@ fn with_kubelet_settings(settings: Settings, sources: &Sources, node: Node) -> N
             machine.node.more_taints = Some(Arc::new(why.remedy("use `node_taints` instead")));
         }
     }
-    for finding in machine.findings {
-        settings.report(finding);
-    }
+    settings.report_all(machine.findings);
     machine.node
 }

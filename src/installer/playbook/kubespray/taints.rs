@@ -1,4 +1,4 @@
-//! `node_taints`.
+//! `node_taints` into a node's taints.
 
 use crate::installer::playbook::pods::unknown_part;
 use crate::installer::playbook::settings::{Setting, Settings};
@@ -74,7 +74,7 @@ fn apply(node: &mut Node, word: &str, item: &Value, can_remove: bool) -> Result<
 /// Adds the string that the mapping stands for: Kubernetes' own form, or `key=value: Effect` with a blank in it.
 fn as_a_mapping(finding: Finding, item: &Value) -> Finding {
     let text = |key: &str| item.get(key).filter(|value| !value.is_null()).map(Value::python_str);
-    let entries = Vec::from_iter(item.as_map().into_iter().flat_map(|map| map.entries()));
+    let entries = Vec::from_iter(item.entries());
     let meant = match (text("key"), text("value"), text("effect"), &entries[..]) {
         (Some(key), Some(value), Some(effect), _) => format!("{key}={value}:{effect}"),
         (Some(key), None, Some(effect), _) => format!("{key}:{effect}"),
@@ -87,7 +87,7 @@ fn as_a_mapping(finding: Finding, item: &Value) -> Finding {
     Finding { help: vec![format!("write it as \"{meant}\"")], ..finding }
 }
 
-/// Also leaves the node's taints unknown.
+/// The error for a malformed taint. Also leaves the node's taints unknown.
 fn refusal(settings: Settings, node: &mut Node, setting: &Setting, span: Option<Span>, fault: &str) -> Finding {
     node.more_taints = Some(Unknown::reported());
     let outcome = if settings.behaves("kubelet-taints") {
@@ -95,6 +95,5 @@ fn refusal(settings: Settings, node: &mut Node, setting: &Setting, span: Option<
     } else {
         "the playbook would stop when it taints the node"
     };
-    let finding = Finding::error(Rule::MalformedLabel, "`node_taints` is malformed").at(span.or(setting.span()), fault);
-    finding.anchored(setting.name_span()).concerning(setting.subject()).note(outcome).help(FORM)
+    setting.malformed(Rule::MalformedLabel, span, fault).note(outcome).help(FORM)
 }

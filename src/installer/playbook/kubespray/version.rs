@@ -8,7 +8,7 @@ use crate::ansible::{HostId, Resolver, is_true};
 use crate::installer::playbook::{Basis, Guess, Installer, Release};
 use crate::source::Value;
 
-/// Each with the last release that has it.
+/// The flags of add-ons, each with the last release that has it.
 const REMOVED_ADDONS: [(&str, u32); 5] = [
     ("cephfs_provisioner_enabled", 27),
     ("rbd_provisioner_enabled", 27),
@@ -16,7 +16,7 @@ const REMOVED_ADDONS: [(&str, u32); 5] = [
     ("dashboard_enabled", 30),
     ("deploy_netchecker", 30),
 ];
-/// Each with the first release that has it.
+/// The flags of add-ons, each with the first release that has it.
 const LATE_ADDONS: [(&str, u32); 2] = [("scheduler_plugins_enabled", 25), ("node_feature_discovery_enabled", 25)];
 const LAST_WITH_KUBE_DNS: u32 = 8;
 const LAST_WITH_WEAVE: u32 = 28;
@@ -24,7 +24,7 @@ const LAST_WITH_HYPHENS: u32 = 15;
 const LAST_WITH_A_V: u32 = 27;
 const FIRST_TO_MAKE_THE_CLUSTER_GROUP: u32 = 27;
 
-/// Releases by their second number.
+/// The likeliest release, by its second number.
 struct Pick {
     release: u32,
     how: &'static str,
@@ -72,7 +72,7 @@ pub fn guessed_release(installer: &Installer, resolver: &Arc<Resolver>, host: Ho
 }
 
 impl Signs<'_> {
-    /// A secret would show through the release that is printed.
+    /// None for a secret too, since it would show through the release that is printed.
     fn value(self, name: &str) -> Option<Value> {
         self.resolver.get(self.host, name).map(|resolved| resolved.value).filter(|value| !value.secret)
     }
@@ -96,8 +96,10 @@ impl Signs<'_> {
 
     /// No release has checksums for more than one version of Kubernetes past its default, unless they are given.
     fn first_with_its_kubernetes(self) -> u32 {
-        let minor = self.kubernetes_minor().filter(|_| self.value("kubelet_checksums").is_none());
-        minor.map_or(0, |minor| minor.saturating_sub(KUBERNETES_LEAD + 1))
+        match self.kubernetes_minor() {
+            Some(minor) if self.value("kubelet_checksums").is_none() => minor.saturating_sub(KUBERNETES_LEAD + 1),
+            _ => 0,
+        }
     }
 
     fn pick(self, newest: u32) -> Pick {

@@ -67,10 +67,8 @@ fn give(settings: Settings, node: &mut Node, setting: &Setting, parsed: Parsed) 
 }
 
 fn malformed(setting: &Setting, fault: &Fault) -> Finding {
-    let finding = Finding::error(Rule::MalformedLabel, format!("`{}` is malformed", setting.name))
-        .at(fault.span.or(setting.span()), fault.why)
-        .anchored(setting.name_span())
-        .concerning(setting.subject())
+    let finding = setting
+        .malformed(Rule::MalformedLabel, fault.span, fault.why)
         .note("the playbook would stop when it labels the node");
     if *setting.name == *"openshift_node_kubelet_args" {
         return finding.help("write `node-labels` as a list of key=value strings");

@@ -138,7 +138,8 @@ impl Groups {
         self.by_name.insert(name.python_str(), group);
     }
 
-    /// The installer wants each of the two as a list element of its own, in any group, used or not.
+    /// The installer wants the master's label and the infra label each as a list element of its own, in any group, used
+    /// or not.
     fn require_roles(&self, settings: Settings) {
         let may_be = |value: &Value, label: &str| {
             value.known().map_or_else(|why| label.starts_with(&why.prefix), |value| value.as_str() == Some(label))
@@ -314,7 +315,7 @@ fn not_a_list(value: &Value) -> Finding {
 
 fn edited_labels(group: &Value) -> Vec<Label> {
     let mut labels = Vec::new();
-    for edit in group.get("edits").and_then(Value::as_list).unwrap_or_default() {
+    for edit in group.list("edits") {
         if edit.get("key").and_then(Value::as_str) == Some("kubeletArguments.node-labels")
             && let Some(value) = edit.get("value")
         {
