@@ -265,3 +265,17 @@ fn the_hook_notices_a_machines_file_that_has_gone() {
         .file("a1/k3s/config.yaml", format!("{AGENT}{ONLY_CRITICAL}"));
     assert_eq!(project.run(&["check", "--changed", "a2/k3s/config.yaml"]).status, 1);
 }
+
+#[test]
+fn an_unknown_argument_of_the_kubelet_may_give_labels() {
+    let verdict = |argument: &str| {
+        Project::new()
+            .file("k3s/config.yaml", format!("node-name: s1\nkubelet-arg: ['{argument}']\n"))
+            .file("app.yaml", deployment("web", 1, "nodeSelector: {tier: web}"))
+            .check_paths(&["--complete", "k3s/config.yaml", "app.yaml"])
+            .verdict()
+            .to_owned()
+    };
+    let arguments = ["${EXTRA}", "${NAME}=tier=web", "max-pods=${PODS}", "node-labels=tier=web"];
+    assert_eq!(arguments.map(verdict), ["unverified", "unverified", "fail", "pass"]);
+}

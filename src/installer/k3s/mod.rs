@@ -56,8 +56,15 @@ fn role_name(is_server: bool) -> &'static str {
 /// The kubelet's flags, which are the `name=value` items of `kubelet-arg`.
 fn kubelet_flags(flags: &Flags) -> Flags {
     let mut of_kubelet = Flags::default();
-    for (name, value) in flags.all("kubelet-arg").filter_map(|argument| argument.split_once('=')) {
-        of_kubelet.push(name.raw().trim_start_matches('-'), value);
+    for argument in flags.all("kubelet-arg") {
+        let Some((name, value)) = argument.split_once('=') else {
+            of_kubelet.more = of_kubelet.more.or(argument.known().err());
+            continue;
+        };
+        match name.known() {
+            Ok(name) => of_kubelet.push(name.trim_start_matches('-'), value),
+            Err(why) => of_kubelet.more = Some(why),
+        }
     }
     of_kubelet
 }
