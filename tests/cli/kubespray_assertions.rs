@@ -139,3 +139,21 @@ fn facts_decide_the_assertions_on_machines() {
     assert_eq!(count("kube_proxy_mode: nftables", r#"{"ansible_kernel": "5.4.0-1-generic"}"#), 1);
     assert_eq!(count("kube_proxy_mode: nftables", r#"{"ansible_kernel": "5.15.0-91-generic"}"#), 0);
 }
+
+#[test]
+fn a_fact_that_only_a_default_reads_is_judged_on_each_host() {
+    let report = cluster(HOSTS, "kube_proxy_mode: nftables")
+        .file("facts/w1", r#"{"ansible_kernel": "5.15.0-91-generic"}"#)
+        .file("facts/w2", r#"{"ansible_kernel": "5.4.0-1-generic"}"#)
+        .check_with(&["--release", "2.31", "--facts", "facts"]);
+    assert_eq!(refusals(&report), 1);
+}
+
+#[test]
+fn a_hosts_own_variable_counts_where_only_a_default_reads_it() {
+    for host in ["w1", "w2"] {
+        let project = cluster(HOSTS, "{dynamic_kubelet_configuration: true, kube_version: v1.21.6}")
+            .file(&format!("host_vars/{host}.yml"), "kube_version: v1.22.8");
+        assert_eq!(refusals(&project.check_with(&["--release", "2.18"])), 1, "{host}");
+    }
+}

@@ -1,48 +1,33 @@
 //! The checks that a profile lists: the installer's assertions, its bugs, and variables that it ignores.
 
+mod inputs;
 mod words;
 
 use foldhash::HashSet;
 use indexmap::IndexSet;
 
 use super::hosts::Hosts;
-use super::profile::{Check, Condition, HostSet};
+use super::profile::{Check, HostSet};
 use super::settings::{Setting, Settings};
 use crate::ansible::{Definition, HostId};
 use crate::model::{Finding, Severity, Subject, Truth};
 
 pub fn run(settings: Settings, hosts: &Hosts) {
     let inventory = settings.inventory();
-    let mut kinds = HashSet::default();
-    let one_of_each_kind: Vec<_> = inventory.hosts().filter(|&host| kinds.insert(inventory.groups_of(host))).collect();
-
-    let checks = settings.profile.all_checks().enumerate();
-    for (position, check, at) in checks.flat_map(|(nth, check)| check.subjects().map(move |at| (nth, check, at))) {
-        if !at.is_empty() && at.iter().all(|name| inventory.defined_anywhere(name).is_empty()) {
-            continue;
-        }
-        let judge = Judge { position, check, at, settings };
-        let members = match settings.pick(&check.hosts).copied().unwrap_or_default() {
-            HostSet::FirstMaster => {
-                settings.report_all(judge.finding(settings));
-                continue;
+    let mut seen = HashSet::default();
+    let samples: Vec<_> = inventory.hosts().filter(|&host| seen.insert(inventory.groups_of(host))).collect();
+    for (position, check) in settings.profile.all_checks().enumerate() {
+        for at in check.subjects() {
+            if at.is_empty() || at.iter().any(|name| !inventory.defined_anywhere(name).is_empty()) {
+                Judge { position, check, at, settings }.run(hosts, &samples);
             }
-            HostSet::Masters => &hosts.masters,
-            HostSet::Nodes => &hosts.nodes,
-            HostSet::Cluster => &hosts.cluster,
-            HostSet::All => &hosts.all,
-        };
-        if check.once {
-            judge.once(members);
-        } else if judge.differs_by_host() {
-            judge.each(members.iter().copied());
-        } else {
-            judge.each(one_of_each_kind.iter().copied().filter(|host| members.contains(host)));
         }
     }
 }
 
+/// One check, as it is made for the variables `at`.
 struct Judge<'a> {
+    /// Among the profile's checks.
     position: usize,
     check: &'a Check,
     at: &'a [String],
@@ -58,21 +43,32 @@ struct Fault<'a> {
     /// The user's settings that the check read, in order.
     evidence: Vec<Definition>,
     /// The setting that is not one of those allowed, and those that are.
-    stranger: Option<(Setting, &'a [String])>,
+    not_allowed: Option<(Setting, &'a [String])>,
 }
 
 impl<'a> Judge<'a> {
-    /// Whether hosts of the same groups may get different answers.
-    fn differs_by_host(&self) -> bool {
-        let differs = |name: &str| self.settings.resolver.differs_by_host(name);
-        let mut any = self.check.at_host || self.at.iter().any(|name| differs(name));
-        self.check.when.for_each_leaf(&mut |leaf| {
-            any |= match leaf {
-                Condition::Jinja(expression) => expression.words().any(differs),
-                _ => leaf.variable().is_some_and(|name| differs(name)),
-            }
-        });
-        any
+    /// `samples` has one host for each combination of groups. It answers for the others, unless they differ in a
+    /// variable that the check depends on.
+    fn run(&self, hosts: &Hosts, samples: &[HostId]) {
+        let Self { check, at, settings, .. } = *self;
+        let members = match settings.pick(&check.hosts).copied().unwrap_or_default() {
+            HostSet::FirstMaster => return settings.report_all(self.finding(settings)),
+            HostSet::Masters => &hosts.masters,
+            HostSet::Nodes => &hosts.nodes,
+            HostSet::Cluster => &hosts.cluster,
+            HostSet::All => &hosts.all,
+        };
+        let mut samples = samples.iter().copied().filter(|host| members.contains(host));
+        if check.once {
+            self.once(members);
+        } else if inputs::of(settings.profile, at, &check.when).any(|name| settings.resolver.differs_by_host(name)) {
+            self.each(members.iter().copied());
+        } else if !check.at_host {
+            self.each(samples);
+        } else if samples.any(|host| self.finding(settings.of(host)).is_some()) {
+            // Each host at fault gets a finding at its own line.
+            self.each(members.iter().copied());
+        }
     }
 
     /// Hosts that take the check's variable from one line get one finding.
@@ -113,7 +109,7 @@ impl<'a> Judge<'a> {
         if !at.is_empty() && definition_at_fault(at, settings).is_none() {
             return None;
         }
-        let mut fault = Fault { check, at, settings, evidence: Vec::new(), stranger: None };
+        let mut fault = Fault { check, at, settings, evidence: Vec::new(), not_allowed: None };
         match fault.test() {
             Truth::Yes => Some(fault.finding().concerning(Subject::Check(self.position))),
             Truth::Maybe(_) if check.if_known => None,
@@ -135,13 +131,13 @@ impl Fault<'_> {
         let Some((setting, allowed)) = settings.get(&check.at[0]).zip(settings.pick(&check.one_of)) else {
             return Truth::No;
         };
-        let is_a_stranger = match setting.value.known() {
+        let is_not_allowed = match setting.value.known() {
             Ok(value) => (!allowed.contains(&value.python_str())).into(),
             Err(why) => Truth::Maybe(why),
         };
         self.evidence.extend(setting.via.iter().cloned());
-        self.stranger = Some((setting, allowed));
-        Truth::all([holds, is_a_stranger])
+        self.not_allowed = Some((setting, allowed));
+        Truth::all([holds, is_not_allowed])
     }
 }
 

@@ -21,10 +21,12 @@ impl Fault<'_> {
             finding = finding.stops_at(&self.with_names(words));
         }
         finding = finding.notes(settings.pick(&check.stage).map(|stage| format!("that is {stage}")));
-        if let Some((setting, allowed)) = &self.stranger {
+        if let Some((setting, allowed)) = &self.not_allowed {
             finding = with_allowed_values(finding, setting, allowed);
         }
-        finding = finding.helps((!check.help.is_empty()).then(|| self.filled_in(&check.help)));
+        if !check.help.is_empty() {
+            finding = finding.help(self.filled_in(&check.help));
+        }
         match self.why_it_may_pass() {
             Some(why) if finding.is_error() => finding.at_most(Severity::Warning).note(why),
             _ => finding,
@@ -44,7 +46,7 @@ impl Fault<'_> {
 
     pub(super) fn unverified(&self, why: &Unknown) -> Finding {
         let message = format!("one of the installer's own checks is unverified, because {}", why.reason);
-        let fault = match &self.stranger {
+        let fault = match &self.not_allowed {
             Some((setting, _)) => format!("`{}` has a value that the installer does not allow", setting.name),
             None => self.message(),
         };
@@ -55,7 +57,7 @@ impl Fault<'_> {
     }
 
     fn message(&self) -> String {
-        match &self.stranger {
+        match &self.not_allowed {
             Some((setting, _)) if self.check.message.is_empty() => {
                 format!("`{}` cannot be {}", setting.name, in_words(&setting.value))
             }
@@ -67,7 +69,7 @@ impl Fault<'_> {
         let Self { check, settings, .. } = *self;
         let inventory = settings.inventory();
         let variable = definition_at_fault(self.at, settings).map(Definition::span);
-        let host = inventory.listing(settings.host, "all").filter(|_| check.at_host);
+        let host = if check.at_host { inventory.listing(settings.host, "all") } else { None };
         let group = check.group.as_ref().and_then(|group| inventory.group_span(group));
         // If the check names no line, the last setting read is the one that tipped it.
         let at_fault = host.or(variable).or(group).or(self.evidence.last().map(Definition::span));
