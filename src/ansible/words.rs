@@ -3,20 +3,38 @@
 use std::ops::Range;
 use std::str::CharIndices;
 
-#[derive(Debug, Default)]
+/// Room for most settings, so that a word seldom has to grow.
+const USUAL_BYTES: usize = 64;
+
+#[derive(Debug)]
 pub struct Word {
     /// With quotes and escapes removed.
     pub text: String,
     /// The word in the line, quotes included.
     pub range: Range<usize>,
-    /// The offset in the line of each byte of `text`.
-    offsets: Vec<usize>,
+    /// Each place where a quote or a backslash was left out of `text`.
+    gaps: Vec<Gap>,
+}
+
+#[derive(Debug)]
+struct Gap {
+    /// The offset in the word's text of what follows it.
+    before: usize,
+    /// How many bytes have been left out up to there.
+    left_out: usize,
 }
 
 impl Word {
     fn push(&mut self, at: usize, letter: char) {
+        if self.offset_in_line(self.text.len()) != at {
+            self.gaps.push(Gap { before: self.text.len(), left_out: at - self.range.start - self.text.len() });
+        }
         self.text.push(letter);
-        self.offsets.extend(at..at + letter.len_utf8());
+    }
+
+    fn offset_in_line(&self, offset: usize) -> usize {
+        let earlier = &self.gaps[..self.gaps.partition_point(|gap| gap.before <= offset)];
+        self.range.start + offset + earlier.last().map_or(0, |gap| gap.left_out)
     }
 
     /// Adds the letter after a backslash. None at the end of the line.
@@ -43,11 +61,10 @@ impl Word {
 
     /// Where a part of `text` stands in the line.
     pub fn locate(&self, part: Range<usize>) -> Range<usize> {
-        match self.offsets.get(part) {
-            Some([first, .., last]) => *first..last + 1,
-            Some([only]) => *only..only + 1,
-            _ => self.range.end..self.range.end,
+        if part.is_empty() || part.end > self.text.len() {
+            return self.range.end..self.range.end;
         }
+        self.offset_in_line(part.start)..self.offset_in_line(part.end - 1) + 1
     }
 }
 
@@ -64,7 +81,11 @@ pub fn split(line: &str) -> Result<Vec<Word>, usize> {
             words.extend(current.take());
             continue;
         }
-        let word = current.get_or_insert_with(|| Word { range: at..at, ..Word::default() });
+        let word = current.get_or_insert_with(|| Word {
+            text: String::with_capacity(USUAL_BYTES),
+            range: at..at,
+            gaps: Vec::new(),
+        });
         match letter {
             '\\' => word.push_escaped(&mut letters).ok_or(at)?,
             '"' | '\'' => word.push_quoted(letter, &mut letters).ok_or(at)?,

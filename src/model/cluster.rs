@@ -53,17 +53,19 @@ impl Cluster {
 
     /// Groups the chosen nodes by the labels that they have at the steps.
     pub fn pools(&self, steps: &Steps, chosen: impl Fn(&Node) -> bool) -> Vec<Pool<'_>> {
-        let mut pools = IndexMap::new();
+        let mut pools = IndexMap::<_, _, foldhash::fast::RandomState>::default();
         for (index, node) in self.nodes.iter().enumerate().filter(|(_, node)| chosen(node)) {
-            let labels = joined(node.labels_during(steps).filter(|label| !label.is_built_in()), ", ");
+            let labels = || node.labels_during(steps).filter(|label| !label.is_built_in());
+            let pairs = labels().map(|label| (&label.key, label.value.text().filter(|_| !label.secret), label.secret));
             let key = (
-                labels.clone(),
+                Vec::from_iter(pairs),
                 &node.origin.group,
                 node.schedulable.is_certain(),
                 node.more_labels.is_some(),
                 joined(&node.taints, ","),
             );
-            pools.entry(key).or_insert(Pool { first: node, members: Vec::new(), labels }).members.push(index);
+            let new = || Pool { first: node, members: Vec::new(), labels: joined(labels(), ", ") };
+            pools.entry(key).or_insert_with(new).members.push(index);
         }
         pools.into_values().collect()
     }
