@@ -48,7 +48,7 @@ impl Candidate {
     /// Whether all that it has of a cluster is the files of some machines.
     pub fn has_only_machines(&self) -> bool {
         installs::head(self).is_some_and(|file| file.extent != Extent::Cluster)
-            && !self.contents.objects.list.iter().any(Object::is_a_whole_node)
+            && !self.contents.all_objects().any(Object::is_a_whole_node)
     }
 
     /// Whether it describes a cluster, or has something that shapes one.

@@ -117,7 +117,7 @@ pub fn for_its_own_nodes(
 /// That of the newest kubelet.
 fn version_of(candidates: &[Candidate]) -> Option<String> {
     let mut newest = None;
-    for object in candidates.iter().flat_map(|candidate| &candidate.contents.objects.list) {
+    for object in candidates.iter().flat_map(|candidate| candidate.contents.all_objects()) {
         if let Body::Node { status, .. } = &object.body {
             newest = newest.max(status.version.map(|minor| (minor, status.patch_version)));
         }

@@ -147,6 +147,7 @@ impl Checker<'_> {
         let mut reader = Reader::new(sources, self.operators, None);
         let templates = templates::replace_stand_ins(&mut reader, &mut contents, variables)?;
         contents.take_in_shapers();
+        contents.stop_sharing_if_it_adds_to_nodes();
         let objects = &mut contents.objects.list;
         if self.request.definition.is_some() {
             templates::drop_what_the_definition_replaces(sources, objects);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::shared_cluster::{SharedCluster, describes_a_node};
 use crate::installer::starlingx::Row;
 use crate::installer::{self, Extent, InstallerFile};
 use crate::kube::{Body, Object, Objects, Omissions};
@@ -16,8 +17,10 @@ use crate::render::helm::Render;
 use crate::render::kustomize::MissingFile;
 use crate::source::FileId;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Contents {
+    /// Its objects come before `objects`.
+    pub shared: Option<Arc<SharedCluster>>,
     pub objects: Objects,
     pub host_rows: Vec<Row>,
     /// All of one installer, and of one cluster.
@@ -82,7 +85,26 @@ impl Part {
 }
 
 impl Contents {
-    pub fn append(&mut self, other: Self) {
+    pub fn all_objects(&self) -> impl Iterator<Item = &Object> {
+        self.shared.iter().flat_map(|shared| &shared.objects).chain(&self.objects.list)
+    }
+
+    /// Takes a copy of the shared objects, to change them or to put others first.
+    pub fn stop_sharing(&mut self) {
+        if let Some(shared) = self.shared.take() {
+            self.objects.list.splice(..0, shared.objects.iter().cloned());
+        }
+    }
+
+    /// The shared nodes serve only a target that has nothing to say of them.
+    pub fn stop_sharing_if_it_adds_to_nodes(&mut self) {
+        if self.objects.list.iter().any(describes_a_node) {
+            self.stop_sharing();
+        }
+    }
+
+    pub fn append(&mut self, mut other: Self) {
+        other.stop_sharing();
         self.objects.append(other.objects);
         self.host_rows.extend(other.host_rows);
         self.installer_files.extend(other.installer_files);
@@ -103,7 +125,7 @@ impl Contents {
             Body::Service { .. } => !object.is_a_load_balancer(),
             _ => false,
         };
-        self.objects.list.iter().all(is_inert)
+        self.all_objects().all(is_inert)
             && self.objects.omissions.findings.is_empty()
             && self.host_rows.is_empty()
             && self.installer_files.is_empty()
@@ -115,15 +137,12 @@ impl Contents {
         !self.host_rows.is_empty()
             || self.installer_files.iter().any(|file| file.extent != Extent::Addition)
             || self.objects.omissions.lacks_a_node
-            || self.objects.list.iter().any(Object::is_a_whole_node)
+            || self.all_objects().any(Object::is_a_whole_node)
     }
 
     /// Whether it holds anything to place, and not just a cluster as it stands.
     pub fn has_workloads(&self) -> bool {
-        self.objects
-            .list
-            .iter()
-            .any(|object| object.may_make_pods() || (object.is_a_load_balancer() && !object.is_live))
+        self.all_objects().any(|object| object.may_make_pods() || (object.is_a_load_balancer() && !object.is_live))
     }
 
     pub fn has_errors(&self) -> bool {
@@ -138,11 +157,11 @@ impl Contents {
                 matches!(object.body, Body::Data | Body::LimitRange(_) | Body::Quota(_)) || object.is_a_load_balancer();
             (object.is_live || !object.is_namespaced() || is_shared) && !object.has_errors()
         };
+        let (shared, list): (Vec<_>, _) =
+            self.all_objects().filter(is_of_the_cluster).cloned().partition(SharedCluster::takes);
         Self {
-            objects: Objects {
-                list: self.objects.list.iter().filter(is_of_the_cluster).cloned().collect(),
-                omissions: Omissions { findings: Vec::new(), ..self.objects.omissions },
-            },
+            shared: Some(Arc::new(SharedCluster::new(shared))),
+            objects: Objects { list, omissions: Omissions { findings: Vec::new(), ..self.objects.omissions } },
             host_rows: self.host_rows.clone(),
             installer_files: self.installer_files.clone(),
             shapers: [&self.shapers[..], &self.shaping_part().shapers].concat(),
@@ -165,7 +184,7 @@ impl Contents {
 
     /// Its objects that bear on every workload of their cluster, to share with other targets.
     pub fn shaping_part(&self) -> Self {
-        let shapers: Vec<_> = self.objects.list.iter().filter(|it| installer::shapes_a_cluster(it)).cloned().collect();
+        let shapers: Vec<_> = self.all_objects().filter(|it| installer::shapes_a_cluster(it)).cloned().collect();
         if shapers.is_empty() {
             return Self::default();
         }
@@ -179,14 +198,17 @@ impl Contents {
         if shapers.is_empty() {
             return;
         }
-        let own = self.objects.list.iter().filter(|object| installer::shapes_a_cluster(object));
+        let own = self.all_objects().filter(|object| installer::shapes_a_cluster(object));
         let mut known: HashSet<_> = own.map(identity).collect();
         shapers.retain(|object| known.insert(identity(object)));
+        if shapers.iter().any(describes_a_node) {
+            self.stop_sharing();
+        }
         self.objects.list.splice(..0, shapers);
     }
 
     /// The files that hold objects which were read from a cluster.
     pub fn dumped_files(&self) -> HashSet<FileId> {
-        self.objects.list.iter().filter(|object| object.is_live).filter_map(|object| object.file).collect()
+        self.all_objects().filter(|object| object.is_live).filter_map(|object| object.file).collect()
     }
 }

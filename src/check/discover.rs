@@ -201,8 +201,11 @@ fn add_named(candidates: &mut Vec<Candidate>, named: Candidate) {
         only.join(named);
         return;
     }
-    for candidate in candidates.iter_mut() {
-        candidate.add_first(named.contents.cluster_part());
+    if !candidates.is_empty() {
+        let cluster = named.contents.cluster_part();
+        for candidate in candidates.iter_mut() {
+            candidate.add_first(cluster.clone());
+        }
     }
     // A load balancer is of the cluster, so the others have it already.
     let has_its_own_pods = named.contents.objects.list.iter().any(Object::may_make_pods);

@@ -24,6 +24,7 @@ mod reader;
 mod rendering;
 mod request;
 mod search;
+mod shared_cluster;
 mod silence;
 mod since;
 mod target;

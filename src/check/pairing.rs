@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::candidate::Candidate;
 use super::contents::Part;
 use super::installs;
+
 use crate::installer::InstallerFile;
 use crate::kube::Body;
 use crate::model::wording::{counted, joined};
@@ -14,7 +15,6 @@ use crate::model::{Finding, Label, Node, Rule, Severity};
 use crate::source::Sources;
 
 const MOST_CLUSTERS_SHOWN: usize = 3;
-const CONTROL_PLANE_KEYS: [&str; 2] = ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"];
 
 /// With `is_first_chosen`, the first candidate is the inventory of `-i`, which is the cluster whatever else was found.
 pub fn share_nodes(sources: &Sources, candidates: &mut Vec<Candidate>, is_first_chosen: bool) {
@@ -43,7 +43,7 @@ pub fn share_nodes(sources: &Sources, candidates: &mut Vec<Candidate>, is_first_
 /// The paths of each cluster that it may describe. That is one, unless it is a folder with several lists of nodes.
 fn clusters_in(sources: &Sources, candidate: &Candidate) -> Vec<Vec<String>> {
     let mut by_file = IndexMap::<&str, Vec<&Node>>::new();
-    for object in candidate.contents.objects.list.iter().filter(|object| object.is_a_whole_node()) {
+    for object in candidate.contents.all_objects().filter(|object| object.is_a_whole_node()) {
         if let (Body::Node { node, .. }, Some(file)) = (&object.body, object.file) {
             by_file.entry(&sources[file].name).or_default().push(node);
         }
@@ -71,10 +71,9 @@ fn are_of_one_cluster(lists: &[&Vec<&Node>]) -> bool {
         }
         has_a_repeat = true;
     }
-    let is_a_master = |node: &&Node| node.labels.iter().any(|label| CONTROL_PLANE_KEYS.contains(&&*label.key));
     has_a_repeat
         || lists.iter().all(|nodes| nodes.len() == 1)
-        || lists.iter().filter(|nodes| nodes.iter().any(is_a_master)).count() == 1
+        || lists.iter().filter(|nodes| nodes.iter().any(|node| node.is_of_the_control_plane())).count() == 1
 }
 
 fn serve(candidates: &mut Vec<Candidate>, cluster: usize, lacking: &[usize]) {

@@ -12,7 +12,7 @@ use crate::installer::{self, Context, NodeSource, Plan, Pools, Wording, merge_no
 use crate::kube::{Object, ObjectIndex, validation};
 use crate::model::{Cluster, Finding, Kind, Listing, Replicas, Versions, Workload, WorkloadId};
 use crate::operator::Operators;
-use crate::placement::{Placement, Scene};
+use crate::placement::{NodeIndex, Placement, Scene};
 use crate::rules::waiting_on_node;
 use crate::source::{Failure, Sources, Unknown, limits};
 use crate::{explain, kube, placement, rules};
@@ -45,7 +45,8 @@ impl Pipeline<'_> {
     pub fn run(&self, installer: Option<&dyn NodeSource>) -> Result<Analysis, Failure> {
         let Self { sources, request, contents, .. } = self;
         let starlingx = StarlingX { rows: &contents.host_rows };
-        let of_files = installer::of_files(&contents.installer_files, &contents.objects.list);
+        let given: Vec<_> = contents.all_objects().collect();
+        let of_files = installer::of_files(&contents.installer_files, &given);
         let mut node_sources: Vec<&dyn NodeSource> = vec![&starlingx];
         match installer {
             Some(installer) => node_sources.push(installer),
@@ -54,17 +55,19 @@ impl Pipeline<'_> {
         node_sources.push(&self.pools);
 
         let is_applied = |object: &&Object| !node_sources.iter().any(|source| source.reads(object));
-        let applied: Vec<_> = contents.objects.list.iter().filter(is_applied).collect();
+        let applied: Vec<_> = given.iter().copied().filter(is_applied).collect();
         let objects = ObjectIndex::new(&applied, request.default_namespace());
 
         // Merge the nodes.
         let mut is_complete =
             (request.is_complete || contents.coverage.has_snapshot) && !contents.objects.omissions.is_partial;
-        let mut cluster = kube::cluster_of(&objects);
+        let shared_nodes = contents.shared.as_ref().map(|shared| shared.nodes());
+        let nodes = shared_nodes.map_or_else(|| kube::nodes_of(&objects), |shared| shared.list.clone());
+        let mut cluster = Cluster { nodes, ..kube::cluster_of(&objects) };
         cluster.is_complete = is_complete && contents.coverage.forbids(&[Kind::Node]).is_none();
         let mut plan = Plan::default();
         for source in node_sources {
-            self.add_plan(source, &mut plan, &mut cluster)?;
+            self.add_plan(source, &given, &mut plan, &mut cluster)?;
         }
         is_complete &= !plan.omissions.is_partial;
 
@@ -118,9 +121,14 @@ impl Pipeline<'_> {
             findings.extend(component_claims::bind(storage, &mut cluster, &mut workloads));
         }
         plan.late_labels.apply(&mut cluster, &workloads);
-        installer::doubt_unknown_names(&cluster, &mut workloads);
+        installer::mark_users_of_unknown_names(&cluster, &mut workloads);
 
-        let placements = placement::place(&cluster, &placement::NodeIndex::new(&cluster.nodes), &workloads);
+        let placements = match shared_nodes {
+            Some(shared) if shared.list.is_shared_with(&cluster.nodes) => {
+                placement::place(&cluster, shared, &workloads)
+            }
+            _ => placement::place(&cluster, &NodeIndex::new(&cluster.nodes), &workloads),
+        };
         let wording = plan.wording.unwrap_or_default();
         Ok(Analysis { cluster, workloads, placements, of_objects, findings, wording, basis: plan.basis })
     }
@@ -148,10 +156,16 @@ impl Pipeline<'_> {
     }
 
     /// Puts the source's nodes into the cluster, and the rest of its plan into `whole`.
-    fn add_plan(&self, source: &dyn NodeSource, whole: &mut Plan, cluster: &mut Cluster) -> Result<(), Failure> {
+    fn add_plan(
+        &self,
+        source: &dyn NodeSource,
+        objects: &[&Object],
+        whole: &mut Plan,
+        cluster: &mut Cluster,
+    ) -> Result<(), Failure> {
         let mut plan = source.plan(&Context {
             sources: self.sources,
-            objects: &self.contents.objects.list,
+            objects,
             has_manifests: !self.contents.is_empty(),
             cluster,
             is_complete: self.request.is_complete,

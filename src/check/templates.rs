@@ -21,6 +21,10 @@ pub fn replace_stand_ins(
         contents.objects.omissions.is_partial |= !contents.templates.is_empty();
         return Ok(Vec::new());
     };
+    // A template may leave a label unknown by which a running pod selects others.
+    if !contents.templates.is_empty() {
+        contents.stop_sharing();
+    }
     let mut all_filled = Vec::new();
     for &template in &contents.templates {
         let objects = match jinja::fill(reader.sources, template, resolver, host) {
@@ -41,12 +45,12 @@ pub fn replace_stand_ins(
         }
         contents.objects.omissions.append(objects.omissions);
     }
-    doubt_what_selects_unknown_labels(&mut contents.objects.list);
+    mark_what_selects_unknown_labels(&mut contents.objects.list);
     Ok(all_filled)
 }
 
 /// A label of pods that is unknown has only a stand-in, which serves as long as nothing selects pods by it.
-fn doubt_what_selects_unknown_labels(objects: &mut [Object]) {
+fn mark_what_selects_unknown_labels(objects: &mut [Object]) {
     let labels = objects.iter().filter_map(Object::controller).flat_map(|controller| &controller.template.pod.labels);
     let unknown: HashSet<_> =
         labels.filter(|(_, value)| value.contains(UNKNOWN_MARK)).map(|(key, _)| key.clone()).collect();

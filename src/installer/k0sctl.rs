@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::files::{Format, InstallerFile, is_in_group, text_at};
 use super::flags::Flags;
-use super::machine::{self, CONTROL_PLANE, MASTER, Machine};
+use super::machine::{self, Machine};
 use super::own_pods::{self, OwnPods, manifests};
 use super::{Context, Plan};
 use crate::kube::{Faults, Field, Unread};
+use crate::model::keys::{CONTROL_PLANE, MASTER};
 use crate::model::{Label, Node, NodeCures, Replicas, Taint, Truth, Versions};
 use crate::source::{Failure, Phrase, Sources, Span, Unknown, Value};
 

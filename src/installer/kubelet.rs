@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::flags::Flags;
-use super::machine::{INSTANCE_TYPE, Machine, REGION, ZONE};
+use super::machine::{INSTANCE_TYPE, Machine, REGION};
+use crate::model::keys::{HOSTNAME, ZONE};
 use crate::model::{Finding, Label, Rule, Subject, Taint};
 use crate::source::{Phrase, Unknown};
 
 /// The domains and the keys under `kubernetes.io` that a kubelet may give its own node.
 const OWN_DOMAINS: [&str; 2] = ["kubelet.kubernetes.io", "node.kubernetes.io"];
 const OWN_KEYS: [&str; 10] = [
-    "kubernetes.io/hostname",
+    HOSTNAME,
     "kubernetes.io/os",
     "kubernetes.io/arch",
     ZONE,

@@ -6,17 +6,14 @@ use foldhash::HashMap;
 
 use super::Plan;
 use crate::kube::{Faults, Field};
+use crate::model::keys::HOSTNAME;
 use crate::model::{
     Effect, Finding, Label, LabelValue, LostLabel, Node, NodeCures, NodeOrigin, Rule, Subject, Taint, Truth, pair_fault,
 };
 use crate::source::{Failure, Phrase, Sources, Span, Unknown, Value, limits};
 
-pub const CONTROL_PLANE: &str = "node-role.kubernetes.io/control-plane";
-pub const MASTER: &str = "node-role.kubernetes.io/master";
-pub const ZONE: &str = "topology.kubernetes.io/zone";
 pub const REGION: &str = "topology.kubernetes.io/region";
 pub const INSTANCE_TYPE: &str = "node.kubernetes.io/instance-type";
-const HOSTNAME: &str = "kubernetes.io/hostname";
 
 /// How the keys of the taints end that an add-on lifts once it runs on the node, as Cilium's and a CSI driver's do.
 const STARTUP_TAINTS: [&str; 5] = [

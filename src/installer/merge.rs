@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::model::keys::HOSTNAME;
 use crate::model::{ALWAYS, Cluster, Label, LabelValue, Listing, LostLabel, Node, Truth, Workload};
 use crate::source::Unknown;
 
@@ -52,7 +53,7 @@ fn with_its_machine(mut addition: Node, nameless: &mut Vec<Node>) -> Node {
         return addition;
     };
     let mut machine = nameless.remove(position);
-    machine.add(Label::known("kubernetes.io/hostname", &addition.name));
+    machine.add(Label::known(HOSTNAME, &addition.name));
     overlay(&mut machine, addition);
     if by_role.is_none() {
         machine.more_labels.get_or_insert(why);
@@ -61,8 +62,7 @@ fn with_its_machine(mut addition: Node, nameless: &mut Vec<Node>) -> Node {
 }
 
 fn has_an_unknown_name(node: &Node) -> bool {
-    let is_assumed =
-        |label: &Label| &*label.key == "kubernetes.io/hostname" && matches!(label.value, LabelValue::Likely(..));
+    let is_assumed = |label: &Label| &*label.key == HOSTNAME && matches!(label.value, LabelValue::Likely(..));
     !node.exists() && node.labels.iter().any(is_assumed)
 }
 
@@ -74,7 +74,7 @@ fn may_be(machine: &Node, listed: &Node) -> bool {
 }
 
 /// A pod that asks for a node by a name which none is known to have may mean one whose name is not known.
-pub fn doubt_unknown_names(cluster: &Cluster, workloads: &mut [Workload]) {
+pub fn mark_users_of_unknown_names(cluster: &Cluster, workloads: &mut [Workload]) {
     if !cluster.nodes.iter().any(has_an_unknown_name) {
         return;
     }
@@ -192,8 +192,8 @@ fn start_from(planned: &mut Node, listed: &Node) {
 /// A host that the cluster lacks may never be a node, if the installer is not told to add it. It may also be there
 /// already under another name.
 fn mark_absent_hosts(nodes: &mut [Node]) {
-    let has_strangers = nodes.iter().any(|node| node.exists() && node.origin.host.is_none());
-    for node in nodes.iter_mut().filter(|node| !node.exists() && (has_strangers || !node.origin.is_new)) {
+    let has_other_nodes = nodes.iter().any(|node| node.exists() && node.origin.host.is_none());
+    for node in nodes.iter_mut().filter(|node| !node.exists() && (has_other_nodes || !node.origin.is_new)) {
         let why = Unknown::new(format!("{} is not in the cluster", node.title()), node.origin.listed_at);
         node.schedulable = Truth::all([node.schedulable.clone(), Truth::Maybe(Arc::new(why))]);
     }

@@ -25,7 +25,7 @@ pub use files::{Extent, InstallerFile};
 use foldhash::HashMap;
 pub use kubelet::is_reserved;
 use late_labels::LateLabels;
-pub use merge::{doubt_unknown_names, merge_nodes};
+pub use merge::{mark_users_of_unknown_names, merge_nodes};
 use playbook::PlannedStorage;
 pub use pools::Pools;
 pub use sniff::{has_a_fitting_name, may_be_a_file, may_have_far_companions};
@@ -41,11 +41,11 @@ const SHAPING_KINDS: [(&str, Option<&str>); 3] =
     [("HelmChartConfig", None), ("Scheduler", Some("cluster")), ("IngressController", Some("default"))];
 
 /// The sources of nodes that a target's own files make: an installer's files, or else what adds to its listed nodes.
-pub fn of_files<'a>(files: &'a [InstallerFile], objects: &[Object]) -> Vec<Box<dyn NodeSource + 'a>> {
+pub fn of_files<'a>(files: &'a [InstallerFile], objects: &[&Object]) -> Vec<Box<dyn NodeSource + 'a>> {
     if !files.is_empty() {
         return vec![Box::new(files::Files(files.iter().collect()))];
     }
-    if objects.iter().any(Object::is_a_whole_node) {
+    if objects.iter().any(|object| object.is_a_whole_node()) {
         return vec![Box::new(k3s::Dumped), Box::new(openshift4::MachineSets)];
     }
     Vec::new()
@@ -80,7 +80,7 @@ pub trait NodeSource {
 pub struct Context<'a> {
     pub sources: &'a Sources,
     /// All of the target's, as they are given.
-    pub objects: &'a [Object],
+    pub objects: &'a [&'a Object],
     /// Whether anything is applied once the install is over.
     pub has_manifests: bool,
     /// With the nodes that are listed, and those of the sources before this one.
@@ -94,7 +94,7 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// Whether the files list the cluster's nodes too.
     fn has_listed_nodes(&self) -> bool {
-        self.objects.iter().any(Object::is_a_whole_node)
+        self.objects.iter().any(|object| object.is_a_whole_node())
     }
 
     /// Whether the cluster runs already.
@@ -104,7 +104,7 @@ impl Context<'_> {
 
     /// The objects of a custom kind, with their documents.
     fn resources(&self, group: &str, kind: &str) -> impl Iterator<Item = (&Object, &Value)> {
-        self.objects.iter().filter_map(move |object| {
+        self.objects.iter().copied().filter_map(move |object| {
             let document = object.document.as_ref().filter(|it| it.group() == group && *it.kind == *kind)?;
             Some((object, &document.value))
         })

@@ -4,16 +4,13 @@ use std::sync::Arc;
 
 use super::{Context, NodeSource, Plan};
 use crate::config::Pool;
+use crate::model::keys::{HOSTNAME, ZONE};
 use crate::model::{ALWAYS, Amount, Label, LabelValue, Node, NodeOrigin, Quantity};
 use crate::source::{Failure, Unknown};
 
 /// What the kubelet or a cloud gives every node.
-const GIVEN_LABELS: [&str; 4] = [
-    "kubernetes.io/arch",
-    "node.kubernetes.io/instance-type",
-    "topology.kubernetes.io/region",
-    "topology.kubernetes.io/zone",
-];
+const GIVEN_LABELS: [&str; 4] =
+    ["kubernetes.io/arch", "node.kubernetes.io/instance-type", "topology.kubernetes.io/region", ZONE];
 /// Every node has these, so one that a size leaves out is not judged. A device that is left out is absent.
 const USUAL_SIZE: [(&str, i64); 4] =
     [("pods", 110), ("cpu", i64::MAX), ("memory", i64::MAX), ("ephemeral-storage", i64::MAX)];
@@ -75,7 +72,7 @@ fn with_usual_size(mut size: Vec<Amount>) -> Vec<Amount> {
 /// The values of a label go to the nodes in turn.
 fn numbered(pool: &Pool, template: &Node, number: usize) -> Node {
     let mut node = Node { name: format!("{}-{}", pool.name, number + 1), ..template.clone() };
-    node.add(Label::known("kubernetes.io/hostname", &node.name));
+    node.add(Label::known(HOSTNAME, &node.name));
     for values in &pool.labels {
         node.add(values[number % values.len()].clone());
     }

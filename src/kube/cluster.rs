@@ -6,9 +6,28 @@ use std::sync::Arc;
 use super::index::ObjectIndex;
 use super::object::Body;
 use super::other_kinds::Nature;
-use crate::model::{Budget, Cluster, Kind, Listing, Node, ObjectId, StorageClass};
+use crate::model::{Budget, Cluster, Kind, Listing, Node, Nodes, ObjectId, StorageClass};
 use crate::source::Unknown;
 
+pub fn nodes_of(objects: &ObjectIndex) -> Nodes {
+    let mut nodes = Vec::new();
+    for (id, object) in objects.iter() {
+        let Body::Node { node, .. } = &object.body else { continue };
+        let mut node = Node::clone(node);
+        if object.is_live {
+            node.origin.listing = Some(Listing::Live);
+        }
+        if let Some(Body::CsiNode(limits)) = objects.global(Kind::CsiNode, &id.name).map(|object| &object.body) {
+            node.volume_limits = limits.clone();
+        }
+        // A label that is in error may be the one that a pod needs.
+        node.more_labels = node.more_labels.or(object.uncertainty());
+        nodes.push(node);
+    }
+    nodes.into()
+}
+
+/// All but its nodes.
 pub fn cluster_of(objects: &ObjectIndex) -> Cluster {
     let mut cluster = Cluster::default();
     // Of several default classes the newest wins, and then the first by name.
@@ -16,19 +35,7 @@ pub fn cluster_of(objects: &ObjectIndex) -> Cluster {
     let body = |kind, name| objects.global(kind, name).map(|object| &object.body);
     for (ObjectId { name, namespace, .. }, object) in objects.iter() {
         match &object.body {
-            Body::Node { node, status } => {
-                let mut node = Node::clone(node);
-                if object.is_live {
-                    node.origin.listing = Some(Listing::Live);
-                }
-                if let Some(Body::CsiNode(limits)) = body(Kind::CsiNode, name) {
-                    node.volume_limits = limits.clone();
-                }
-                // A label that is in error may be the one that a pod needs.
-                node.more_labels = node.more_labels.or(object.uncertainty());
-                cluster.may_grow = cluster.may_grow.or(status.autoscaler.clone());
-                cluster.nodes.push(node);
-            }
+            Body::Node { status, .. } => cluster.may_grow = cluster.may_grow.or(status.autoscaler.clone()),
             Body::Namespace { labels, .. } => {
                 cluster.namespace_labels.insert(name.clone(), labels.clone());
             }

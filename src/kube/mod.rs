@@ -29,7 +29,7 @@ mod unread;
 pub mod validation;
 
 pub use additions::with_additions_applied;
-pub use cluster::cluster_of;
+pub use cluster::{cluster_of, nodes_of};
 pub use controller::Controller;
 pub use document::{ARMADA, Document, Omissions, each_document, is_an_object, unless_misnamed};
 pub use field::{Faults, Field};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::node::NodeStatus;
 use super::object::{Body, Object};
+use crate::model::keys::HOSTNAME;
 use crate::model::{
     Kind, Label, LabelValue, Listing, Named, Node, NodeOrigin, Place, Taint, Truth, Versions, pair_fault,
 };
@@ -132,7 +133,7 @@ impl Reader<'_> {
             }
         } else {
             let hostname = LabelValue::Likely(name.into(), self.unknown_labels.clone());
-            node.labels.push(Label::new("kubernetes.io/hostname", hostname));
+            node.labels.push(Label::new(HOSTNAME, hostname));
             node.more_labels = Some(self.unknown_labels.clone());
         }
         let name = Named { name: name.into(), span: node.origin.listed_at };

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Truth;
+use super::keys::HOSTNAME;
 use crate::source::secrets::{is_secret_label, without_run_on};
 use crate::source::{HIDDEN, Span, Text, Unknown, Value};
 
@@ -111,7 +112,7 @@ impl Label {
 
     /// Whether the kubelet or a cloud provider gives it, so that it says nothing of a node's purpose.
     pub fn is_built_in(&self) -> bool {
-        matches!(&*self.key, "kubernetes.io/hostname" | "kubernetes.io/os" | "kubernetes.io/arch")
+        matches!(&*self.key, HOSTNAME | "kubernetes.io/os" | "kubernetes.io/arch")
             || self.key.contains("beta.kubernetes.io/")
     }
 

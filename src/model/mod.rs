@@ -5,6 +5,7 @@ mod budget;
 mod cluster;
 mod finding;
 mod identity;
+pub mod keys;
 mod label;
 mod node;
 mod origin;

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+use super::keys::{CONTROL_PLANE, MASTER};
 use super::{ALWAYS, Amount, Label, LabelValue, Place, Pod, Requirement, Steps, Taint, Toleration, Truth};
 use crate::source::{Span, Text, Unknown};
 
@@ -136,6 +137,10 @@ impl Node {
     /// Whether this is its name in the cluster, or in the inventory.
     pub fn is_called(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name) || self.title() == name
+    }
+
+    pub fn is_of_the_control_plane(&self) -> bool {
+        self.final_labels().any(|label| matches!(&*label.key, CONTROL_PLANE | MASTER))
     }
 
     /// The name that the user knows it by.

@@ -6,6 +6,7 @@ use super::Choice;
 use super::expression::{as_map, known_keys, mistake};
 use super::profile::{self, Origin, Profile};
 use crate::model::Taint;
+use crate::model::keys::HOSTNAME;
 use crate::source::{Data, Failure, FileId, Sources, Span, Value, limits};
 
 pub struct Example {
@@ -84,7 +85,7 @@ fn node(name: &str, kind: &Value) -> Result<serde_json::Value, Failure> {
         }
         Ok::<_, Failure>(all)
     };
-    let of_kubelet = [("kubernetes.io/hostname", name), ("kubernetes.io/os", "linux"), ("kubernetes.io/arch", "amd64")];
+    let of_kubelet = [(HOSTNAME, name), ("kubernetes.io/os", "linux"), ("kubernetes.io/arch", "amd64")];
     let ample = [("cpu", "64"), ("memory", "256Gi"), ("ephemeral-storage", "1Ti"), ("pods", "110")];
     let mut taints = Vec::new();
     for written in kind.get("taints").map(Value::items_or_itself).unwrap_or_default() {

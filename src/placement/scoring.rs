@@ -9,6 +9,7 @@ use super::index::{Column, Index, NodeSet};
 use super::ranking::{Load, Usage};
 use super::resource::Resource;
 use super::state::{PodSet, State};
+use crate::model::keys::{HOSTNAME, ZONE};
 use crate::model::{Amount, Effect, Kind, Node, NodeTerm, Pod, PodTerm, Replicas, Truth};
 use crate::source::Text;
 
@@ -17,7 +18,7 @@ const MOST_STEPS: usize = 500_000;
 
 const HIGHEST: i64 = 100;
 /// The topology keys and `maxSkew` by which a controller's pods are spread if they have no constraint.
-const DEFAULT_SPREAD: [(&str, usize); 2] = [("kubernetes.io/hostname", 3), ("topology.kubernetes.io/zone", 5)];
+const DEFAULT_SPREAD: [(&str, usize); 2] = [(HOSTNAME, 3), (ZONE, 5)];
 
 /// A step is a look at one node for one pod, or at one other template for one workload.
 pub fn is_affordable(index: &Index) -> bool {

@@ -446,3 +446,11 @@ fn a_daemon_set_that_names_a_node_takes_one_pod_of_a_quota() {
     assert_eq!(report.counts(), ["DaemonSet/default/agent 1/1"]);
     report.is_clean();
 }
+
+#[test]
+fn a_daemon_set_takes_a_quota_for_the_nodes_that_only_its_namespace_rules_out() {
+    let annotations = "{scheduler.alpha.kubernetes.io/node-selector: zone=east}";
+    let namespace = object("v1", "Namespace", &format!("{{name: default, annotations: {annotations}}}"), "");
+    let report = check(&(quota("hard: {pods: 1}") + &namespace), &workload("DaemonSet", "agent", 1, "{}"));
+    assert!(report.rules().contains(&"exceeded-quota"), "{:?}", report.rules());
+}

@@ -130,3 +130,18 @@ fn manifests_beside_such_an_inventory_are_judged_on_the_nodes_given() {
     let project = project.file("app.yaml", deployment("web", 1, "nodeSelector: {zone: north}"));
     assert_eq!(project.check_with(&["nodes.yaml", "app.yaml"]).stranded(), ["Deployment/default/web"]);
 }
+
+#[test]
+fn what_one_target_adds_to_a_shared_cluster_is_not_seen_by_the_others() {
+    let addition = object("v1", "Node", "{name: a, labels: {disk: ssd}}", "");
+    let app = deployment("web", 1, "nodeSelector: {disk: ssd}");
+    let project = Project::new()
+        .file("nodes.yaml", two_nodes())
+        .file("first/app.yaml", &app)
+        .file("labels/app.yaml", addition + &app)
+        .file("last/app.yaml", &app);
+    assert_eq!(
+        verdicts(&project, &["nodes.yaml", "first", "labels", "last"]),
+        json!([["first", "fail"], ["labels", "pass"], ["last", "fail"]])
+    );
+}

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 
 use crate::check::pipeline::Analysis;
+use crate::model::keys::HOSTNAME;
 use crate::model::wording::agree;
 use crate::model::{Amount, Cluster, Label, Node, Place, Rule, RunningPod, Workload, WorkloadId};
 use crate::placement::{self, Obstacle, Placement, Reason, Scene};
@@ -60,9 +61,7 @@ fn model(scene: Scene, positions: &[usize]) -> Option<usize> {
     let models = nearest.iter().filter(|(node, obstacles)| is_only_full(obstacles) && is_large_enough(&nodes[*node]));
     models.map(|&(node, _)| node).min_by_key(|&position| {
         let node = &nodes[position];
-        let is_a_master =
-            node.final_labels().any(|it| it.key.ends_with("/master") || it.key.ends_with("/control-plane"));
-        (is_a_master, Reverse((size(node, "cpu"), size(node, "memory"))))
+        (node.is_of_the_control_plane(), Reverse((size(node, "cpu"), size(node, "memory"))))
     })
 }
 
@@ -144,7 +143,7 @@ fn grown(cluster: &Cluster, model: usize, count: usize) -> Cluster {
     for number in 1..=count {
         let mut node = cluster.nodes[model].clone();
         node.name = format!("{}-copy-{number}", node.name);
-        node.add(Label::known("kubernetes.io/hostname", &node.name));
+        node.add(Label::known(HOSTNAME, &node.name));
         grown.pods.extend(daemons.iter().map(|&pod| RunningPod { node: grown.nodes.len(), ..pod.clone() }));
         grown.nodes.push(node);
     }

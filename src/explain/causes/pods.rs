@@ -2,6 +2,7 @@
 
 use super::Cause;
 use crate::explain::{Explainer, slips};
+use crate::model::keys::HOSTNAME;
 use crate::model::wording::{counted, joined};
 use crate::model::{Named, Node, PodTerm, Spread};
 use crate::placement::Holder;
@@ -42,7 +43,7 @@ pub fn has_a_rival(term: Option<&PodTerm>, node: &Node) -> Cause {
     let Some(term) = term else { return Cause::new("already has one of its pods, and each needs a node of its own") };
     let pods = selected(term);
     let text = match &*term.topology.name {
-        "kubernetes.io/hostname" => {
+        HOSTNAME => {
             format!("already runs a pod with {pods}, and this pod may not share a node with one")
         }
         key => format!("is in a `{key}` that already has a pod with {pods}, and this pod may not share that with one"),

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Distribution, LAST_WITH_MASTERS, Release, service_lb};
 use crate::installer::flags::Flags;
-use crate::installer::machine::MASTER;
 use crate::installer::own_pods::{self, OwnPods, manifests};
 use crate::installer::{Context, Plan};
 use crate::kube::Object;
+use crate::model::keys::MASTER;
 use crate::model::{Named, Node, Timing, Truth};
 use crate::source::{Span, Unknown, Value};
 

@@ -26,7 +26,7 @@ impl NodeSource for Dumped {
         }
         let mut plan = Plan::default();
         // A cluster that is checked as it stands gets nothing that it does not list.
-        let is_new = |object: &Object| !object.is_live && !object.is_a_whole_node();
+        let is_new = |object: &&Object| !object.is_live && !object.is_a_whole_node();
         if let Some(release) = release
             && context.objects.iter().any(is_new)
         {

@@ -19,7 +19,8 @@ pub use roles::{ROLES, Role};
 
 use super::Plan;
 use super::flags::Flags;
-use super::machine::{CONTROL_PLANE, INSTANCE_TYPE, MASTER, Machine};
+use super::machine::{INSTANCE_TYPE, Machine};
+use crate::model::keys::{CONTROL_PLANE, MASTER};
 use crate::model::{Label, NodeCures, Truth, Versions};
 use crate::source::Unknown;
 

@@ -23,7 +23,7 @@ pub fn add(add_ons: &AddOns, plan: &mut Plan, context: &Context) {
     let served: HashSet<_> = running.filter_map(|pod| service_of(&pod.name.name)).collect();
 
     let traefik = add_ons.traefik_service(context);
-    for service in traefik.iter().chain(context.objects) {
+    for service in traefik.iter().chain(context.objects.iter().copied()) {
         let Body::Service { load_balancer: Some(balancer), .. } = &service.body else { continue };
         let name = &service.name.name;
         if served.contains(name[..name.floor_char_boundary(LONGEST_NAME)].trim_end_matches('-')) {

@@ -9,10 +9,11 @@ pub use kind::Kind;
 
 use super::files::{self, Extent, Format, InstallerFile, is_in_group, text_at};
 use super::flags::Flags;
-use super::machine::{self, CONTROL_PLANE, MASTER, Machine};
+use super::machine::{self, Machine};
 use super::own_pods::{self, OwnPods, manifests};
 use super::{Context, Plan};
 use crate::kube::{Faults, Field, Object};
+use crate::model::keys::{CONTROL_PLANE, MASTER};
 use crate::model::{NodeCures, Taint, Truth, Versions};
 use crate::source::{Failure, Phrase, Sources, Unknown, Value};
 

@@ -6,10 +6,11 @@ use indexmap::IndexMap;
 
 use super::WORKER;
 use super::pools::add_if_known;
-use crate::installer::machine::{self, INSTANCE_TYPE, Machine, REGION, ZONE};
+use crate::installer::machine::{self, INSTANCE_TYPE, Machine, REGION};
 use crate::installer::{Context, NodeSource, Plan};
 use crate::kube::{Faults, Field, Object};
 use crate::model::Label;
+use crate::model::keys::ZONE;
 use crate::source::{Failure, Sources, Unknown};
 
 const GROUP: &str = "machine.openshift.io";

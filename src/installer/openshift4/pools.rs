@@ -2,8 +2,9 @@
 
 use super::{Install, Platform, WORKER, machine_sets};
 use crate::installer::Context;
-use crate::installer::machine::{self, CONTROL_PLANE, INSTANCE_TYPE, MASTER, Machine, REGION, ZONE};
+use crate::installer::machine::{self, INSTANCE_TYPE, Machine, REGION};
 use crate::kube::Field;
+use crate::model::keys::{CONTROL_PLANE, MASTER, ZONE};
 use crate::model::{Label, LabelValue, Taint};
 use crate::source::{Failure, Phrase, Sources, Span};
 

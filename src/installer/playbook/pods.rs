@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::profile::Component;
 use super::settings::Settings;
 use crate::kube::{Faults, Field, selectors, template};
+use crate::model::keys::HOSTNAME;
 use crate::model::{Finding, Kind, Named, Pod, PodTerm, Requirement, Rule, Subject, Toleration};
 use crate::source::{Unknown, Value};
 
@@ -28,8 +29,7 @@ pub fn of(
         pod.tolerations.extend(Toleration::of_daemons(false));
     }
     if component.apart.as_ref().is_some_and(|when| settings.holds(when)) {
-        pod.anti_affinity
-            .push(PodTerm::of_pods_with(&pod.labels, Named { name: "kubernetes.io/hostname".into(), span: None }));
+        pod.anti_affinity.push(PodTerm::of_pods_with(&pod.labels, Named { name: HOSTNAME.into(), span: None }));
     }
     if let Some(affinity) = component.affinity.as_ref().and_then(|source| settings.value_of(source)) {
         let why = add_affinity(&mut pod, &affinity);

@@ -29,7 +29,7 @@ pub fn is_starlingx_release(document: &Document) -> bool {
     document.is_helm_release() && repository() == Some("starlingx")
 }
 
-pub fn read(objects: &[Object], sources: &Sources, omissions: &mut Omissions) -> Result<Vec<Chart>, Failure> {
+pub fn read(objects: &[&Object], sources: &Sources, omissions: &mut Omissions) -> Result<Vec<Chart>, Failure> {
     let mut charts = of_armada(objects);
     for release in objects.iter().filter(|object| object.document.as_deref().is_some_and(is_starlingx_release)) {
         match of_flux(release, objects, sources) {
@@ -56,7 +56,7 @@ struct ArmadaDocument {
 type ArmadaDocuments<'a> = IndexMap<(&'a str, &'a str), ArmadaDocument>;
 
 /// Only what a Manifest reaches is installed. Without one, the charts are taken to be a part of some manifest.
-fn of_armada(objects: &[Object]) -> Vec<Chart> {
+fn of_armada(objects: &[&Object]) -> Vec<Chart> {
     let documents = armada_documents(objects);
     let manifests = of_kind(&documents, "Manifest");
     if manifests.is_empty() {
@@ -76,7 +76,7 @@ fn of_armada(objects: &[Object]) -> Vec<Chart> {
     charts
 }
 
-fn armada_documents(objects: &[Object]) -> ArmadaDocuments<'_> {
+fn armada_documents<'a>(objects: &[&'a Object]) -> ArmadaDocuments<'a> {
     let mut documents = ArmadaDocuments::new();
     for object in objects {
         if let Some(document) = &object.document
@@ -117,7 +117,7 @@ impl ArmadaDocument {
     }
 }
 
-fn of_flux(release: &Object, objects: &[Object], sources: &Sources) -> Result<Option<Chart>, Problem> {
+fn of_flux(release: &Object, objects: &[&Object], sources: &Sources) -> Result<Option<Chart>, Problem> {
     let Some(spec) = release.document.as_ref().and_then(|document| document.value.get("spec")) else { return Ok(None) };
     let mut chart = Chart {
         name: Named {
@@ -152,7 +152,7 @@ fn of_flux(release: &Object, objects: &[Object], sources: &Sources) -> Result<Op
 }
 
 /// The YAML text that an item of `valuesFrom` refers to. None if it is not given, or is a single value.
-fn referenced_values<'a>(reference: &Value, name: &str, objects: &'a [Object]) -> Option<&'a Value> {
+fn referenced_values<'a>(reference: &Value, name: &str, objects: &[&'a Object]) -> Option<&'a Value> {
     let field = |key| reference.get(key).and_then(Value::as_str);
     if field("targetPath").is_some() {
         return None;

@@ -7,6 +7,7 @@ use super::profile::{ChartProfile, ComponentProfile, Condition, Count};
 use super::system::{ReplicaRange, System};
 use super::{Release, profile};
 use crate::kube::{Body, Controller, Faults, Field, Object, Template, selectors};
+use crate::model::keys::HOSTNAME;
 use crate::model::{
     ALWAYS, Kind, Label, MadeBy, Maker, Named, PodTerm, Replicas, Requirement, Selector, Timing, Toleration,
 };
@@ -225,9 +226,7 @@ impl<'a> Component<'a> {
             selector: Some(vec![Requirement::equal("component".into(), name.name.clone(), None)]),
             namespaces: Vec::new(),
             namespace_selector: None,
-            topology: key
-                .named()
-                .unwrap_or(Named { name: "kubernetes.io/hostname".into(), span: setting("type").span() }),
+            topology: key.named().unwrap_or(Named { name: HOSTNAME.into(), span: setting("type").span() }),
         })
     }
 

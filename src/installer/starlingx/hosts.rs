@@ -8,10 +8,10 @@ use super::Release;
 use super::system::{System, is_controller};
 use super::tables::{Fact, Role, Row, State};
 use crate::installer::Context;
+use crate::model::keys::{CONTROL_PLANE, HOSTNAME, MASTER};
 use crate::model::{Effect, Label, LabelValue, Listing, Named, Node, NodeOrigin, Taint};
 use crate::source::{Span, Text, Unknown};
 
-const ROLE: &str = "node-role.kubernetes.io/control-plane";
 const GET_YAML: &str = "use the output of `kubectl get nodes -o yaml`";
 
 struct Host {
@@ -110,7 +110,7 @@ fn taint_controllers(nodes: &mut [Node], release: Option<Release>) {
     for node in nodes.iter_mut().filter(|node| is_controller(node)) {
         match release {
             Some(Release::Three) => {}
-            Some(Release::Twelve) => node.taints.push(Taint::no_schedule(ROLE, node.origin.listed_at)),
+            Some(Release::Twelve) => node.taints.push(Taint::no_schedule(CONTROL_PLANE, node.origin.listed_at)),
             None => _ = node.more_taints.get_or_insert(why.clone()),
         }
     }
@@ -158,13 +158,13 @@ fn kubernetes_labels(node: &Node) -> Vec<Label> {
         Arc::new(why.remedy(GET_YAML))
     };
     let mut labels = vec![
-        Label::known("kubernetes.io/hostname", &node.name),
+        Label::known(HOSTNAME, &node.name),
         Label::known("kubernetes.io/os", "linux"),
         Label::new("kubernetes.io/arch", LabelValue::Likely("amd64".into(), not_shown())),
     ];
     if is_controller(node) {
-        labels.push(Label::new(ROLE, LabelValue::Unknown(not_shown())));
-        labels.push(Label::new("node-role.kubernetes.io/master", LabelValue::Unknown(not_shown())));
+        labels.push(Label::new(CONTROL_PLANE, LabelValue::Unknown(not_shown())));
+        labels.push(Label::new(MASTER, LabelValue::Unknown(not_shown())));
     }
     labels
 }

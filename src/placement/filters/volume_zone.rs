@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::{Filter, View};
+use crate::model::keys::ZONE;
 use crate::model::{Labels, Node, Truth, value_of};
 use crate::placement::claims::Binding;
 use crate::placement::index::NodeSet;
@@ -10,7 +11,6 @@ use crate::placement::obstacle::Obstacle;
 use crate::placement::survey::Survey;
 
 const BETA_ZONE: &str = "failure-domain.beta.kubernetes.io/zone";
-const ZONE: &str = "topology.kubernetes.io/zone";
 const BETA_REGION: &str = "failure-domain.beta.kubernetes.io/region";
 const REGION: &str = "topology.kubernetes.io/region";
 const KEYS: [&str; 4] = [BETA_ZONE, ZONE, BETA_REGION, REGION];

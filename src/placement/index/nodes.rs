@@ -25,7 +25,7 @@ pub struct VolumeLimit {
 }
 
 pub struct NodeIndex {
-    pub(super) list: Nodes,
+    pub list: Nodes,
     /// The nodes in the order of their names, which breaks ties.
     pub(super) by_name: Vec<usize>,
     /// By node: its place in `by_name`.

@@ -7,12 +7,13 @@ use serde::Serialize;
 
 use super::shown;
 use crate::check::Target;
+use crate::model::keys::ZONE;
 use crate::model::wording::joined;
 use crate::model::{Amount, Label, Node, Pod, Quantity};
 use crate::report::plan::cordon_suffix;
 
 const RESOURCES: [&str; 2] = ["cpu", "memory"];
-const ZONE_KEYS: [&str; 2] = ["topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"];
+const ZONE_KEYS: [&str; 2] = [ZONE, "failure-domain.beta.kubernetes.io/zone"];
 
 #[derive(Serialize)]
 pub struct Group {

@@ -6,12 +6,13 @@ use super::{KUBERNETES_LEAD, gpus, taints};
 use crate::ansible::{HostId, Inventory, unquote};
 use crate::installer::flags::Flags;
 use crate::installer::kubeadm;
-use crate::installer::machine::{CONTROL_PLANE, MASTER, Machine};
+use crate::installer::machine::Machine;
 use crate::installer::playbook::Release;
 use crate::installer::playbook::hosts::Hosts;
 use crate::installer::playbook::labels::Parsed;
 use crate::installer::playbook::settings::{Setting, Settings};
 use crate::installer::wording::Wording;
+use crate::model::keys::{CONTROL_PLANE, HOSTNAME, MASTER};
 use crate::model::{Change, Finding, Label, LabelValue, LostLabel, Node, NodeOrigin, Rule, Syntax, Taint};
 use crate::source::{Data, Phrase, Sources, Span, Unknown, Value};
 
@@ -95,7 +96,7 @@ fn bare_node(settings: Settings, listing: Option<Span>, kubelet: &[Label]) -> No
         _ => assumed(),
     };
     let (span, secret) = chosen.map(|name| (name.span, name.secret)).unwrap_or_default();
-    let hostname = Label { span, secret, ..Label::new("kubernetes.io/hostname", value) };
+    let hostname = Label { span, secret, ..Label::new(HOSTNAME, value) };
     Node {
         name: hostname.value.text().filter(|_| !secret).unwrap_or(host).to_owned(),
         labels: [&[hostname], kubelet].concat(),

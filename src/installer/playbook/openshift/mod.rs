@@ -9,9 +9,9 @@ pub use nodes::nodes;
 pub use version::{guessed_release, stated_release};
 
 use super::settings::Settings;
+use crate::model::keys::MASTER;
 use crate::model::{Finding, Rule, Workload};
 
-const MASTER: &str = "node-role.kubernetes.io/master";
 const INFRA: &str = "node-role.kubernetes.io/infra";
 const COMPUTE: &str = "node-role.kubernetes.io/compute";
 

@@ -7,6 +7,7 @@ use crate::ansible::HostId;
 use crate::installer::playbook::hosts::Hosts;
 use crate::installer::playbook::settings::{Setting, Settings};
 use crate::installer::wording::Wording;
+use crate::model::keys::HOSTNAME;
 use crate::model::{Label, LabelValue, Node, NodeOrigin, Place, Truth};
 use crate::source::Unknown;
 
@@ -65,7 +66,6 @@ fn bare_node(settings: Settings, is_master: bool, name_variable: &str) -> Node {
 }
 
 fn hostname_label(settings: Settings, name_variable: &str, is_gce: bool) -> Label {
-    const KEY: &str = "kubernetes.io/hostname";
     static ASSUMED: LazyLock<Arc<Unknown>> = LazyLock::new(|| {
         let unknown =
             Unknown::new("a node is named after its machine, which may not be its name in the inventory", None);
@@ -73,7 +73,7 @@ fn hostname_label(settings: Settings, name_variable: &str, is_gce: bool) -> Labe
     });
     match settings.text(name_variable) {
         Some(name) if !is_gce => {
-            Label { span: name.span, secret: name.secret, ..Label::known(KEY, &name.python_str().to_lowercase()) }
+            Label { span: name.span, secret: name.secret, ..Label::known(HOSTNAME, &name.python_str().to_lowercase()) }
         }
         _ => {
             let host = settings.inventory().host_name(settings.host);
@@ -81,7 +81,7 @@ fn hostname_label(settings: Settings, name_variable: &str, is_gce: bool) -> Labe
                 Some((short, _)) if is_gce => short,
                 _ => host,
             };
-            Label::new(KEY, LabelValue::Likely(name.to_lowercase().into(), ASSUMED.clone()))
+            Label::new(HOSTNAME, LabelValue::Likely(name.to_lowercase().into(), ASSUMED.clone()))
         }
     }
 }
