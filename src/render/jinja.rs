@@ -73,8 +73,10 @@ impl Filled {
         &self.pieces[first.min(past_last)..past_last]
     }
 
+    /// It marks only a point, since a report shows all that it marks, and the piece may fill any field of a Secret.
     pub fn first_unknown(&self) -> Option<Unknown> {
-        self.pieces.iter().find_map(why_unknown).map(|why| Unknown::clone(why))
+        let why = self.pieces.iter().find_map(why_unknown)?;
+        Some(Unknown { span: why.span.map(Span::start), ..Unknown::clone(why) })
     }
 
     /// A document of the result, with each value unknown that has an unknown piece.

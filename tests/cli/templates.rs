@@ -156,3 +156,42 @@ fn the_expressions_of_a_file_share_the_limit_on_steps() {
     let pod = "{% for a in range(999) %}{{ range(999) | map('string') | join | length > 0 and '' }}{% endfor %}";
     check(pod, "").says("unverified", "past the limit");
 }
+
+#[test]
+fn an_expression_that_does_not_parse_leaves_the_whole_template_unverified() {
+    // Jinja takes the last of these.
+    for value in ["{{ a | b64encode }", "{{ 'a' }", "{{ a | }}", "{% if false %}{{ }}{% endif %}", "{# a", "{{ +1 }}"] {
+        let text = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: s}}\ndata:\n  a: {value}\n---\n");
+        let project = project("", "").file("web.yaml.j2", text + &deployment("web", 1, "nodeSelector: {a: b}"));
+        let report = project.check_with(&["web.yaml.j2"]);
+        assert_eq!(report.findings(), ["note unverified:5"], "{value}");
+        assert_eq!(report.with_status(&["unverified"]), ["Template/default/web.yaml.j2"], "{value}");
+    }
+}
+
+#[test]
+fn the_default_of_a_secret_is_not_shown() {
+    let secret = |name| {
+        let data = format!("stringData:\n  dsn: \"{{{{ {name} | default('hunter2') }}}}\"\n oops\n");
+        format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\n{data}")
+    };
+    let in_a_selector = template("      nodeSelector:\n        pool: {{ db_password | default('hunter2') }}");
+    for text in [secret("db_password"), secret("lookup('env', 'DSN')"), in_a_selector] {
+        let project = project("", "db_password: x").file("web.yaml.j2", text);
+        let out = project.run(&["check", "-i", "hosts", "web.yaml.j2"]).out;
+        assert!(out.contains("unverified: ") && !out.contains("hunter2"), "{out}");
+    }
+}
+
+#[test]
+fn a_chain_of_elifs_has_a_limit() {
+    let chain = |length| format!("{{% if false %}}{}{{% endif %}}", "{% elif false %}".repeat(length));
+    check(&chain(500), "").is_clean();
+    check(&chain(501), "").says("unverified", "past the limit of 500 `elif`");
+
+    let hosts = "[server]\ns1\n[k3s_cluster:children]\nserver\n";
+    let project = Project::with_hosts(hosts)
+        .file("group_vars/all.yml", format!("extra_server_args: '{}'", chain(10_000)))
+        .file("app.yaml", deployment("web", 1, "nodeSelector: {a: b}"));
+    project.check_with(&["app.yaml"]).says("unverified", "past the limit");
+}

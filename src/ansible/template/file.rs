@@ -24,6 +24,10 @@ pub const UNKNOWN_MARK: &str = "unknown-";
 /// How much of a variable's name goes into the text of an unknown piece, which has to fit in a label.
 const LONGEST_NAME: usize = 20;
 
+/// minijinja recurses once for each `elif`, with no limit of its own.
+const MOST_ELIFS: usize = 500;
+
+const NOT_JINJA: &str = "it does not parse as Jinja";
 const CALLBACK: &str = "nodefit_write";
 /// The steps that an expression is taken to have cost if it fails, since Jinja then does not say.
 const STEPS_OF_A_FAILURE: u64 = 100;
@@ -109,7 +113,14 @@ impl Resolver {
         if template.len() > limits::TEMPLATE_BYTES {
             return Err(unknown_at(0, &format!("it is past the limit of {} MiB", limits::TEMPLATE_BYTES >> 20)));
         }
-        let parts = parts::of(template).map_err(|offset| unknown_at(offset, "it does not parse as Jinja"))?;
+        let parts = parts::of(template).map_err(|offset| unknown_at(offset, NOT_JINJA))?;
+        let is_elif = |part: &&Part| part.kind == Kind::Statement && part.words.first().is_some_and(|it| it == "elif");
+        if let Some(part) = parts.iter().filter(is_elif).nth(MOST_ELIFS) {
+            return Err(unknown_at(
+                part.range.start,
+                &format!("it is past the limit of {MOST_ELIFS} `elif` statements"),
+            ));
+        }
         let mut statements = String::new();
         let mut bound = HashSet::from_iter(["loop".to_owned()]);
         for (position, part) in parts.iter().enumerate() {
@@ -117,6 +128,11 @@ impl Resolver {
             if part.kind != Kind::Text && size::operators(text) > limits::TEMPLATE_OPERATORS {
                 let reason = format!("it has a tag past the limit of {} operators", limits::TEMPLATE_OPERATORS);
                 return Err(unknown_at(part.range.start, &reason));
+            }
+            // Jinja refuses the whole file for one, even in a branch that is not taken. But it takes some that minijinja
+            // does not, so this is no error.
+            if part.kind == Kind::Expression && !parts::parses(text) {
+                return Err(unknown_at(part.range.start, NOT_JINJA));
             }
             if part.kind != Kind::Statement {
                 statements += &format!("{{{{ {CALLBACK}({position}) }}}}");
@@ -241,7 +257,9 @@ impl Filler {
             }
             (None, _) => Unknown::new("it has an expression on which Ansible's versions disagree", None),
         };
-        why.span = why.span.or(Some(Span::new(self.file, part.range.clone())));
+        // A report shows all that it marks, and beside a secret an expression may have its default.
+        let source = Span::new(self.file, part.range.clone());
+        why.span = why.span.or(Some(if trace.secret { source.start() } else { source }));
 
         // Expressions that may differ get different stand-ins, lest two objects be taken for one.
         let mut identity = vec![expression.replace([' ', '-'], "")];

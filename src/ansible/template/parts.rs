@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use minijinja::machinery::{Token, tokenize};
+use minijinja::machinery::{Token, parse, tokenize};
 use minijinja::syntax::SyntaxConfig;
 
 use super::render::ENVIRONMENT;
@@ -26,9 +26,15 @@ pub enum Kind {
 pub fn of(template: &str) -> Result<Vec<Part>, usize> {
     let (syntax, start) = syntax_of(template).ok_or(0usize)?;
     let mut parts = Vec::<Part>::new();
+    let mut finished = start;
     for token in tokenize(&template[start..], false, syntax) {
-        let (token, span) = token.map_err(|_| parts.last().map_or(start, |part| part.range.start))?;
+        let (token, span) = token.map_err(|_| finished)?;
         let range = start + span.start_offset as usize..start + span.end_offset as usize;
+        match token {
+            Token::VariableStart | Token::BlockStart => finished = range.start,
+            Token::TemplateData(_) | Token::VariableEnd | Token::BlockEnd => finished = range.end,
+            _ => {}
+        }
         let new = |kind, range| Part { kind, range, words: Vec::new() };
         match (token, parts.last_mut()) {
             (Token::TemplateData(text), _) => {
@@ -48,6 +54,11 @@ pub fn of(template: &str) -> Result<Vec<Part>, usize> {
         }
     }
     Ok(parts)
+}
+
+/// Whether the text of an expression, with its delimiters, parses. One that is left open has the rest of its file.
+pub fn parses(expression: &str) -> bool {
+    parse(expression, "", SyntaxConfig::default()).is_ok()
 }
 
 /// The syntax that a first line such as `#jinja2: lstrip_blocks: True` asks for, and where the template starts.

@@ -53,7 +53,7 @@ impl Resolver {
                     if collected.bytes > limits::PHRASE_BYTES || !self.collect(host, inner, levels - 1, collected) {
                         let mut why = why.clone();
                         // A place in the template's text is none in the file.
-                        if why.span == Some(piece.source) {
+                        if why.span.map(Span::start) == Some(piece.source.start()) {
                             Arc::make_mut(&mut why).span = Some(span.start());
                         }
                         collected.stretches.push(Err(why));
