@@ -1,6 +1,8 @@
 //! A source's nodes into the cluster. A host that the cluster has already is one node, with the facts of both.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -24,6 +26,7 @@ pub fn merge_nodes(cluster: &mut Cluster, planned: Vec<Node>) {
     let mut hosts = Hosts::new(&cluster.nodes);
     // A node is more likely the machine that says most about it.
     nameless.sort_by_key(|node| Reverse(node.labels.len() + node.taints.len()));
+    let mut nameless = Nameless::new(nameless);
     for mut node in listed {
         if let Some(position) = hosts.take(&node) {
             overlay(&mut cluster.nodes[position], node);
@@ -31,31 +34,73 @@ pub fn merge_nodes(cluster: &mut Cluster, planned: Vec<Node>) {
         }
         if node.origin.listing == Some(Listing::Manifest) && node.allocatable.is_none() && has_unknown_names {
             node = with_its_machine(node, &mut nameless);
-        } else if let Some(position) = nameless.iter().position(|machine| may_be(machine, &node)) {
-            nameless.remove(position);
+        } else {
+            nameless.take(|machine| may_be(machine, &node));
         }
         cluster.nodes.push(node);
     }
     if cluster.is_complete && has_hosts {
         mark_absent_hosts(&mut cluster.nodes);
     }
-    cluster.nodes.extend(nameless);
+    cluster.nodes.extend(nameless.runs.into_iter().flatten());
+}
+
+/// The machines with no name that no listed node has been matched to.
+struct Nameless {
+    /// Machines that are alike and stand together, as those of a pool do. None is empty.
+    runs: Vec<VecDeque<Node>>,
+}
+
+impl Nameless {
+    fn new(machines: Vec<Node>) -> Self {
+        let mut runs = Vec::<VecDeque<Node>>::new();
+        for machine in machines {
+            match runs.last_mut() {
+                Some(run) if are_alike(&run[0], &machine) => run.push_back(machine),
+                _ => runs.push(VecDeque::from([machine])),
+            }
+        }
+        Self { runs }
+    }
+
+    /// Takes out the first that passes a test, which may look only at what `are_alike` compares.
+    fn take(&mut self, test: impl Fn(&Node) -> bool) -> Option<Node> {
+        let position = self.runs.iter().position(|run| test(&run[0]))?;
+        let machine = self.runs[position].pop_front();
+        if self.runs[position].is_empty() {
+            self.runs.remove(position);
+        }
+        machine
+    }
+}
+
+/// Whether the files give two machines the same role, labels and keys of taints.
+fn are_alike(one: &Node, other: &Node) -> bool {
+    let [labels, others] = [one, other]
+        .map(|node| written_labels(node).map(|label| (&label.key, discriminant(&label.value), label.value.text())));
+    one.origin.group == other.origin.group
+        && labels.eq(others)
+        && one.taints.iter().map(|taint| &taint.key).eq(other.taints.iter().map(|taint| &taint.key))
+}
+
+fn written_labels(machine: &Node) -> impl Iterator<Item = &Label> {
+    machine.labels.iter().filter(|label| label.span.is_some())
 }
 
 /// A Node that only adds to a machine, where no machine is known to have its name. That name may have the machine's role.
-fn with_its_machine(mut addition: Node, nameless: &mut Vec<Node>) -> Node {
+fn with_its_machine(mut addition: Node, nameless: &mut Nameless) -> Node {
     let has_its_role = |machine: &Node| machine.origin.group.as_ref().is_some_and(|role| addition.name.contains(role));
     let reason = format!("the files do not say which machine the Node {} adds to", addition.name);
     let why = Arc::new(Unknown::new(reason, addition.origin.listed_at));
-    let by_role = nameless.iter().position(has_its_role);
-    let Some(position) = by_role.or_else(|| nameless.iter().position(|machine| machine.taints.is_empty())) else {
+    let by_role = nameless.take(has_its_role);
+    let is_a_guess = by_role.is_none();
+    let Some(mut machine) = by_role.or_else(|| nameless.take(|machine| machine.taints.is_empty())) else {
         addition.more_labels.get_or_insert(why);
         return addition;
     };
-    let mut machine = nameless.remove(position);
     machine.add(Label::known(HOSTNAME, &addition.name));
     overlay(&mut machine, addition);
-    if by_role.is_none() {
+    if is_a_guess {
         machine.more_labels.get_or_insert(why);
     }
     machine
@@ -68,8 +113,7 @@ fn has_an_unknown_name(node: &Node) -> bool {
 
 /// A machine with no name is taken to be a listed node that has all the labels and taints which its files give it.
 fn may_be(machine: &Node, listed: &Node) -> bool {
-    let mut written = machine.labels.iter().filter(|label| label.span.is_some());
-    written.all(|label| listed.has(label, &ALWAYS).is_possible())
+    written_labels(machine).all(|label| listed.has(label, &ALWAYS).is_possible())
         && machine.taints.iter().all(|own| listed.taints.iter().any(|taint| taint.key == own.key))
 }
 
@@ -117,9 +161,9 @@ impl Hosts {
 
     /// No host is given twice.
     fn take(&mut self, node: &Node) -> Option<usize> {
-        let name = node.name.as_str();
+        let name = &*node.name.to_lowercase();
         let mut names = std::iter::once(name).chain(node.origin.aliases.iter().map(|alias| &**alias));
-        let exact = names.find_map(|name| self.by_name.get(name).copied());
+        let exact = names.find_map(|name| self.by_name.get(&name.to_lowercase()).copied());
         // `a.east` is not `a.west`, so one of the two must have no domain.
         let loose = || self.by_name.get(short(name)).copied().or_else(|| *self.by_short_name.get(name)?);
         let position = exact.or_else(loose)?;
