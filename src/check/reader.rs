@@ -8,7 +8,7 @@ use super::Request;
 use super::contents::{Contents, Part};
 use super::documents::Documents;
 use crate::ansible;
-use crate::installer::{self, InstallerFile, starlingx};
+use crate::installer::{self, InstallerFile, Reading, starlingx};
 use crate::kube::{self, Document, Object, Objects, Unread, table};
 use crate::live::client::Snapshot;
 use crate::live::{self, Listed};
@@ -18,9 +18,7 @@ use crate::render::helm::Helm;
 use crate::render::jinja::{self, Filled};
 use crate::render::kustomize::{Kustomize, MissingFile};
 use crate::render::{Rendered, template};
-use crate::source::{
-    Failure, FileId, FileKind, LongJson, Opened, Problem, SourceFile, Sources, Unknown, Value, parallel,
-};
+use crate::source::{Failure, FileId, FileKind, LongJson, Opened, SourceFile, Sources, Unknown, Value, parallel};
 
 /// The name of a play's inline objects, in the place of a file's.
 pub const DEFINITION: &str = "definition";
@@ -232,24 +230,34 @@ impl<'a> Reader<'a> {
         let mut listed = Listed::default();
         let mut files = vec![path.clone()];
         let mut installer_files = Vec::new();
-        match InstallerFile::read(self.sources, id, path) {
-            Ok(None) => return Ok(None),
-            Ok(Some(file)) => {
+        match InstallerFile::read(self.sources, id, path)? {
+            Reading::NoInstallers => return Ok(None),
+            Reading::Parsed(file) => {
                 for manifest in file.documents.iter().filter(|it| kube::is_an_object(it) && !file.has_as_its_own(it)) {
                     listed.add(manifest, None)?;
                 }
                 files.extend(file.companions.iter().map(|companion| companion.path.clone()));
                 installer_files.push(file);
             }
-            Err(Problem::Failed(failure)) => return Err(failure),
-            Err(Problem::Refused(refusal)) => match template::unrendered(self.sources, id, path, Some(&refusal)) {
-                Some(why) => listed.objects.add_unread(Unread::Template.object(&path.display().to_string(), why)),
-                None => {
-                    let error = Finding::refusal(Rule::InstallerCheck, Severity::Error, &refusal);
-                    listed.objects.omissions.report(error.note("the installer would refuse the file"));
-                    listed.objects.omissions.lacks_a_node = true;
+            Reading::Broken { refusal, is_certain, of_machine } => {
+                let is_reported = is_certain || matches!(part, Part::NamedFile(_));
+                let reason = format!("{} is not YAML as it stands, and may describe a machine", path.display());
+                let why = Unknown::new(reason, Some(refusal.span));
+                let mut why = Arc::new(why.remedy("mend it or, if it is a template, check what it renders to"));
+                match template::unrendered(self.sources, id, path, Some(&refusal)) {
+                    _ if !is_reported => {}
+                    Some(why) => listed.objects.add_unread(Unread::Template.object(&path.display().to_string(), why)),
+                    None => {
+                        let error = Finding::refusal(Rule::InstallerCheck, Severity::Error, &refusal);
+                        listed.objects.omissions.report(error.note("the installer would refuse the file"));
+                        listed.objects.omissions.lacks_a_node = true;
+                        why = Unknown::reported();
+                    }
                 }
-            },
+                if let Some(file) = of_machine {
+                    installer_files.push(file.unparsed_for(why, is_reported));
+                }
+            }
         }
         Ok(Some(Contents { files, installer_files, ..self.finished(listed, part.clone()) }))
     }

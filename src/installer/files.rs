@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
+use super::machine;
 use super::sniff::{has_signs, is_worth_parsing, top_words};
 use super::{Context, NodeSource, Plan, k0sctl, k3s, kubeadm, openshift4, talos};
-use crate::kube::Object;
-use crate::source::{Disk, Failure, FileId, Phrase, Problem, Sources, Span, Unknown, Value, yaml};
+use crate::kube::{Object, Unread};
+use crate::source::{Disk, Failure, FileId, Phrase, Problem, Refusal, Sources, Span, Unknown, Value, mapping, yaml};
 
 pub const FORMATS: [&dyn Format; 8] = [
     &openshift4::InstallConfig,
@@ -32,6 +35,11 @@ pub trait Format: Sync {
     }
 
     fn is_its(&self, path: &Path, document: &Value) -> bool;
+
+    /// Whether a text that does not parse may describe one of a cluster's machines. `words` are its top level's.
+    fn may_be_for_a_machine(&self, _words: &HashSet<&str>, _text: &str) -> bool {
+        false
+    }
 
     /// The other files that the installer reads with this one.
     fn companions(&self, _disk: &Disk, _file: &InstallerFile) -> Vec<PathBuf> {
@@ -83,6 +91,28 @@ pub struct InstallerFile {
     pub documents: Vec<Value>,
     pub companions: Vec<Companion>,
     pub extent: Extent,
+    /// Set if it does not parse. It then has one empty document, and only shows that its cluster may have more nodes.
+    unparsed: Option<Unparsed>,
+}
+
+#[derive(Clone)]
+struct Unparsed {
+    why: Arc<Unknown>,
+    /// Whether a finding names the file, whatever cluster it is of.
+    is_reported: bool,
+}
+
+/// What a file turns out to be.
+pub enum Reading {
+    NoInstallers,
+    Parsed(InstallerFile),
+    Broken {
+        refusal: Refusal,
+        /// Whether its keys are plainly an installer's.
+        is_certain: bool,
+        /// What stands for it among its cluster's files, if it may be one machine's.
+        of_machine: Option<InstallerFile>,
+    },
 }
 
 #[derive(Clone)]
@@ -100,27 +130,57 @@ impl std::fmt::Debug for InstallerFile {
 }
 
 impl InstallerFile {
-    /// None if the file is no installer's. One that does not parse is refused if its keys are plainly an installer's.
-    pub fn read(sources: &mut Sources, id: FileId, path: &Path) -> Result<Option<Self>, Problem> {
+    fn new(format: &'static dyn Format, path: &Path, documents: Vec<Value>) -> Self {
+        Self {
+            format,
+            path: path.to_owned(),
+            documents,
+            companions: Vec::new(),
+            extent: Extent::Addition,
+            unparsed: None,
+        }
+    }
+
+    pub fn read(sources: &mut Sources, id: FileId, path: &Path) -> Result<Reading, Failure> {
         let words = top_words(&sources[id].text);
         if !is_worth_parsing(&words) {
-            return Ok(None);
+            return Ok(Reading::NoInstallers);
         }
         let documents = match documents_of(sources, id) {
             Ok(documents) => documents,
-            Err(problem) if FORMATS.iter().any(|format| has_signs(*format, &words)) => return Err(problem),
-            Err(_) => return Ok(None),
+            Err(problem) => return Self::broken(sources, id, path, problem),
         };
         let is_its = |format: &&dyn Format| documents.iter().any(|document| format.is_its(path, document));
-        let Some(format) = FORMATS.into_iter().find(is_its) else { return Ok(None) };
+        let Some(format) = FORMATS.into_iter().find(is_its) else { return Ok(Reading::NoInstallers) };
 
-        let mut file =
-            Self { format, path: path.to_owned(), documents, companions: Vec::new(), extent: Extent::Cluster };
+        let mut file = Self::new(format, path, documents);
         for path in format.companions(&sources.disk, &file) {
             file.companions.push(Companion::read(sources, path)?);
         }
         file.extent = format.extent(sources, &file);
-        Ok(Some(file))
+        Ok(Reading::Parsed(file))
+    }
+
+    fn broken(sources: &Sources, id: FileId, path: &Path, problem: Problem) -> Result<Reading, Failure> {
+        let text = &sources[id].text;
+        let words = top_words(text);
+        let is_certain = FORMATS.iter().any(|format| has_signs(*format, &words));
+        let format = FORMATS.into_iter().find(|format| format.may_be_for_a_machine(&words, text));
+        let of_machine = format.map(|format| Self::new(format, path, vec![mapping([])]));
+        // A file that is read together with others is unknown as their companion.
+        let of_machine = of_machine.filter(|file| file.format.companions(&sources.disk, file).is_empty());
+        match problem {
+            _ if !is_certain && of_machine.is_none() => Ok(Reading::NoInstallers),
+            Problem::Refused(refusal) => Ok(Reading::Broken { refusal, is_certain, of_machine }),
+            Problem::Failed(failure) if is_certain => Err(failure),
+            Problem::Failed(_) => Ok(Reading::NoInstallers),
+        }
+    }
+
+    /// One that is not reported counts only beside the files of other machines, as a patch does.
+    pub fn unparsed_for(self, why: Arc<Unknown>, is_reported: bool) -> Self {
+        let extent = if is_reported { Extent::Joiner } else { Extent::Addition };
+        Self { extent, unparsed: Some(Unparsed { why, is_reported }), ..self }
     }
 
     pub fn folder(&self) -> &Path {
@@ -233,7 +293,20 @@ pub struct Files<'a>(pub Vec<&'a InstallerFile>);
 
 impl NodeSource for Files<'_> {
     fn plan(&self, context: &Context) -> Result<Plan, Failure> {
-        self.0[0].format.plan(&self.0, context)
+        let parsed: Vec<_> = self.0.iter().copied().filter(|file| file.unparsed.is_none()).collect();
+        machine::limit_nodes(parsed.len(), parsed.last().and_then(|file| file.start()))?;
+        let mut plan = match parsed.first() {
+            Some(first) => first.format.plan(&parsed, context)?,
+            None => Plan::default(),
+        };
+        for file in &self.0 {
+            let Some(Unparsed { why, is_reported }) = &file.unparsed else { continue };
+            plan.more_nodes.get_or_insert(why.clone());
+            if !is_reported {
+                plan.add_unread(Unread::File, &file.stand_in(), Unknown::clone(why));
+            }
+        }
+        Ok(plan)
     }
 
     fn reads(&self, object: &Object) -> bool {

@@ -64,6 +64,7 @@ impl Format for K0sctl {
         let spec = Field::root(files[0].main(), &faults).get("spec");
         let version = spec.get("k0s").value().and_then(|k0s| k0s.get("version"));
         let minor = version.and_then(|version| machine::minor_in(&Phrase::of(sources, version)));
+        machine::limit_nodes(spec.get("hosts").items().count(), spec.get("hosts").span().map(Span::start))?;
         let hosts = spec.get("hosts").items().filter(|host| !host.get("reset").flag());
         let hosts: Vec<_> = hosts.filter_map(|host| Host::read(sources, host)).collect();
 

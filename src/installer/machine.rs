@@ -261,10 +261,33 @@ fn take_faults(faults: &Faults, program: &str) -> (Vec<Finding>, Option<Arc<Unkn
 /// How many machines a field asks for. None if it is absent, unknown or in error.
 pub fn count(field: Field) -> Result<Option<usize>, Failure> {
     let count = field.count(0);
-    if count.is_some_and(|count| count > limits::POOL_NODES) {
-        return Err(Failure::at(field.span(), format!("this is over the limit of {} nodes", limits::POOL_NODES)));
-    }
+    limit_nodes(count.unwrap_or(0), field.span())?;
     Ok(count)
+}
+
+pub fn limit_nodes(count: usize, span: Option<Span>) -> Result<(), Failure> {
+    if count > limits::POOL_NODES {
+        return Err(Failure::at(span, format!("this is over the limit of {} nodes", limits::POOL_NODES)));
+    }
+    Ok(())
+}
+
+/// Refuses settings that are too long to be read again for each of so many nodes.
+pub fn limit_shared(settings: Field, nodes: usize) -> Result<(), Failure> {
+    const MOST_SHARED_WORDS: usize = 500_000;
+    let mut words = 0;
+    let is_past_the_limit = settings.value().is_some_and(|value| {
+        value.any(&mut |part| {
+            words +=
+                part.as_str().map_or(1, |text| text.split([' ', ',', '\n']).filter(|it| !it.is_empty()).count().max(1));
+            words * nodes > MOST_SHARED_WORDS
+        })
+    });
+    if is_past_the_limit {
+        let message = format!("read for each of {nodes} nodes, this is over the limit of {MOST_SHARED_WORDS} words");
+        return Err(Failure::at(settings.span().map(Span::start), message));
+    }
+    Ok(())
 }
 
 /// The 34 of `v1.34.3+k3s1`, of `1.34` and of `kindest/node:v1.34.0`.

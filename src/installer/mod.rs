@@ -21,7 +21,7 @@ mod wording;
 
 use std::sync::Arc;
 
-pub use files::{Extent, InstallerFile};
+pub use files::{Extent, InstallerFile, Reading};
 use foldhash::HashMap;
 pub use kubelet::is_reserved;
 use late_labels::LateLabels;

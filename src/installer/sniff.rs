@@ -24,9 +24,10 @@ pub fn top_words(text: &str) -> HashSet<&str> {
     }
     let indentation = &first[..first.len() - first.trim_start().len()];
     let mut words = HashSet::default();
-    for line in lines.filter_map(|line| line.strip_prefix(indentation)).filter(|line| !line.starts_with(' ')) {
-        let Some((key, value)) = line.split_once(':') else { continue };
-        let key = key.trim_matches([' ', '"', '\'', '+']);
+    for line in lines.map(|line| line.strip_prefix(indentation).unwrap_or(line)).filter(|line| !line.starts_with(' ')) {
+        // A key that has lost its colon, or stands after a tab, still shows whose file this is.
+        let (key, value) = line.split_once(':').or(line.split_once(' ')).unwrap_or((line, ""));
+        let key = key.trim_matches([' ', '\t', '"', '\'', '+']);
         words.insert(key);
         if matches!(key, "apiVersion" | "kind") {
             words.extend(value.trim_start_matches([' ', '\t', '"', '\'']).split(['/', ' ', '\t', '"', '\'']).next());

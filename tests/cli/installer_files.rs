@@ -200,3 +200,110 @@ fn a_drill_loses_an_installers_node() {
     let run = project.run(&["drill", ".", "--lose", "kind-worker"]);
     assert!(run.status == 1 && run.out.contains("default/web"), "{}", run.out);
 }
+
+/// The files of a first machine and of a worker, and of a second worker that has the label `disk=ssd`.
+fn three_machines(installer: &str) -> [String; 3] {
+    let talos = |role: &str, name: &str, rest: &str| {
+        format!(
+            "version: v1alpha1\nmachine:\n  type: {role}\n  network: {{hostname: {name}}}\n{rest}cluster:\n  id: x\n"
+        )
+    };
+    let agent = |name: &str| format!("server: https://s1:6443\ntoken: x\nnode-name: {name}\n");
+    let kubeadm = |kind: &str, name: &str| {
+        format!("apiVersion: kubeadm.k8s.io/v1beta3\nkind: {kind}Configuration\nnodeRegistration:\n  name: {name}\n")
+    };
+    match installer {
+        "talos" => [
+            talos("controlplane", "c1", ""),
+            talos("worker", "w1", ""),
+            talos("worker", "w2", "  nodeLabels: {disk: ssd}\n"),
+        ],
+        "k3s" => ["node-name: s1\ntls-san: [a]\n".to_owned(), agent("w1"), agent("w2") + "node-label:\n  - disk=ssd\n"],
+        _ => [
+            kubeadm("Init", "c1"),
+            kubeadm("Join", "w1"),
+            kubeadm("Join", "w2") + "  kubeletExtraArgs: {node-labels: disk=ssd}\n",
+        ],
+    }
+}
+
+#[test]
+fn a_machine_whose_file_does_not_parse_may_be_the_one_that_a_pod_needs() {
+    for (installer, right, wrong, verdict) in [
+        ("talos", "cluster:", "cluster", "fail"),
+        ("talos", "cluster:", "\tcluster:", "fail"),
+        ("talos", "cluster:", " cluster:", "unverified"),
+        ("talos", "cluster:", "{% if a %}\ncluster:", "unverified"),
+        ("k3s", "node-label:", "node-label", "fail"),
+        ("k3s", "token:", "token", "fail"),
+        ("k3s", "node-label:", " node-label:", "unverified"),
+        ("kubeadm", "apiVersion:", "apiVersion", "fail"),
+        ("kubeadm", "apiVersion: ", "apiVersion: [", "fail"),
+    ] {
+        let [first, worker, labelled] = three_machines(installer);
+        for broken in ["w2.yaml", "w2/config.yaml"] {
+            let project = Project::new()
+                .file("first.yaml", &first)
+                .file("w1.yaml", &worker)
+                .file(broken, labelled.replace(right, wrong))
+                .file("app.yaml", selecting("disk: ssd"));
+            for paths in [&["."][..], &["first.yaml", "w1.yaml", broken, "app.yaml"]] {
+                let report = project.check_paths(paths);
+                assert!(report.stranded().is_empty(), "{wrong} in {paths:?}");
+                assert!(report.with_status(&["unverified"]).contains(&"Deployment/default/web"), "{wrong}");
+                if paths == ["."] {
+                    assert_eq!(report.verdict(), verdict, "{wrong}");
+                }
+            }
+            assert!(project.run(&["check", "."]).out.contains(&format!("[{broken}:")), "{wrong}");
+        }
+    }
+}
+
+#[test]
+fn a_broken_file_that_only_resembles_a_machines_counts_if_it_is_named() {
+    let project = Project::new()
+        .file("kind.yaml", KIND)
+        .file("app.yaml", selecting("tier: web"))
+        .file("client.yaml", "server: a\ntoken: b\n c: d\n");
+    project.check_paths(&["."]).is_clean();
+    assert_eq!(project.check_paths(&["client.yaml"]).findings(), ["error installer-check:3"]);
+}
+
+#[test]
+fn nodes_that_are_listed_one_by_one_have_a_limit() {
+    let join = "---\napiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration\n";
+    for (head, item) in [
+        (KIND, "- {}\n"),
+        ("apiVersion: k0sctl.k0sproject.io/v1beta1\nkind: Cluster\nspec:\n  hosts:\n", "  - {}\n"),
+        ("clusterName: a\nendpoint: b\nnodes:\n", "- hostname: a\n"),
+        ("", join),
+    ] {
+        let run = Project::new().file("a.yaml", head.to_owned() + &item.repeat(5001)).run(&["check", "a.yaml"]);
+        assert!(run.status == 2 && run.err.contains("limit of 5000 nodes"), "{head}{}", run.err);
+    }
+}
+
+#[test]
+fn settings_that_many_nodes_share_have_a_limit() {
+    let labels = "a=b,".repeat(1000);
+    let k3d = "apiVersion: k3d.io/v1alpha5\nkind: Simple\nagents: 999\n";
+    let nodes = "- hostname: a\n".repeat(1000);
+    for text in [
+        format!("{k3d}options: {{k3s: {{nodeLabels: [{{label: '{labels}', nodeFilters: [all]}}]}}}}"),
+        format!("{KIND}{nodes}kubeadmConfigPatches: ['{labels}']"),
+        format!("clusterName: a\nendpoint: b\nnodes:\n{nodes}worker: {{nodeLabels: {{a: '{labels}'}}}}"),
+    ] {
+        let run = Project::new().file("a.yaml", text).run(&["check", "a.yaml"]);
+        assert!(run.status == 2 && run.err.contains("limit of 500000 words"), "{}", run.err);
+    }
+}
+
+#[test]
+fn a_node_is_matched_to_its_host_by_an_address_in_any_case() {
+    let k0sctl = "apiVersion: k0sctl.k0sproject.io/v1beta1\nkind: Cluster\nspec:\n  hosts:\n  - {role: single, ssh: {address: Big-One}}\n";
+    let listed = object("v1", "Node", "{name: n1}", "status: {addresses: [{type: Hostname, address: Big-One}]}");
+    let project = Project::new().file("k0sctl.yaml", k0sctl).file("nodes.yaml", listed);
+    let out = project.run(&["check", "k0sctl.yaml", "nodes.yaml"]).out;
+    assert!(out.contains(" on 1 node "), "{out}");
+}

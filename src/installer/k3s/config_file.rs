@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
+
 use super::{Distribution, Host, Release, role_name};
 use crate::installer::files::{self, Extent, Format, InstallerFile, text_at};
 use crate::installer::flags::Flags;
@@ -107,6 +109,11 @@ impl Format for ConfigFile {
         let joins = has(&["token", "token-file"]) && text_at(document, &["server"]).is_some_and(is_its_server);
         let is_in_its_place = named_after(path).is_some() && is_a_main_file && known.clone().count() * 2 > keys.len();
         is_flat && (joins || is_in_its_place || (has(&TELLING_KEYS) && (is_named_so || known.count() > 1)))
+    }
+
+    fn may_be_for_a_machine(&self, words: &HashSet<&str>, _: &str) -> bool {
+        let has = |keys: &[&str]| keys.iter().any(|key| words.contains(key));
+        has(&TELLING_KEYS) || has(&["node-name", "node-ip"]) || (has(&["server"]) && has(&["token", "token-file"]))
     }
 
     fn companions(&self, disk: &Disk, file: &InstallerFile) -> Vec<PathBuf> {

@@ -56,10 +56,16 @@ impl Format for K3d {
             agents: if unknown_agents.is_some() { 0 } else { machine::count(top.get("agents"))?.unwrap_or(0) },
             has_all_agents: unknown_agents.is_none(),
         };
+        for key in ["options", "labels"] {
+            machine::limit_shared(top.get(key), counts.servers + counts.agents)?;
+        }
         let mut findings = Vec::new();
         let given = if top.has_faults() { Vec::new() } else { given(sources, top, counts, &mut findings) };
         let name = machine::phrase(sources, top.get("metadata").get("name").or(top.get("name")));
         let name = name.unwrap_or_else(|| Phrase::plain("k3s-default", None));
+
+        let more_flags = mounted(top, "rancher/k3s/config.yaml", "gives k3s more flags");
+        let skipped = mounted(top, ".skip", "turns a part of k3s off");
 
         let mut hosts = Vec::new();
         for (position, given) in given.iter().enumerate() {
@@ -80,8 +86,8 @@ impl Format for K3d {
             for label in &given.labels {
                 flags.push("node-label", label.clone());
             }
-            flags.more = flags.more.or(mounted(top, "rancher/k3s/config.yaml", "gives k3s more flags"));
-            if let Some(why) = mounted(top, ".skip", "turns a part of k3s off") {
+            flags.more = flags.more.or(more_flags.clone());
+            if let Some(why) = skipped.clone() {
                 flags.push("disable", Phrase::new(vec![Err(why)], Vec::new(), false));
             }
             hosts.push(Host { machine, is_server, flags });

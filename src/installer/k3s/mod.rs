@@ -75,10 +75,11 @@ impl Release {
     fn plan(self, installer: Option<&str>, cures: &'static NodeCures, hosts: Vec<Host>) -> (Plan, AddOns) {
         let servers: Vec<_> = hosts.iter().filter(|host| host.is_server).map(|host| host.flags.clone()).collect();
         let add_ons = AddOns::new(self, servers);
+        let has_a_cloud = add_ons.is_on("disable-cloud-controller").is_possible();
         let mut machines = Vec::new();
         for mut host in hosts {
             if !(host.is_server && host.flags.is_on("disable-agent").is_certain()) {
-                self.register(&mut host, &add_ons);
+                self.register(&mut host, &add_ons, has_a_cloud);
                 machines.push(host.machine);
             }
         }
@@ -95,7 +96,7 @@ impl Release {
         (plan, add_ons)
     }
 
-    fn register(self, Host { machine, is_server, flags }: &mut Host, add_ons: &AddOns) {
+    fn register(self, Host { machine, is_server, flags }: &mut Host, add_ons: &AddOns, has_a_cloud: bool) {
         if let Some(name) = flags.last("node-name")
             && !flags.is_on("with-node-id").is_possible()
         {
@@ -107,7 +108,7 @@ impl Release {
         machine.register_terms(&flags.items("node-label"));
         machine.register_taints(&flags.items("node-taint"));
         machine.apply_kubelet_flags(&kubelet_flags(flags));
-        if add_ons.is_on("disable-cloud-controller").is_possible() || flags.has("cloud-provider-name") {
+        if has_a_cloud || flags.has("cloud-provider-name") {
             machine.node.labels.retain(|label| *label.key != *INSTANCE_TYPE || label.span.is_some());
             machine.add_cloud_labels();
         } else if machine.node.labels.iter().all(|label| *label.key != *INSTANCE_TYPE) {
@@ -135,7 +136,7 @@ impl Release {
         let runs_etcd = match self.distribution {
             _ if flags.is_on("disable-etcd").is_certain() || flags.has("datastore-endpoint") => Truth::No,
             Distribution::Rke2 => Truth::Yes,
-            Distribution::K3s if add_ons.is_on("cluster-init").is_certain() || add_ons.servers() > 1 => Truth::Yes,
+            Distribution::K3s if add_ons.servers() > 1 || add_ons.is_on("cluster-init").is_certain() => Truth::Yes,
             Distribution::K3s => {
                 Truth::Maybe(Unknown::new("a lone k3s server runs etcd only if it is told to", None).into())
             }

@@ -11,7 +11,7 @@ use crate::installer::{Context, Plan};
 use crate::kube::{Faults, Field};
 use crate::model::{Change, Finding, NodeCures, Rule, Truth, Versions};
 use crate::source::patch::{self, Lists};
-use crate::source::{Failure, Phrase, Problem, Sources, Unknown, Value, embedded_yaml, mapping};
+use crate::source::{Failure, Phrase, Problem, Sources, Span, Unknown, Value, embedded_yaml, mapping};
 
 const CURES: NodeCures = NodeCures {
     label_home: "a node's `labels`",
@@ -50,6 +50,10 @@ impl Format for Kind {
         let cluster = Field::root(files[0].main(), &faults);
         let default_node = mapping([]);
         let mut nodes: Vec<_> = cluster.get("nodes").items().collect();
+        machine::limit_nodes(nodes.len(), cluster.get("nodes").span().map(Span::start))?;
+        for key in ["kubeadmConfigPatches", "kubeadmConfigPatchesJSON6902", "kubeadmConfigPatchesJson6902"] {
+            machine::limit_shared(cluster.get(key), nodes.len())?;
+        }
         if nodes.is_empty() {
             nodes.push(Field::root(&default_node, &faults));
         }

@@ -5,6 +5,7 @@ mod kind;
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 pub use kind::Kind;
 
 use super::files::{self, Extent, Format, InstallerFile, is_in_group, text_at};
@@ -60,11 +61,15 @@ impl Format for Kubeadm {
     }
 
     fn signs(&self) -> &'static [&'static [&'static str]] {
-        &[&[GROUP]]
+        &[&[GROUP], &[INIT], &[JOIN]]
     }
 
     fn is_its(&self, _: &Path, document: &Value) -> bool {
         is_in_group(document, GROUP) && matches!(text_at(document, &["kind"]), Some(INIT | JOIN | CLUSTER))
+    }
+
+    fn may_be_for_a_machine(&self, words: &HashSet<&str>, _: &str) -> bool {
+        [GROUP, INIT, JOIN].iter().any(|word| words.contains(word))
     }
 
     fn extent(&self, _: &Sources, file: &InstallerFile) -> Extent {
@@ -95,6 +100,7 @@ impl Format for Kubeadm {
         for (file, document) in first_machines.into_iter().chain(all(JOIN)) {
             let faults = Faults::default();
             let settings = Field::root(document, &faults);
+            machine::limit_nodes(machines.len() + 1, settings.get("kind").span())?;
             let joins = settings.get("kind").is(JOIN);
             let role_at =
                 if joins { document.as_map().and_then(|map| map.entry("controlPlane")?.key.span) } else { None };

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use configuration::Configuration;
+use foldhash::HashSet;
 pub use talhelper::Talhelper;
 
 use super::files::{self, Extent, Format, InstallerFile, text_at};
@@ -53,6 +54,14 @@ impl Format for MachineConfig {
 
     fn is_its(&self, _: &Path, document: &Value) -> bool {
         is_whole(document) || is_a_patch(document)
+    }
+
+    fn may_be_for_a_machine(&self, words: &HashSet<&str>, text: &str) -> bool {
+        if words.contains("machine") {
+            words.contains("version") || words.contains("cluster") || configuration::bears_on_a_node(text)
+        } else {
+            words.contains("version") && words.contains("cluster") && text.contains("machine")
+        }
     }
 
     fn extent(&self, _: &Sources, file: &InstallerFile) -> Extent {

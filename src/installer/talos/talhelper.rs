@@ -10,7 +10,7 @@ use crate::installer::machine;
 use crate::installer::{Context, Plan};
 use crate::kube::{Faults, Field};
 use crate::model::Versions;
-use crate::source::{Data, Disk, Failure, Phrase, Problem, Sources, Unknown, Value, embedded_yaml, mapping};
+use crate::source::{Data, Disk, Failure, Phrase, Problem, Sources, Span, Unknown, Value, embedded_yaml, mapping};
 
 pub struct Talhelper;
 
@@ -48,12 +48,23 @@ impl Format for Talhelper {
         let top = Field::root(file.main(), &faults);
         let minor_of = |key| machine::minor_in(&machine::phrase(sources, top.get(key))?);
 
+        // One item may be for several machines, which then have to name themselves.
+        let addresses_of = |node: Field| machine::phrase(sources, node.get("ipAddress")).unwrap_or_default().terms();
+        let count = top.get("nodes").items().map(|node| addresses_of(node).len().max(1)).sum();
+        machine::limit_nodes(count, top.get("nodes").span().map(Span::start))?;
+        for key in ["nodeLabels", "nodeTaints"] {
+            machine::limit_shared(top.get("controlPlane").get(key), count)?;
+            machine::limit_shared(top.get("worker").get(key), count)?;
+            for node in top.get("nodes").items() {
+                machine::limit_shared(node.get(key), addresses_of(node).len())?;
+            }
+        }
+
         let mut nodes = Vec::new();
         for (position, node) in top.get("nodes").items().enumerate() {
             let mut configuration = configuration(sources, file, top, node)?;
             configuration.minor = minor_of("talosVersion");
-            // One item may be for several machines, which then have to name themselves.
-            let addresses = machine::phrase(sources, node.get("ipAddress")).unwrap_or_default().terms();
+            let addresses = addresses_of(node);
             for number in 0..addresses.len().max(1) {
                 let address = addresses.get(number).and_then(|address| address.known().ok());
                 let stand_in = address.map_or(format!("node {}.{}", position + 1, number + 1), str::to_owned);
