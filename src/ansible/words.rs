@@ -26,8 +26,9 @@ struct Gap {
 
 impl Word {
     fn push(&mut self, at: usize, letter: char) {
-        if self.offset_in_line(self.text.len()) != at {
-            self.gaps.push(Gap { before: self.text.len(), left_out: at - self.range.start - self.text.len() });
+        let left_out = at - self.range.start - self.text.len();
+        if left_out != self.gaps.last().map_or(0, |gap| gap.left_out) {
+            self.gaps.push(Gap { before: self.text.len(), left_out });
         }
         self.text.push(letter);
     }

@@ -13,7 +13,10 @@ use simulation::Simulation;
 use crate::check::{Target, Verdict};
 use crate::model::{Finding, Node, Rule, Timing, Workload, WorkloadId};
 use crate::placement::{PlacedCluster, Placement, Status};
-use crate::source::Sources;
+use crate::source::{Sources, parallel};
+
+/// Each thread has to place everything again for itself, which a few losses do not repay.
+const LEAST_LOSSES_OF_A_THREAD: usize = 500;
 
 /// Nodes that are lost together, and what follows.
 pub struct Loss<'a> {
@@ -142,18 +145,23 @@ pub fn verdict(targets: &[Target], losses: &[Loss]) -> Verdict {
 }
 
 pub fn run<'a>(sources: &Sources, target_number: usize, target: &'a Target, choice: &Choice) -> Vec<Loss<'a>> {
-    PlacedCluster::with(&target.cluster, &target.workloads, &target.placements, |placed| {
-        let simulation = Simulation::new(target, placed);
-        let mut losses = Vec::new();
-        for nodes in choice.losses(&target.cluster) {
-            let mut effects = simulation.effects(placed, &nodes);
-            for effect in effects.iter_mut().filter(|effect| effect.after == 0) {
-                effect.is_ignored = target.accepts(sources, &single_point_of_failure(effect.workload));
+    let losses = choice.losses(&target.cluster);
+    let share = losses.len().div_ceil(parallel::thread_count()).max(LEAST_LOSSES_OF_A_THREAD);
+    let play = |losses: &[Vec<usize>]| {
+        PlacedCluster::with(&target.cluster, &target.workloads, &target.placements, |placed| {
+            let simulation = Simulation::new(target, placed);
+            let mut played = Vec::new();
+            for nodes in losses {
+                let mut effects = simulation.effects(placed, nodes);
+                for effect in effects.iter_mut().filter(|effect| effect.after == 0) {
+                    effect.is_ignored = target.accepts(sources, &single_point_of_failure(effect.workload));
+                }
+                played.push(Loss { target, target_number, nodes: nodes.clone(), effects });
             }
-            losses.push(Loss { target, target_number, nodes, effects });
-        }
-        losses
-    })
+            played
+        })
+    };
+    parallel::map(losses.chunks(share).collect(), play).into_iter().flatten().collect()
 }
 
 /// It is never printed: it is only what an ignore is matched against.

@@ -34,6 +34,11 @@ impl Opened {
         self.head.len() == HEAD_BYTES
     }
 
+    /// By git's rule, a zero byte near the start. Text in UTF-16 has those too, and a byte-order mark.
+    pub fn is_binary(&self) -> bool {
+        self.head.iter().take(8000).any(|&byte| byte == 0) && encoding_rs::Encoding::for_bom(&self.head).is_none()
+    }
+
     /// The first bytes, after any byte-order mark of UTF-8.
     pub fn head(&self) -> &[u8] {
         &self.head[byte_order_mark(&self.head).len()..]

@@ -2,6 +2,7 @@
 
 mod reader;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -80,9 +81,9 @@ pub fn add_pods<'a>(
     workloads: &mut [Workload],
 ) -> (UnlistedOwners<'a>, Vec<ExistingPod<'a>>) {
     let mut existing = Vec::new();
-    let nodes: HashMap<&str, usize> =
-        cluster.nodes.iter().enumerate().map(|(position, node)| (&*node.name, position)).collect();
-    let ready = ready_nodes(objects);
+    // Most targets list no running pod, and need neither.
+    let nodes = LazyCell::new(|| HashMap::from_iter(cluster.nodes.iter().map(|node| &*node.name).zip(0..)));
+    let ready = LazyCell::new(|| ready_nodes(objects));
     let mut reader = PodReader::new(objects, plugins, workloads);
     let mut unlisted = UnlistedOwners::default();
     let mut pending = Vec::new();

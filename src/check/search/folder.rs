@@ -76,6 +76,9 @@ impl Folder {
             }
             Err(_) => return Ok(()),
         };
+        if opened.is_binary() && !is_applied_by_kubectl(path) {
+            return Ok(());
+        }
         if reader::is_long_dump(&opened) {
             self.loose.append(reader.dump(opened, part)?);
             return Ok(());
@@ -90,7 +93,7 @@ impl Folder {
             }
             return Ok(());
         }
-        // To decode an image or an archive whole would take most of a search.
+        // To read each log or bundle of scripts whole would take most of a search.
         if opened.is_long()
             && !may_hold_objects(path)
             && !sniff::stands_alone(path, &String::from_utf8_lossy(opened.head()))

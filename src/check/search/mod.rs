@@ -142,7 +142,7 @@ impl<'a> Search<'a> {
             self.kustomizations.iter().flat_map(|(_, outline)| &outline.used).collect();
         let files = self.loose.iter().chain(included).collect();
         let signs = parallel::map(files, |path| {
-            let opened = self.disk.open(path).ok()?;
+            let opened = self.disk.open(path).ok().filter(|opened| !opened.is_binary())?;
             let head = String::from_utf8_lossy(opened.head());
             let leads = is_applied_by_kubectl(path) && may_lead_further(&head);
             Some((path, leads, folder::head_may_list_nodes(&self.disk, path, &head)))
