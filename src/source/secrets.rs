@@ -51,7 +51,11 @@ pub fn without_run_on(text: &str) -> Cow<'_, str> {
 
 /// The host and the path of an address, since a token may stand before or after those.
 pub fn without_credentials(address: &str) -> &str {
-    let address = address.split(['?', '#']).next().unwrap_or(address);
+    let (address, query) = address.split_once(['?', '#']).unwrap_or((address, ""));
+    // Either a password has the `?` or a token has the `@`, so either side may be the secret.
+    if query.contains('@') {
+        return HIDDEN;
+    }
     let address = address.split_once("://").map_or(address, |(_, rest)| rest);
     address.rsplit('@').next().unwrap_or(address)
 }

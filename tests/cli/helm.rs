@@ -492,3 +492,51 @@ fn the_cache_keeps_what_admission_reads_and_no_trigger() {
     report.says("pod-security", "restricted volume type \"nfs\"");
     assert!(cached(&project).contains("ScaledObject") && !cached(&project).contains("hunter22"));
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn helms_error_is_shown_without_the_values_that_it_quotes() {
+    let values = "text: 'dsn: hunter22'\nalert: '{{ $no }} hunter22'\nstar: '*hunter22'\nword: hunter22\n";
+    let cases = [
+        ("{{ range .Values.text }}{{ end }}", "range can't iterate in web/templates/stop.yaml:1:16, at `.Values.text`"),
+        ("{{ tpl .Values.alert . }}", "cannot parse template in web/templates/stop.yaml:1:3, at `tpl .Values.alert .`"),
+        ("a: {{ .Values.star }}", "YAML parse error in web/templates/stop.yaml"),
+        ("{{ include .Values.word . }}", "no template in web/templates/stop.yaml:1:3"),
+        ("{{ .Values.no.such }}", "nil pointer in web/templates/stop.yaml:1:10, at `.Values.no.such`"),
+        (r#"{{ fail (printf "too weak:\n%s, sorry" .Values.word) }}"#, "stop.yaml:1:3): too weak: *** sorry"),
+    ];
+    for (template, words) in cases {
+        let report = check(&chart().file("web/values.yaml", values).file("web/templates/stop.yaml", template), "web");
+        report.says("unverified", words);
+        assert!(!report.0.to_string().contains("hunter22"), "{template}");
+    }
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_parameter_without_a_value_sets_the_empty_string() {
+    let report = check(&application("parameters: [{name: nodeSelector.zone}]"), "app.yaml");
+    assert_eq!(report.workload("Deployment/default/web")["selector"], serde_json::json!({"zone": ""}));
+}
+
+#[test]
+fn an_address_in_the_place_of_a_file_is_not_printed() {
+    let run = run(&chart(), "check --enable-helm web -f https://me:hunter22@example.test/v.yaml?token=hunter22");
+    assert!(run.status == 2 && run.err.contains("not fetched") && !run.err.contains("hunter22"), "{}", run.err);
+}
+
+#[test]
+fn the_cache_keeps_only_the_key_of_a_field_that_is_not_read() {
+    let volume = "spec: {capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], mountOptions: [password=hunter22], \
+        csi: {driver: smb.csi.k8s.io, volumeHandle: hunter22, volumeAttributes: {name: hunter22}}}";
+    let class = "provisioner: a.test/b\nmountOptions: [hunter22]\nparameters: {value: hunter22}";
+    let pod = "hostname: hunter22\nsecurityContext: {windowsOptions: {gmsaCredentialSpec: hunter22}}\n\
+        containers: [{name: a, command: [hunter22], livenessProbe: {grpc: {service: hunter22}}}]\nnodeSelecter: {a: b}";
+    let objects = object("v1", "PersistentVolume", "{name: v}", volume)
+        + &object("storage.k8s.io/v1", "StorageClass", "{name: c}", class)
+        + &object("v1", "Service", "{name: s}", "spec: {externalName: hunter22}")
+        + &deployment("web", 1, pod);
+    let project = with_script("[ $1 = version ] || /bin/cat out.txt").file("out.txt", objects);
+    check(&project, "web --helm-command=bin/helm").says("invalid-object", "did you mean `nodeSelector`");
+    assert!(cached(&project).contains("smb.csi.k8s.io") && !cached(&project).contains("hunter22"));
+}

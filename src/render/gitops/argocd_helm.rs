@@ -41,14 +41,14 @@ impl Follower<'_> {
             all = values::merged(&all, &values::of_text(self.sources, text)?);
         }
         for parameter in options.list("parameters") {
-            let (Some(name), Some(value)) = (parameter.get("name"), parameter.get("value")) else { continue };
-            let value = &with_build_variables(value, application);
+            let Some(name) = parameter.get("name") else { continue };
+            // Argo CD reads `value` into a string, so without one it sets the empty string.
+            let value = match parameter.get("value").filter(|value| !value.is_null()) {
+                Some(value) => with_build_variables(value, application),
+                None => Value::text("", name.span),
+            };
             let is_kept = parameter.is_on("forceString") || value.as_str().is_none();
-            set_value(
-                &mut all,
-                name,
-                if is_kept { value.clone() } else { values::typed(&value.as_key(), value.span) },
-            )?;
+            set_value(&mut all, name, if is_kept { value } else { values::typed(&value.as_key(), value.span) })?;
         }
         for parameter in options.list("fileParameters") {
             let (Some(name), Some(path)) = (parameter.get("name"), parameter.get("path")) else { continue };

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::chart::Chart;
 use super::program::{End, Program};
-use super::{Capabilities, Release, pruning, unknowns};
+use super::{Capabilities, Release, complaint, pruning, unknowns};
 use crate::render::remote::Cache;
 use crate::source::{Text, Unknown, Value, limits};
 
@@ -128,7 +128,8 @@ impl Job {
         Ok(match program.run(arguments, self.values.clone())? {
             End::Printed(text) => Ok(text),
             End::Complained(words) => {
-                Err(refusal(&unknowns::without_secrets(words.replace(&chart, &self.chart.name), &self.secrets)))
+                let words = unknowns::without_secrets(words.replace(&chart, &self.chart.name), &self.secrets);
+                Err(complaint::reason(&words, &self.chart))
             }
             End::PastTheLimit => {
                 let (seconds, size) = (limits::HELM_SECONDS, limits::FILE_BYTES >> 20);
@@ -137,17 +138,4 @@ impl Job {
             }
         })
     }
-}
-
-/// In helm's words, or for `fail` and `required` the chart's.
-fn refusal(complaint: &str) -> Unknown {
-    const LONGEST: usize = 400;
-    let error = complaint.split_once("Error: ").map_or(complaint, |(_, rest)| rest);
-    let words = Vec::from_iter(error.split("Use --debug").next().unwrap_or_default().split_whitespace()).join(" ");
-    let remedy = if words.contains("unknown flag") {
-        "use helm 3.16 or later"
-    } else {
-        "give the values that the install will have"
-    };
-    Unknown::new(format!("helm stops with: {}", String::from_iter(words.chars().take(LONGEST))), None).remedy(remedy)
 }

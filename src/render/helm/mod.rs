@@ -1,6 +1,7 @@
 //! Charts into documents, by the real helm. Nothing here runs unless the command line asks.
 
 mod chart;
+mod complaint;
 mod ignored_keys;
 mod job;
 mod lookups;
@@ -8,6 +9,7 @@ mod markers;
 mod output;
 mod program;
 mod pruning;
+mod read_fields;
 mod render;
 mod trace;
 mod unknowns;
@@ -23,6 +25,7 @@ pub use render::Render;
 
 use super::Rendered;
 use super::remote::{Cache, RemoteChart};
+use crate::source::secrets::without_credentials;
 use crate::source::{Disk, Failure, FileId, Problem, Sources, Span, Unknown, Value, parallel};
 
 /// How to render, for one target's request.
@@ -239,7 +242,9 @@ impl Helm {
             Source::Inline(archive) => return Chart::decode(disk, archive, self, at),
         };
         if !disk.exists(&Path::new(".").join(&path)) {
-            return Err(Failure::new(format!("the chart {} does not exist", path.display())).into());
+            let name = path.to_string_lossy();
+            let name = if name.contains("://") { without_credentials(&name) } else { &name };
+            return Err(Failure::new(format!("the chart {name} does not exist")).into());
         }
         Chart::read(disk, &path, self, at)
     }

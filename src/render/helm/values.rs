@@ -6,7 +6,7 @@ use std::path::Path;
 
 pub use set::{set, split, typed};
 
-use crate::source::{Entry, FileId, Problem, Sources, Text, Value, embedded_yaml, mapping, yaml};
+use crate::source::{Entry, Failure, FileId, Problem, Sources, Text, Value, embedded_yaml, mapping, yaml};
 
 pub type Keys = Vec<Text>;
 
@@ -26,6 +26,9 @@ pub fn merged(earlier: &Value, later: &Value) -> Value {
 }
 
 pub fn of_file(sources: &mut Sources, path: &Path) -> Result<Value, Problem> {
+    if path.to_string_lossy().contains("://") {
+        return Err(Failure::new("values are not fetched from a URL; download the file, and name that").into());
+    }
     let file = sources.read(path)?;
     of_source(sources, file)
 }

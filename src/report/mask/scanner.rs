@@ -10,6 +10,8 @@ use super::nesting::Parent;
 use super::tokens::{self, Key};
 use crate::source::secrets::{is_secret_label, is_secret_name};
 
+const ESCAPED_LINE_BREAK: &str = "\\n";
+
 pub struct Scanner<'a> {
     line: &'a str,
     marks: &'a [Range<usize>],
@@ -137,7 +139,7 @@ impl<'a> Scanner<'a> {
         let rest = self.line[range.end..].trim();
         let is_list_item = self.line[..range.start].contains('-');
         let may_be_a_name =
-            tokens::looks_like_a_name(tokens::word_at(word, 0)) && !word.contains(['=', '@', '"', '\'']);
+            tokens::looks_like_a_name(tokens::word_at(word, 0)) && !word.contains(['=', '@', '"', '\'', '\\']);
         if self.parent.section == Section::Secret || is_list_item || !may_be_a_name {
             return false;
         }
@@ -210,11 +212,30 @@ impl<'a> Scanner<'a> {
             Section::Secret => false,
         };
         let earliest_mark = if parent.section == Section::Secret { entry_start } else { parent.start };
-        if !self.is_broken && (is_safe || self.is_marked(&range, earliest_mark)) {
-            self.show(range, owns_line);
-        } else {
+        if self.is_broken || !(is_safe || self.is_marked(&range, earliest_mark)) {
             self.hide(range);
+        } else if !is_safe && self.line[range.clone()].contains(ESCAPED_LINE_BREAK) {
+            self.mask_escaped_lines(range);
+        } else {
+            self.show(range, owns_line);
         }
+    }
+
+    /// A string of several lines may hold a whole file. Of each line, only a marked scalar or entry is shown.
+    fn mask_escaped_lines(&mut self, string: Range<usize>) {
+        let line = self.line;
+        let mut hidden_from = string.start;
+        for inner in line[string.clone()].split(ESCAPED_LINE_BREAK) {
+            let start = tokens::offset_in(line, inner);
+            let is_inside = |mark: &&Range<usize>| start <= mark.start && mark.end <= start + inner.len();
+            let Some(mark) = self.marks.iter().find(is_inside) else { continue };
+            if !is_secret_name(&line[start..mark.start]) && !line[mark.clone()].contains(['{', '[']) {
+                self.hide(hidden_from..mark.start);
+                self.show(mark.clone(), false);
+                hidden_from = mark.end;
+            }
+        }
+        self.hide(hidden_from..string.end);
     }
 
     /// A mark that starts before `earliest`, or runs past the line, is on a whole collection and does not count.

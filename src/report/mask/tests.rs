@@ -69,6 +69,20 @@ fn a_secret_is_hidden_even_where_the_finding_points() {
 }
 
 #[test]
+fn of_a_string_with_escaped_lines_only_the_marked_part_is_shown() {
+    let values = r#"values: "dsn: a\npassword: b1\nmore: {c: d}\nnodeSelector:\n  disk: sdd\nurl: e\n""#;
+    assert_shown(&[
+        (values, "disk: sdd", "values: ***disk: sdd***"),
+        (values, "sdd", "values: ***sdd***"),
+        (values, "b1", "values: ***"),
+        (values, "password: b1", "values: ***password: ***"),
+        (values, "{c: d}", "values: ***"),
+        (values, &values["values: ".len()..], "values: ***"),
+        (r#"- "key: a\nlabels: b=c\n""#, "b=c", "- ***b=c***"),
+    ]);
+}
+
+#[test]
 fn a_broken_line_shows_its_keys_and_no_value() {
     assert_shown(&[
         ("ansible_ssh_pass hunter2", "", "ansible_ssh_pass ***"),
