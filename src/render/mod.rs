@@ -1,5 +1,6 @@
 //! Documents into documents: what stands between a repository's files and the objects that are applied.
 
+mod budget;
 pub mod chart;
 pub mod gitops;
 pub mod helm;

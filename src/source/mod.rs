@@ -44,6 +44,8 @@ pub mod limits {
     pub const LABELS: usize = 1_000;
     pub const NESTING: usize = 100;
     pub const ALIASED_VALUES: usize = 1_000_000;
+    /// The text that the aliases of one file stand for.
+    pub const ALIASED_BYTES: usize = 32 << 20;
     /// Of all the workloads of a target.
     pub const PODS: usize = 2_000_000;
     pub const REPLICAS: usize = 150_000;
@@ -53,6 +55,12 @@ pub mod limits {
     pub const BUILT_OBJECTS: usize = 100_000;
     /// Of an object into which a patch or a replacement copies, with each byte of a text counted as one.
     pub const COPIED_VALUES: usize = 8 << 20;
+    /// What is filled in by the replacements and vars of one build, or the variables and ApplicationSets of one folder.
+    pub const FILLED_BYTES: usize = 128 << 20;
+    /// In one build: each patch, generator or other entry, times the objects that it is tried on.
+    pub const BUILD_STEPS: usize = 10_000_000;
+    /// In one JSON patch of a kustomization.
+    pub const PATCH_OPERATIONS: usize = 10_000;
     /// Flux's Kustomizations and Argo CD's Applications that one folder leads to.
     pub const APPLICATIONS: usize = 5_000;
     /// With its dependencies, unpacked.

@@ -45,20 +45,27 @@ fn deletes(value: &Value, lists: Lists) -> bool {
 
 /// Applies one operation of a JSON Patch.
 pub fn operate(base: &Value, operation: &Value) -> Value {
-    let (path, from) = (steps(operation, "path"), steps(operation, "from"));
     let mut patched = base.clone();
+    operate_in_place(&mut patched, operation);
+    patched
+}
+
+/// As `operate`, without a copy of each mapping on the path.
+pub fn operate_in_place(value: &mut Value, operation: &Value) {
+    let (path, from) = (steps(operation, "path"), steps(operation, "from"));
     match operation.text_at(&["op"]) {
-        "add" => edit(&mut patched, &path, operation.get("value"), true),
-        "replace" => edit(&mut patched, &path, operation.get("value"), false),
-        "remove" => edit(&mut patched, &path, None, false),
-        "copy" => edit(&mut patched, &path, descendant(base, &from), true),
-        "move" => {
-            edit(&mut patched, &from, None, false);
-            edit(&mut patched, &path, descendant(base, &from), true);
+        "add" => edit(value, &path, operation.get("value"), true),
+        "replace" => edit(value, &path, operation.get("value"), false),
+        "remove" => edit(value, &path, None, false),
+        op @ ("copy" | "move") => {
+            let source = descendant(value, &from).cloned();
+            if op == "move" {
+                edit(value, &from, None, false);
+            }
+            edit(value, &path, source.as_ref(), true);
         }
         _ => {}
     }
-    patched
 }
 
 /// Why Go's library would not apply the operation. Unlike the standard, it lets `replace` add a key.
@@ -125,6 +132,12 @@ fn edit(value: &mut Value, path: &[String], new: Option<&Value>, inserts: bool) 
         }
         return;
     };
+    if !rest.is_empty()
+        && let Some(map) = value.as_map_mut()
+        && map.edit(step, |part| edit(part, rest, new, inserts)).is_some()
+    {
+        return;
+    }
     let old = child(value, step).cloned();
     if value.known().is_err() || (old.is_none() && new.is_none()) {
         return;

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::limits::numbered;
 use crate::support::*;
 
 const URL: &str = "https://git.example.com/shop/deploy.git";
@@ -76,7 +77,7 @@ fn all_that_flux_sends_to_a_cluster_is_one_target() {
 
 #[test]
 fn the_bootstrap_patches_the_kustomizations_beside_it() {
-    let patch = "patches:\n- target: {name: web}\n  patch: '[{op: add, path: /spec/targetNamespace, value: shop}]'";
+    let patch = "patches:\n- target: {name: web}\n  patch: '- {op: add, path: /spec/targetNamespace, value: shop}'";
     let project = repository_with(&kustomization("web", "./apps/web", ""))
         .file("cluster/flux-system/kustomization.yaml", "resources: [sync.yaml]")
         .file("cluster/flux-system/sync.yaml", kustomization("flux-system", "./cluster", patch));
@@ -262,6 +263,45 @@ fn matrices_that_multiply_past_the_limit_are_refused() {
         .fold("{list: {elements: []}}".to_owned(), |inner, _| format!("{{matrix: {{generators: [{row}, {inner}]}}}}"));
     let run = repository_with(&application_set(&format!("[{nested}]"), "", "a", "apps/web")).run(&["check", "cluster"]);
     assert!(run.status == 2 && run.err.contains("limit of 100000 objects"), "{}", run.err);
+}
+
+#[test]
+fn what_a_few_lines_multiply_past_a_limit_is_refused() {
+    let list = |count| format!("{{list: {{elements: [{}]}}}}", numbered(count, "{a: a#}, "));
+    let matrix = format!("[{{matrix: {{generators: [{}, {}]}}}}]", list(71), list(71));
+    let long = "x".repeat(500_000);
+    let sources = format!("destination: {{}}\nsources: [{}]", "{path: many}, ".repeat(101));
+    let cases = [
+        (application_set(&matrix, "", "same", "apps/web"), "limit of 5000 Kustomizations and Applications"),
+        (application_set(&format!("[{}]", list(300)), "", "a", &format!("{long}{{{{a}}}}")), "limit of 128 MiB"),
+        (resource("argoproj.io/v1alpha1", "Application", &sources), "limit of 100000 objects"),
+        (kustomization("a", "many", &format!("postBuild: {{substitute: {{V: '{long}'}}}}")), "limit of 128 MiB"),
+    ];
+    let many = numbered(1000, &object("v1", "ConfigMap", "{name: c#}", "data: {a: ' ${V}'}"));
+    for (cluster, message) in cases {
+        let run = repository_with(&cluster).file("many/a.yaml", &many).run(&["check", "cluster"]);
+        assert!(run.status == 2 && run.err.contains(message), "{message}: {}{}", run.out, run.err);
+    }
+}
+
+#[test]
+fn a_kustomization_waits_for_the_variables_that_a_later_one_installs() {
+    let from = |name: &str| format!("postBuild: {{substituteFrom: [{{kind: ConfigMap, name: {name}}}]}}");
+    let cluster = [("web", from("second")), ("second", from("first")), ("first", String::new())]
+        .map(|(name, more)| kustomization(name, &format!("apps/{name}"), &more));
+    let project = repository_with(&cluster.concat())
+        .file("apps/first/a.yaml", object("v1", "ConfigMap", "{name: first}", "data: {place: north}"))
+        .file("apps/second/a.yaml", object("v1", "ConfigMap", "{name: second}", "data: {zone: '${place}'}"))
+        .file("apps/web/web.yaml", deployment("web", 1, "nodeSelector: {zone: '${zone}'}"));
+    check(&project).says("no-matching-node", "zone=north");
+}
+
+#[test]
+fn a_git_generator_in_a_matrix_matches_anew_for_each_row() {
+    let git = format!("{{git: {{repoURL: '{URL}', directories: [{{path: 'apps/{{{{app}}}}'}}]}}}}");
+    let rows = "{list: {elements: [{app: web, in: a}, {app: api, in: b}, {app: web, in: c}]}}";
+    let set = application_set(&format!("[{{matrix: {{generators: [{rows}, {git}]}}}}]"), "", "{{in}}", "{{path}}");
+    assert_eq!(check(&repository_with(&set)).ids(), ["Deployment/a/web", "Deployment/b/api", "Deployment/c/web"]);
 }
 
 #[test]

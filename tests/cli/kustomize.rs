@@ -99,6 +99,38 @@ fn what_kustomize_refuses_is_one_error_at_its_line() {
 }
 
 #[test]
+fn a_file_that_kustomize_cannot_decode_is_an_error() {
+    let envs = "configMapGenerator: [{name: c, envs: [f]}]";
+    let (patch, json_6902) =
+        ("patches: [{path: f, target: {name: api}}]", "patchesJson6902: [{path: f, target: {name: api}}]");
+    let replacements = "replacements: [{path: f}]";
+    let in_yaml = "[{op: add, path: /a, value: b}]";
+    let inline = |key: &str| format!("{key}: [{{patch: ' {in_yaml}', target: {{name: api}}}}]");
+    let cases: [(&str, &[u8], Option<&str>); 15] = [
+        (envs, b"\xff\xfeA\0=\0b\0", Some("must be UTF-8")),
+        (envs, b"# caf\xe9\nA=b", Some("must be UTF-8")),
+        (envs, b"\xef\xbb\xbfA=b", None),
+        (patch, br#"[{"op": "add", "path": "/a", "value": 1},]"#, Some("must be JSON")),
+        (patch, in_yaml.as_bytes(), Some("must be JSON")),
+        (patch, b"\n[{op: add, path: /a, value: b}]", None),
+        (patch, b"[]", None),
+        (&inline("patches"), b"", Some("must be JSON")),
+        (&inline("patchesJson6902"), b"", None),
+        (json_6902, b"[]", Some("no list of operations")),
+        (json_6902, b"# none", Some("no list of operations")),
+        (json_6902, b"# one\n---\n- {op: add, path: /a, value: b}", None),
+        (replacements, b"", Some("is empty")),
+        (replacements, b"null", Some("is empty")),
+        (replacements, b"# none\n---\n[]", None),
+    ];
+    for (kustomization, content, words) in cases {
+        let report = check(&overlay(kustomization).file("repo/prod/f", content));
+        assert_eq!(report.rules(), [words.map_or("no-matching-node", |_| "invalid-object")], "{kustomization}");
+        report.says(report.rules()[0], words.unwrap_or("zone=north"));
+    }
+}
+
+#[test]
 fn a_plugin_is_not_run_and_leaves_what_it_may_change_unverified() {
     let plugin = object(
         "example.com/v1",
@@ -149,9 +181,19 @@ fn a_value_from_a_secret_or_from_sops_is_unknown() {
 
 #[test]
 fn a_slip_beside_a_secret_does_not_show_it() {
-    for generator in ["literals:\n  - db: hunter2", "files: [db=hunter2.x]", "literals: [hunter2]"] {
-        let run = overlay(&format!("secretGenerator:\n- name: s\n  {generator}")).run(&["check", "repo/prod"]);
-        assert!(run.out.contains("prod/kustomization.yaml:") && !run.out.contains("hunter2"), "{}", run.out);
+    let slips = [
+        "literals:\n  - db: hunter2",
+        "literals: [hunter2]",
+        "files: [db=hunter2.x]",
+        "files: [db=hunter2]",
+        "envs:\n  - db=hunter2",
+        "envs:\n  - db=https://example.test/hunter2",
+    ];
+    for key in ["secretGenerator", "configMapGenerator"] {
+        for slip in slips {
+            let run = overlay(&format!("{key}:\n- name: s\n  {slip}")).run(&["check", "repo/prod"]);
+            assert!(run.out.contains("prod/kustomization.yaml:") && !run.out.contains("hunter2"), "{}", run.out);
+        }
     }
 }
 

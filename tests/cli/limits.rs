@@ -26,6 +26,11 @@ fn input_past_a_limit_is_refused_at_its_line() {
         ("hosts", format!("g:\n  vars: {deep}"), "nesting is over the limit"),
         ("hosts", format!("a0: &a0 x\n{aliases}"), "aliases expand past the limit"),
         ("pod.yaml", format!("{object}a0: &a0 x\n{aliases}"), "aliases expand past the limit"),
+        (
+            "pod.yaml",
+            format!("{object}a: &a {}\nb: [{}]", "x".repeat(100_000), "*a, ".repeat(400)),
+            "aliases expand past the limit of 1000000 values or 32 MiB",
+        ),
         ("pod.yaml", format!("{object}spec: {deep}"), "nesting is over the limit"),
         ("pods.json", long_list(&(deep.clone() + &"]".repeat(5000))), "nesting is over the limit"),
         (
@@ -60,6 +65,53 @@ fn kustomizations_past_the_limit_are_refused() {
         let run = capped(&(0..=depth).fold(Project::new(), file), "check 0");
         assert!(run.status == 2 && run.err.contains("over the limit of 10000 kustomizations, 100 deep"), "{}", run.err);
     }
+}
+
+/// `pattern` for each number below `count`, with that number in the place of `#`.
+pub fn numbered(count: usize, pattern: &str) -> String {
+    (0..count).map(|number| pattern.replace('#', &number.to_string())).collect()
+}
+
+#[test]
+fn a_build_that_multiplies_is_refused() {
+    let long = object("v1", "ConfigMap", "{name: long}", &format!("data: {{a: {}}}", "x".repeat(500_000)));
+    let web = deployment("web", 1, &format!("containers: [{{args: [{}]}}]", "a$(V), ".repeat(300)));
+    let config_maps = numbered(3200, &object("v1", "ConfigMap", "{name: c#}", ""));
+    let var = "vars: [{name: V, objref: {apiVersion: v1, kind: ConfigMap, name: long}, fieldref: {fieldPath: data.a}}]";
+    let replacement = "replacements: [{source: {name: long, fieldPath: data.a}, \
+        targets: [{select: {name: web}, fieldPaths: [spec.template.spec.containers.0.args.*]}]}]";
+    let (patch, operation) = ("patches: [{path: p.yaml, target: {name: web}}]", "- {op: add, path: /a#, value: b}\n");
+    let cases = [
+        (long.clone() + &web, var.to_owned(), String::new(), "what is filled in over the limit of 128 MiB"),
+        (long + &web, replacement.to_owned(), String::new(), "what is filled in over the limit of 128 MiB"),
+        (config_maps.clone(), "patches: [{path: p.yaml}]".to_owned(), config_maps, "limit of 10000000 steps"),
+        (
+            web.clone(),
+            format!("configMapGenerator:\n{}", numbered(3200, "- name: g#\n")),
+            String::new(),
+            "10000000 steps",
+        ),
+        (
+            web,
+            patch.to_owned(),
+            numbered(10_001, operation),
+            "p.yaml:1:1: this patch is over the limit of 10000 operations",
+        ),
+    ];
+    for (objects, fields, patch, message) in cases {
+        let project = Project::new().file("kustomization.yaml", format!("resources: [a.yaml]\n{fields}"));
+        let run = capped(&project.file("a.yaml", objects).file("p.yaml", patch), "check kustomization.yaml");
+        assert!(run.status == 2 && run.err.contains(message), "{message}: {}{}", run.out, run.err);
+    }
+}
+
+#[test]
+fn aliases_of_a_chart_that_multiply_leave_it_unverified() {
+    let dependencies = numbered(300, "- {name: web, alias: a#, repository: 'file://.'}\n");
+    let project =
+        Project::new().file("web/Chart.yaml", format!("name: web\nversion: 1.0.0\ndependencies:\n{dependencies}"));
+    let run = capped(&project, "check --enable-helm web");
+    assert!(run.status == 0 && run.out.contains("its chart is over the limit of 64 MiB"), "{}{}", run.out, run.err);
 }
 
 #[test]

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Follower, Installed, Stop, go_template, incomplete, unread};
+use super::{Follower, Installed, Stop, go_template, incomplete, too_many_applications, unread};
 use crate::kube::Document;
 use crate::render::Rendered;
-use crate::source::{Data, Unknown, Value, limits, merged};
+use crate::render::budget::{Budget, VALUE_BYTES};
+use crate::source::{Data, Failure, Span, Unknown, Value, limits, merged};
 
 /// How a template names its parameters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,16 +32,30 @@ impl Follower<'_> {
             let own = generator.entries().find_map(|entry| entry.value.get("template"));
             let template = own.map_or(template.clone(), |own| merged(template, own));
             let made = installed.rendered.documents.len();
-            let applications = self.generate(generator, syntax).map(|all| {
-                let mut rendered = Rendered::default();
-                for (parameters, number) in all.iter().zip(made + 1..) {
-                    rendered.documents.push(application(set, filled(&template, parameters, syntax), number));
-                }
-                rendered.into()
-            });
+            let applications = self.applications(set, generator, &template, syntax, made);
             installed.add(applications)?;
         }
         Ok(installed)
+    }
+
+    /// Those of one generator, which follow the `made` ones of the generators before it.
+    fn applications(
+        &mut self,
+        set: &Document,
+        generator: &Value,
+        template: &Value,
+        syntax: Syntax,
+        made: usize,
+    ) -> Result<Installed, Stop> {
+        let all = self.generate(generator, syntax)?;
+        if made + all.len() > limits::APPLICATIONS {
+            return Err(too_many_applications(generator.span.map(Span::start)).into());
+        }
+        let mut rendered = Rendered::default();
+        for (parameters, number) in all.iter().zip(made + 1..) {
+            rendered.documents.push(application(set, filled(template, parameters, syntax, &mut self.budget)?, number));
+        }
+        Ok(rendered.into())
     }
 }
 
@@ -60,24 +75,29 @@ pub fn not_generated(reason: &str, at: &Value) -> Unknown {
 }
 
 /// With the parameters filled into each string.
-pub fn filled(template: &Value, parameters: &Value, syntax: Syntax) -> Value {
-    if let Some(text) = template.as_str() {
-        return filled_text(template, text, parameters, syntax);
+pub fn filled(template: &Value, parameters: &Value, syntax: Syntax, budget: &mut Budget) -> Result<Value, Failure> {
+    budget.spend(VALUE_BYTES, template)?;
+    if let Some(text) = template.as_str().filter(|text| text.contains("{{")) {
+        let filled = filled_text(template, text, parameters, syntax);
+        budget.spend(filled.as_str().map_or(0, str::len), template)?;
+        return Ok(filled);
     }
-    let Some(map) = template.as_map() else {
-        return template.map_parts(&mut |part| filled(part, parameters, syntax));
-    };
+    let mut fill = |part| filled(part, parameters, syntax, budget);
+    if let Some(items) = template.as_list() {
+        return Ok(template.with(Data::List(items.iter().map(fill).collect::<Result<_, _>>()?)));
+    }
+    let Some(map) = template.as_map() else { return Ok(template.clone()) };
     let mut entries = Vec::new();
     for entry in map.entries() {
-        let (mut key, value) = (filled(&entry.key, parameters, syntax), filled(&entry.value, parameters, syntax));
+        let (mut key, value) = (fill(&entry.key)?, fill(&entry.value)?);
         if let Err(why) = key.known() {
-            return template.with(Data::Unknown(why));
+            return Ok(template.with(Data::Unknown(why)));
         }
         // The entry is placed where its value is.
         key.span = entry.key.span.filter(|_| value.span == entry.value.span);
         entries.push((key, value));
     }
-    template.with(Data::Map(Arc::new(entries.into_iter().collect())))
+    Ok(template.with(Data::Map(Arc::new(entries.into_iter().collect()))))
 }
 
 fn filled_text(template: &Value, text: &str, parameters: &Value, syntax: Syntax) -> Value {

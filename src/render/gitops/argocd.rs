@@ -37,11 +37,15 @@ impl Follower<'_> {
         let mut installed = Installed::default();
         for source in sources {
             installed.add(self.source(application, source))?;
+            self.need_room(installed.rendered.documents.len(), source)?;
         }
         if let Some(namespace) = spec.get("destination").and_then(|it| it.given("namespace")) {
             installed.rendered.set_default_namespace(namespace);
         }
+        let given = installed.rendered.documents.len();
         installed.rendered.documents = last_of_each(installed.rendered.documents);
+        // Those that a later source replaces have taken as much work.
+        self.count(given - installed.rendered.documents.len(), spec)?;
         Ok(installed)
     }
 

@@ -46,11 +46,16 @@ impl Follower<'_> {
         if ending == "jsonnet" {
             return Err(Unknown::new(format!("{} is Jsonnet, which is not run", path.display()), None).into());
         }
-        Ok(self.manifests(path)?.into())
+        if !self.manifests.contains_key(path) {
+            let Rendered { documents, omissions, .. } = self.read_manifests(path)?;
+            self.manifests.insert(path.to_owned(), (documents, omissions));
+        }
+        let (documents, omissions) = self.manifests[path].clone();
+        Ok(Rendered { documents, omissions, ..Rendered::default() }.into())
     }
 
     /// Argo CD passes over a file that does not look like a manifest.
-    fn manifests(&mut self, path: &Path) -> Result<Rendered, Failure> {
+    fn read_manifests(&mut self, path: &Path) -> Result<Rendered, Failure> {
         let file = self.sources.read(path)?;
         let text = &self.sources[file].text;
         let mut rendered = Rendered::default();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::artifacts::{Subtree, subtree};
 use super::variables::Variables;
-use super::{Destination, FollowedKind, Follower, Installed, Stop, incomplete, need_known, substitution};
+use super::{Destination, FollowedKind, Follower, Installed, Key, Stop, incomplete, key, need_known, substitution};
 use crate::kube::Document;
 use crate::render::Rendered;
 use crate::render::kustomize::{Strictness, in_shape, kustomization_in};
@@ -13,7 +13,7 @@ use crate::source::{Failure, Problem, Span, Unknown, Value, list, mapping, merge
 pub const GROUP: &str = "kustomize.toolkit.fluxcd.io";
 
 /// What an object reads that has not been met yet. The object that lacks least is followed first, by the order of these fields.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Lacks {
     /// A release's source and values may come from any other object, so it goes last.
     is_a_release: bool,
@@ -33,6 +33,22 @@ pub fn destination(kustomization: &Document) -> Destination {
 
 fn substitute_from(spec: &Value) -> &[Value] {
     spec.get("postBuild").map_or(&[], |post_build| post_build.list("substituteFrom"))
+}
+
+/// The keys of all the objects that may change what `document` lacks.
+pub fn awaited(document: &Document, home: &Destination) -> Vec<Key> {
+    let Some(spec) = document.value.get("spec") else { return Vec::new() };
+    let mut keys = Vec::new();
+    for reference in substitute_from(spec).iter().chain(spec.get("sourceRef")) {
+        for namespace in [namespace_in(reference, document), ""] {
+            keys.push(key(home, reference.text_at(&["kind"]), namespace, reference.text_at(&["name"])));
+        }
+    }
+    keys
+}
+
+fn namespace_in<'a>(reference: &'a Value, document: &'a Document) -> &'a str {
+    reference.get("namespace").and_then(Value::as_str).unwrap_or(document.namespace())
 }
 
 impl Follower<'_> {
@@ -55,7 +71,7 @@ impl Follower<'_> {
 
     /// The object that a reference in `document` names, if it has been met.
     pub(super) fn referred(&self, document: &Document, home: &Destination, reference: &Value) -> Option<&Document> {
-        let namespace = reference.get("namespace").and_then(Value::as_str).unwrap_or(document.namespace());
+        let namespace = namespace_in(reference, document);
         self.find(home, reference.text_at(&["kind"]), namespace, reference.text_at(&["name"]))
     }
 
@@ -145,14 +161,14 @@ impl Follower<'_> {
 
     /// `postBuild`, and then `commonMetadata`.
     fn fill_in(
-        &self,
+        &mut self,
         document: &Document,
         home: &Destination,
         spec: &Value,
         rendered: &mut Rendered,
     ) -> Result<(), Failure> {
         if let Some(post_build) = spec.get("postBuild") {
-            let mut variables = Variables::default();
+            let mut variables = Variables::new(self.budget);
             for reference in substitute_from(spec) {
                 // Once it has been applied, a Kustomization may read what it has made.
                 let is_it = |it: &&Document| {
@@ -169,6 +185,7 @@ impl Follower<'_> {
                     substitution::fill_in(self.sources, built, &variables)?;
                 }
             }
+            self.budget = variables.budget();
         }
         for section in ["labels", "annotations"] {
             for pair in spec.at(&["commonMetadata", section]).into_iter().flat_map(Value::entries) {

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::application_set::{Syntax, filled, not_generated};
 use super::{Follower, Stop, need_known};
+use crate::render::budget::VALUE_BYTES;
 use crate::source::{Value, mapping, merged};
 
 impl Follower<'_> {
@@ -34,7 +35,12 @@ impl Follower<'_> {
     fn of_matrix(&mut self, first: &Value, second: &Value, syntax: Syntax) -> Result<Vec<Value>, Stop> {
         let mut all = Vec::new();
         for row in &self.generate(first, syntax)? {
-            all.extend(self.generate(&filled(second, row, syntax), syntax)?.iter().map(|column| merged(column, row)));
+            let generator = filled(second, row, syntax, &mut self.budget)?;
+            for column in self.generate(&generator, syntax)? {
+                let parameters = merged(&column, row);
+                self.budget.spend(parameters.entries().count() * VALUE_BYTES, second)?;
+                all.push(parameters);
+            }
         }
         Ok(all)
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use globset::{GlobBuilder, GlobSet};
 
 use super::application_set::{Syntax, filled, not_generated};
@@ -9,7 +10,35 @@ use super::directory::malformed;
 use super::generators::in_syntax;
 use super::go_template::normalized;
 use super::{Follower, Stop};
-use crate::source::{Problem, Unknown, Value, Walk, list, mapping, merged, yaml};
+use crate::source::{Disk, Problem, Unknown, Value, Walk, list, mapping, merged, yaml};
+
+/// The repository's paths, which are listed once, since a matrix runs its second generator for each row.
+#[derive(Default)]
+pub struct Tree {
+    folders: Option<Listing>,
+    files: Option<Listing>,
+}
+
+struct Listing {
+    /// From the root.
+    paths: Vec<PathBuf>,
+    /// By a generator's patterns, each with whether it excludes.
+    matches: HashMap<Vec<(String, bool)>, Vec<PathBuf>>,
+}
+
+impl Listing {
+    fn of(disk: &Disk, root: &Path, are_folders: bool) -> Self {
+        let walk = Walk { heeds_ignore_files: true, skips_hidden: are_folders, follows_links: false };
+        let is_entered = move |name: &str, is_a_folder: bool| name != ".git" && (is_a_folder || !are_folders);
+        let mut paths = Vec::new();
+        for path in disk.walk(root, walk, is_entered).skip(1).flatten() {
+            if disk.is_folder(&path) == are_folders {
+                paths.push(path.strip_prefix(root).unwrap_or(&path).to_owned());
+            }
+        }
+        Self { paths, matches: HashMap::default() }
+    }
+}
 
 impl Follower<'_> {
     pub(super) fn of_git(&mut self, git: &Value, syntax: Syntax) -> Result<Vec<Value>, Stop> {
@@ -29,7 +58,7 @@ impl Follower<'_> {
         }
         if let Some(values) = git.get("values") {
             for parameters in &mut all {
-                let values = mapping([("values", Some(filled(values, parameters, syntax)))]);
+                let values = mapping([("values", Some(filled(values, parameters, syntax, &mut self.budget)?))]);
                 *parameters = merged(parameters, &in_syntax(&values, syntax));
             }
         }
@@ -37,25 +66,22 @@ impl Follower<'_> {
     }
 
     /// By their paths from the root. An exclusion wins wherever it stands.
-    fn matching(&self, rules: &[Value], are_folders: bool) -> Result<Vec<PathBuf>, Unknown> {
+    fn matching(&mut self, rules: &[Value], are_folders: bool) -> Result<Vec<PathBuf>, Unknown> {
         if rules.is_empty() {
             return Ok(Vec::new());
         }
+        let patterns = Vec::from_iter(rules.iter().map(|it| (it.text_at(&["path"]).to_owned(), it.is_on("exclude"))));
+        let listing = if are_folders { &mut self.tree.folders } else { &mut self.tree.files };
+        let listing =
+            listing.get_or_insert_with(|| Listing::of(&self.sources.disk, &self.repository.real, are_folders));
+        if let Some(found) = listing.matches.get(&patterns) {
+            return Ok(found.clone());
+        }
         let (excluding, including): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.is_on("exclude"));
         let (excluded, included) = (globs(&excluding, are_folders)?, globs(&including, are_folders)?);
-        let (disk, root) = (&self.sources.disk, &self.repository.real);
-        let walk = Walk { heeds_ignore_files: true, skips_hidden: are_folders, follows_links: false };
-        let mut found = Vec::new();
-        for path in disk
-            .walk(root, walk, move |name, is_a_folder| name != ".git" && (is_a_folder || !are_folders))
-            .skip(1)
-            .flatten()
-        {
-            let name = path.strip_prefix(root).unwrap_or(&path);
-            if included.is_match(name) && !excluded.is_match(name) && disk.is_folder(&path) == are_folders {
-                found.push(name.to_owned());
-            }
-        }
+        let found = listing.paths.iter().filter(|path| included.is_match(path) && !excluded.is_match(path));
+        let found = Vec::from_iter(found.cloned());
+        listing.matches.insert(patterns, found.clone());
         Ok(found)
     }
 
@@ -69,6 +95,7 @@ impl Follower<'_> {
         }
         self.followed.files.insert(real);
         let id = self.sources.read(&path)?;
+        self.budget.spend(self.sources[id].text.len(), git)?;
         let documents = match yaml::documents_as(yaml::Dialect::Lenient, self.sources, id) {
             Ok(documents) => documents,
             Err(Problem::Refused(_)) => return Err(unreadable()),

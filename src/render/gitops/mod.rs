@@ -12,22 +12,24 @@ mod git_generator;
 mod go_template;
 mod helm_chart;
 mod helm_release;
+mod queue;
 mod releases;
 mod repository;
 pub mod substitution;
 pub mod variables;
 
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
+use queue::{Queue, Waiting};
 use repository::Repository;
 
 use super::Rendered;
+use super::budget::Budget;
 use super::helm::Stop;
 use super::kustomize::{Boundary, Kustomize, MissingFile, Options};
-use crate::kube::{Document, Unread};
+use crate::kube::{Document, Omissions, Unread};
 use crate::source::{Failure, Problem, Sources, Span, Text, Unknown, Value, limits};
 
 /// The cluster that something is sent to, by its name or its server. None for the one that the first objects are in.
@@ -100,8 +102,11 @@ pub fn follow(
         listed: HashMap::default(),
         followed: Followed::default(),
         seen: HashMap::default(),
-        waiting: VecDeque::new(),
+        waiting: Queue::default(),
         objects: 0,
+        budget: Budget::default(),
+        manifests: HashMap::default(),
+        tree: git_generator::Tree::default(),
     };
     for document in given {
         follower.list(&None, document);
@@ -132,15 +137,12 @@ struct Follower<'a> {
     followed: Followed,
     /// Each Kustomization and Application that has been met, with its depth.
     seen: HashMap<Key, (Value, usize)>,
-    waiting: VecDeque<Waiting>,
+    waiting: Queue,
     objects: usize,
-}
-
-struct Waiting {
-    document: Document,
-    /// The cluster that the object itself is in.
-    home: Destination,
-    depth: usize,
+    budget: Budget,
+    /// What each plain file holds, since many sources may name one folder.
+    manifests: HashMap<PathBuf, (Vec<Document>, Omissions)>,
+    tree: git_generator::Tree,
 }
 
 /// What one Kustomization or Application comes to.
@@ -183,6 +185,11 @@ fn incomplete(reason: &str, spec: &Value) -> Unknown {
     unread(reason, spec, "if it is a patch, name it in its kustomization")
 }
 
+fn too_many_applications(at: Option<Span>) -> Failure {
+    let (most, deepest) = (limits::APPLICATIONS, limits::APPLICATION_DEPTH);
+    Failure::at(at, format!("this is over the limit of {most} Kustomizations and Applications, {deepest} deep"))
+}
+
 fn key(home: &Destination, kind: &str, namespace: &str, name: &str) -> Key {
     (home.clone(), kind.into(), namespace.into(), name.into())
 }
@@ -201,7 +208,7 @@ impl Follower<'_> {
         if matches!(&*document.kind, "ConfigMap" | "Secret" | "HelmChartConfig")
             || document.group() == "source.toolkit.fluxcd.io"
         {
-            self.listed.insert(key(home, &document.kind, document.namespace(), document.name()), document.clone());
+            self.list_as(key(home, &document.kind, document.namespace(), document.name()), document);
         }
         // A generator is found by the names of the artifacts that it makes.
         if &*document.kind == "ArtifactGenerator"
@@ -209,9 +216,14 @@ impl Follower<'_> {
         {
             for artifact in spec.list("artifacts") {
                 let key = key(home, "ExternalArtifact", document.namespace(), artifact.text_at(&["name"]));
-                self.listed.insert(key, document.clone());
+                self.list_as(key, document);
             }
         }
+    }
+
+    fn list_as(&mut self, key: Key, document: &Document) {
+        self.waiting.wake(&key);
+        self.listed.insert(key, document.clone());
     }
 
     /// An object that names no namespace gets that of whoever applies it, which may be any.
@@ -247,23 +259,19 @@ impl Follower<'_> {
             return Ok(());
         }
         self.seen.insert(key, (document.value.clone(), depth));
-        let (most, deepest) = (limits::APPLICATIONS, limits::APPLICATION_DEPTH);
-        if self.seen.len() > most || depth > deepest {
-            return Err(Failure::at(
-                name_at,
-                format!("this is over the limit of {most} Kustomizations and Applications, {deepest} deep"),
-            ));
+        if self.seen.len() > limits::APPLICATIONS || depth > limits::APPLICATION_DEPTH {
+            return Err(too_many_applications(name_at));
         }
-        self.waiting.push_back(Waiting { document, home: home.clone(), depth });
+        self.waiting.push(Waiting { document, home: home.clone(), depth });
         Ok(())
     }
 
     /// What a Kustomization reads may be installed by another, whatever their order in the files.
     fn take_next(&mut self) -> Option<Waiting> {
-        let lacks = |waiting: &Waiting| self.lacks(&waiting.document, &waiting.home);
-        let ready = self.waiting.iter().position(|waiting| lacks(waiting) == flux::Lacks::default());
-        let position = ready.or_else(|| (0..self.waiting.len()).min_by_key(|&at| lacks(&self.waiting[at])))?;
-        self.waiting.remove(position)
+        let mut queue = std::mem::take(&mut self.waiting);
+        let next = queue.take(|waiting| self.lacks(&waiting.document, &waiting.home));
+        self.waiting = queue;
+        next
     }
 
     fn follow(&mut self, Waiting { mut document, home, depth }: Waiting) -> Result<(), Failure> {
@@ -314,8 +322,14 @@ impl Follower<'_> {
 
     /// Objects and generated parameters count towards one limit.
     fn count(&mut self, objects: usize, cause: &Value) -> Result<(), Failure> {
+        self.need_room(objects, cause)?;
         self.objects += objects;
-        if self.objects <= limits::BUILT_OBJECTS {
+        Ok(())
+    }
+
+    /// For objects that will be counted once they are all there.
+    fn need_room(&self, objects: usize, cause: &Value) -> Result<(), Failure> {
+        if self.objects + objects <= limits::BUILT_OBJECTS {
             return Ok(());
         }
         Err(Failure::at(

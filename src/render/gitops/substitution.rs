@@ -82,6 +82,7 @@ impl Filler<'_> {
             let message = format!("variables take this over the limit of {} MiB", limits::COPIED_VALUES >> 20);
             return Err(Failure::at(value.span.map(Span::start), message));
         }
+        self.variables.count_filled(text.len().saturating_sub(written.len()), value)?;
         // The line to change is the variable's, if that is all of the value.
         let is_one_variable = written.starts_with("${") && written.find('}') == Some(written.len() - 1);
         let filled = Value {

@@ -1,20 +1,40 @@
 //! The variables of a Kustomization's `postBuild`.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use crate::kube::Document;
-use crate::source::{Data, Span, Text, Unknown, Value};
+use crate::render::budget::Budget;
+use crate::source::{Data, Failure, Span, Text, Unknown, Value};
 
 #[derive(Default)]
 pub struct Variables {
     known: HashMap<Text, Value>,
     /// Why any other may have a value too.
     others: Option<Arc<Unknown>>,
+    /// Has what these have filled in.
+    budget: Cell<Budget>,
 }
 
 impl Variables {
+    /// With none yet, and with what others have spent of the budget.
+    pub fn new(budget: Budget) -> Self {
+        Self { budget: Cell::new(budget), ..Self::default() }
+    }
+
+    pub fn budget(&self) -> Budget {
+        self.budget.get()
+    }
+
+    pub fn count_filled(&self, bytes: usize, place: &Value) -> Result<(), Failure> {
+        let mut budget = self.budget();
+        budget.spend(bytes, place)?;
+        self.budget.set(budget);
+        Ok(())
+    }
+
     /// An entry of `substituteFrom`, and its object if that is in the files. A later one wins.
     pub fn add_holder(&mut self, reference: &Value, holder: Option<&Document>) {
         let title = format!(

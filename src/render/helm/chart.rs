@@ -1,6 +1,6 @@
 //! A chart's files and those of its dependencies, held in memory. helm is given a copy, which has no links.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
@@ -209,7 +209,6 @@ impl<'a> Loader<'a> {
     /// Takes in a chart at `place`, and then its dependencies. It has one list of `keys` to its values for each alias.
     fn add(&mut self, mut files: Files, place: &Path, keys: &[Vec<String>]) -> Result<(), Stop> {
         let is_too_deep = keys[0].len() > DEEPEST_DEPENDENCY;
-        self.spend(512 * keys.len() as u64)?;
         let Some(metadata) = parsed(&files, "Chart.yaml").filter(|_| !is_too_deep) else {
             let fault = if is_too_deep { "depends on itself" } else { "has no Chart.yaml that can be read" };
             return Err(self.unread(format!("its chart {fault}"), "mend the chart"));
@@ -226,6 +225,9 @@ impl<'a> Loader<'a> {
             let Some(metadata) = parsed(&files, "Chart.yaml") else { continue };
             let mut inner_keys = Vec::new();
             for alias in aliases(&metadata, dependencies) {
+                // Aliases multiply with each level, so they are counted before they are made.
+                let bytes_above: usize = keys.iter().flatten().map(String::len).sum();
+                self.spend((bytes_above + keys.len() * (512 + alias.len())) as u64)?;
                 inner_keys.extend(keys.iter().map(|keys| [&keys[..], &[alias.to_owned()]].concat()));
             }
             // A chart's name is its author's text, and so no name for a folder.
@@ -251,7 +253,7 @@ impl<'a> Loader<'a> {
         let mut inner = Vec::from_iter(by_place.into_values());
         let present = Vec::from_iter(inner.iter().filter_map(|files| parsed(files, "Chart.yaml")));
         let lock = parsed(files, "Chart.lock").unwrap_or_else(values::none);
-        let (mut sought, mut first_lack) = (Vec::new(), None);
+        let (mut sought, mut first_lack) = (BTreeSet::new(), None);
         for (position, dependency) in dependencies.iter().enumerate() {
             let is_it = |other: &Value| other.text_at(&["name"]) == dependency.text_at(&["name"]);
             let locked = lock.list("dependencies").get(position).filter(|it| is_it(it)).unwrap_or(dependency);
@@ -268,7 +270,7 @@ impl<'a> Loader<'a> {
                 Ok(found) => inner.push(found),
                 Err(stop) => _ = first_lack.get_or_insert(stop),
             }
-            sought.push(remote);
+            sought.insert(remote);
         }
         first_lack.map_or(Ok(inner), Err)
     }

@@ -50,6 +50,7 @@ impl<'a> Builder<'a> {
         generators::of_kustomization(&mut self.loader, folder, kustomization, gathered)?;
         for entry in kustomization.list("generators") {
             let plugins = self.plugins(folder, entry)?;
+            gathered.count_steps(&plugins.values(), gathered.resources.len() + plugins.resources.len())?;
             built_in::generate(&mut self.loader, folder, entry, &plugins, gathered)?;
         }
         for entry in kustomization.list("components") {
@@ -58,8 +59,10 @@ impl<'a> Builder<'a> {
         transformers::of_kustomization(&mut self.loader, folder, kustomization, gathered)?;
         for entry in kustomization.list("transformers") {
             let plugins = self.plugins(folder, entry)?;
+            gathered.count_passes(&plugins.values())?;
             built_in::transform(&mut self.loader, folder, entry, &plugins, gathered)?;
         }
+        gathered.count_passes(kustomization.list("vars"))?;
         vars::declare(kustomization.list("vars"), gathered)?;
         self.open.pop();
         Ok(())

@@ -4,6 +4,7 @@ use super::fields::FieldSpec;
 use super::file::{FIELD_SPECS, GENERATOR_OPTIONS, IMAGE, REPLACEMENT, REPLICA, SELECTOR, Shape, Strictness};
 use super::gathered::Gathered;
 use super::loader::{Folder, Loader};
+use super::patches::Listed;
 use super::transformers::{self, End, NamespaceOptions, Subjects};
 use super::{BUILD_FIRST, charts, generators, images, patches, replacements};
 use crate::kube::Unread;
@@ -108,8 +109,10 @@ fn apply(loader: &mut Loader, folder: &Folder, mut settings: Value, gathered: &m
     }
     let fields = FieldSpec::read_all(settings.list("fieldSpecs"));
     match settings.text_at(&["kind"]) {
-        "PatchTransformer" | "PatchJson6902Transformer" => patches::apply(loader, folder, &settings, gathered)?,
+        "PatchTransformer" => patches::apply(loader, folder, &settings, Listed::InPatches, gathered)?,
+        "PatchJson6902Transformer" => patches::apply(loader, folder, &settings, Listed::InJson6902, gathered)?,
         "PatchStrategicMergeTransformer" => {
+            gathered.count_passes(settings.list("paths"))?;
             for entry in settings.list("paths").iter().chain(settings.given("patches")) {
                 patches::apply_merges(loader, folder, entry, gathered)?;
             }

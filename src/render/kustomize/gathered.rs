@@ -10,8 +10,9 @@ use super::resource::Resource;
 use crate::kube::Object;
 use crate::model::Finding;
 use crate::render::Pin;
+use crate::render::budget::Budget;
 use crate::render::helm::Render;
-use crate::source::{Refusal, Unknown, Value};
+use crate::source::{Failure, Refusal, Span, Unknown, Value, limits};
 
 #[derive(Clone, Default)]
 pub struct Gathered {
@@ -28,6 +29,9 @@ pub struct Gathered {
     pub warnings: Vec<Finding>,
     /// How many kustomizations went into it.
     pub kustomizations: usize,
+    /// The work that went into it, against `limits::BUILD_STEPS`.
+    pub steps: usize,
+    pub budget: Budget,
 }
 
 impl Gathered {
@@ -42,6 +46,27 @@ impl Gathered {
         self.renders.extend_from_slice(&base.renders);
         self.warnings.extend_from_slice(&base.warnings);
         self.kustomizations += base.kustomizations;
+        self.steps += base.steps;
+        self.budget.add(base.budget);
+    }
+
+    pub fn values(&self) -> Vec<Value> {
+        self.resources.iter().map(|resource| resource.value.clone()).collect()
+    }
+
+    /// Counts entries that are each about to be tried on every object.
+    pub fn count_passes(&mut self, entries: &[Value]) -> Result<(), Failure> {
+        self.count_steps(entries, self.resources.len())
+    }
+
+    pub fn count_steps(&mut self, entries: &[Value], objects: usize) -> Result<(), Failure> {
+        let Some(first) = entries.first() else { return Ok(()) };
+        self.steps = self.steps.saturating_add(entries.len().saturating_mul(objects));
+        if self.steps <= limits::BUILD_STEPS {
+            return Ok(());
+        }
+        let message = format!("this takes the build over the limit of {} steps", limits::BUILD_STEPS);
+        Err(Failure::at(first.span.map(Span::start), message))
     }
 
     /// For something that names an object which is not there. That is no fault if a part that is not rendered may give it.

@@ -24,7 +24,9 @@ pub fn of_kustomization(
     gathered: &mut Gathered,
 ) -> Result<(), Problem> {
     for (key, kind) in [("configMapGenerator", "ConfigMap"), ("secretGenerator", "Secret")] {
-        for entry in kustomization.list(key) {
+        let entries = kustomization.list(key);
+        gathered.count_steps(entries, gathered.resources.len() + entries.len())?;
+        for entry in entries {
             generate(loader, folder, kind, entry, kustomization.get("generatorOptions"), gathered)?;
         }
     }
@@ -103,7 +105,7 @@ fn pairs(
     let mut pairs = Vec::new();
     for path in entry.list("envs").iter().chain(entry.given("env")) {
         if let Some(file) = find(loader, is_a_secret, folder, path, path.as_str().unwrap_or_default(), gathered)? {
-            pairs.extend(of_env_file(loader, &file)?);
+            pairs.extend(of_env_file(loader, &file, path)?);
         }
     }
     for literal in entry.list("literals") {
@@ -147,8 +149,11 @@ fn find(
     Ok(None)
 }
 
-fn of_env_file(loader: &mut Loader, file: &Found) -> Result<Vec<Pair>, Problem> {
+fn of_env_file(loader: &mut Loader, file: &Found, entry: &Value) -> Result<Vec<Pair>, Problem> {
     let id = loader.sources.read_once(&file.shown)?;
+    if loader.sources[id].has_undecodable_bytes || loader.sources[id].encoding != encoding_rs::UTF_8 {
+        return Err(entry.refusal("this file must be UTF-8, even in a comment").help("save it as UTF-8").into());
+    }
     let text = &loader.sources[id].text;
     let mut pairs = Vec::new();
     for line in text.lines().map(str::trim_start).filter(|line| !line.starts_with(['#', '=']) && !line.is_empty()) {

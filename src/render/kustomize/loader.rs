@@ -49,6 +49,11 @@ pub fn is_remote(name: &str) -> bool {
         || name.split('/').next().is_some_and(|host| host.ends_with(".com") || host.ends_with(".org"))
 }
 
+/// `key=value`, which may be a generator's literal in the wrong list.
+fn is_like_a_literal(entry: &str) -> bool {
+    entry.split_once('=').is_some_and(|(key, _)| !key.contains(['/', ':', '?']))
+}
+
 pub fn add_remote(gathered: &mut Gathered, entry: &Value) {
     let address = entry.as_str().unwrap_or_default();
     gathered.pins.push(Pin { address: address.to_owned(), tag: None });
@@ -77,19 +82,7 @@ impl Loader<'_> {
             return Ok(None);
         }
         if !disk.is_file(&shown) {
-            let is_named_like_a_file = shown.file_name().is_some_and(|name| name.to_string_lossy().contains('.'));
-            if is_remote(name) {
-                add_remote(gathered, entry);
-            } else if self.options.missing_file == MissingFile::MayBeGenerated && is_named_like_a_file {
-                let why = Unknown::new("it does not exist, and kustomize would stop at that", entry.span);
-                let why = why.remedy("if a script writes it, run that first; otherwise mend the kustomization");
-                gathered.unread.push(Unread::File.object(&shown.display().to_string(), why));
-            } else {
-                return Err(entry.refusal(format!(
-                    "there is no file `{}`, and no such folder with a kustomization",
-                    Value::text(name, None).shown()
-                )));
-            }
+            self.note_missing(&shown, entry, name, gathered)?;
             return Ok(None);
         }
         let real = disk.real_path(&shown).unwrap_or_default();
@@ -108,6 +101,32 @@ impl Loader<'_> {
             }
         }
         Ok(Some(Found { shown }))
+    }
+
+    /// Refuses a file that is not there, or else adds a stand-in for it.
+    fn note_missing(&self, path: &Path, entry: &Value, name: &str, gathered: &mut Gathered) -> Result<(), Refusal> {
+        if is_remote(name) && !is_like_a_literal(name) {
+            add_remote(gathered, entry);
+            return Ok(());
+        }
+        let may_be_secret = is_like_a_literal(entry.as_str().unwrap_or_default());
+        let is_named_like_a_file = path.file_name().is_some_and(|name| name.to_string_lossy().contains('.'));
+        if self.options.missing_file == MissingFile::IsAnError || !is_named_like_a_file {
+            if may_be_secret {
+                let refusal = entry.refusal_at_start("there is no such file");
+                return Err(refusal.help("mend the path, or if this is a key with its value, put it under `literals`"));
+            }
+            let name = Value::text(name, None).shown();
+            return Err(entry.refusal(format!("there is no file `{name}`, and no such folder with a kustomization")));
+        }
+        let (title, at) = match entry.span {
+            Some(span) if may_be_secret => (format!("named at {}", self.sources.address(span)), Some(span.start())),
+            _ => (path.display().to_string(), entry.span),
+        };
+        let why = Unknown::new("it does not exist, and kustomize would stop at that", at);
+        let why = why.remedy("if a script writes it, run that first; otherwise mend the kustomization");
+        gathered.unread.push(Unread::File.object(&title, why));
+        Ok(())
     }
 
     /// The objects of a file of resources.

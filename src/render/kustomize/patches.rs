@@ -1,5 +1,7 @@
 //! Both kinds of patch, and the objects that each reaches.
 
+use serde::de::IgnoredAny;
+
 use super::gathered::Gathered;
 use super::loader::{Folder, Loader, objects_among};
 use super::merge::merge;
@@ -8,17 +10,29 @@ use super::resource::{Id, Resource};
 use super::scalars;
 use super::selector::Selector;
 use crate::source::yaml::Dialect;
-use crate::source::{Failure, Problem, Refusal, Sources, Value, embedded_yaml, limits, mapping, patch};
+use crate::source::{Failure, Problem, Refusal, Sources, Span, Value, embedded_yaml, limits, mapping, patch};
 
 enum Patch {
     Merges(Vec<Value>),
     Operations(Value),
 }
 
-/// An entry of `patches`, or of `patchesJson6902`.
-pub fn apply(loader: &mut Loader, folder: &Folder, entry: &Value, gathered: &mut Gathered) -> Result<(), Problem> {
+/// The list of a kustomization that a patch is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Listed {
+    InPatches,
+    InJson6902,
+}
+
+pub fn apply(
+    loader: &mut Loader,
+    folder: &Folder,
+    entry: &Value,
+    listed: Listed,
+    gathered: &mut Gathered,
+) -> Result<(), Problem> {
     let target = entry.get("target").map(Selector::read).transpose()?;
-    let Some(patch) = read(loader, folder, entry, gathered)? else {
+    let Some(patch) = read(loader, folder, entry, listed, gathered)? else {
         gathered.mark_unverified(entry, "a patch that is not read", |it| {
             target.as_ref().is_none_or(|target| target.targets(it))
         });
@@ -28,12 +42,21 @@ pub fn apply(loader: &mut Loader, folder: &Folder, entry: &Value, gathered: &mut
     match (patch, target) {
         (Patch::Operations(_), None) => Err(entry.refusal_at_start("a JSON patch needs a `target`").into()),
         (Patch::Operations(operations), Some(target)) => {
-            for resource in gathered.resources.iter_mut().filter(|resource| target.targets(resource)) {
-                operate(resource, &operations)?;
+            let all = operations.as_list().unwrap_or_default();
+            if all.len() > limits::PATCH_OPERATIONS {
+                let message = format!("this patch is over the limit of {} operations", limits::PATCH_OPERATIONS);
+                return Err(Failure::at(operations.span.map(Span::start), message).into());
+            }
+            let resources = gathered.resources.iter().enumerate();
+            let reached: Vec<_> = resources.filter(|(_, it)| target.targets(it)).map(|(at, _)| at).collect();
+            gathered.count_steps(all, reached.len())?;
+            for position in reached {
+                operate(&mut gathered.resources[position], all)?;
             }
             Ok(())
         }
         (Patch::Merges(patches), None) => {
+            count_further_documents(&patches, gathered)?;
             for patch in &patches {
                 merge_into_its_object(sources, patch, entry.get("options"), gathered)?;
             }
@@ -72,10 +95,16 @@ pub fn apply_merges(
             objects_among(loader.documents(file, Dialect::Kustomize)?)?
         }
     };
+    count_further_documents(&patches, gathered)?;
     for patch in &patches {
         merge_into_its_object(loader.sources, &with_metadata_as_strings(loader.sources, patch), None, gathered)?;
     }
     Ok(())
+}
+
+/// The first has been counted as its entry.
+fn count_further_documents(patches: &[Value], gathered: &mut Gathered) -> Result<(), Failure> {
+    gathered.count_passes(patches.get(1..).unwrap_or_default())
 }
 
 /// None if it cannot be read here.
@@ -83,6 +112,7 @@ fn read(
     loader: &mut Loader,
     folder: &Folder,
     entry: &Value,
+    listed: Listed,
     gathered: &mut Gathered,
 ) -> Result<Option<Patch>, Problem> {
     let file = match (entry.given("patch"), entry.given("path")) {
@@ -99,21 +129,37 @@ fn read(
         (None, text) => text.map_or(Ok(Vec::new()), |text| embedded_yaml::documents_as(dialect, loader.sources, text)),
     };
     let documents = parse(Dialect::Kustomize)?;
-    if documents.first().is_some_and(|first| first.as_list().is_some()) {
+    let operations = documents.first().filter(|first| first.as_list().is_some());
+    if listed == Listed::InJson6902 && !operations.is_some_and(Value::is_truthy) {
+        let refusal = entry.refusal_at_start("this patch has no list of operations");
+        return Err(refusal.help("remove it, or list it under `patches`").into());
+    }
+    if let Some(operations) = operations {
+        // kustomize takes a text whose very first byte is `[` for JSON. It trims only an inline one of `patches`.
+        let text = match file.map(|file| &loader.sources[file]) {
+            Some(file) if file.mark.is_empty() => &file.text,
+            Some(_) => "",
+            None if listed == Listed::InPatches => entry.text_at(&["patch"]).trim(),
+            None => entry.text_at(&["patch"]),
+        };
+        if text.starts_with('[') && serde_json::from_str::<IgnoredAny>(text).is_err() {
+            let refusal = operations.refusal_at_start("a patch that starts with `[` must be JSON, and this is not");
+            return Err(refusal.help("quote each string, and remove comments and any comma before a bracket").into());
+        }
         // Operations go through the older go-yaml, in which a bare `yes` is a boolean.
         return Ok(parse(Dialect::Lenient)?.into_iter().next().map(Patch::Operations));
     }
     Ok(Some(Patch::Merges(objects_among(documents)?)))
 }
 
-fn operate(resource: &mut Resource, operations: &Value) -> Result<(), Problem> {
+fn operate(resource: &mut Resource, operations: &[Value]) -> Result<(), Problem> {
     resource.remember_id();
     resource.shared_pairs.clear();
     // kustomize has just noted the id among the annotations, so an operation finds those there.
     if resource.value.at(&["metadata", "annotations"]).is_none_or(Value::is_null) {
         resource.value.set(&["metadata", "annotations"], mapping([]));
     }
-    for operation in operations.as_list().unwrap_or_default() {
+    for operation in operations {
         if let Some(objection) = patch::objection(&resource.value, operation) {
             // What has not been applied may be what the operation needs.
             if resource.unverified.is_some() {
@@ -125,7 +171,7 @@ fn operate(resource: &mut Resource, operations: &Value) -> Result<(), Problem> {
                 .refusal(format!("this operation cannot be applied to the {}: {objection}", resource.id()));
             return Err(refusal.help("add each level that is missing first, and write a `/` in a key as `~1`").into());
         }
-        resource.value = patch::operate(&resource.value, operation);
+        patch::operate_in_place(&mut resource.value, operation);
         if operation.get("from").is_some() {
             keep_within_limits(&resource.value, operation)?;
         }

@@ -7,6 +7,7 @@ use super::loader::{Folder, Loader};
 use super::resource::{Id, Resource};
 use super::selector::Selector;
 use super::{BUILD_FIRST, field_path, patches, scalars};
+use crate::render::budget::Budget;
 use crate::source::{Data, FileKind, Problem, Refusal, SourceFile, Sources, Span, Unknown, Value, yaml, yaml_scalar};
 
 const DEFAULT_PATH: &str = "metadata.name";
@@ -17,13 +18,17 @@ pub fn apply(loader: &mut Loader, folder: &Folder, entry: &Value, gathered: &mut
         gathered.mark_unverified(entry, "a replacement that is not read", |_| true);
         return Ok(());
     };
-    for replacement in loader.settings(&file)?.iter().flat_map(Value::items_or_itself) {
+    let Some(replacements) = loader.settings(&file)?.filter(|it| !it.is_null()) else {
+        return Err(path.refusal("this file of replacements is empty").help("remove the entry").into());
+    };
+    for replacement in replacements.items_or_itself() {
         replace(loader.sources, &REPLACEMENT.apply(replacement, "a replacement", Strictness::Lenient)?, gathered)?;
     }
     Ok(())
 }
 
 fn replace(sources: &Sources, replacement: &Value, gathered: &mut Gathered) -> Result<(), Problem> {
+    gathered.count_passes(replacement.list("targets"))?;
     let new = match (replacement.get("sourceValue"), replacement.get("source"), replacement.get("targets")) {
         (Some(value), None, Some(_)) => value.clone(),
         (None, Some(source), Some(_)) => value_of(sources, source, gathered)?,
@@ -37,7 +42,7 @@ fn replace(sources: &Sources, replacement: &Value, gathered: &mut Gathered) -> R
         let paths = if target.list("fieldPaths").is_empty() { &by_default } else { target.list("fieldPaths") };
         for resource in gathered.resources.iter_mut().filter(is_chosen) {
             for path in paths {
-                copy_into(sources, resource, path, &new, target.get("options"))?;
+                copy_into(sources, resource, path, &new, target.get("options"), &mut gathered.budget)?;
             }
         }
     }
@@ -98,11 +103,15 @@ fn copy_into(
     path: &Value,
     new: &Value,
     options: Option<&Value>,
+    budget: &mut Budget,
 ) -> Result<(), Problem> {
     let creates = options.is_some_and(|options| options.is_on("create"));
     let steps = field_path::steps(path.as_str().unwrap_or_default());
     let mut fault = None;
     let count = field_path::each(&mut resource.value, &steps, creates, &mut |place, rest| {
+        if !budget.take(new.as_str().map_or(0, str::len)) {
+            return;
+        }
         let outcome = match rest {
             [] => Ok(replaced(sources, place, new, part(options))),
             _ => replaced_inside(sources, place, rest, new, creates),
@@ -112,6 +121,7 @@ fn copy_into(
             Err(why) => fault = Some(why),
         }
     });
+    budget.check(path)?;
     resource.spread_changes();
     patches::keep_within_limits(&resource.value, path)?;
     match fault.or((count == 0 && !creates).then_some("has no such field; to add it, write `options: {create: true}`"))

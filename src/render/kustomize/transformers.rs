@@ -3,6 +3,7 @@
 use super::fields::{FieldSpec, Table};
 use super::gathered::Gathered;
 use super::loader::{Folder, Loader};
+use super::patches::Listed;
 use super::resource::{Id, Resource};
 use super::{images, patches, replacements, scalars};
 use crate::source::{Data, Problem, Refusal, Sources, Value};
@@ -35,11 +36,14 @@ pub fn of_kustomization(
     kustomization: &Value,
     gathered: &mut Gathered,
 ) -> Result<(), Problem> {
+    for key in ["patchesStrategicMerge", "patches", "patchesJson6902", "labels", "replicas", "images", "imageTags"] {
+        gathered.count_passes(kustomization.list(key))?;
+    }
     for entry in kustomization.list("patchesStrategicMerge") {
         patches::apply_merges(loader, folder, entry, gathered)?;
     }
     for entry in kustomization.list("patches") {
-        patches::apply(loader, folder, entry, gathered)?;
+        patches::apply(loader, folder, entry, Listed::InPatches, gathered)?;
     }
     if let Some(namespace) = kustomization.given("namespace") {
         set_namespace(namespace, NamespaceOptions::default(), &gathered.tables.get(Table::Namespace), gathered)?;
@@ -58,7 +62,7 @@ pub fn of_kustomization(
         add_pairs(kustomization.given(key), &gathered.tables.get(table), gathered);
     }
     for entry in kustomization.list("patchesJson6902") {
-        patches::apply(loader, folder, entry, gathered)?;
+        patches::apply(loader, folder, entry, Listed::InJson6902, gathered)?;
     }
     for entry in kustomization.list("replicas") {
         set_replicas(loader.sources, entry, &gathered.tables.get(Table::Replicas), gathered)?;

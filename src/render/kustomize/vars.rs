@@ -1,6 +1,6 @@
 //! A kustomization's `vars`, which are filled in at the end of a build.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use foldhash::HashMap;
 use regex_lite::{Captures, Regex};
@@ -9,6 +9,7 @@ use super::fields::Table;
 use super::gathered::Gathered;
 use super::resource::{Id, Resource};
 use super::{BUILD_FIRST, field_path, patches};
+use crate::render::budget::Budget;
 use crate::source::{Data, Problem, Refusal, Unknown, Value};
 
 /// `$(NAME)`, or `$$` for a dollar sign.
@@ -51,21 +52,15 @@ pub fn fill_in(gathered: &mut Gathered) -> Result<(), Problem> {
     }
     let Some(first) = gathered.vars.first() else { return Ok(()) };
     let fields = gathered.tables.get(Table::VarReference);
-    let mut fill = |place: &mut Value| {
-        let filled = |text: &Value| filled(text, &|name| values.get(name).filter(|it| !it.is_collection()));
-        *place = match &place.data {
-            Data::Map(map) => place.with(Data::Map(std::sync::Arc::new(
-                map.entries().map(|it| (it.key.clone(), filled(&it.value))).collect(),
-            ))),
-            Data::List(_) => place.map_parts(&mut |item| filled(item)),
-            _ => filled(place),
-        };
-    };
+    let value_of = |name: &str| values.get(name).filter(|it| !it.is_collection());
     for resource in &mut gathered.resources {
         let id = resource.id();
         for field in fields.iter().filter(|field| field.of.has(&id)) {
-            field.change(&mut resource.value, &mut fill);
+            field.change(&mut resource.value, &mut |place| {
+                *place = filled_field(place, &value_of, &mut gathered.budget)
+            });
         }
+        gathered.budget.check(first)?;
         patches::keep_within_limits(&resource.value, first)?;
     }
     Ok(())
@@ -89,7 +84,19 @@ fn value_of(var: &Value, gathered: &Gathered) -> Result<Value, Refusal> {
     Ok(if is_a_secret { Value { secret: true, span: name.span, ..value.clone() } } else { value.clone() })
 }
 
-fn filled<'a>(text: &Value, value_of: &dyn Fn(&str) -> Option<&'a Value>) -> Value {
+/// A field is a string, or a mapping or a list of them.
+fn filled_field<'a>(field: &Value, value_of: &dyn Fn(&str) -> Option<&'a Value>, budget: &mut Budget) -> Value {
+    let mut fill = |text: &Value| filled(text, value_of, budget);
+    match &field.data {
+        Data::Map(map) => {
+            field.with(Data::Map(Arc::new(map.entries().map(|it| (it.key.clone(), fill(&it.value))).collect())))
+        }
+        Data::List(_) => field.map_parts(&mut fill),
+        _ => fill(field),
+    }
+}
+
+fn filled<'a>(text: &Value, value_of: &dyn Fn(&str) -> Option<&'a Value>, budget: &mut Budget) -> Value {
     let Some(written) = text.as_str().filter(|text| text.contains('$')) else { return text.clone() };
     let mentioned = |found: &Captures| value_of(found.get(1)?.as_str());
     let mut secret = text.secret;
@@ -97,7 +104,12 @@ fn filled<'a>(text: &Value, value_of: &dyn Fn(&str) -> Option<&'a Value>) -> Val
         match mentioned(&found) {
             // A var that stands alone keeps its type.
             Some(value) if found[0].len() == written.len() || value.known().is_err() => return value.clone(),
-            Some(value) => secret |= value.secret,
+            Some(value) => {
+                if !budget.take(value.as_key().len()) {
+                    return text.clone();
+                }
+                secret |= value.secret;
+            }
             None => {}
         }
     }

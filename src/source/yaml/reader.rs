@@ -15,6 +15,8 @@ struct Anchored {
     value: Value,
     /// How many values an alias of it stands for.
     size: usize,
+    /// How much text those have.
+    bytes: usize,
     /// How many levels are beneath it.
     height: usize,
 }
@@ -35,6 +37,9 @@ pub struct Reader<'a> {
     values: usize,
     /// How many of those came from aliases.
     aliased_values: usize,
+    /// The text of the scalars, counted in the same two ways.
+    bytes: usize,
+    aliased_bytes: usize,
     /// The greatest depth so far within the value that is being read.
     deepest: usize,
     /// Whether the last key was `items`.
@@ -55,6 +60,8 @@ impl<'a> Reader<'a> {
             brackets: 0,
             values: 0,
             aliased_values: 0,
+            bytes: 0,
+            aliased_bytes: 0,
             deepest: 0,
             is_at_items: false,
             outline: Outline::default(),
@@ -124,15 +131,21 @@ impl<'a> Reader<'a> {
             }
         }
         let values_before = self.values;
+        let bytes_before = self.bytes;
         let deepest_before = self.deepest;
         self.values += 1;
         self.deepest = depth;
+        if let Kind::Scalar(text, _) = &event.kind {
+            self.bytes += text.len();
+        }
         let value = self.tagged_value(&event, span, depth)?;
         if let Some(anchor) = event.anchor {
             let size = self.values - values_before;
+            let bytes = self.bytes - bytes_before;
             let height = self.deepest - depth;
             // An anchor of the same name inside the value is the later one, and stays.
-            self.anchors.entry(anchor).or_default().get_or_insert(Anchored { value: value.clone(), size, height });
+            let anchored = Anchored { value: value.clone(), size, bytes, height };
+            self.anchors.entry(anchor).or_default().get_or_insert(anchored);
         }
         self.deepest = self.deepest.max(deepest_before);
         Ok(value)
@@ -169,9 +182,12 @@ impl<'a> Reader<'a> {
         }
         self.values += anchored.size;
         self.aliased_values += anchored.size;
+        self.bytes += anchored.bytes;
+        self.aliased_bytes += anchored.bytes;
         self.deepest = depth + anchored.height;
-        if self.aliased_values > limits::ALIASED_VALUES {
-            let message = format!("aliases expand past the limit of {} values", limits::ALIASED_VALUES);
+        let (values, bytes) = (limits::ALIASED_VALUES, limits::ALIASED_BYTES);
+        if self.aliased_values > values || self.aliased_bytes > bytes {
+            let message = format!("aliases expand past the limit of {values} values or {} MiB", bytes >> 20);
             return Err(Failure::at(span, message).into());
         }
         if self.deepest > limits::NESTING {
