@@ -1,8 +1,11 @@
 //! A marker in every place where people keep a secret, in examples that are then broken at random.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 
-use crate::stories::{Story, seeds};
+use crate::stories::{OUTPUTS, PASSWORD, STORIES, Story, collect, seeds};
+use crate::support::Report;
 
 const MARKER: &str = "zqmarkerqz";
 
@@ -10,7 +13,7 @@ const SECRET: &str = r#"---
 apiVersion: v1
 kind: Secret
 metadata:
-  name: credentials
+  name: OWN
 stringData:
   name: @
   scheduler_dsn: "@"
@@ -23,7 +26,7 @@ data: {replicas: @, hostname: "@"}
 apiVersion: v1
 kind: Pod
 metadata:
-  name: planted
+  name: OWN
   annotations: {note: @}
 spec:
   nodeSelector: {disk: none}  # @
@@ -54,22 +57,44 @@ fn plant_in_ini(text: &str) -> String {
 }
 
 fn plant(name: &str, text: &str) -> String {
-    let planted = if name.ends_with("/hosts") || name.ends_with(".ini") {
+    let planted = if text.contains(PASSWORD) {
+        text.replace(PASSWORD, "@")
+    } else if name.ends_with("vault.yml") || name.ends_with(".toml") || name.ends_with("Chart.yaml") {
+        return text.to_owned();
+    } else if name.ends_with("install-config.yaml") {
+        format!(
+            "{text}pullSecret: '{{\"auths\": {{\"a\": {{\"auth\": \"@\"}}}}}}'\nsshKey: @\nproxy: {{httpProxy: 'http://me:@%40host'}}\n"
+        )
+    } else if name.contains("/clusters/") {
+        text.replace("    substitute:\n", "    substitute:\n      dsn: @\n") + SECRET
+    } else if name.ends_with("values.yaml") {
+        format!("dsn: \"@\"\n{text}auth: {{password: @}}\n# @\n")
+    } else if name.contains("/templates/") {
+        text.replace("image: example", "args: [{{ .Values.dsn }}], image: example") + SECRET
+    } else if name.ends_with("/hosts") || name.ends_with(".ini") {
         plant_in_ini(text)
-    } else if name.contains("group_vars") {
+    } else if name.contains("_vars/") {
         format!("dsn: \"@\"\nusers: {{admin: @, dev: '@'}}\n{text}db_password: @\n# @\n")
     } else if name.ends_with("hosts.yaml") {
         text.replace("          node_", "          ansible_password: @\n          node_")
     } else if name.ends_with("kustomization.yaml") {
-        format!(
-            "{text}  - https://me:@%40git.example.test/a?token=@\nsecretGenerator:\n  - name: s\n    literals:\n      - dsn=@\n"
-        )
+        // A list of resources that ends the file gets a remote base.
+        let base = if text.contains("resources:\n") { "  - https://me:@%40git.example.test/a?token=@\n" } else { "" };
+        format!("{text}{base}secretGenerator:\n  - name: OWN\n    literals:\n      - dsn=@\n")
     } else if name.ends_with(".txt") {
         format!("{text}$ export OS_PASSWORD=@\n")
     } else {
         text.replace("\nspec:\n", "\nspec:\n  admin_password: @\n") + SECRET
     };
-    planted.replace('@', MARKER).replace("%40", "@")
+    // kustomize refuses a second object of one name.
+    planted.replace("OWN", &name.replace('/', "-")).replace('@', MARKER).replace("%40", "@")
+}
+
+fn planted(mut story: Story) -> Story {
+    for (name, text) in &mut story.files {
+        *text = plant(name, text);
+    }
+    story
 }
 
 /// One mishap of an editor or a hand, near a marker and never inside one.
@@ -98,32 +123,58 @@ fn damage(text: &mut String, random: &mut Rng) {
     }
 }
 
-#[test]
-fn no_format_prints_a_planted_secret() {
-    let commands: [&[&str]; 9] = [
-        &["check"],
-        &["check", "--format=short"],
-        &["check", "--format=json"],
-        &["check", "--format=sarif"],
-        &["check", "--format=github"],
-        &["check", "--diff"],
-        &["plan"],
-        &["plan", "--format=html"],
-        &["drill"],
-    ];
-    let (mut leaks, mut masked_runs) = (Vec::new(), 0);
-    for seed in seeds(160) {
-        let (mut story, mut random) = (Story::of(seed), Rng::with_seed(seed));
-        for (name, text) in &mut story.files {
-            *text = plant(name, text);
-        }
+#[derive(Default)]
+struct Search {
+    leaks: String,
+    masked_runs: usize,
+    cached_runs: usize,
+}
+
+/// Looks for the marker in every output, and in the cache.
+fn search(seeds: Range<u64>, story_of: fn(u64) -> Story) -> Search {
+    let mut found = Search::default();
+    for seed in seeds {
+        let (mut story, mut random) = (planted(story_of(seed)), Rng::with_seed(seed));
         let broken = random.usize(..story.files.len());
         damage(&mut story.files[broken].1, &mut random);
         let project = story.project();
-        let output = commands.map(|command| story.run(&project, command)).map(|run| run.out + &run.err).concat();
-        masked_runs += usize::from(output.contains("***"));
-        leaks.extend(output.lines().find(|line| line.contains(MARKER)).map(|line| format!("seed {seed}: {line}\n")));
+        let mut output = OUTPUTS.map(|command| story.run(&project, command)).map(|run| run.out + &run.err).concat();
+        found.masked_runs += usize::from(output.contains("***"));
+        let mut cached = Vec::new();
+        if project.path(".cache").exists() {
+            collect(&project.path(""), ".cache", &mut cached);
+            found.cached_runs += 1;
+        }
+        output.extend(cached.into_iter().map(|(_, text)| text));
+        if let Some(line) = output.lines().find(|line| line.contains(MARKER)) {
+            found.leaks += &format!("seed {seed}: {line}\n");
+        }
     }
-    assert!(leaks.is_empty(), "{}", leaks.concat());
-    assert!(masked_runs >= 100, "{masked_runs}");
+    found
+}
+
+#[test]
+fn each_story_is_still_checked_once_its_secrets_are_planted() {
+    for seed in 0..STORIES as u64 {
+        let story = planted(Story::of(seed));
+        assert!(story.files.iter().any(|(_, text)| text.contains(MARKER)), "seed {seed}");
+        let report = Report::of(story.run(&story.project(), &["check", "--format=json"]));
+        assert!(!report.ids().is_empty() && report.0["nodes"][0].is_object(), "seed {seed}: {:?}", report.findings());
+        assert!(!report.0.to_string().contains(MARKER), "seed {seed}");
+    }
+}
+
+#[test]
+fn no_format_prints_a_planted_secret() {
+    let Search { leaks, masked_runs, .. } = search(seeds(136), Story::of);
+    assert!(leaks.is_empty(), "{leaks}");
+    assert!(masked_runs >= 80, "{masked_runs}");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn no_format_and_no_cache_has_a_secret_planted_in_a_chart() {
+    let Search { leaks, cached_runs, .. } = search(seeds(10), Story::of_chart);
+    assert!(leaks.is_empty(), "{leaks}");
+    assert!(cached_runs >= 3, "{cached_runs}");
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::ops::Range;
 
 use fastrand::Rng;
 use regex_lite::Regex;
@@ -14,8 +15,8 @@ use crate::support::*;
 fn add_slip(story: &mut Story, random: &mut Rng) {
     let relevant = Regex::new("(?i)selector|label|taint|node|role|values|class|modes|disk|ingress|tier|true").unwrap();
     let words = Regex::new(r#""true"|[A-Za-z]{4,}"#).unwrap();
-    let index = random.usize(..story.files.len());
-    let text = &mut story.files[index].1;
+    let inputs = story.files.iter_mut().filter(|(name, _)| name != "nodefit.toml");
+    let (_, text) = random.choice(Vec::from_iter(inputs)).unwrap();
     let mut spots = Vec::new();
     for line in text.lines().filter(|line| relevant.is_match(line)) {
         let start = line.as_ptr().addr() - text.as_ptr().addr();
@@ -35,8 +36,8 @@ fn add_slip(story: &mut Story, random: &mut Rng) {
     text.replace_range(spot, std::str::from_utf8(&word).unwrap());
 }
 
-fn with_slips(seed: u64) -> Story {
-    let (mut story, mut random) = (Story::of(seed), Rng::with_seed(seed));
+fn with_slips(mut story: Story, seed: u64) -> Story {
+    let mut random = Rng::with_seed(seed);
     for _ in 0..random.usize(1..=2) {
         add_slip(&mut story, &mut random);
     }
@@ -90,9 +91,29 @@ fn inventory_values(story: &Story, project: &Project) -> BTreeSet<Vec<String>> {
 
 #[test]
 fn a_fix_makes_nothing_worse_changes_only_what_it_reports_and_is_then_done() {
+    let fixed_runs = check_fixes(seeds(170), Story::of);
+    assert!(fixed_runs >= 30, "{fixed_runs}");
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_fix_to_a_chart_makes_nothing_worse() {
+    // Few slips in so small a chart have a fix, so each story starts with one that does.
+    let with_a_capital = |seed| {
+        let mut story = Story::of_chart(seed);
+        for (_, text) in &mut story.files {
+            *text = text.replace("nodeSelector: {pool: data}", "nodeSelector: {pool: Data}");
+        }
+        story
+    };
+    assert!(check_fixes(seeds(10), with_a_capital) >= 1);
+}
+
+/// Gives the number of runs that fixed something.
+fn check_fixes(seeds: Range<u64>, story_of: fn(u64) -> Story) -> usize {
     let mut fixed_runs = 0;
-    for seed in seeds(160) {
-        let story = with_slips(seed);
+    for seed in seeds {
+        let story = with_slips(story_of(seed), seed);
         let project = story.project();
         let report =
             || serde_json::from_str(&story.run(&project, &["check", "--format=json"]).out).unwrap_or(Value::Null);
@@ -124,15 +145,16 @@ fn a_fix_makes_nothing_worse_changes_only_what_it_reports_and_is_then_done() {
         assert!(!story.run(&project, &["check", "--fix"]).err.contains("fixed: "), "seed {seed}");
         assert_eq!(texts(), new_texts, "seed {seed}");
     }
-    assert!(fixed_runs >= 30, "{fixed_runs}");
+    fixed_runs
 }
 
 #[test]
 fn a_selector_that_is_printed_as_the_cure_works() {
     let cure = Regex::new(r"set `(\w+)` to (\{[^}]*\}|\S+=[^\s;]*)(;|$)").unwrap();
     let mut tried = 0;
-    for (seed, story) in
-        seeds(160).map(|seed| (seed, with_slips(seed))).filter(|(_, story)| story.inventory().is_some())
+    for (seed, story) in seeds(238)
+        .map(|seed| (seed, with_slips(Story::of(seed), seed)))
+        .filter(|(_, story)| story.inventory().is_some())
     {
         let project = story.project();
         let report = |flags: &[&str]| Report::of(story.run(&project, &[&["check", "--format=json"], flags].concat()));

@@ -1,5 +1,6 @@
 //! The fixtures were made by `ansible-vault`, with the password `example`.
 
+use crate::stories::OUTPUTS;
 use crate::support::*;
 
 /// Sets `openshift_hosted_router_selector: canary=hidden`, `vault_zone: east` and `db_password: hunter2`.
@@ -9,20 +10,14 @@ const VAULTED_STRING: &str = include_str!("fixtures/string.yml");
 
 const PASSWORD: [&str; 2] = ["--vault-password-file", "password"];
 
-/// Everything that `check` and `plan` can print.
+/// Everything that `check`, `plan` and `drill` can print.
 fn every_output(project: &Project, args: &[&str]) -> String {
-    let commands: [&[&str]; 6] = [
-        &["check"],
-        &["check", "--format=short"],
-        &["check", "--format=json"],
-        &["plan"],
-        &["plan", "--format=html"],
-        &["plan", "--node=m1"],
-    ];
-    commands
-        .map(|command| project.run(&[command, &["-i", "hosts"], args].concat()))
+    OUTPUTS
+        .iter()
+        .chain([&["plan", "--node=m1"].as_slice()])
+        .map(|command| project.run(&[*command, &["-i", "hosts"], args].concat()))
         .map(|run| without_markup(&run.out) + &run.err)
-        .concat()
+        .collect()
 }
 
 /// The HTML page's own markup has words that these tests plant as secrets.
@@ -152,6 +147,17 @@ fn a_remote_base_is_shown_without_its_credentials() {
     let base = "resources:\n- https://me:hunter2@git.example.test/base?ref=v1&token=hunter2\n";
     let out = Project::new().file("kustomization.yaml", base).run(&["check"]).out;
     assert!(out.contains("- https://***@git.example.test/base?ref=v1&token=***"), "{out}");
+}
+
+#[test]
+fn an_address_is_hidden_whole_if_its_credentials_cannot_be_told_apart() {
+    for address in
+        ["https://me:hunter2#x@h.test/a", "https://me:hunter2/?x@h.test/a", "https://h.test/a?token=x@hunter2"]
+    {
+        let project = Project::new().file("kustomization.yaml", format!("resources:\n- '{address}'\n"));
+        let out = project.run(&["check"]).out;
+        assert!(out.contains("the remote resource *** is unverified") && !out.contains("hunter2"), "{out}");
+    }
 }
 
 #[test]
