@@ -27,9 +27,9 @@ const READ: [&str; 8] = [
     "nodeName nodeSelector affinity tolerations topologySpreadConstraints priority priorityClassName preemptionPolicy \
     runtimeClassName schedulerName schedulingGates resourceClaims overhead restartPolicy activeDeadlineSeconds os \
     image resources ports hostNetwork",
-    // For Pod Security.
+    // For Pod Security. A finding about a `hostPath` is traced to the values by its path.
     "hostPID hostIPC hostUsers hostProcess host privileged allowPrivilegeEscalation capabilities procMount runAsUser \
-    runAsNonRoot appArmorProfile seccompProfile seLinuxOptions",
+    runAsNonRoot appArmorProfile seccompProfile seLinuxOptions hostPath",
     // Of volumes and claims.
     "persistentVolumeClaim pdName volumeID iqn pool monitors readOnly driver accessModes capacity claimRef nodeAffinity \
     storageClassName volumeAttributesClassName volumeMode volumeName",
