@@ -31,15 +31,14 @@ pub use cli::main;
 pub mod readers {
     pub use crate::ansible::{AnsibleConfig, Input, Options, Quirk, Vault, literal, load as load_inventory, pattern};
     pub use crate::check::{Part, Reader};
+    pub use crate::installer::flags::Flags;
     pub use crate::installer::playbook::labels::Parsed;
     pub use crate::kube::Document;
-    pub use crate::model::{Label, Quantity, Syntax, Truth};
+    pub use crate::model::{Label, Quantity, Syntax};
     pub use crate::operator::Operators;
     pub use crate::render::Rendered;
     pub use crate::render::gitops::substitution;
     pub use crate::render::gitops::variables::Variables;
     pub use crate::render::kustomize::Kustomize;
-    pub use crate::source::{
-        FileId, FileKind, Phrase, Problem, SourceFile, Sources, Span, Unknown, Value, limits, patch, yaml,
-    };
+    pub use crate::source::{FileId, FileKind, Phrase, Problem, SourceFile, Sources, Span, Value, limits, patch, yaml};
 }

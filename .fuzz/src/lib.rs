@@ -1,12 +1,7 @@
 //! What the targets share.
 
-// `installer` keeps this module private, so it is compiled here too, with `readers` for the folders that it uses.
-#[path = "../../src/installer/flags.rs"]
-pub mod flags;
-
 use nodefit::readers::{
-    self as model, self as source, Document, FileId, FileKind, Kustomize, Problem, Rendered, SourceFile, Sources, Span,
-    Value, yaml,
+    Document, FileId, FileKind, Kustomize, Problem, Rendered, SourceFile, Sources, Span, Value, yaml,
 };
 
 pub fn one_file(bytes: &[u8]) -> (Sources, FileId) {

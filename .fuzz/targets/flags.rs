@@ -1,7 +1,7 @@
 #![no_main]
 
-use nodefit::readers::{Phrase, Span, Value};
-use nodefit_fuzz::flags::Flags;
+use nodefit::readers::{Flags, Phrase, Span, Value};
+
 use nodefit_fuzz::{assert_quotable, one_file};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -1,7 +1,7 @@
 //! Whatever gives a cluster nodes that no Node object lists. Each source is a module, behind `NodeSource`.
 
 mod files;
-mod flags;
+pub mod flags;
 mod k0sctl;
 pub mod k3s;
 mod kubeadm;
