@@ -60,7 +60,10 @@ impl Failure {
     }
 
     pub fn io(path: &Path, error: &io::Error) -> Self {
-        Self::new(format!("cannot read {}: {error}", path.display()))
+        let name = path.to_string_lossy();
+        // kubectl and helm take an address for a file, and it may have a login in it.
+        let shown = if name.contains("://") { super::secrets::without_credentials(&name) } else { &name };
+        Self::new(format!("cannot read {shown}: {error}"))
     }
 
     pub fn too_deep(span: Span) -> Self {

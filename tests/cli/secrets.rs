@@ -167,3 +167,12 @@ fn a_password_among_the_labels_is_not_printed() {
     assert_eq!(project.check().node("w")["labels"]["passthrough"], "gpu");
     assert!(!every_output(&project, &[]).contains("hunter2"));
 }
+
+#[test]
+fn an_address_that_is_given_for_a_file_is_shown_without_its_login() {
+    for flags in [&[][..], &["-i"], &["--config"], &["--profile"]] {
+        let run = Project::new().run(&[&["check"], flags, &["https://me:hunter2@example.com/app.yaml"]].concat());
+        assert_eq!(run.status, 2);
+        assert!(run.err.contains("example.com/app.yaml") && !run.err.contains("hunter2"), "{}", run.err);
+    }
+}
