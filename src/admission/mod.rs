@@ -58,6 +58,15 @@ pub struct Admission<'a> {
     pub class_prefixes: &'a [String],
 }
 
+/// The workloads that have objects of their own.
+struct Applied {
+    workloads: Vec<Workload>,
+    /// Those that a quota may count.
+    consumers: Vec<Consumer>,
+    /// The positions of those whose controllers have reported that they cannot make a pod.
+    stalled: Vec<usize>,
+}
+
 impl Admission<'_> {
     /// Gives `components` and then the objects' workloads, and the findings on quotas. The cluster gets its claims and its running pods.
     pub fn admit(mut self, cluster: &mut Cluster, components: Vec<Workload>) -> (Vec<Workload>, Vec<Finding>) {
@@ -68,6 +77,50 @@ impl Admission<'_> {
             && !self.objects.objects().any(Object::may_make_pods)
             && !(self.coverage.has_snapshot && self.has_own_files);
         let plugins = Plugins::new(&self, cluster);
+        let Applied { mut workloads, mut consumers, stalled } = self.apply(&plugins, cluster, components, adds_nothing);
+
+        let (mut owners, mut existing) = running::add_pods(&self.objects, &plugins, cluster, &mut workloads);
+        existing.extend(terminating);
+        autoscalers::apply(&self.objects, cluster, &mut workloads);
+        self.choose_owners(&mut owners, adds_nothing);
+        let reader = OwnerReader {
+            objects: &self.objects,
+            plugins: &plugins,
+            adds_nothing,
+            leaving,
+            keeps_pods_apart: !self.coverage.has_snapshot,
+        };
+        for (owner, pods) in &owners {
+            for workload in reader.workloads(owner, pods, cluster) {
+                consumers.extend(
+                    pods.first().and_then(|pod| plugins.consumer_of_existing(&owner.namespace, pod, workloads.len())),
+                );
+                workloads.push(workload);
+            }
+        }
+
+        if let Some(key) = self.service_affinity {
+            service_affinity::add(key, &self.objects, cluster, &mut workloads);
+        }
+        unverified::mark_users_of_uncertain_objects(&self.objects, &mut workloads);
+        unverified::mark_forbidden(self.coverage, cluster, &mut workloads);
+        unknown_labels::mark(cluster, &mut workloads);
+        let findings = quota::apply(&self, &plugins, cluster, &existing, consumers, &mut workloads);
+        unverified::mark_stalled(&stalled, &findings, &mut workloads);
+        for parts in workloads.chunk_by_mut(|one, other| one.id == other.id) {
+            operator::mark_numbered_claims(cluster, parts);
+        }
+        (per_pod_labels::split(&self.objects, cluster, workloads), findings)
+    }
+
+    /// Takes the claims and the controllers in the order given.
+    fn apply(
+        &self,
+        plugins: &Plugins,
+        cluster: &mut Cluster,
+        components: Vec<Workload>,
+        adds_nothing: bool,
+    ) -> Applied {
         let (mut consumers, mut stalled) = (Vec::new(), Vec::new());
 
         let mut workloads = components;
@@ -108,39 +161,7 @@ impl Admission<'_> {
             }
         }
         cluster.storage.claims.sort_by_key(|claim| (claim.arrives_before, claim.volume_name.is_none()));
-
-        let (mut owners, mut existing) = running::add_pods(&self.objects, &plugins, cluster, &mut workloads);
-        existing.extend(terminating);
-        autoscalers::apply(&self.objects, cluster, &mut workloads);
-        self.choose_owners(&mut owners, adds_nothing);
-        let reader = OwnerReader {
-            objects: &self.objects,
-            plugins: &plugins,
-            adds_nothing,
-            leaving,
-            keeps_pods_apart: !self.coverage.has_snapshot,
-        };
-        for (owner, pods) in &owners {
-            for workload in reader.workloads(owner, pods, cluster) {
-                consumers.extend(
-                    pods.first().and_then(|pod| plugins.consumer_of_existing(&owner.namespace, pod, workloads.len())),
-                );
-                workloads.push(workload);
-            }
-        }
-
-        if let Some(key) = self.service_affinity {
-            service_affinity::add(key, &self.objects, cluster, &mut workloads);
-        }
-        unverified::mark_users_of_uncertain_objects(&self.objects, &mut workloads);
-        unverified::mark_forbidden(self.coverage, cluster, &mut workloads);
-        unknown_labels::mark(cluster, &mut workloads);
-        let findings = quota::apply(&self, &plugins, cluster, &existing, consumers, &mut workloads);
-        unverified::mark_stalled(&stalled, &findings, &mut workloads);
-        for parts in workloads.chunk_by_mut(|one, other| one.id == other.id) {
-            operator::mark_numbered_claims(cluster, parts);
-        }
-        (per_pod_labels::split(&self.objects, cluster, workloads), findings)
+        Applied { workloads, consumers, stalled }
     }
 
     /// Keeps the unlisted owners that are to be workloads, those of the highest priority first, as the scheduler has it.

@@ -14,7 +14,7 @@ pub struct Ignores<'a> {
 
 impl explain::Ignores for Ignores<'_> {
     fn are_any(&self) -> bool {
-        self.config.has_ignores() || self.sources.files().any(|file| file.text.contains("nodefit:"))
+        self.config.has_ignores() || self.sources.has_a_directive()
     }
 
     fn cover(&self, finding: &Finding) -> bool {

@@ -85,7 +85,7 @@ impl Format for K0sctl {
 
         let basis = minor.map_or("k0sctl".to_owned(), |minor| format!("k0sctl, k0s 1.{minor}"));
         let mut plan = Plan::of_machines(basis, &CURES, machines);
-        plan.versions = minor.map(|minor| Versions::between(minor, minor));
+        plan.versions = minor.map(Versions::exactly);
         plan.add_faults(&faults, "k0sctl");
         if plan.nodes.is_empty() {
             let why = Unknown::new(

@@ -16,6 +16,10 @@ impl Versions {
         Self { first, last }
     }
 
+    pub const fn exactly(minor: u32) -> Self {
+        Self::between(minor, minor)
+    }
+
     pub const fn since(first: u32) -> Self {
         Self { first, last: u32::MAX }
     }

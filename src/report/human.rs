@@ -117,8 +117,7 @@ pub(super) fn write_advice(out: &mut dyn Write, finding: &Finding, width: Option
         writeln!(out, "  {}", wrapped(note, 2, 4, width))?;
     }
     for help in &finding.help {
-        let lead = if help.starts_with("or ") { "     " } else { "help:" };
-        writeln!(out, "  {CYAN}{lead}{CYAN:#} {}", wrapped(help, 8, 10, width))?;
+        writeln!(out, "  {CYAN}help:{CYAN:#} {}", wrapped(help, 8, 10, width))?;
     }
     if !finding.fix.is_empty() {
         writeln!(out, "  {GREEN}fix:{GREEN:#}  --fix mends this, and --diff shows how")?;

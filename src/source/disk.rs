@@ -266,12 +266,16 @@ impl Disk {
         path.ancestors().find(|folder| self.exists(&folder.join(".git")))
     }
 
-    /// The folder and those above it in its repository, each as it is reached from here. Without `.git`, the
-    /// current folder is the root.
-    pub fn folders_up_from(&self, folder: &Path) -> Vec<PathBuf> {
+    /// The root of a folder's repository. Without `.git` that is the current folder, or for a folder outside that, itself.
+    pub fn root_of(&self, folder: &Path) -> PathBuf {
         let (folder, here) = (self.resolve(folder), self.current_folder());
-        let root = self.repository_of(&folder).unwrap_or(if folder.starts_with(&here) { &here } else { &folder });
-        let within = folder.ancestors().take_while(|above| above.starts_with(root));
+        self.repository_of(&folder).unwrap_or(if folder.starts_with(&here) { &here } else { &folder }).to_owned()
+    }
+
+    /// The folder and those above it up to the root, each as it is reached from here.
+    pub fn folders_up_from(&self, folder: &Path) -> Vec<PathBuf> {
+        let (root, folder, here) = (self.root_of(folder), self.resolve(folder), self.current_folder());
+        let within = folder.ancestors().take_while(|above| above.starts_with(&root));
         within.filter_map(|above| pathdiff::diff_paths(above, &here)).collect()
     }
 }

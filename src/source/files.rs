@@ -2,6 +2,7 @@
 
 use std::ops::{Index, Range};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::indentation::Indentation;
@@ -176,6 +177,7 @@ pub struct Sources {
     /// Those that came through this handle.
     own: Vec<FileId>,
     read_once: Memo<PathBuf, FileId>,
+    has_a_directive: Arc<AtomicBool>,
     pub disk: Disk,
 }
 
@@ -186,11 +188,22 @@ impl Sources {
 
     /// Another handle on the same files.
     pub fn handle(&self) -> Self {
-        Self { files: self.files.clone(), own: Vec::new(), read_once: self.read_once.clone(), disk: self.disk.clone() }
+        Self {
+            files: self.files.clone(),
+            own: Vec::new(),
+            read_once: self.read_once.clone(),
+            has_a_directive: self.has_a_directive.clone(),
+            disk: self.disk.clone(),
+        }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().map(|(_, file)| file)
+    }
+
+    /// Whether any file may have a comment for nodefit.
+    pub fn has_a_directive(&self) -> bool {
+        self.has_a_directive.load(Ordering::Relaxed)
     }
 
     /// The files that were added through this handle.
@@ -222,6 +235,9 @@ impl Sources {
     pub fn add_with(&mut self, file: impl FnOnce(FileId) -> SourceFile) -> FileId {
         let id = FileId(self.files.push_with(|position| file(FileId(position as u32))) as u32);
         self.own.push(id);
+        if self[id].text.contains("nodefit:") {
+            self.has_a_directive.store(true, Ordering::Relaxed);
+        }
         id
     }
 

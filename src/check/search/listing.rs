@@ -103,10 +103,7 @@ impl Listing {
         if self.links_to_folders.is_empty() {
             return;
         }
-        let here = disk.current_folder();
-        let real_root = disk.resolve(root);
-        let repository =
-            disk.repository_of(&real_root).unwrap_or(if real_root.starts_with(&here) { &here } else { &real_root });
+        let (real_root, repository) = (disk.resolve(root), disk.root_of(root));
         let mut listed = HashSet::default();
         let mut counted = 0;
         while let Some(link) = self.links_to_folders.pop() {
@@ -116,7 +113,7 @@ impl Listing {
             if listed.contains(&real) || real_root.starts_with(&real) {
                 continue;
             }
-            if real.starts_with(repository) {
+            if real.starts_with(&repository) {
                 self.add(disk, &link, WITHOUT_IGNORED);
             } else {
                 let why = Unknown::new("it is a link that leads out of the repository", None);

@@ -92,7 +92,7 @@ impl Release {
             None => release,
         };
         let mut plan = Plan::of_machines(basis, cures, machines);
-        plan.versions = self.minor.map(|minor| Versions::between(minor, minor));
+        plan.versions = self.minor.map(Versions::exactly);
         (plan, add_ons)
     }
 

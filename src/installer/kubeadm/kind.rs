@@ -90,7 +90,7 @@ impl Format for Kind {
         }
 
         let mut plan = Plan::of_machines(basis("kind", stated), &CURES, machines);
-        plan.versions = stated.map(|minor| Versions::between(minor, minor));
+        plan.versions = stated.map(Versions::exactly);
         if control_planes == 0 {
             cluster.get("nodes").refuse("has no control plane", "add a node with `role: control-plane`".to_owned());
         }

@@ -122,7 +122,7 @@ impl Format for Kubeadm {
         // A file that has only the ClusterConfiguration of a lone machine is no second machine.
         let of_machines = if machines.len() == 1 { &files[..1] } else { files };
         let mut plan = Plan::of_machines(basis("kubeadm", stated), &CURES, machines);
-        plan.versions = stated.map(|minor| Versions::between(minor, minor));
+        plan.versions = stated.map(Versions::exactly);
         if files.iter().any(|file| file.extent == Extent::FirstMachine) {
             let own = OwnPods::new(manifests!("kubeadm"), "kubeadm");
             plan.add_own(context, Truth::from(has_dns), coredns(&own, minor));

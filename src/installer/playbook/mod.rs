@@ -153,7 +153,7 @@ impl NodeSource for Playbook {
         }
         plan.versions = match installer.code {
             Code::Openshift => Some(Versions::between(6, 11)),
-            Code::Kubespray => kubespray::stated_kubernetes(settings).map(|minor| Versions::between(minor, minor)),
+            Code::Kubespray => kubespray::stated_kubernetes(settings).map(Versions::exactly),
         };
         plan.service_affinity = settings.behaves("service-affinity").then_some("region");
         let (components, demands) = components::workloads(settings, &hosts, &mut plan.nodes, &context.cluster.nodes);

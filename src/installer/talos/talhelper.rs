@@ -76,7 +76,7 @@ impl Format for Talhelper {
             }
         }
         let mut plan = super::plan_of("talhelper", nodes, context)?;
-        plan.versions = minor_of("kubernetesVersion").map(|minor| Versions::between(minor, minor));
+        plan.versions = minor_of("kubernetesVersion").map(Versions::exactly);
         plan.add_faults(&faults, "talhelper");
         Ok(plan)
     }

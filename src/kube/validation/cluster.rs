@@ -15,7 +15,7 @@ pub fn versions_of(objects: &ObjectIndex) -> Option<Versions> {
             newest = newest.max(status.version);
         }
     }
-    newest.map(|minor| Versions::between(minor, minor))
+    newest.map(Versions::exactly)
 }
 
 pub(super) fn check_node(node: Field, found: &mut Validation) {

@@ -18,11 +18,8 @@ pub struct Repository {
 }
 
 impl Repository {
-    /// The nearest folder with `.git`, else the current one. For a path outside that, the path itself.
     pub fn of(disk: &Disk, near: &Path) -> Self {
-        let (near, here) = (disk.resolve(near), disk.current_folder());
-        let guessed = if near.starts_with(&here) { &here } else { &near };
-        let real = disk.repository_of(&near).unwrap_or(guessed).to_owned();
+        let (real, here) = (disk.root_of(near), disk.current_folder());
         let root = pathdiff::diff_paths(&real, &here).filter(|_| here.starts_with(&real) || real.starts_with(&here));
         Self { root: root.unwrap_or_else(|| real.clone()), remotes: remotes(disk, &real).unwrap_or_default(), real }
     }

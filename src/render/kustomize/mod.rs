@@ -125,11 +125,9 @@ impl Kustomize {
         missing_file: MissingFile,
     ) -> Result<Rendered, Failure> {
         let folder = path.parent().unwrap_or(Path::new(""));
-        let (real, here) = (sources.disk.resolve(folder), sources.disk.current_folder());
-        let boundary = match sources.disk.repository_of(&real) {
-            Some(root) => Boundary::Repository(root.to_owned()),
-            None => Boundary::Guessed(if real.starts_with(&here) { here } else { real }),
-        };
+        let root = sources.disk.root_of(folder);
+        let is_a_repository = sources.disk.repository_of(&root).is_some();
+        let boundary = if is_a_repository { Boundary::Repository(root) } else { Boundary::Guessed(root) };
         let options = Options { missing_file, loads_from_anywhere: false, boundary };
         let kustomization = self.read(sources, path, Strictness::Strict);
         Rendered::or_refused(kustomization.and_then(|it| self.build_as(sources, folder, &it, &options)))
