@@ -1,9 +1,9 @@
 //! Claims about the cause of an error, each proved by running the pipeline again with one thing of the playbook changed.
 
-mod doubt;
 pub mod overrides;
 pub mod playbook_variables;
 pub mod unread_files;
+mod unsettled;
 pub mod vaults;
 pub mod versions;
 

@@ -4,7 +4,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::doubt;
+use super::unsettled;
 use crate::ansible::VARS_FOLDERS;
 use crate::check::pipeline::Analysis;
 use crate::model::{Finding, Place, Rule};
@@ -21,17 +21,17 @@ pub fn weaken(sources: &Sources, analysis: &mut Analysis, with_them: &Analysis, 
 
     let why =
         Arc::new(Unknown { reported: true, ..Unknown::new("the variables beside a playbook may change it", None) });
-    let unverified = doubt::weaken_placements(analysis, with_them, &why, is_the_same);
+    let unverified = unsettled::weaken_placements(analysis, with_them, &why, is_the_same);
     let has_lost_an_error = analysis.all_findings().any(|own| own.is_error() && !with_them.has_error_like(own));
     if new.is_empty() && unverified.is_empty() && !has_lost_an_error {
         return;
     }
-    doubt::weaken_findings(analysis, with_them, "the variables beside the playbook apply");
+    unsettled::weaken_findings(analysis, with_them, "the variables beside the playbook apply");
 
     let shown = if folder == Path::new("") { ".".to_owned() } else { folder.display().to_string() };
     let home = if shown == "." { "this folder" } else { &shown };
     let because = format!("the variables beside the playbook in {home} may apply");
-    let mut note = doubt::note(Rule::Unverified, analysis, &unverified, &because);
+    let mut note = unsettled::note(Rule::Unverified, analysis, &unverified, &because);
     let is_one_of_them = |place: &&Place| {
         let path = sources[place.span.file].path.as_deref();
         path.is_some_and(|path| VARS_FOLDERS.iter().any(|name| path.starts_with(folder.join(name))))

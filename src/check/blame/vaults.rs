@@ -1,7 +1,7 @@
 //! What a locked vault leaves uncertain. It is found by a second analysis, in which each variable that the vault could
 //! set is unknown: only what holds there too is sure.
 
-use super::doubt;
+use super::unsettled;
 use crate::ansible::{Resolver, Vault};
 use crate::check::pipeline::Analysis;
 use crate::model::{Place, Rule, Truth};
@@ -13,13 +13,13 @@ pub fn weaken(analysis: &mut Analysis, mut with_unknowns: Analysis, resolver: &R
         return;
     }
     with_unknowns.explain(None);
-    doubt::weaken_findings(analysis, &with_unknowns, "the locked vault changes it");
+    unsettled::weaken_findings(analysis, &with_unknowns, "the locked vault changes it");
     let why = Vault::unknown_while_locked();
     let unverified =
-        doubt::weaken_placements(analysis, &with_unknowns, &why, |one, other| one.is_short() == other.is_short());
+        unsettled::weaken_placements(analysis, &with_unknowns, &why, |one, other| one.is_short() == other.is_short());
     loosen_nodes(analysis, with_unknowns);
 
-    let note = doubt::note(Rule::LockedVault, analysis, &unverified, "a vaulted file of variables was not read")
+    let note = unsettled::note(Rule::LockedVault, analysis, &unverified, "a vaulted file of variables was not read")
         .places(files.into_iter().map(|span| Place::new(span, "this is locked, and may set any variable")))
         .help(resolver.vault.remedy())
         .help("or, if no vault sets what the installer places pods by, put `vaults-hold-only-secrets = true` in nodefit.toml");
