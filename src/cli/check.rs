@@ -6,7 +6,7 @@ use crate::check::{self, Target, Verdict};
 use crate::fix::{self, Mended};
 use crate::model::Severity;
 use crate::report::{diff, github, human, json, sarif, short};
-use crate::source::{Failure, git, rewrite_files};
+use crate::source::{Disk, Failure, git, rewrite_files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -88,6 +88,8 @@ pub fn run(args: Args, Session { sources, out, width, content }: &mut Session) -
             return Ok(has_failed);
         }
         rewrite_files(&rewrites)?;
+        // What the disk remembers of those files holds no longer.
+        sources.disk = Disk::default();
         // Targets that share a file have the same fix.
         for finding in indexmap::IndexSet::<_>::from_iter(fixed) {
             complain(&format!("fixed: {finding}"));

@@ -94,3 +94,13 @@ fn it_runs_no_filter_and_names_a_revision_that_is_not_there() {
     let run = project.run(&["check", "--since", "absent"]);
     assert!(run.status == 2 && run.err.contains("cannot read the revision absent"), "{}", run.err);
 }
+
+#[test]
+#[ignore = "needs git"]
+fn a_new_error_still_fails_in_a_file_that_a_fix_has_rewritten() {
+    let slip = deployment("slip", 1, "nodeSelector: {zone: easst}");
+    let project = committed().file("app/z.yaml", slip + &deployment("new", 1, "nodeSelector: {zone: north}"));
+    let report = project.check_paths(&["--fix", "--since", "HEAD", "."]);
+    assert!(std::fs::read_to_string(project.path("app/z.yaml")).unwrap().contains("zone: east"));
+    assert_eq!((report.verdict(), &report.finding("no-matching-node")["file"]), ("fail", &"app/z.yaml".into()));
+}
