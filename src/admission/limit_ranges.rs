@@ -74,12 +74,12 @@ impl LimitRanges<'_> {
         let (message, help) = if is_of_the_whole {
             (
                 "its containers' resources together are",
-                "set the containers' requests and limits so that their sums are within the LimitRange, or widen that",
+                "set the containers' requests and limits so that their sums are within the LimitRange, or widen the LimitRange",
             )
         } else {
             (
                 "a container's resources are",
-                "give the container a request and a limit within the LimitRange, or widen that",
+                "give the container a request and a limit within the LimitRange, or widen the LimitRange",
             )
         };
         refusal(by_range, &format!("{message} outside its namespace's LimitRange"), help)
@@ -92,7 +92,7 @@ impl LimitRanges<'_> {
             [Bounded { of: LimitType::PersistentVolumeClaim, requests: &size, limits: &[], at: None, containers: &[] }];
         let by_range = self.0.iter().map(|range| breaches(range, &subject)).collect();
         let message = format!("the size of the claim `{}` is outside its namespace's LimitRange", claim.name.name);
-        Some(refusal(by_range, &message, "ask for a size within the LimitRange, or widen that")?.finding)
+        Some(refusal(by_range, &message, "ask for a size within the LimitRange, or widen the LimitRange")?.finding)
     }
 }
 
@@ -133,7 +133,7 @@ fn requests_above_limits(demand: &Demand) -> Vec<Breach> {
                     let words = format!(
                         "spec.{list}[{index}].resources.requests: Invalid value: \"{own}\": must be less than or equal to {resource} limit of {most}"
                     );
-                    breaches.push(Breach::new(words, request, "is above", limit, "the limit that it gets"));
+                    breaches.push(Breach::new(words, request, "is above", limit, "the default limit"));
                 }
             }
         }
@@ -182,7 +182,9 @@ impl Bounded<'_> {
 
     fn lacking(&self, words: String, what: &str, bound: &Amount) -> Breach {
         let own = self.at.map(|span| Place::new(span, format!("this has no {} {what}", bound.resource)));
-        let other = bound.span.map(|span| Place::new(span, format!("this needs each {} to have one", self.of)));
+        let other = bound.span.map(|span| {
+            Place::new(span, format!("this requires each {} to have a {what} for {}", self.of, bound.resource))
+        });
         Breach { words, places: own.into_iter().chain(other).collect(), is_for_lack_of_a_value: true }
     }
 

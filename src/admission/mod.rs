@@ -226,6 +226,8 @@ fn workload(id: &ObjectId, object: &Object, controller: &Controller) -> Workload
     if let Some(maker) = &object.maker {
         if let Some(title) = &maker.title {
             workload.origin.title.clone_from(title);
+        } else if id.kind == Kind::PodGroup {
+            workload.origin.title = maker.title_of_pods(id);
         }
         workload.unverified_if_fits = maker.unverified_if_fits.clone();
         workload.unverified_if_short = maker.unverified_if_short.clone();

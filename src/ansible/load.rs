@@ -37,9 +37,11 @@ pub fn load(sources: &mut Sources, inputs: &[Input], options: &Options) -> Resul
     if let Some(folder) = options.playbook_dir
         && !sources.disk.is_folder(&Path::new(".").join(folder))
     {
-        return Err(
-            Failure::new(format!("{} is no folder: name the one that holds the playbook", folder.display())).into()
-        );
+        return Err(Failure::new(format!(
+            "{} is not a folder: name the one that holds the playbook",
+            folder.display()
+        ))
+        .into());
     }
     if let Some(play) = options.play {
         return play::load(sources, play, options);

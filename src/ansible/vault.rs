@@ -90,7 +90,7 @@ impl Vault {
                 path.display()
             ),
             None if self.passwords.is_empty() => "give the password with --vault-password-file".to_owned(),
-            None => "it has another password than those given: add that with --vault-password-file".to_owned(),
+            None => "none of the passwords given opens it: add its own with --vault-password-file".to_owned(),
         }
     }
 

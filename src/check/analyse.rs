@@ -55,7 +55,11 @@ fn plainly(
     what_if::more_nodes::add_counts(&mut analysis);
     analysis.findings.extend(rules::advice(analysis.scene()));
     let is_complete = analysis.cluster.is_complete && pipeline.contents.coverage.forbidden.is_empty();
-    let view = if is_complete { "a complete view" } else { "a partial view" };
+    let view = if is_complete {
+        "assuming that all objects are listed"
+    } else {
+        "the cluster may have objects that are not listed"
+    };
     let basis = analysis.basis.take().unwrap_or_else(|| view.to_owned());
     Ok((analysis, Some(basis)))
 }

@@ -65,9 +65,9 @@ impl Checker<'_> {
                 && finding.is_error()
                 && !finding.workloads.is_empty()
             {
-                finding
-                    .help
-                    .push(format!("if this is not meant for the cluster of {file}, give it its own in nodefit.toml"));
+                finding.help.push(format!(
+                    "if this is not meant for the cluster of {file}, give it a target of its own in nodefit.toml"
+                ));
             }
             // To edit a dump would be to hide the fault, and leave the cluster as it is.
             finding.suggestions.retain(|suggestion| !dumps.contains(&suggestion.span.file));

@@ -159,7 +159,7 @@ impl<'a> Documents<'a> {
         let fragments: Vec<_> = listed.objects.list.extract_if(.., |object| object.is_fragment()).collect();
         if let Some(fragment) = fragments.first() {
             let why = Unknown::new("it has only a part of an object, as a patch does", fragment.name.span);
-            let why = why.remedy("name it in the kustomization that it is for, or make it whole");
+            let why = why.remedy("name it in the kustomization that it is for, or add the fields that it lacks");
             listed.objects.add_unread(Unread::File.object(&name, why));
         }
         Ok(Some(listed))

@@ -10,7 +10,7 @@ use super::installs;
 
 use crate::installer::InstallerFile;
 use crate::kube::Body;
-use crate::model::wording::{counted, joined};
+use crate::model::wording::{counted, joined, target_title};
 use crate::model::{Finding, Label, Node, Rule, Severity};
 use crate::source::Sources;
 
@@ -95,7 +95,7 @@ fn serve(candidates: &mut Vec<Candidate>, cluster: usize, lacking: &[usize]) {
     }
     let inputs = candidates[cluster].inputs.clone();
     let nodes = candidates[cluster].contents.cluster_part();
-    let remark = format!("on the nodes of {}", candidates[cluster].name());
+    let remark = format!("on the nodes of {}", target_title(&candidates[cluster].name()));
     for &at in lacking {
         let candidate = &mut candidates[at];
         candidate.add_first(nodes.clone());

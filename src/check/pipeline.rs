@@ -142,7 +142,7 @@ impl Pipeline<'_> {
         let why = match cluster.nodes.first() {
             _ if cluster.is_complete => return None,
             None if self.contents.pairing.is_some() => {
-                let why = Unknown::new("no nodes are paired with it", None);
+                let why = Unknown::new("nodefit cannot tell which cluster it is for", None);
                 return Some(Arc::new(why.remedy("pair it with its cluster in nodefit.toml")));
             }
             None => Unknown::new("no nodes are given", None),

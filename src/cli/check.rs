@@ -73,7 +73,7 @@ pub fn run(args: Args, Session { sources, out, width, content }: &mut Session) -
     if args.fix || args.diff {
         if !fix::can_prove(sources, &request) {
             return Err(Failure::new(
-                "a fix is proved by checking again, and a pipe can be read only once: save it as a file",
+                "nodefit tests a fix by checking again, and a pipe can be read only once: save the input as a file",
             ));
         }
         let has_failed = fails(&targets);

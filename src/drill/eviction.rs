@@ -70,9 +70,9 @@ pub fn recovery(workload: &Workload) -> Recovery {
         return Recovery::Unknown("where a replacement can go depends on its completion index");
     }
     match workload.kind {
-        Kind::StatefulSet => {
-            Recovery::Never("a StatefulSet waits for a forced delete, or the taint node.kubernetes.io/out-of-service")
-        }
+        Kind::StatefulSet => Recovery::Never(
+            "a StatefulSet replaces it only after a forced delete or the taint node.kubernetes.io/out-of-service",
+        ),
         Kind::Deployment | Kind::DeploymentConfig | Kind::ReplicaSet | Kind::ReplicationController | Kind::Job => {
             Recovery::Replaced(seconds)
         }

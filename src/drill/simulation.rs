@@ -9,7 +9,7 @@ use super::eviction::{self, Recovery, Zones};
 use super::{Effect, is_service, unverified};
 use crate::check::Target;
 use crate::explain::Explainer;
-use crate::model::wording::joined;
+use crate::model::wording::predicates;
 use crate::model::{Amount, Cluster, Node, Pod, QuotaRoom, Workload};
 use crate::placement::{Evictions, PlacedCluster, Reason, Replacements};
 
@@ -257,7 +257,7 @@ impl<'a> Simulation<'a> {
         let node = &self.cluster.nodes[*node];
         let causes = self.explainer.causes(workload, node, obstacles);
         let texts: IndexSet<_> = causes.into_iter().map(|cause| cause.text).collect();
-        format!("a replacement has no node: {} {}", node.title(), joined(texts, "; ")).into()
+        format!("a replacement has no node: {} {}", node.title(), predicates(texts)).into()
     }
 
     /// How a replacement that has no node may still get one.

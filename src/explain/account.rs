@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::Explainer;
 use super::causes::Cause;
 use super::rule::{nearest_rule, rule_of};
-use crate::model::wording::{joined, listed};
+use crate::model::wording::{agree, counted, joined, listed, predicates};
 use crate::model::{Amount, Finding, Hint, Place, Quantity, Replicas, Rule, Workload};
 use crate::placement::{Diagnosis, FreeResource, Holder, MOST_NEAREST, Obstacle, Reason};
 
@@ -47,7 +47,7 @@ impl<'a> Explainer<'a> {
             .places(kinds.values().flat_map(|kind| kind.further_lines.clone()))
             .notes(kinds.iter().map(|(text, kind)| note(&kind.names, text, is_cut)));
         if has_more_kinds || (is_cut && !kinds.is_empty()) {
-            finding = finding.note("the other nodes have as much or more against them");
+            finding = finding.note("the other nodes suit it no better");
         }
         for free in &diagnosis.free {
             finding = with_free_resource(finding, workload, free, pods_left);
@@ -74,7 +74,7 @@ impl<'a> Explainer<'a> {
                 continue;
             }
             let causes = self.causes(workload, node, &self.without_echoes(workload, obstacles));
-            let text = joined(causes.iter().map(|cause| &cause.text).collect::<IndexSet<_>>(), "; ");
+            let text = predicates(causes.iter().map(|cause| &cause.text).collect::<IndexSet<_>>());
             if text.is_empty() {
                 continue;
             }
@@ -134,6 +134,8 @@ fn note(names: &[&str], text: &str, is_cut: bool) -> String {
     match names {
         [only] => format!("{only} {text}"),
         [_, _, _, _, ..] if is_cut => format!("each of {} and others {text}", joined(&names[..3], ", ")),
+        // A fourth name is as short as "1 more".
+        [_, _, _, _] => format!("each of {} {text}", listed(names, 4)),
         _ => format!("each of {} {text}", listed(names, 3)),
     }
 }
@@ -176,7 +178,7 @@ fn cures(kinds: &IndexMap<String, AlikeNodes>, diagnosis: &Diagnosis) -> Vec<Str
 fn definition(workload: &Workload) -> Option<Place> {
     let message = match workload.origin.maker() {
         Some(_) => format!("{} is made from this", workload.name),
-        None => "this workload".to_owned(),
+        None => format!("{} is defined here", workload.origin.title),
     };
     Some(Place::new(workload.origin.defined_at?, message))
 }
@@ -207,12 +209,14 @@ fn with_free_resource(finding: Finding, workload: &Workload, free: &FreeResource
         format!("no node that it could use is large enough: it needs {each} {resource}, and the largest has {largest}")
     } else if free.total >= needed {
         format!(
-            "{resource} is fragmented: {total} is free in all, but at most {most} on one node, and a pod needs {each}"
+            "{resource} is fragmented: a pod needs {each}, and no node has more than {most} free, though together they have {total}"
         )
     } else {
+        let (pods, need) = (counted(pods_left, "more pod"), agree(pods_left, "needs", "need"));
+        let needed = Quantity::from_units_of(resource, needed);
+        let left = if free.total > 0 { format!("only {total}") } else { "none".to_owned() };
         format!(
-            "there is too little {resource}: the pods that have no node need {}, and {total} is free in all",
-            Quantity::from_units_of(resource, needed)
+            "there is too little {resource}: {pods} {need} {needed} {resource}, and {left} is free on the usable nodes"
         )
     };
     let lower = if free.most_on_one > 0 { format!("request at most {most} {resource}, or ") } else { String::new() };

@@ -86,7 +86,7 @@ impl Unbound<'_> {
     }
 
     fn consequence(&self) -> String {
-        const PENDING: &str = "the install would end well, and the pods would stay Pending";
+        const PENDING: &str = "the install would succeed, but the pods would stay Pending";
         match self.blame {
             Some(Blame::Awaited) => "the playbook would wait for its pods in vain".to_owned(),
             Some(Blame::NoDefaultClass) => {

@@ -37,7 +37,7 @@ impl Shortfall<'_> {
                 counted(outcome.wanted, "pod")
             )
         } else if self.rule == Rule::SelectorConflict {
-            "no node: the selector conflicts with the project's".to_owned()
+            "no node to run on: the pods' node selector conflicts with their project's".to_owned()
         } else if self.rule == Rule::UnschedulableNodes && self.first().policy.keeps_to_its_selector {
             "no schedulable node to run on".to_owned()
         } else {
@@ -101,33 +101,33 @@ fn rescued(rule: Rule, workload: &Workload, placement: &Placement, rescue: Rescu
             Finding::warning(rule, format!("a node only if {others} leave it one")).note(NO_LOOKING_AHEAD)
         }
         Rescue::Start if workload.policy.may_start_in_any_order => {
-            Finding::warning(rule, "a node for every pod only if the first starts in the right place")
+            Finding::warning(rule, "a node for every pod only if its first pod starts on the right node")
         }
-        Rescue::Order => warning("in this order")
+        Rescue::Order => warning("if pods are scheduled in the order given")
             .note(NO_LOOKING_AHEAD)
             .help("apply it before the others, or give it a higher priority"),
-        Rescue::Start => warning("if the first starts in the wrong place")
+        Rescue::Start => warning("if its first pod starts on the wrong node")
             .note(
-                "its pods must be near each other, and all fit only in some domains; the scheduler does not look ahead",
+                "its pods must be near each other, and only some topology domains hold them all; the scheduler does not look ahead",
             )
             .help("keep it to those domains with a node selector"),
         Rescue::Packing if workload.policy.may_start_in_any_order => {
             Finding::warning(rule, "a node only if the others take the right ones").note(ONLY_BY_CHANCE)
         }
-        Rescue::Packing => warning("in this order")
+        Rescue::Packing => warning("if pods are scheduled in the order given")
             .note(ONLY_BY_CHANCE)
             .help("leave more room, or keep the largest pods to nodes of their own with a selector"),
         Rescue::Autoscaler => {
-            warning("until an autoscaler lowers a count").note("it fits with the autoscalers at their minimum")
+            warning("until an autoscaler scales down").note("it fits with the autoscalers at their minimum")
         }
         Rescue::Termination => warning("for now").note("it fits once the pods that are terminating have gone"),
         Rescue::Volume => warning("if its claim gets the wrong one of several equal volumes")
             .help("give the class `volumeBindingMode: WaitForFirstConsumer`, or name the volume in the claim"),
         Rescue::IdleNodes => warning("if a pool has nodes that it cannot use")
-            .note("those count as empty domains of its spread; it fits while the pool has none")
+            .note("its topology spread counts those nodes as empty domains, so it fits only while the pool has no node")
             .help("set `nodeTaintsPolicy: Honor`, or keep it off the pool with a selector"),
         Rescue::Undecided => {
-            warning("in this order").note("another order may do: the search for one ended before it had tried them all")
+            warning("if pods are scheduled in the order given").note("another order may do: the search for one ended before it had tried them all")
         }
         Rescue::Timing if placement.outcome.placed > 0 && workload.kind.is_job() => {
             warning("at a time").note("the rest wait for those to finish")
@@ -136,7 +136,7 @@ fn rescued(rule: Rule, workload: &Workload, placement: &Placement, rescue: Rescu
             warning("if all the jobs run at once").note("everything fits if jobs and hooks run one at a time")
         }
         Rescue::Preemption => {
-            warning("until others make way").note("it fits once the scheduler has evicted pods of lower priority")
+            warning("until other pods are preempted").note("it fits once the scheduler has evicted pods of lower priority")
         }
     }
 }

@@ -79,7 +79,7 @@ pub fn findings(scene: Scene, wording: &Wording, ignores: Option<&dyn Ignores>) 
         if refusals.is_empty() {
             short.push(Member { workload, placement, diagnosis });
         } else if placement.rescue.is_some() && workload.admitted.refusals.is_empty() {
-            let note = "that is only if another pod takes the room first: apply this one before the others";
+            let note = "this happens only if another pod takes the room first: apply this one before the others";
             others.extend(refusals.into_iter().map(|refusal| refusal.at_most(Severity::Warning).note(note)));
         } else {
             others.extend(refusals);

@@ -135,7 +135,7 @@ fn how_it_misses(node: &Node, label: &Label, wanted: &Label, steps: &Steps) -> O
     if label.key == wanted.key && label.is_left_empty() && !label.secret {
         Some(format!("this has no value, so the node gets {label}"))
     } else if label.span.is_some() && slips::is_near(label, wanted) {
-        Some(format!("{label} is a near miss of {wanted}"))
+        Some(format!("{label} comes close to {wanted}, but does not match"))
     } else {
         None
     }

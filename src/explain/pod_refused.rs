@@ -1,9 +1,11 @@
 //! A pod that the scheduler never sees: the API server makes none, or it names a node that will not run it.
 
 use super::{Explainer, slips};
-use crate::model::{Block, Finding, Node, Rule, Workload};
+use crate::model::{Block, Finding, Kind, Node, Rule, Workload};
 use crate::placement::Diagnosis;
 use crate::source::spelling;
+
+const NONE_PENDING: &str = "the API server refuses each pod, so none is even Pending";
 
 impl Explainer<'_> {
     /// There are none unless the scheduler never sees the pod.
@@ -15,13 +17,18 @@ impl Explainer<'_> {
         if !matches!(diagnosis.blocks.first(), Some(Block::Admission)) {
             return Vec::from_iter(self.refused_by_its_node(workload, diagnosis));
         }
-        let fate = if workload.running.is_empty() { "gets no pod" } else { "gets no further pod" };
+        let (fate, note) = if workload.kind == Kind::Pod {
+            ("is not made", "the API server refuses it when it is applied")
+        } else if workload.running.is_empty() {
+            ("gets no pod", NONE_PENDING)
+        } else {
+            ("gets no further pod", NONE_PENDING)
+        };
         let mut findings = Vec::new();
         for refusal in workload.admitted.refusals.iter().cloned().chain(contradiction(workload)) {
             let finding =
                 Finding { message: format!("{} {fate}: {}", workload.origin.title, refusal.message), ..refusal };
-            findings
-                .push(finding.about([&workload.id]).note("the API server refuses each pod, so none is even Pending"));
+            findings.push(finding.about([&workload.id]).note(note));
         }
         findings
     }
@@ -32,7 +39,8 @@ impl Explainer<'_> {
         let finding = Finding::error(Rule::PodRefused, format!("{title} names a node that will not run it"))
             .about([&workload.id]);
         if !diagnosis.nearest.is_empty() {
-            let finding = finding.at(node.span, "this bypasses the scheduler, but the kubelet makes its own tests");
+            let finding =
+                finding.at(node.span, "this bypasses the scheduler, but the kubelet still checks that the pod fits");
             return Some(self.account(finding, workload, diagnosis, 1));
         }
         let nodes = &self.cluster.nodes;
@@ -47,7 +55,7 @@ fn contradiction(workload: &Workload) -> Option<Finding> {
     let (own, added) = workload.contradiction()?;
     let finding = Finding::error(
         Rule::SelectorConflict,
-        format!("its {} contradicts the {} that admission adds", own.label, added.label),
+        format!("its node selector {} contradicts {}, which is added to each of its pods", own.label, added.label),
     )
     .at(own.label.span, "the pod's own selector")
     .at(added.label.span, "its namespace or runtime class adds this");

@@ -15,8 +15,8 @@ impl Explainer<'_> {
         match proof {
             Proof::Alone { .. } => why,
             // A Job could be over before the others start.
-            _ if workload.kind.is_job() => format!("no order would do while the others run: {why}"),
-            _ => format!("no order would do: {why}"),
+            _ if workload.kind.is_job() => format!("no order of scheduling would help while the others run: {why}"),
+            _ => format!("no order of scheduling would help: {why}"),
         }
     }
 
@@ -25,15 +25,20 @@ impl Explainer<'_> {
             Proof::Alone { pods } => {
                 format!("even with no other workload but DaemonSets, only {} would have a node", counted(*pods, "pod"))
             }
-            Proof::NoPartner => "none of its nodes is near one that its partner can run on".to_owned(),
+            Proof::NoPartner => {
+                "no node that it can use is near one where the pods that its affinity asks for can run".to_owned()
+            }
             Proof::Volumes { class, count } => {
                 let class = if class.is_empty() { "no class".to_owned() } else { format!("the class {class}") };
                 format!("more claims need a volume of {class} than the {count} that could serve them")
             }
             Proof::Search { workloads, with_evictions } => {
-                let evictions =
-                    if *with_evictions { ", with what the scheduler could evict from one node" } else { "" };
-                format!("every way to place {} was tried{evictions}", self.titles(workloads).0)
+                let evictions = if *with_evictions {
+                    ", even with the pods that the scheduler could preempt on one node"
+                } else {
+                    ""
+                };
+                format!("nodefit tried every way to place {}{evictions}", self.titles(workloads).0)
             }
             Proof::Bound { workloads, nodes, limit, needed, available } => {
                 let (titles, count) = self.titles(workloads);
@@ -44,18 +49,23 @@ impl Explainer<'_> {
                     }
                     Limit::Resource(resource) => {
                         let [needed, free] = [needed, available].map(|&units| Quantity::from_units_of(resource, units));
-                        format!("{} for {needed} {resource} of the {free} free", agree(count, "asks", "ask"))
+                        format!(
+                            "{} {needed} {resource}, where only {free} is free",
+                            agree(count, "requests", "request")
+                        )
                     }
                     Limit::Pieces(resource, size) => {
                         let size = Quantity::from_units_of(resource, *size);
                         format!(
-                            "{} {size} {resource} in one piece {needed} times, where it fits {available} times",
+                            "{} {needed} × {size} {resource}, where there is room for only {available} × {size}",
                             agree(count, "needs", "need")
                         )
                     }
-                    Limit::Port(port) => format!("{} host port {port} {needed} times", agree(count, "needs", "need")),
+                    Limit::Port(port) => {
+                        format!("{} host port {port} for {needed} pods", agree(count, "needs", "need"))
+                    }
                     Limit::AntiAffinity(key) => format!(
-                        "{} {needed} values of {key} to keep apart, where there {} {available}",
+                        "{} {needed} different values of `{key}` for anti-affinity, where there {} only {available}",
                         agree(count, "needs", "need"),
                         agree(*available as usize, "is", "are")
                     ),

@@ -122,7 +122,9 @@ fn origin_of_default(label: &str, sources: &IndexSet<Option<&str>>) -> String {
     match (defaults.is_empty(), sources.contains(&None)) {
         (true, _) => format!("no line sets the selector: the installer always uses {label}"),
         (false, true) => {
-            format!("no line sets the selector: {label} is the default of {defaults}, and fixed for the rest")
+            format!(
+                "no line sets the selector: {label} is the default of {defaults}, and the installer always uses it for the others"
+            )
         }
         (false, false) => format!("no line sets the selector: {label} is the default of {defaults}"),
     }

@@ -105,7 +105,7 @@ impl Member<'_> {
         if self.is_partly_placed()
             || (is_of_component && matches!(finding.rule, Rule::TooFewNodes | Rule::OrderDependent))
         {
-            finding.at(self.count_at(), format!("{} asked for", counted(wanted, "pod")))
+            finding.at(self.count_at(), format!("this asks for {}", counted(wanted, "pod")))
         } else {
             finding
         }

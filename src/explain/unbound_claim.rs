@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::volume_ranking::Rank;
 use super::{Explainer, slips};
-use crate::model::wording::{agree, counted, joined, listed};
+use crate::model::wording::{agree, counted, joined, listed, predicates};
 use crate::model::{
     Block, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, Refused, Storage, StorageClass, Suggestion, Volume,
 };
@@ -66,7 +66,7 @@ impl Explainer<'_> {
 
     /// `taken_by` has, for each of the cluster's volumes, the claim that has taken it.
     pub(super) fn with_claim(&self, mut finding: Finding, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Finding {
-        let name = &claim.name.name;
+        let title = claim.title();
         let class = self.cluster.storage.class_of(claim);
         if let Some(node) = &claim.selected_node
             && claim.volume_name.is_none()
@@ -74,7 +74,7 @@ impl Explainer<'_> {
         {
             return self
                 .with_class(finding, claim)
-                .at(node.span, format!("the claim `{name}` can only get a new volume, made for `{}`", node.name))
+                .at(node.span, format!("{title} can only get a new volume, made for `{}`", node.name))
                 .help("remove the annotation, so that the scheduler chooses a node again");
         }
         let ranked = self.volumes.of(claim, taken_by);
@@ -100,16 +100,16 @@ impl Explainer<'_> {
         }
         finding = self.with_class(finding, claim);
         for fault in candidates.iter().flat_map(|candidate| &candidate.faults) {
-            finding = finding.at(fault.of_claim, format!("the claim `{name}` asks for this"));
+            finding = finding.at(fault.of_claim, format!("{title} asks for this"));
         }
         let asked = format!("{} {}", claim.terms.size.value, joined(&claim.terms.access_modes.value, " and "));
         finding = finding
-            .at(claim.name.span, format!("the claim `{name}` asks for {asked}, and gets no volume"))
+            .at(claim.name.span, format!("{title} asks for {asked}, and gets no volume"))
             .notes(candidates.iter().map(verdict));
         if further > 0 {
             finding = finding.note(format!(
-                "{} {} no better",
-                counted(further, "further volume"),
+                "{} {} not suit it either",
+                counted(further, "other volume"),
                 agree(further, "does", "do")
             ));
         }
@@ -127,7 +127,7 @@ impl Explainer<'_> {
             return finding
                 .at(volume.span, if exists { "only this volume will do" } else { "there is no such volume" });
         }
-        let name = &claim.name.name;
+        let title = claim.title();
         let wanted = storage.class_name(claim);
         let written = claim.terms.class.as_ref();
         let classes = || storage.classes.iter().map(|class| &*class.name.name);
@@ -137,11 +137,11 @@ impl Explainer<'_> {
                 finding.places(self.reach(&class.allowed_topologies, &format!("the class `{wanted}`")))
             }
             Some(_) => finding
-                .note(format!("the claim `{name}` needs a volume that exists, since the class `{wanted}` makes none")),
+                .note(format!("{title} needs an existing volume, since the class `{wanted}` does not provision any")),
             None if wanted.is_empty() => {
                 let why =
                     if written.is_some() { "asks for no class" } else { "names no class, and no class is the default" };
-                let finding = finding.note(format!("the claim `{name}` {why}, so no volume will be made for it"));
+                let finding = finding.note(format!("{title} {why}, so no volume will be made for it"));
                 if storage.classes.is_empty() {
                     return finding;
                 }
@@ -167,7 +167,10 @@ impl Explainer<'_> {
         }
         let reference = volume.claim_ref.as_ref().map(|reference| &reference.name);
         if let (None, Some(holder)) = (reference, holder) {
-            let text = format!("is already claimed by `{}`", holder.name.name);
+            let text = match &holder.known_by_volume {
+                Some(_) => format!("is already bound to {} of a pod", holder.title()),
+                None => format!("is already claimed by `{}`", holder.name.name),
+            };
             faults.push(Fault { text, of_volume: volume.name.span, ..Fault::default() });
         }
         if let [only] = &mut faults[..]
@@ -175,8 +178,9 @@ impl Explainer<'_> {
             && may_stand_for(cluster, rival, claim)
         {
             only.cure = Some(format!(
-                "this pod uses `{}`, never `{}`: if that claim was written for it, free `{name}` of it",
-                claim.name.name, rival.name
+                "this pod uses {}, never `{}`: if that claim was meant for this pod, stop it from taking `{name}`",
+                claim.title(),
+                rival.name
             ));
         }
 
@@ -234,7 +238,7 @@ fn verdict(Candidate { volume, faults }: &Candidate) -> String {
     if faults.is_empty() {
         format!("the volume `{name}` suits it, but cannot serve two of the pod's claims")
     } else {
-        format!("the volume `{name}` {}", joined(faults.iter().map(|fault| &fault.text), "; "))
+        format!("the volume `{name}` {}", predicates(faults.iter().map(|fault| &fault.text)))
     }
 }
 
@@ -254,7 +258,7 @@ fn of_mismatch(mismatch: Mismatch, storage: &Storage, claim: &Claim, volume: &Vo
             suggestion: None,
         },
         Mismatch::VolumeMode => Fault {
-            text: "has the other `volumeMode`".to_owned(),
+            text: "has a different `volumeMode` from the claim's".to_owned(),
             of_volume: offered.is_block.span,
             of_claim: asked.is_block.span,
             ..Fault::default()
@@ -282,7 +286,7 @@ fn of_class(storage: &Storage, claim: &Claim, volume: &Volume) -> Fault {
     let class = storage.class_name(claim);
     let in_words = |class: &str| if class.is_empty() { "no class".to_owned() } else { format!("the class `{class}`") };
     let mut fault = Fault {
-        text: format!("has {}, and the claim {}", in_words(volume.class()), in_words(class)),
+        text: format!("has {}, but the claim has {}", in_words(volume.class()), in_words(class)),
         of_volume: volume.terms.class.as_ref().and_then(|class| class.span),
         of_claim: claim.terms.class.as_ref().and_then(|class| class.span),
         cure: Some(format!("give `{}` and the claim the same class", volume.name.name)),
@@ -305,7 +309,7 @@ fn of_attributes_class(claim: &Claim, volume: &Volume) -> Fault {
         None => "no attributes class".to_owned(),
     };
     Fault {
-        text: format!("has {}, and the claim {}", in_words(offered), in_words(asked)),
+        text: format!("has {}, but the claim has {}", in_words(offered), in_words(asked)),
         of_volume: offered.as_ref().and_then(|class| class.span),
         of_claim: asked.as_ref().and_then(|class| class.span),
         cure: Some(format!("give `{}` and the claim the same `volumeAttributesClassName`", volume.name.name)),
@@ -344,18 +348,18 @@ fn may_stand_for(cluster: &Cluster, other: &Named, claim: &Claim) -> bool {
 /// For a class whose provisioner refuses the claim, or may.
 pub fn with_objection(finding: Finding, claim: &Claim, class: &StorageClass) -> Finding {
     let Some(objection) = class.objection(claim) else { return finding };
-    let (name, provisioner) = (&claim.name.name, &class.provisioner);
+    let (title, provisioner) = (claim.title(), &class.provisioner);
     let unless = objection.unless.map(|unless| format!(", unless {unless}")).unwrap_or_default();
     let class_at = claim.terms.class.as_ref().and_then(|class| class.span);
     match objection.to {
         Refused::ReadWriteMany => finding
-            .at(claim.terms.access_modes.span.or(claim.name.span), format!("the claim `{name}` asks for ReadWriteMany"))
+            .at(claim.terms.access_modes.span.or(claim.name.span), format!("{title} asks for ReadWriteMany"))
             .at(class_at, "from this class")
             .at(provisioner.span, "this refuses that mode")
             .note(format!("{} makes no ReadWriteMany file system{unless}", provisioner.name))
             .help("ask for ReadWriteOnce, or use a class that shares files, such as NFS"),
         Refused::Selector => finding
-            .at(claim.has_selector.span.or(claim.name.span), format!("the claim `{name}` has a selector"))
+            .at(claim.has_selector.span.or(claim.name.span), format!("{title} has a selector"))
             .at(class_at, "and this class")
             .at(provisioner.span, "this makes the class's volumes")
             .note(format!(

@@ -23,6 +23,19 @@ pub fn ways(sources: &Sources, finding: &Finding) -> Vec<Vec<Edit>> {
     combined
 }
 
+/// What the edit does. An old text of several words is not quoted, since a stray quote may have pulled a secret into it.
+pub fn in_words(sources: &Sources, edit: &Edit) -> String {
+    let old = &sources[edit.span.file].text[edit.span.range()];
+    let new = &edit.text;
+    if old.is_empty() {
+        format!("added `{}`", new.trim_start_matches([',', '-', ' ', '\r', '\n']))
+    } else if old.contains(char::is_whitespace) {
+        format!("rewrote the value as `{new}`")
+    } else {
+        format!("changed `{old}` to `{new}`")
+    }
+}
+
 pub struct NewText {
     /// The file that has the old text.
     pub file: FileId,

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use indexmap::IndexSet;
-
 use super::edits::{self, NewTexts};
 use super::other_targets::OtherTargets;
 use super::trial::Trial;
@@ -18,7 +16,7 @@ pub struct Mended {
     pub sources: Sources,
     pub targets: Vec<Target>,
     pub rewrites: Vec<Rewrite>,
-    /// Each place that was edited, with the message of the finding that is gone.
+    /// Each edit in words, with its place and the message of the finding that is gone.
     pub fixed: Vec<String>,
 }
 
@@ -33,9 +31,11 @@ pub fn mend(mut sources: Sources, request: &Request, mut targets: Vec<Target>) -
         }
         let Some(texts) = edits::new_texts(&sources, &chosen) else { break };
         for proposal in &chosen {
-            let addresses: IndexSet<_> = proposal.edits().iter().map(|edit| sources.address(edit.span)).collect();
             let message = &proposal.position.finding_in(&targets).message;
-            fixed.extend(addresses.into_iter().map(|address| format!("{address}: {message}")));
+            for edit in proposal.edits() {
+                let (address, change) = (sources.address(edit.span), edits::in_words(&sources, edit));
+                fixed.push(format!("{address}: {change} (the finding was: {message})"));
+            }
         }
         record_rewrites(&mut rewrites, &sources, &chosen, &texts);
         sources = Sources::on(edits::overlaid(&sources, &texts));

@@ -8,6 +8,7 @@ use super::{Position, Proposal, edits, files_of, repository_of};
 use crate::check;
 use crate::check::{Request, Target};
 use crate::model::Edit;
+use crate::model::wording::target_title;
 use crate::source::{DiskId, Sources};
 
 pub struct OtherTargets<'a> {
@@ -107,7 +108,7 @@ impl<'a> OtherTargets<'a> {
         };
         for edit in proposals.iter().flat_map(Proposal::edits) {
             if let Some(target) = runs.iter().find_map(|run| self.unjudged(run, edit)) {
-                return Some(format!("{} uses the file too, and its nodes are not known", target.name));
+                return Some(format!("{} uses the file too, and its nodes are not known", target_title(&target.name)));
             }
         }
         let Some(texts) = edits::new_texts(self.sources, proposals) else { return Some("two fixes clash".to_owned()) };

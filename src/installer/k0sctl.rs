@@ -80,7 +80,7 @@ impl Format for K0sctl {
             }
         }
         if let Some(first) = machines.first_mut() {
-            first.lose(of_controllers, "a host whose role is `controller` runs no kubelet, and so is no node");
+            first.lose(of_controllers, "a host whose role is `controller` runs no kubelet, and so is not a node");
         }
 
         let basis = minor.map_or("k0sctl".to_owned(), |minor| format!("k0sctl, k0s 1.{minor}"));

@@ -284,7 +284,9 @@ pub fn limit_shared(settings: Field, nodes: usize) -> Result<(), Failure> {
         })
     });
     if is_past_the_limit {
-        let message = format!("read for each of {nodes} nodes, this is over the limit of {MOST_SHARED_WORDS} words");
+        let message = format!(
+            "this is read for each of {nodes} nodes, which is over the limit of {MOST_SHARED_WORDS} words in total"
+        );
         return Err(Failure::at(settings.span().map(Span::start), message));
     }
     Ok(())

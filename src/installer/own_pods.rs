@@ -35,7 +35,7 @@ impl OwnPods {
     pub fn object(&self, name: &str, way_out: Option<String>) -> Object {
         let maker = Maker {
             made_by: MadeBy::Installer,
-            note: format!("{} makes such pods by itself", self.installer),
+            note: format!("{} creates these pods itself", self.installer),
             hints: Vec::from_iter(way_out.map(|cure| Hint { rule: None, place: None, cure: Some(cure) })),
             ..Maker::default()
         };

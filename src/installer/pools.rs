@@ -40,7 +40,7 @@ fn is_in(node: &Node, pool: &Pool) -> bool {
 /// What all the nodes of a pool have.
 fn template(pool: &Pool) -> Node {
     let why = Unknown::new(
-        format!("the pool {} does not say what its nodes get for such a label", pool.name),
+        format!("the pool {} does not say whether its nodes have a label that the pod needs", pool.name),
         Some(pool.span),
     );
     let why = Arc::new(why.remedy("add it to the pool's `labels`"));

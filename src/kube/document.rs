@@ -139,7 +139,7 @@ pub fn each_document(
         } else if let Some(span) = value.span
             && is_meant_as_an_object(value)
         {
-            let message = "this is not an object: it needs an `apiVersion` and a `kind`";
+            let message = "this is not a Kubernetes object: it needs an `apiVersion` and a `kind`";
             omissions.refuse(&Refusal::new(span.start(), message));
         }
         return;
@@ -158,7 +158,8 @@ pub fn each_document(
 /// Gives the document, unless no server has its kind under its `apiVersion`.
 pub fn unless_misnamed(document: Document, omissions: &mut Omissions, sink: &mut dyn FnMut(Document)) {
     if document.api_version.is_empty() {
-        return omissions.refuse(&document.value.refusal_at_start("this is not an object: it needs an `apiVersion`"));
+        return omissions
+            .refuse(&document.value.refusal_at_start("this is not a Kubernetes object: it needs an `apiVersion`"));
     }
     match kinds::misnamed(&document) {
         Some(finding) => {

@@ -182,7 +182,7 @@ pub fn meant_kind(document: &Document) -> Option<&'static Kind> {
 }
 
 fn no_such_kind(entry: &Entry) -> Finding {
-    Finding::error(Rule::InvalidObject, "the API server has no such kind in this API")
+    Finding::error(Rule::InvalidObject, "this `apiVersion` has no such kind")
         .at(entry.span(), "here")
         .concerning(Subject::Field(entry.key.as_key()))
 }

@@ -42,6 +42,7 @@ pub fn claim(object: Field, name: Named) -> Claim {
         selector: label_selector(spec.get("selector")).unwrap_or_default(),
         has_selector: At { value: spec.get("selector").exists(), span: spec.get("selector").span() },
         selected_node: selected_node.named(),
+        known_by_volume: None,
         is_ephemeral: metadata.get("ownerReferences").items().any(|owner| owner.get("kind").is("Pod")),
         volume_name: spec.get("volumeName").named().filter(|volume| !volume.name.is_empty()),
         is_bound: object.get("status").get("phase").is("Bound"),

@@ -70,6 +70,18 @@ pub struct Maker {
     pub is_vital: bool,
 }
 
+impl Maker {
+    /// The cluster has no object for a `PodGroup`, so messages name the resource that its pods are made from.
+    pub fn title_of_pods(&self, group: &ObjectId) -> String {
+        let ObjectId { namespace, name, .. } = group;
+        if *name == self.name {
+            format!("{} {namespace}/{name}", self.kind)
+        } else {
+            format!("{namespace}/{name} of {} {}", self.kind, self.name)
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MadeBy {
     #[default]

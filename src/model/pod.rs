@@ -141,7 +141,7 @@ pub fn resource_fault(name: &str) -> Option<String> {
         || name.contains('/')
         || name.starts_with("hugepages-");
     let known = "cpu, memory, pods, ephemeral-storage, hugepages-*, or a device such as nvidia.com/gpu";
-    (!is_known).then(|| format!("`{name}` is no resource; a size has {known}"))
+    (!is_known).then(|| format!("`{name}` is not a resource; a size has {known}"))
 }
 
 #[derive(Clone, Debug)]

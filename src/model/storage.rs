@@ -44,10 +44,22 @@ pub struct Claim {
     pub is_bound: bool,
     /// Whether it is made for one pod's ephemeral volume, and goes with that pod.
     pub is_ephemeral: bool,
+    /// The name of that volume, if the pod's name is chosen at random. The claim's own name is then not known.
+    pub known_by_volume: Option<Text>,
     /// The index of the first workload that is applied after it.
     pub arrives_before: usize,
     /// Whether it may not be applied as written.
     pub is_unverified: bool,
+}
+
+impl Claim {
+    /// As messages name it.
+    pub fn title(&self) -> String {
+        match &self.known_by_volume {
+            Some(volume) => format!("the claim of the ephemeral volume `{volume}`"),
+            None => format!("the claim `{}`", self.name.name),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -28,6 +28,18 @@ pub fn listed(items: impl IntoIterator<Item = impl Display>, most: usize) -> Str
     }
 }
 
+/// Several things that are said of one subject: "is full and has a taint".
+pub fn predicates(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    // An item with a clause of its own would run into the next.
+    if items.iter().any(|item| item.contains(", ")) { items.join("; it also ") } else { listed(&items, items.len()) }
+}
+
+/// A target's name, which is often a list of paths, with words for the path `.`.
+pub fn target_title(name: &str) -> String {
+    joined(name.split(", ").map(|path| if path == "." { "the current folder" } else { path }), ", ")
+}
+
 /// "1 node", "2 nodes".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", agree(count, "", "s"))

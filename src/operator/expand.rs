@@ -100,7 +100,9 @@ fn surroundings<'a>(objects: &'a ObjectIndex, nodes: &[Node], pins: &'a [Pin], i
 fn note_on(kinds: &[&Kind]) -> Finding {
     let count = kinds.len();
     let names = listed(IndexSet::<_>::from_iter(kinds), 5);
-    let message = format!("{} ({names}) {} no profile", counted(count, "custom resource"), agree(count, "has", "have"));
-    Finding::new(Rule::NotRead, Severity::Note, message)
-        .note("none shows a sign of pods; any that an operator makes all the same are not placed")
+    let message = format!("nodefit has no operator profile for {} ({names})", counted(count, "custom resource"));
+    let them = agree(count, "it", "them");
+    Finding::new(Rule::NotRead, Severity::Note, message).note(format!(
+        "nothing in {them} suggests pods; if an operator does make pods from {them}, those are not checked"
+    ))
 }

@@ -60,7 +60,7 @@ impl Reader<'_> {
     fn maker(&self, description: Field) -> Maker {
         let Self { resource, namespace, expansion } = self;
         let mut note =
-            format!("{} makes it from {} {namespace}/{}", expansion.maker, resource.kind, resource.name.name);
+            format!("{} makes these pods from {} {namespace}/{}", expansion.maker, resource.kind, resource.name.name);
         if let Some(assumption) = &expansion.assumption {
             note = format!("{note}; {assumption}");
         }

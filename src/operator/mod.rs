@@ -146,7 +146,7 @@ impl Operators {
         if !older.is_empty() {
             let name = &profile.name;
             expansion.assumption =
-                Some(format!("that version is assumed; name another with --operator-version {name}=VERSION"));
+                Some(format!("that version is assumed, so pass --operator-version {name}=VERSION if yours differs"));
         }
         Ok(Some(expansion))
     }

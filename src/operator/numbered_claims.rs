@@ -16,7 +16,7 @@ pub fn mark_numbered_claims(cluster: &Cluster, parts: &mut [Workload]) {
     let lacks_one = expected.iter().any(|name| held.iter().all(|claim| claim.name != *name));
     let unexpected = held.iter().find(|claim| !expected.contains(&claim.name));
     if lacks_one && let Some(claim) = unexpected {
-        let why = Arc::new(Unknown::new(format!("the claim `{}` may be one of its own", claim.name), claim.span));
+        let why = Arc::new(Unknown::new(format!("the existing claim `{}` may belong to it", claim.name), claim.span));
         for part in parts {
             part.unverified.get_or_insert(why.clone());
         }

@@ -21,7 +21,7 @@ impl Budget {
         if self.spent <= limits::FILLED_BYTES {
             return Ok(());
         }
-        let message = format!("this takes what is filled in over the limit of {} MiB", limits::FILLED_BYTES >> 20);
+        let message = format!("this takes the filled-in text over the limit of {} MiB", limits::FILLED_BYTES >> 20);
         Err(Failure::at(cause.span.map(Span::start), message))
     }
 

@@ -31,7 +31,7 @@ fn how_to_name(path: &str) -> String {
 pub fn without_an_inventory(sources: &Sources, file: FileId) -> Object {
     let source = &sources[file];
     let tag = Span::point(file, first_tag(&source.text).unwrap_or(0));
-    let why = Unknown::new("there is no one inventory to fill it in from", Some(tag));
+    let why = Unknown::new("there is no single inventory to fill it in from", Some(tag));
     Unread::Template.object(&source.name, why.remedy(how_to_name(&source.name)))
 }
 

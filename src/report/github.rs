@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::workflow_commands::defused;
 use super::{printable, repository, shared, summary, whole_text};
 use crate::check::Target;
+use crate::model::wording::target_title;
 use crate::model::{Finding, Severity};
 use crate::source::{Sources, Span};
 
@@ -17,7 +18,8 @@ pub fn write(out: &mut dyn Write, sources: &Sources, targets: &[Target]) -> io::
         writeln!(out, "{}", command(sources, &finding))?;
     }
     for target in summary::listed_targets(targets) {
-        let line = format!("nodefit: {}: {}", printable(&target.name), printable(&summary::of_target(target)));
+        let line =
+            format!("nodefit: {}: {}", printable(&target_title(&target.name)), printable(&summary::of_target(target)));
         writeln!(out, "{}", defused(&line))?;
     }
     if targets.len() > 1 {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::check::Target;
 use crate::model::Finding;
-use crate::model::wording::listed;
+use crate::model::wording::{listed, target_title};
 use crate::source::{Sources, Span};
 
 pub struct SharedFinding<'a> {
@@ -68,6 +68,6 @@ fn in_file_of(site: Span, finding: &Finding) -> Finding {
 impl SharedFinding<'_> {
     /// Names its targets.
     pub fn whereabouts(&self) -> String {
-        format!("in {}", listed(self.targets.iter().map(|target| &target.name), 4))
+        format!("in {}", listed(self.targets.iter().map(|target| target_title(&target.name)), 4))
     }
 }

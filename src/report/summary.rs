@@ -2,30 +2,44 @@
 
 use std::io::{self, Write};
 
+use foldhash::HashSet;
+
 use super::layout::filled;
 use super::totals::Totals;
 use super::{GREEN, RED, YELLOW, printable};
 use crate::check::{Target, Verdict};
-use crate::model::wording::{counted, joined};
-use crate::model::{Amount, Node, Severity};
-use crate::placement::Status;
+use crate::model::wording::{agree, counted, joined, target_title};
+use crate::model::{Amount, Finding, Node, Rule, Severity};
+use crate::placement::{Placement, Rescue, Status};
 
 #[derive(Default)]
 struct Tally {
     workloads: usize,
     fitting: usize,
+    /// Those that fit in another order, at another time, or with their autoscalers at the minimum.
+    conditional: usize,
     unverified: usize,
 }
 
 impl Tally {
     fn of<'a>(targets: impl IntoIterator<Item = &'a Target>) -> Self {
         let mut tally = Self::default();
-        for parts in targets.into_iter().flat_map(Target::by_workload) {
-            tally.workloads += 1;
-            match Totals::of(&parts).status {
-                Status::Fits => tally.fitting += 1,
-                Status::Unverified => tally.unverified += 1,
-                _ => {}
+        for target in targets {
+            // A pod that names its node counts as placed there, even if it never starts.
+            let keeps_from_starting = |finding: &&Finding| {
+                finding.is_error() && matches!(finding.rule, Rule::PodRefused | Rule::UnboundClaim)
+            };
+            let refusals = target.findings.iter().filter(keeps_from_starting);
+            let refused: HashSet<_> = refusals.flat_map(|finding| &finding.workloads).collect();
+            for parts in target.by_workload() {
+                tally.workloads += 1;
+                match Totals::of(&parts).status {
+                    Status::Unverified => tally.unverified += 1,
+                    _ if refused.contains(&parts[0].0.id) => {}
+                    Status::Fits => tally.fitting += 1,
+                    _ if parts.iter().all(|(_, placement)| can_fit(placement)) => tally.conditional += 1,
+                    _ => {}
+                }
             }
         }
         tally
@@ -43,14 +57,32 @@ impl Tally {
         }
     }
 
-    /// As in "3 of 4 workloads fit".
-    fn share(&self, noun: &str) -> String {
-        if self.fitting == self.workloads && self.workloads > 1 {
-            format!("all {} fit", counted(self.workloads, noun))
-        } else {
-            format!("{} of {} fit", self.fitting, counted(self.workloads, noun))
+    fn all_fit(&self) -> bool {
+        self.workloads > 0 && self.fitting == self.workloads
+    }
+
+    /// As in "3 of 4 workloads fit". `nodes` follows the verb.
+    fn share(&self, noun: &str, nodes: &str) -> String {
+        let fit = |count| agree(count, "fits", "fit");
+        let share = match (self.fitting, self.workloads) {
+            (_, all) if self.conditional == all => {
+                return format!("{} {}{nodes} in some cases", counted(all, noun), fit(all));
+            }
+            (0, 1) => format!("1 {noun} does not fit"),
+            (1, 1) => format!("1 {noun} fits"),
+            (2, 2) => format!("both {noun}s fit"),
+            (fitting, all) if fitting == all => format!("all {all} {noun}s fit"),
+            (fitting, all) => format!("{fitting} of {all} {noun}s {}", fit(fitting)),
+        };
+        match self.conditional {
+            0 => format!("{share}{nodes}"),
+            count => format!("{share}{nodes}, {count} {} in some cases", fit(count)),
         }
     }
+}
+
+fn can_fit(placement: &Placement) -> bool {
+    !placement.is_short() || placement.rescue.is_some_and(|rescue| rescue != Rescue::Undecided)
 }
 
 pub(super) fn of_target(target: &Target) -> String {
@@ -67,16 +99,17 @@ pub(super) fn of_target(target: &Target) -> String {
     let mut parts = Vec::new();
     if tally.workloads == 0 || (tally.is_all_unverified() && nodes.is_empty()) {
         parts.push(tally.none_placed(noun));
+    } else if tally.is_all_unverified() {
+        parts.push(format!("{} unverified on {}", counted(tally.workloads, noun), counted(nodes.len(), "node")));
     } else {
-        parts.push(format!("{} on {}", tally.share(noun), counted(nodes.len(), "node")));
+        parts.push(tally.share(noun, &format!(" on {}", counted(nodes.len(), "node"))));
         if tally.unverified > 0 {
             parts.push(format!("{} unverified", tally.unverified));
         }
     }
-    for severity in [Severity::Error, Severity::Warning] {
-        if target.count(severity) > 0 {
-            parts.push(counted(target.count(severity), severity.name()));
-        }
+    parts.extend(on_errors(target, &tally));
+    if target.count(Severity::Warning) > 0 {
+        parts.push(counted(target.count(Severity::Warning), "warning"));
     }
     if !target.silenced.is_empty() {
         parts.push(counted(target.silenced.len(), "ignored finding"));
@@ -85,6 +118,23 @@ pub(super) fn of_target(target: &Target) -> String {
     remarks.extend(on_sizes(target));
     remarks.extend(target.remark.clone());
     with_remarks(&joined(parts, ", "), remarks)
+}
+
+/// The count of errors. It also explains a verdict that the count of workloads seems to contradict.
+fn on_errors(target: &Target, tally: &Tally) -> Option<String> {
+    let errors = counted(target.count(Severity::Error), "error");
+    let is_of_the_installer = |error: &Finding| error.rule == Rule::InstallerCheck;
+    match target.verdict() {
+        Verdict::Fail if !tally.all_fit() => Some(errors),
+        Verdict::Fail if target.findings.iter().filter(|finding| finding.is_error()).all(is_of_the_installer) => {
+            Some(format!("but the installer would stop: {errors}"))
+        }
+        Verdict::Fail => Some(format!("but something else is wrong: {errors}")),
+        Verdict::Pass if tally.fitting + tally.conditional < tally.workloads => {
+            Some("but there is no error".to_owned())
+        }
+        Verdict::Pass | Verdict::Unverified => None,
+    }
 }
 
 /// Which nodes have no size. A pass also says how an inventory's hosts get one.
@@ -132,9 +182,9 @@ pub(super) fn of_run(targets: &[Target]) -> String {
     let workloads = if tally.is_all_unverified() {
         tally.none_placed("workload")
     } else if tally.unverified > 0 {
-        format!("{}, {} not checked", tally.share("workload"), tally.unverified)
+        format!("{}, {} not checked", tally.share("workload", ""), tally.unverified)
     } else {
-        tally.share("workload")
+        tally.share("workload", "")
     };
     if verdicts.is_empty() { workloads } else { format!("{}; {workloads}", joined(verdicts, ", ")) }
 }
@@ -154,8 +204,12 @@ pub(super) fn listed_targets(targets: &[Target]) -> impl Iterator<Item = &Target
 }
 
 pub(super) fn write_target(out: &mut dyn Write, target: &Target, width: Option<usize>) -> io::Result<()> {
-    let line =
-        format!("{}: {}: {}", verdict_word(target.verdict()), printable(&target.name), printable(&of_target(target)));
+    let line = format!(
+        "{}: {}: {}",
+        verdict_word(target.verdict()),
+        printable(&target_title(&target.name)),
+        printable(&of_target(target))
+    );
     writeln!(out, "{}", filled(&line, 0, 2, width))
 }
 

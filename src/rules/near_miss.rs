@@ -22,12 +22,13 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
                 .values()
                 .find(|wanted| slips::is_near(label, wanted) && !pool.first.has(wanted, &ALWAYS).is_possible());
             let Some(missed) = missed else { continue };
-            let finding = Finding::warning(Rule::NearMiss, format!("the label {label} is a near miss of {missed}"))
-                .at(label.span, format!("what selects {missed} will not run here"))
-                .anchored(pool.first.origin.labelled_at)
-                .concerning(Subject::Label(label.to_string().into()))
-                .help(format!("did you mean {missed}?"))
-                .suggest(slips::respelt(label, missed));
+            let finding =
+                Finding::warning(Rule::NearMiss, format!("the label {label} looks like a misspelling of {missed}"))
+                    .at(label.span, format!("what selects {missed} will not run here"))
+                    .anchored(pool.first.origin.labelled_at)
+                    .concerning(Subject::Label(label.to_string().into()))
+                    .help(format!("did you mean {missed}?"))
+                    .suggest(slips::respelt(label, missed));
             findings.push(finding);
         }
     }

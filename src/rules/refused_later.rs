@@ -1,6 +1,6 @@
 //! Refusals of admission that leave no pod unmade for sure: the pods run already, or only some versions refuse them.
 
-use crate::model::{Finding, Severity};
+use crate::model::{Finding, Kind, Severity};
 use crate::placement::Scene;
 
 pub fn findings(scene: Scene) -> Vec<Finding> {
@@ -16,10 +16,11 @@ pub fn findings(scene: Scene) -> Vec<Finding> {
             continue;
         }
         for reason in &workload.admitted.possible_refusals {
-            warn("may get no pod", reason);
+            warn(if workload.kind == Kind::Pod { "may be refused" } else { "may get no pod" }, reason);
         }
         if !outcome.is_short {
-            let fate = if outcome.wanted > 0 { "runs, but no pod of it could be replaced" } else { "would get no pod" };
+            let fate =
+                if outcome.wanted > 0 { "runs, but none of its pods could be replaced" } else { "would get no pod" };
             for reason in &workload.admitted.refusals {
                 warn(fate, reason);
             }

@@ -73,19 +73,19 @@ fn too_strict(budget: &Budget, workloads: &[&Workload], pods: usize, has_daemons
     let (label, help) = match budget.bound.as_ref().map(|bound| bound.value) {
         None => ("this has neither `minAvailable` nor `maxUnavailable`".to_owned(), "set `maxUnavailable: 1`"),
         Some(Bound::MaxUnavailable(_) | Bound::MinAvailable(Share::Percent(_))) if are_bare => (
-            "this needs a controller's count, and these pods have none".to_owned(),
+            "this needs a controller's number of replicas, and these pods have no controller".to_owned(),
             "write `minAvailable` as a number, or run the pods with a Deployment",
         ),
         Some(Bound::MaxUnavailable(_) | Bound::MinAvailable(Share::Percent(_))) if has_daemons => (
-            "this needs each controller's count, and it also selects the pods of a DaemonSet, which has none"
+            "this budget needs a number of replicas, but also selects the pods of a DaemonSet, which has none"
                 .to_owned(),
             "narrow the selector, or write `minAvailable` as a number",
         ),
         Some(Bound::MaxUnavailable(share)) if share.of(pods) == 0 => {
-            ("this lets no pod go".to_owned(), "raise `maxUnavailable` to 1")
+            ("this allows no eviction".to_owned(), "raise `maxUnavailable` to 1")
         }
         Some(Bound::MinAvailable(share)) if share.of(pods) >= pods => (
-            format!("this keeps {} available, and it selects {pods}", counted(share.of(pods), "pod")),
+            format!("this keeps {} available, and the budget selects only {pods}", counted(share.of(pods), "pod")),
             "run more pods than `minAvailable`, or write `maxUnavailable: 1` in its place",
         ),
         Some(_) => return None,
@@ -96,7 +96,7 @@ fn too_strict(budget: &Budget, workloads: &[&Workload], pods: usize, has_daemons
     let mut finding = Finding::warning(Rule::StuckDrain, message)
         .at(budget.bound.as_ref().map_or(budget.name.span, |bound| bound.span), label);
     if let [only] = workloads {
-        finding = finding.at(only.origin.replicas_at, "this sets the count");
+        finding = finding.at(only.origin.replicas_at, "this sets the number of pods");
     }
     let words = "Cannot evict pod as it would violate the pod's disruption budget.";
     let ids: IndexSet<_> = workloads.iter().map(|workload| &workload.id).collect();

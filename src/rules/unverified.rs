@@ -27,9 +27,9 @@ fn finding(scene: Scene, why: &Unknown, workloads: &[&Workload]) -> Finding {
     let subject = if !has_all_nodes && workloads.len() > 1 && workloads.len() == scene.deployed().count() {
         "everything is".to_owned()
     } else {
-        // The parts of a workload share an id, and most share a title.
+        // The parts of a workload share an id, and most share a title. "each" lets a reason speak of one workload.
         let named: IndexSet<_> = workloads.iter().map(|workload| (&workload.id, &workload.origin.title)).collect();
-        format!("{} {}", listed(named.iter().map(|(_, title)| title), 4), agree(named.len(), "is", "are"))
+        format!("{} {}", listed(named.iter().map(|(_, title)| title), 4), agree(named.len(), "is", "are each"))
     };
     let message = format!("{subject} unverified, because {}", why.reason);
     let mut finding = Finding::new(Rule::Unverified, Severity::Note, message);

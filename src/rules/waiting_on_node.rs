@@ -32,7 +32,7 @@ pub fn count(objects: &ObjectIndex) -> Option<Finding> {
     let message = format!("{} of the cluster {} Pending already", counted(count, "pod"), agree(count, "is", "are"));
     Some(
         Finding::new(Rule::NotRead, Severity::Note, message)
-            .help("check the cluster, or its snapshot, alone to see why"),
+            .help("to see why, check the cluster or its snapshot without other files"),
     )
 }
 
@@ -56,9 +56,9 @@ fn finding(objects: &ObjectIndex, name: &Text, pods: &[(&ObjectId, &Object)]) ->
     let mut finding = Finding::new(Rule::WaitingOnNode, Severity::Note, message)
         .about(&Vec::from_iter(owners.iter().map(WorkloadId::of_object)))
         .note(format!("the scheduler has given {} that node, so placement is not at fault", agree(count, "it", "them")))
-        .note(format!("pods of {}", listed(&owners, 5)));
+        .note(format!("{} to {}", agree(count, "it belongs", "they belong"), listed(&owners, 5)));
     if !reasons.is_empty() {
-        finding = finding.note(format!("containers wait with {}", listed(reasons, 5)));
+        finding = finding.note(format!("the containers are waiting because of {}", listed(reasons, 5)));
     }
     with_node_state(finding, objects.global(Kind::Node, name), name)
         .places(pods.iter().filter_map(|(_, pod)| Some(Place::new(pod.name.span?, "this pod is waiting").minor())))

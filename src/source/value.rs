@@ -72,7 +72,7 @@ impl Unknown {
 
     /// Stands for a setting that an error already covers.
     pub fn reported() -> Arc<Self> {
-        Arc::new(Self { reported: true, ..Self::new("its setting is in error", None) })
+        Arc::new(Self { reported: true, ..Self::new("one of its settings has an error", None) })
     }
 }
 

@@ -71,7 +71,7 @@ fn a_quota_says_what_the_whole_namespace_needs_and_needs_no_nodes() {
         + &deployment("api", 1, &requesting("250m"));
     let report = check("", &app);
     assert_eq!(report.counts(), ["Deployment/default/web 2/3", "Deployment/default/api 0/1"]);
-    report.says("exceeded-quota", "the namespace needs 1750m, which is 750m over this");
+    report.says("exceeded-quota", "the namespace needs 1750m in total, which is 750m over this limit");
     assert_eq!(check("", &app.replace("'1'", "1750m")).verdict(), "pass");
     let alone = Project::new().file("app.yaml", app).check_paths(&["app.yaml"]);
     assert_eq!((alone.verdict(), alone.rules()), ("fail", vec!["exceeded-quota"; 2]));
@@ -183,7 +183,7 @@ fn a_slip_in_the_level_is_refused_and_a_placeholder_is_unknown() {
 fn pods_that_run_and_could_not_be_replaced_are_a_warning_and_fail_a_drill() {
     let dumped = deployment("web", 1, "hostPID: true").replace("{name: web}", "{name: web, uid: d}");
     let project = Project::new().file("dump.yaml", two_nodes() + &enforcing("baseline") + &dumped + &running("one"));
-    project.check_paths(&["dump.yaml"]).says("pod-security", "runs, but no pod of it could be replaced");
+    project.check_paths(&["dump.yaml"]).says("pod-security", "runs, but none of its pods could be replaced");
     let drill = project.run(&["drill", "dump.yaml"]);
     assert!(drill.status == 1 && drill.out.contains("a replacement is refused"), "{}", drill.out);
 }

@@ -62,6 +62,7 @@ fn requests_go_by_the_release() {
 fn the_kubelet_limits_the_pods_on_a_machine() {
     let verdict = |variables| kubespray("2.31", ONE, &format!("nodefit_node_size: {{cpu: 8}}\n{variables}"));
     assert_eq!(verdict("kubelet_max_pods: 4").verdict(), "fail");
+    verdict("kubelet_max_pods: 4").says("insufficient-resources", "raise the kubelet's limit of pods");
     assert_eq!(verdict("kubelet_max_pods: 4\nkubelet_config_extra_args: {maxPods: 50}").verdict(), "pass");
 
     let group = |most| {

@@ -116,5 +116,5 @@ fn a_mistake_is_status_2_at_its_line() {
 #[test]
 fn a_slip_in_a_pools_size_is_refused() {
     let run = project("[pools.big]\nmax-nodes = 1\nsize = {cpus = 4}").run(&["check", "app"]);
-    assert!(run.status == 2 && run.err.contains("nodefit.toml:3:9: `cpus` is no resource"), "{}", run.err);
+    assert!(run.status == 2 && run.err.contains("nodefit.toml:3:9: `cpus` is not a resource"), "{}", run.err);
 }

@@ -188,7 +188,7 @@ fn a_path_prefix_and_impersonation_reach_the_server() {
 fn a_server_that_is_no_address_is_status_2() {
     for server in ["ftp://me:hunter2@127.0.0.1", "/path", "https://", "a b"] {
         let project = Project::new().file("config", kubeconfig(&format!("server: '{server}'"), "{}"));
-        fails(&project, "`server` is no https:// or http:// address");
+        fails(&project, "`server` is not an https:// or http:// address");
     }
 }
 

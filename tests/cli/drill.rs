@@ -130,6 +130,8 @@ fn a_replacement_gets_an_ephemeral_volume_of_its_own() {
         format!("volumes: [{{name: v, ephemeral: {{volumeClaimTemplate: {{{}}}}}}}]", claim_spec("ReadWriteOnce"));
     let objects = two_nodes() + &class("kubernetes.io/no-provisioner") + &deployment("web", 1, &pod) + &volume("a");
     gives(&objects, &[], "fail", &["a: web 0/1 null"]);
+    let printed = Project::new().file("all.yaml", &objects).run(&["drill", "--complete"]).out;
+    assert!(printed.contains("b has no volume for the claim of the ephemeral volume `v`"), "{printed}");
     gives(&(objects + &volume("b")), &[], "pass", &["a: web 1/1 300"]);
 }
 
@@ -211,7 +213,7 @@ fn a_fault_before_any_loss_keeps_the_drill_from_passing() {
     let stranded = fine.clone() + &deployment("web", 1, "nodeSelector: {disk: nvme}");
     gives(&stranded, &[], "fail", &["a: api 1/1 300"]);
     let printed = Project::new().file("all.yaml", stranded).run(&["drill", "all.yaml"]).out;
-    assert!(printed.contains("fail: 1 workload has no pod before any loss, and 0 of 2 losses"), "{printed}");
+    assert!(printed.contains("fail: 1 workload has no pod before any loss, and neither loss"), "{printed}");
 
     gives(&(fine.clone() + &deployment("idle", 0, "{}")), &[], "pass", &["a: api 1/1 300"]);
     assert_eq!(drill(&(fine + &deployment("web", 1, "tolerations: [foo]")), &[]).0, "unverified");

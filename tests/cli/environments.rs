@@ -65,3 +65,10 @@ fn an_ignore_accepts_one_single_point_of_failure_and_no_other() {
 fn an_inventory_that_is_named_alone_is_told_of_its_target() {
     assert!(example().run(&["check", "-i", "inventory/staging"]).out.contains("--target staging has more to check"));
 }
+
+#[test]
+fn the_node_that_has_another_value_of_the_label_is_shown() {
+    let printed = example().run(&["check", "--target", "production", "-e", "awx_database_disk=nvme"]).out;
+    assert!(printed.contains("host_vars/db1.yml:2:3") && printed.contains("db1 has disk=ssd"), "{printed}");
+    assert!(printed.contains("each of app1, app2, app3 and db1 lacks the label disk=nvme"), "{printed}");
+}

@@ -349,6 +349,7 @@ fn each_file_that_one_fix_edits_is_named() {
     let app = |name| deployment(name, 1, "hostNetwork: 'true'");
     let run = Project::new().file("a.yaml", app("a")).file("b.yaml", app("b")).run(&["check", "--fix"]);
     assert!(run.err.contains("fixed: a.yaml:") && run.err.contains("fixed: b.yaml:"), "{}", run.err);
+    assert!(run.err.contains("changed `'true'` to `true` (the finding was: `hostNetwork` must be"), "{}", run.err);
 }
 
 #[test]

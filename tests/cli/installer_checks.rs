@@ -61,7 +61,7 @@ fn an_error_that_rests_on_a_guessed_release_says_so() {
     let text = hosts("X", "openshift_hosted_registry_storage_kind=nfs", &format!("{LABELLED}\n[nfs]\nm1"));
     Project::with_hosts(&text.replace("openshift_release=vX", ""))
         .check()
-        .says("installer-check", "release 3.9 is a guess, and on 3.6 and 3.7 this is no error");
+        .says("installer-check", "release 3.9 is a guess, and on 3.6 and 3.7 this is not an error");
 }
 
 #[test]

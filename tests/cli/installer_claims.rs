@@ -120,5 +120,5 @@ fn a_claim_written_for_a_pod_that_makes_its_own_is_named() {
         &format!("spec: {{resources: {{requests: {{storage: 9Gi}}}}, {terms}}}"),
     );
     let report = check_objects(&(two_nodes() + &storage), &awx("replicas: 1"), &["--complete"]);
-    report.says("unbound-claim", "this pod uses `postgres-15-x-postgres-15-0`, never `mine`");
+    report.says("unbound-claim", "this pod uses the claim `postgres-15-x-postgres-15-0`, never `mine`");
 }

@@ -62,7 +62,7 @@ fn routers_stay_in_one_region_too() {
     let regions = ["'region': 'north', 'edge': 'y'", "'region': 'south', 'edge': 'y'"];
     let report = in_regions(regions, "openshift_hosted_router_selector=edge=y").check();
     assert_eq!(report.stranded(), ["router"]);
-    report.says("unmet-affinity", "a service's pods must stay in one");
+    report.says("unmet-affinity", "all the pods of a Service must be in the same one");
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn hosts_that_have_the_label_and_are_no_nodes_are_named() {
 fn a_gpu_host_that_is_no_node_is_named() {
     let report = kubespray("nvidia_accelerator_enabled: true\nnvidia_gpu_nodes:\n  - w1\n  - 192.0.2.7\n").check();
     assert_eq!(report.findings(), ["warning ignored-variable:4"]);
-    report.says("ignored-variable", "`192.0.2.7` in `nvidia_gpu_nodes` is no node");
+    report.says("ignored-variable", "`192.0.2.7` in `nvidia_gpu_nodes` is not a node");
 }
 
 #[test]

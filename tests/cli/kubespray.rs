@@ -149,7 +149,8 @@ fn taints_strand_the_add_ons_that_do_not_tolerate_them() {
     let tolerating =
         |list| with_workers(TAINTED, &format!("cert_manager_enabled: true\ncert_manager_tolerations: {list}")).check();
     tolerating("[{key: a, value: b}]").is_clean();
-    tolerating("[{key: a, value: c}]").says("untolerated-taint", "near miss of the taint a=b:NoSchedule");
+    tolerating("[{key: a, value: c}]")
+        .says("untolerated-taint", "comes close, but does not tolerate the taint a=b:NoSchedule");
     for malformed in ["{key: a}", "[{key: a, value: true}]", "[{key: a, operator: Exists, value: b}]"] {
         assert_eq!(tolerating(malformed).findings(), ["error invalid-object:2"], "{malformed}");
     }
@@ -200,7 +201,7 @@ fn coredns_needs_a_node_for_each_replica_up_to_2_28() {
     };
     assert_eq!(["", "enable_dns_autoscaler: false", "dns_mode: coredns_dual"].map(wanted), [4, 2, 8]);
     let guessed = cluster(ONE, "kube_version: 1.32.1\ndns_min_replicas: 2").check();
-    guessed.says("too-few-nodes", "release 2.28 is a guess, and on 2.29 and 2.30 this is no error");
+    guessed.says("too-few-nodes", "release 2.28 is a guess, and on 2.29 and 2.30 this is not an error");
 }
 
 #[test]
@@ -277,7 +278,7 @@ fn settings_that_do_nothing_or_mislead_are_named_in_kubesprays_words() {
         "the first host of the control plane",
         "did you mean `node_labels`",
         "is a string, not a boolean",
-        "takes a setting for a host",
+        "reads this setting as the name of a host",
     ] {
         assert!(run.out.contains(words), "{words} is not in {}", run.out);
     }

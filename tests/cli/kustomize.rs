@@ -74,7 +74,7 @@ fn what_kustomize_refuses_is_one_error_at_its_line() {
         ("images: [{name: a, newTag: 1.2}]".to_owned(), 3, "put quotes around it"),
         ("patches: [patch.yaml]".to_owned(), 3, "write `path:`"),
         ("- ../base/web.yaml".to_owned(), 3, "a second Deployment `web`"),
-        ("components: [../base]".to_owned(), 3, "no Component"),
+        ("components: [../base]".to_owned(), 3, "not a Component"),
         ("replicas: [{name: db, count: 1}]".to_owned(), 3, "names no workload"),
         ("configMapGenerator: [{name: a, behavior: merge}]".to_owned(), 3, "no ConfigMap `a` to merge"),
         (
@@ -84,7 +84,7 @@ fn what_kustomize_refuses_is_one_error_at_its_line() {
         ),
         (operations("{name: api}", "{op: remove, path: /spec/paused}"), 6, "nothing at its `path`"),
         (operations("{name: api}", "{op: add, path: /spec/a/b, value: 1}"), 6, "not there"),
-        (operations("{name: '*'}", "{op: add, path: /spec/a, value: 1}"), 4, "no regular expression"),
+        (operations("{name: '*'}", "{op: add, path: /spec/a, value: 1}"), 4, "not a regular expression"),
         (
             "replacements: [{source: {name: api}, targets: [{select: {name: web}, fieldPaths: [spec.a]}]}]".to_owned(),
             3,

@@ -82,8 +82,8 @@ fn a_build_that_multiplies_is_refused() {
         targets: [{select: {name: web}, fieldPaths: [spec.template.spec.containers.0.args.*]}]}]";
     let (patch, operation) = ("patches: [{path: p.yaml, target: {name: web}}]", "- {op: add, path: /a#, value: b}\n");
     let cases = [
-        (long.clone() + &web, var.to_owned(), String::new(), "what is filled in over the limit of 128 MiB"),
-        (long + &web, replacement.to_owned(), String::new(), "what is filled in over the limit of 128 MiB"),
+        (long.clone() + &web, var.to_owned(), String::new(), "the filled-in text over the limit of 128 MiB"),
+        (long + &web, replacement.to_owned(), String::new(), "the filled-in text over the limit of 128 MiB"),
         (config_maps.clone(), "patches: [{path: p.yaml}]".to_owned(), config_maps, "limit of 10000000 steps"),
         (
             web.clone(),

@@ -155,9 +155,9 @@ fn every_cause_on_a_node_is_given_though_the_scheduler_stops_at_the_first() {
     let report = check_objects(&cluster, &deployment("web", 1, &pod), &[]);
     assert_eq!(report.workload(WEB)["message"], "0/1 nodes are available: 1 node(s) were unschedulable.");
     for text in [
-        "a is unschedulable; has the taint",
-        "does not meet disk=SSD; has too little cpu left",
-        "this is a near miss of the taint",
+        "a is unschedulable, has the taint",
+        "lacks the label disk=SSD and has too little cpu left",
+        "this comes close, but does not tolerate the taint",
     ] {
         report.says("unschedulable-nodes", text);
     }
@@ -166,11 +166,13 @@ fn every_cause_on_a_node_is_given_though_the_scheduler_stops_at_the_first() {
 #[test]
 fn room_that_is_missing_is_told_from_room_that_is_fragmented() {
     let check = |replicas, cpu| check_objects(&two_nodes(), &deployment("web", replicas, &requesting(cpu)), &[]);
-    check(3, "1200m")
-        .says("insufficient-resources", "cpu is fragmented: 1600m is free in all, but at most 800m on one node");
+    check(3, "1200m").says(
+        "insufficient-resources",
+        "cpu is fragmented: a pod needs 1200m, and no node has more than 800m free, though together they have 1600m",
+    );
     check(3, "1500m").says(
         "insufficient-resources",
-        "there is too little cpu: the pods that have no node need 1500m, and 1 is free in all",
+        "there is too little cpu: 1 more pod needs 1500m cpu, and only 1 is free on the usable nodes",
     );
     check(1, "3").says("insufficient-resources", "it needs 3 cpu, and the largest has 2");
 }

@@ -81,7 +81,9 @@ fn each_assertion_fails_at_its_line_and_can_be_satisfied() {
         let (refused, cure) = settings.split_once(" => ").unwrap();
         let report = install(release, refused).check();
         assert_eq!(errors(&report), ["error installer-check:2"], "{row}");
-        report.says("installer-check", "that is ");
+        let notes = report.finding("installer-check")["notes"].as_array().unwrap();
+        let mut notes = notes.iter().map(|note| note.as_str().unwrap());
+        assert!(notes.any(|note| note.contains("would stop ") && !note.contains("would stop at:")), "{row}");
         assert_eq!(install(release, &format!("{refused}\n{cure}")).check().verdict(), "pass", "{row}");
     }
 }
@@ -130,7 +132,7 @@ fn a_version_that_is_read_as_3_1_stops_the_playbook() {
 fn a_slip_gets_the_nearest_allowed_value() {
     let report = install("3.11", "openshift_deployment_type=orign").check();
     report.says("installer-check", "did you mean `origin`?");
-    report.says("installer-check", "this release takes origin and openshift-enterprise");
+    report.says("installer-check", "this release allows only origin and openshift-enterprise");
 }
 
 #[test]

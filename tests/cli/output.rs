@@ -71,3 +71,43 @@ fn plan_for_manifests() {
         project.run(&["plan", "all.yaml"]).out + &project.run(&["plan", "all.yaml", "--node", "c"]).out
     );
 }
+
+#[test]
+fn the_summary_agrees_with_its_counts_and_explains_its_verdict() {
+    let (fits, strays) = (|name| deployment(name, 1, "{}"), deployment("stray", 1, "nodeSelector: {zone: north}"));
+    let invalid = object("v1", "Namespace", "{name: Shop}", "");
+    for (app, expected) in [
+        (fits("a"), "1 workload fits on 2 nodes"),
+        (fits("a") + &fits("b"), "both workloads fit on 2 nodes"),
+        (fits("a") + &fits("b") + &fits("c"), "all 3 workloads fit on 2 nodes"),
+        (strays.clone(), "1 workload does not fit on 2 nodes, 1 error"),
+        (fits("a") + &strays, "1 of 2 workloads fits on 2 nodes, 1 error"),
+        (deployment("a", 1, "schedulerName: other"), "1 workload unverified on 2 nodes"),
+        (fits("a") + &invalid, "1 workload fits on 2 nodes, but something else is wrong: 1 error"),
+    ] {
+        let summary = format!("{expected} (the cluster may have objects that are not listed)");
+        assert_eq!(check_objects(&two_nodes(), &app, &[]).0["summary"], summary);
+    }
+}
+
+#[test]
+fn a_workload_that_fits_at_its_autoscalers_minimum_is_not_told_as_a_failure() {
+    let spec = "spec: {scaleTargetRef: {kind: Deployment, name: web}, minReplicas: 1, maxReplicas: 9}";
+    let app = deployment("web", 6, &requesting("1"))
+        + &object("autoscaling/v2", "HorizontalPodAutoscaler", "{name: web}", spec);
+    let printed = Project::new().file("all.yaml", two_nodes() + &app).run(&["check"]).out;
+    assert!(
+        printed.contains("pass: the current folder: 1 workload fits on 2 nodes in some cases, 1 warning"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn a_pod_that_never_starts_on_the_node_that_it_names_is_not_said_to_fit() {
+    let claim = "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}";
+    let app = object("v1", "PersistentVolumeClaim", "{name: data}", claim)
+        + &deployment("web", 1, "nodeName: a\nvolumes: [{name: v, persistentVolumeClaim: {claimName: data}}]");
+    let summary = "1 workload does not fit on 2 nodes, 1 error (assuming that all objects are listed)";
+    assert_eq!(check_resource(&app).0["summary"], summary);
+    assert_eq!(check_resource(&deployment("web", 1, "nodeName: absent")).0["summary"], summary);
+}

@@ -51,7 +51,7 @@ fn an_owners_pods_are_one_finding_with_all_its_causes() {
     assert_eq!(saved.counts(), ["Deployment/shop/web 1/3"]);
     for report in [dump, saved] {
         assert_eq!(report.rules(), ["no-matching-node"]);
-        report.says("no-matching-node", "does not meet zone=north; has too little cpu left");
+        report.says("no-matching-node", "lacks the label zone=north and has too little cpu left");
     }
     check(&stuck_web(), &["-n", "other"]).says("unverified", "no workload was found");
 }

@@ -96,7 +96,7 @@ fn one_missing_label_is_one_finding_that_names_each_variable() {
 #[test]
 fn a_slip_in_a_label_is_named_and_its_repair_is_the_first_cure() {
     let report = usual("3.9", "openshift_hosted_router_selector=regoin=infra").check();
-    report.says("no-matching-node", "region=infra is a near miss of regoin=infra");
+    report.says("no-matching-node", "region=infra comes close to regoin=infra");
     report.says("no-matching-node", r#""help":"set `openshift_hosted_router_selector` to region=infra;"#);
 }
 
@@ -104,5 +104,5 @@ fn a_slip_in_a_label_is_named_and_its_repair_is_the_first_cure() {
 fn a_component_that_labels_its_own_hosts_needs_them_in_nodes() {
     let report = Project::with_hosts(&hosts("3.7", "", &LABELLED.replace("m1\n", ""))).check();
     assert_eq!(report.stranded(), ["service-catalog"]);
-    report.says("no-matching-node", "see that [nodes] lists the first master");
+    report.says("no-matching-node", "make sure that [nodes] lists the first master");
 }

@@ -21,7 +21,8 @@ fn asking(name: &str, replicas: usize, cpu: &str) -> String {
 fn a_bound_names_the_workloads_the_nodes_and_the_figures() {
     let in_east = |name| deployment(name, 2, &format!("nodeSelector: {{zone: east}}\n{}", requesting("600m")));
     let report = check(&two_nodes(), &[in_east("one"), asking("free", 1, "1"), in_east("two")]);
-    let proof = "Deployment default/one and Deployment default/two can use only a, and ask for 2400m cpu of the 2 free";
+    let proof =
+        "Deployment default/one and Deployment default/two can use only a, and request 2400m cpu, where only 2 is free";
     assert_eq!(report.verdict(), "fail");
     report.says("insufficient-resources", proof);
 }
@@ -30,19 +31,20 @@ fn a_bound_names_the_workloads_the_nodes_and_the_figures() {
 fn ports_anti_affinity_and_partners_are_proved_on_more_pods_than_a_search_takes() {
     let nodes = many_nodes(400);
     let on_port = |name| deployment(name, 201, "containers: [{ports: [{containerPort: 80, hostPort: 80}]}]");
-    check(&nodes, &[on_port("one"), on_port("two")]).says("too-few-nodes", "need host port 80 402 times");
+    check(&nodes, &[on_port("one"), on_port("two")]).says("too-few-nodes", "need host port 80 for 402 pods");
 
     let apart = |name| {
         deployment(name, 201, &pod_term("podAntiAffinity", "db", HOST))
             .replace("{app: one}", "{app: db}")
             .replace("{app: two}", "{app: db}")
     };
-    check(&nodes, &[apart("one"), apart("two")]).says("too-few-nodes", "need 402 values of kubernetes.io/hostname");
+    check(&nodes, &[apart("one"), apart("two")])
+        .says("too-few-nodes", "need 402 different values of `kubernetes.io/hostname`");
 
     let near = format!("nodeSelector: {{zone: west}}\n{}", pod_term("podAffinity", "db", "zone"));
     let apps = [deployment("db", 400, "nodeSelector: {zone: east}"), deployment("web", 1, &near)];
     check(&(nodes + &node("w", "zone: west", "")), &apps)
-        .says("unmet-affinity", "near one that its partner can run on");
+        .says("unmet-affinity", "near one where the pods that its affinity asks for can run");
 }
 
 #[test]
@@ -55,7 +57,7 @@ fn a_workload_that_is_short_alone_says_how_far_it_would_get() {
 fn a_resource_is_counted_in_whole_requests_beside_the_daemon_sets() {
     let agent = workload("DaemonSet", "agent", 1, &requesting("100m"));
     let report = check(&many_nodes(400), &[asking("large", 400, "1200m"), asking("small", 1, "1"), agent.clone()]);
-    report.says("insufficient-resources", "need 1 cpu in one piece 401 times, where it fits 400 times");
+    report.says("insufficient-resources", "need 401 × 1 cpu, where there is room for only 400 × 1");
     assert_eq!(check(&many_nodes(400), &[agent, asking("huge", 1, "1950m")]).verdict(), "fail");
 }
 

@@ -16,7 +16,7 @@ fn last_line(run: &Run) -> &str {
 fn one_clusters_nodes_serve_every_target_in_a_search_and_at_commit() {
     let project = with_two_apps().file("cluster/nodes.yaml", two_nodes());
     let run = project.run(&["check"]);
-    assert_eq!(last_line(&run), "fail: 1 target failed, 1 passed; 1 of 2 workloads fit");
+    assert_eq!(last_line(&run), "fail: 1 target failed, 1 passed; 1 of 2 workloads fits");
     assert!(!run.out.contains(": cluster:"));
     for (changed, status) in [("apps/a/a.yaml", 0), ("apps/b/b.yaml", 1), ("cluster/nodes.yaml", 1)] {
         assert_eq!(project.run(&["check", "--strict", "--changed", changed]).status, status, "{changed}");
@@ -41,7 +41,7 @@ fn with_two_clusters_the_lines_that_are_printed_pair_them() {
     assert!(last_line(&run).starts_with("unverified"));
     let lines = run.out.lines().filter(|line| line.starts_with("  [") || line.starts_with("  paths"));
     let run = project.file("nodefit.toml", Vec::from_iter(lines).join("\n")).run(&["check"]);
-    assert_eq!(last_line(&run), "fail: 1 target failed, 1 passed; 1 of 2 workloads fit");
+    assert_eq!(last_line(&run), "fail: 1 target failed, 1 passed; 1 of 2 workloads fits");
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn a_pod_beyond_the_machines_is_an_error_and_one_beyond_what_is_left_a_warning()
     // The installer's own pods leave this much of a machine, but not of what the kubelet offers.
     let report = check("memory: 7950Mi");
     assert_eq!(report.findings(), ["warning insufficient-resources:10"]);
-    report.says("insufficient-resources", "once the installer has reserved its share");
+    report.says("insufficient-resources", "once resources are reserved for the system");
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_resource_that_a_size_leaves_out_is_not_judged() {
 fn a_size_that_cannot_be_meant_stops_the_run_at_its_line() {
     let cases = [
         ("large", "must be a mapping"),
-        ("{cpus: 4}", "`cpus` is no resource"),
+        ("{cpus: 4}", "`cpus` is not a resource"),
         ("{memory: 16GB}", "not a quantity"),
         ("{memory: 16384}", "add a unit"),
     ];

@@ -4,10 +4,10 @@ use crate::support::*;
 fn a_toleration_that_misses_the_taint_is_shown() {
     let tainted = node("a", "", "taints: [{key: dedicated, value: nfs, effect: NoSchedule}]");
     for (toleration, label) in [
-        ("key: dedicated-nfs", "this is a near miss of the taint dedicated=nfs:NoSchedule"),
-        ("key: example.com/dedicated, value: nfs", "this is a near miss"),
-        ("key: nfs, operator: Exists", "this is a near miss"),
-        ("key: reserved, value: nfs", "this is a near miss"),
+        ("key: dedicated-nfs", "this comes close, but does not tolerate the taint dedicated=nfs:NoSchedule"),
+        ("key: example.com/dedicated, value: nfs", "this comes close"),
+        ("key: nfs, operator: Exists", "this comes close"),
+        ("key: reserved, value: nfs", "this comes close"),
         ("key: gpu, operator: Exists", "this does not tolerate dedicated=nfs:NoSchedule"),
         ("operator: Exists, effect: NoExecute", "this does not tolerate"),
     ] {

@@ -61,8 +61,10 @@ fn every_way_in_which_a_volume_fails_is_given() {
         .replace("5Gi", "6Gi")
         .replace("Once", "Many");
     let report = check_objects(&(two_nodes() + &storage), &claim, &["--complete"]);
-    let faults = "the volume `pv` has the class `slow`, and the claim the class `local`; offers only ReadWriteOnce, not ReadWriteMany; \
-        has 5Gi, not 6Gi; has the other `volumeMode`; does not have the labels tier=a; needs zone=eats, which no node meets; did you mean `east`?";
+    let faults = "the volume `pv` has the class `slow`, but the claim has the class `local`; \
+        it also offers only ReadWriteOnce, not ReadWriteMany; it also has 5Gi, not 6Gi; \
+        it also has a different `volumeMode` from the claim's; it also does not have the labels tier=a; \
+        it also needs zone=eats, which no node meets; did you mean `east`?";
     report.says("unbound-claim", faults);
 }
 

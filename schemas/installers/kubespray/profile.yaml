@@ -982,7 +982,7 @@ checks:
     group: kube_control_plane
     when: [{before: "2.27"}, {not: {group: k8s_cluster}}, {not: {group: k8s-cluster}}]
     message: before 2.27 the playbook sets up only the hosts of [k8s_cluster], and the inventory has no such group
-    label: taken here to be in it
+    label: nodefit assumes that these hosts are in that group
     help: add [k8s_cluster:children], with the control plane's group and the workers' (up to 2.15, [k8s-cluster:children])
 
   # Every 2.24 tag has this DNS policy, and later ones take it from a variable. No other cloud's controller has it.

@@ -562,7 +562,7 @@ assertions:
     when:
       - [{since: 3.6.97}, openshift_use_calico]
       - not: &calico-files [{set: calico_etcd_endpoints}, {set: calico_etcd_ca_cert_file}, {set: calico_etcd_cert_file}, {set: calico_etcd_key_file}]
-    message: Calico's way to etcd is given only in part
+    message: Calico's connection to etcd is only partly configured
     label: this needs three more variables with it
     stops: Must provide all or none for the following etcd params
     stage: *at-masters
@@ -1444,7 +1444,7 @@ assertions:
           - - [{since: 3.11.120}, *sanity-checks, "ansible_selinux.status in ['enabled', 'disabled']"]
             - ansible_selinux.mode | d != 'enforcing' or ansible_selinux.type | d != 'targeted'
     message: a node of an enterprise install is not protected by SELinux as the installer demands
-    label: its mode is {{ ansible_selinux.mode | d('disabled') }}, and its policy {{ ansible_selinux.type | d('none') }}
+    label: its mode is {{ ansible_selinux.mode | d('disabled', true) }}, and its policy is {{ ansible_selinux.type | d('none', true) }}
     stops:
       pick:
         - {if: {since: 3.11.120}, use: The openshift-enterprise deployment type requires SELinux is 'enforcing' with type 'targeted'}

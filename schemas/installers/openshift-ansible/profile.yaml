@@ -1014,7 +1014,7 @@ components:
     title: an ordinary application pod
     kind: Pod
     project: inherits
-    outcome: the install would end well, and every application pod would stay Pending
+    outcome: the install would succeed, but every application pod would stay Pending
 
   - id: builds
     title: a build pod
@@ -1027,7 +1027,7 @@ components:
         - {set: openshift_buildoverrides_json}
     selector: [{variable: openshift_builddefaults_nodeselectors}, {variable: openshift_buildoverrides_nodeselectors}]
     project: inherits
-    outcome: the install would end well, and every build would stay Pending
+    outcome: the install would succeed, but every build would stay Pending
 
 storage:
   classes:

@@ -152,7 +152,8 @@ impl<'a> Plugins<'a> {
         match way_out {
             Some(kind) if !is_complete || coverage.forbids(std::slice::from_ref(&kind)).is_some() => {
                 let reason = format!("{}, unless a {kind} that is not listed sets the default", refusal.message);
-                let why = Unknown::new(reason, refusal.span()).remedy("add that, or pass --complete if there is none");
+                let why = Unknown::new(reason, refusal.span())
+                    .remedy("add the LimitRange to the files, or pass --complete if there is none");
                 workload.unverified_if_fits = Some(Arc::new(why));
             }
             _ => workload.admitted.refusals.push(refusal),

@@ -17,8 +17,9 @@ impl Plugins<'_> {
         };
         if !is_openshift && self.running_pods_ignore(namespace, selector) {
             let span = selector.labels().find_map(|label| label.span);
-            let why = Unknown::new("its namespace has a selector, which the pods there show no sign of", span)
-                .remedy("see whether the API server runs the plugin PodNodeSelector");
+            let why =
+                Unknown::new("its namespace has a node selector, but the pods that run there do not have it", span)
+                    .remedy("see whether the API server runs the plugin PodNodeSelector");
             return Admitted { selector: Selector::unknown(Arc::new(why)), ..Admitted::default() };
         }
         Admitted { selector: selector.clone(), limits_daemons: is_openshift, ..Admitted::default() }

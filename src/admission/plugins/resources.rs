@@ -84,7 +84,10 @@ impl Plugins<'_> {
             return self.refuse_unless_unlisted(Some(Kind::LimitRange), refusal, workload);
         }
         let at = refusal.places.last().map(|place| place.span);
-        let why = Unknown::new(format!("{}, unless its operator sets more than is known", refusal.message), at);
+        let why = Unknown::new(
+            format!("{}, unless its operator sets values that nodefit does not know of", refusal.message),
+            at,
+        );
         workload.unverified_if_fits = Some(Arc::new(why.remedy("add a LimitRange with defaults")));
     }
 }

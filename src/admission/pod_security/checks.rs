@@ -480,7 +480,7 @@ impl<'a> Pod<'a> {
             self.in_pod_or_containers(|holder| if_false(context(holder).get("runAsNonRoot"))).found()
         {
             let detail = format!("{} must not set securityContext.runAsNonRoot=false", offences.setters());
-            return Some(offences.violation(REASON, detail, "make `runAsNonRoot` true"));
+            return Some(offences.violation(REASON, detail, "set `runAsNonRoot` to true"));
         }
         let offences = self.lacking(|context| context.get("runAsNonRoot"))?;
         let detail = format!("pod or {} must set securityContext.runAsNonRoot=true", offences.setters());
@@ -491,6 +491,6 @@ impl<'a> Pod<'a> {
         let if_root = |user: Field<'a>| (user.integer(0..=i64::MAX) == Some(0)).then_some(user);
         let offences = self.in_pod_or_containers(|holder| if_root(context(holder).get("runAsUser"))).found()?;
         let detail = format!("{} must not set runAsUser=0", offences.setters());
-        Some(offences.violation("runAsUser=0", detail, "run it as another user than 0"))
+        Some(offences.violation("runAsUser=0", detail, "set `runAsUser` to a user other than 0"))
     }
 }

@@ -49,7 +49,8 @@ impl PodSecurity {
         let Some(written) = &template.written else {
             let reason =
                 format!("its namespace enforces the level `{}`, and its security context is not known", level.value);
-            let why = Unknown::new(reason, level.span).remedy("see that the operator supports that level, or lower it");
+            let why = Unknown::new(reason, level.span)
+                .remedy("make sure that the operator supports that level, or lower the level");
             return Judgement::Unverified(Arc::new(why));
         };
         let faults = Faults::default();
@@ -71,12 +72,13 @@ impl PodSecurity {
             let cures = joined(violations.iter().map(|violation| &violation.cure), "; ");
             return Judgement::Unverified(Arc::new(Unknown::new(reason, level.span).remedy(cures)));
         }
-        let mut finding = refusal(violations, level.value, security).help("or lower the namespace's level");
+        let mut finding =
+            refusal(violations, level.value, security).help("or lower the namespace's Pod Security level");
         // A report shows only the first few places, and the namespace's level must be among them.
         let later = finding.places.split_off(finding.places.len().min(3));
         let finding = finding.at(level.span, format!("the namespace enforces `{}`", level.value)).places(later);
         if by_version.iter().any(Vec::is_empty) {
-            let note = "that is so only in some versions of Kubernetes, and no node gives the cluster's version";
+            let note = "only some versions of Kubernetes refuse this, and no node gives the cluster's version";
             return Judgement::Refused(finding.at_most(Severity::Warning).note(note).into());
         }
         Judgement::Refused(finding.into())

@@ -33,7 +33,7 @@ pub fn missing_values(ledger: &Ledger, charge: &Charge, demand: &Demand) -> Opti
                 for name in &names {
                     finding = finding.at(name.span, "this container lacks a value that the quota counts");
                 }
-                finding = finding.at(line.hard.span, format!("so every container must have `{list}.{resource}`"));
+                finding = finding.at(line.hard.span, format!("this requires `{list}.{resource}` of every container"));
                 lacks.push(format!("{key} for: {}", joined(BTreeSet::from_iter(names.iter().map(|it| &it.name)), ",")));
                 demanded.insert(format!("`{list}.{resource}`"));
             }
@@ -74,7 +74,7 @@ pub fn of_stop(stop: &Stop, needed: &Ledger) -> Finding {
         let taker = if matches!(stop.refused, Refused::Pod) { "each pod" } else { "this" };
         finding = finding
             .at(requested.span, format!("{taker} takes {} of `{key}`", requested.quantity))
-            .at(hard.span, format!("the namespace needs {used}, which is {over} over this"))
+            .at(hard.span, format!("the namespace needs {used} in total, which is {over} over this limit"))
             .help(format!("raise `{key}` to {}", used.canonical()));
     }
     with_words(finding.help("or ask for less"), excesses, needed)
@@ -85,6 +85,9 @@ pub fn of_workload(workload: &Workload, stop: &Stop, reason: Finding) -> Finding
     let title = &workload.origin.title;
     let (fate, note) = match stop.refused {
         Refused::Controller => ("gets no pod".to_owned(), "the API server refuses the workload, or its ReplicaSet"),
+        Refused::EphemeralClaim(_) if stop.pods == 0 => {
+            ("cannot run".to_owned(), "a pod whose claim is refused stays Pending")
+        }
         Refused::EphemeralClaim(_) => (
             format!("can run only {} of its {}", stop.pods, counted(stop.wanted, "pod")),
             "a pod whose claim is refused stays Pending",
@@ -106,7 +109,7 @@ pub fn of_workload(workload: &Workload, stop: &Stop, reason: Finding) -> Finding
     };
     // Where no line of the pod asks for what is lacking, the count is the first place to look.
     let asks_by_count = pod_excesses.is_some_and(|all| all.iter().all(|it| it.requested.span.is_none()));
-    let asked = format!("{} asked for", counted(stop.wanted, "pod"));
+    let asked = format!("this asks for {}", counted(stop.wanted, "pod"));
     if asks_by_count {
         let others = std::mem::take(&mut finding.places);
         finding = finding.at(count_at.or(workload.origin.defined_at), asked).places(others);
@@ -114,7 +117,7 @@ pub fn of_workload(workload: &Workload, stop: &Stop, reason: Finding) -> Finding
         finding = finding.at(count_at, asked);
     }
     if workload.must_surge() && pod_excesses.is_some() {
-        finding = finding.help("leave room for one pod beyond that too, since a rolling update starts with one");
+        finding = finding.help("leave room for one more pod too, since a rolling update starts by adding one");
     }
     finding.about([&workload.id]).note(note)
 }
@@ -146,7 +149,7 @@ pub fn stuck_update(workload: &Workload, excesses: &[Excess], ledger: &Ledger) -
     for Excess { line, used, requested } in excesses {
         let hard = ledger.lines[*line].hard;
         let over = *used + requested.quantity - hard.quantity;
-        finding = finding.at(hard.span, format!("one more pod would be {over} over this"));
+        finding = finding.at(hard.span, format!("one more pod would be {over} over this limit"));
     }
     with_words(finding, excesses, ledger).help("set `maxUnavailable` to 1, or leave room in the quota for one more pod")
 }

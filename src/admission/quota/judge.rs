@@ -119,9 +119,8 @@ impl<'a> Trials<'a> {
         let (worst, at) = (&refusal.message, refusal.places.last().map(|place| place.span));
         let why = match own.into_iter().chain(self.consumers()).find_map(|it| Some((it.position, it.pod.doubt?))) {
             Some((position, doubt)) => {
-                let title = &workloads[position].origin.title;
-                Unknown::new(format!("{title} {doubt}, and at worst {worst}"), at)
-                    .remedy("leave more room in the quota")
+                let subject = if positions == [position] { "it" } else { &workloads[position].origin.title };
+                Unknown::new(format!("{subject} {doubt}; at worst, {worst}"), at).remedy("leave more room in the quota")
             }
             None => Unknown::new(format!("{worst}, unless the quota has counted this workload already"), at)
                 .remedy("add the namespace's pods, claims and workloads as `kubectl get -o yaml` prints them"),

@@ -120,7 +120,8 @@ fn items(
         if workload.unverified.is_some() {
             consumer.pod.doubt = Some("is unverified");
         } else if consumer.presence == Presence::AppliedAgain && runs_only_once(workload) {
-            consumer.pod.doubt = Some("exists already, and makes new pods only if it is deleted first");
+            consumer.pod.doubt =
+                Some("exists already, and counts against the quota again only if it is deleted and recreated");
         }
         items.push((consumer.position, workload.namespace_or_default(), Item::Workload(consumer)));
     }

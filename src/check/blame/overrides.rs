@@ -49,7 +49,7 @@ fn try_without(variants: Variants, analysis: &mut Analysis, pairs: &[&Override])
     for error in analysis.findings.iter_mut().filter(|finding| finding.is_error() && !other.has_error(finding)) {
         let message = format!("a setting of `{}` that would work is overridden", pairs[0].winner.name);
         let warning = Finding::warning(Rule::OverriddenSetting, message)
-            .places(pairs.iter().flat_map(|pair| [Place::new(pair.winner.span(), "this wins"), loser(pair)]))
+            .places(pairs.iter().flat_map(|pair| [Place::new(pair.winner.span(), "this setting wins"), loser(pair)]))
             .about(&error.workloads)
             .note(format!("that is why {}", error.message))
             .help("keep one of the two: the winner replaces the other whole, even if both are mappings");

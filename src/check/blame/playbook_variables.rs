@@ -39,7 +39,7 @@ pub fn weaken(sources: &Sources, analysis: &mut Analysis, with_them: &Analysis, 
     let places = new.iter().flat_map(|finding| &finding.places).filter(is_one_of_them).take(MOST_NAMED);
     note =
         note.places(places.map(|place| Place::new(place.span, "this applies if that playbook is the one that is run")));
-    note = note.notes(new.iter().take(MOST_NAMED).map(|finding| format!("with them, {}", finding.message)));
+    note = note.notes(new.iter().take(MOST_NAMED).map(|finding| format!("if they apply, {}", finding.message)));
     analysis.findings.push(
         note.help(format!(
             "if you run a playbook from there, pass --playbook-dir {shown}, or set `playbook-dir` in the target"

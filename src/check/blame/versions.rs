@@ -56,9 +56,9 @@ fn weaken_refusals(playbook: &Playbook, guess: &Guess, analysis: &mut Analysis) 
     let release = playbook.build.release();
     for refusal in refusals.extract_if(.., |refusal| playbook.needs_named_release(refusal)) {
         refusal.severity = Severity::Warning;
-        refusal
-            .help
-            .push(format!("release {release} is a guess, and a later build may take this: settle it with --release"));
+        refusal.help.push(format!(
+            "release {release} is a guess, and a later build may accept this: name your release with --release"
+        ));
     }
 
     let mut others = Vec::new();
@@ -90,7 +90,7 @@ fn on_other_releases(guessed: Release, spared: &[Release]) -> String {
         [first, _, .., last] if (last.1 - first.1) as usize == spared.len() - 1 => format!("{first} to {last}"),
         _ => listed(spared, 6),
     };
-    format!("release {guessed} is a guess, and on {spared} this is no error: settle it with --release")
+    format!("release {guessed} is a guess, and on {spared} this is not an error: name your release with --release")
 }
 
 fn name_first_builds(variants: Variants, analysis: &mut Analysis) -> Result<(), Failure> {

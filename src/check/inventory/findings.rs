@@ -40,7 +40,7 @@ pub fn no_installer(inventory: &Inventory, request: &Request, setup: &Setup, con
         Severity::Note,
         format!("the inventory {state}, because it shows no sign of an installer that nodefit knows"),
     )
-    .at(first_group, "no group or variable here tells the installer")
+    .at(first_group, "no group or variable here shows which installer this is for")
     .note(format!("nodefit knows {}", joined(INSTALLERS.iter().map(known), ", and ")))
     .notes(ROLES.iter().map(|role| format!("it knows {}", role.evidence())).collect::<IndexSet<_>>())
     .help("for any other cluster, check its manifests against the output of `kubectl get nodes -o yaml`")
@@ -69,7 +69,7 @@ pub fn quirks(inventory: &Inventory, installer: Option<&Installer>) -> Vec<Findi
             let mut installed = installer.into_iter().flat_map(Installer::all_groups);
             let is_installed = installed.any(|outer| inventory.is_within(group, outer));
             let home = installer.map_or("a `:vars` section", |installer| &installer.profile().words.variable_home);
-            let finding = Finding::error(Rule::MisreadValue, "Ansible takes a setting for a host")
+            let finding = Finding::error(Rule::MisreadValue, "Ansible reads this setting as the name of a host")
                 .at(*span, format!("this is among the hosts of [{group}]"))
                 .note("the variable stays unset, and the playbook cannot reach such a host")
                 .help(format!("move the line to {home}"));

@@ -35,7 +35,7 @@ pub fn add_counts(analysis: &mut Analysis) {
                 cluster.nodes[model].origin.listed_at.filter(|_| cluster.nodes[model].origin.cures.is_some())
                 && finding.places.iter().all(|place| place.span != span)
             {
-                finding.places.push(Place::new(span, format!("this makes {name}")));
+                finding.places.push(Place::new(span, format!("the node {name} comes from this")));
             }
         }
     }

@@ -48,14 +48,14 @@ fn take_reserve(node: &mut Node) {
 
 /// `node` is one that the pods come near to fitting.
 fn as_warning(mut finding: Finding, node: Option<&Node>) -> Finding {
-    finding.message += " once the installer has reserved its share of the machines";
+    finding.message += " once resources are reserved for the system";
     finding.suggestions.clear();
     if let Some(node) = node {
         let reserved = &node.origin.reserved;
         let amounts = listed(reserved.iter().map(|amount| format!("{} {}", amount.quantity, amount.resource)), 2);
         finding
             .notes
-            .insert(0, format!("it fits the whole machines, but on {} the system takes {amounts}", node.title()));
+            .insert(0, format!("the machines are large enough, but on {} the system takes {amounts}", node.title()));
         finding = finding.places(reserved.iter().filter_map(|it| Some(Place::new(it.span?, "this is reserved"))));
     }
     finding.at_most(Severity::Warning)

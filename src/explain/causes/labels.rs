@@ -10,10 +10,37 @@ use crate::model::{Change, Label, LostLabel, Node, NodeTerm, Operator, Requireme
 pub struct Miss {
     /// The label that it just misses.
     near: Option<Label>,
-    /// A label that some node has under the same key.
-    other: Option<Label>,
+    /// A label that some node has under the same key, with the position of that node.
+    other: Option<(usize, Label)>,
     /// The change to the requirement that mends that.
     pub change: Option<Change>,
+}
+
+/// What is said of a requirement that is not met. Most ask for one label, and are told as that label.
+struct Words {
+    of_a_node: String,
+    of_some_nodes: String,
+    of_all_nodes: String,
+    cure: String,
+}
+
+impl Words {
+    fn of(wanted: &Requirement) -> Self {
+        match (wanted.operator, wanted.values.len()) {
+            (Operator::In, 1) | (Operator::Exists, _) => Self {
+                of_a_node: format!("lacks the label {wanted}"),
+                of_some_nodes: format!("only some nodes have the label {wanted}"),
+                of_all_nodes: format!("no node has the label {wanted}"),
+                cure: format!("give a node the label {wanted}"),
+            },
+            _ => Self {
+                of_a_node: format!("fails the requirement {wanted}"),
+                of_some_nodes: format!("only some nodes meet the requirement {wanted}"),
+                of_all_nodes: format!("no node meets the requirement {wanted}"),
+                cure: format!("label a node so that it meets {wanted}"),
+            },
+        }
+    }
 }
 
 impl Explainer<'_> {
@@ -32,8 +59,10 @@ impl Explainer<'_> {
             let mut cause = self.unmet(node, &wanted, steps);
             if let Some(variable) = &term.variable {
                 let is_own = position < workload.selector.terms.len();
-                cause.text +=
-                    &format!(", {} `{variable}`", if is_own { "from" } else { "which its project adds from" });
+                cause.text += &format!(
+                    ", {} `{variable}`",
+                    if is_own { "which comes from" } else { "which its project adds from" }
+                );
             }
             causes.push(cause);
         }
@@ -51,14 +80,16 @@ impl Explainer<'_> {
             causes.push(self.unmet(node, wanted, steps));
         }
         for field in term.fields.iter().filter(|field| !field.accepts(Some(&node.name))) {
-            let cause = Cause::new(format!("does not meet {field}")).asked(field.span, "this picks nodes by name");
+            let cause =
+                Cause::new(format!("fails the requirement {field}")).asked(field.span, "this picks nodes by name");
             causes.push(cause.cure("name one node in each term; the fields of a term must all hold".to_owned()));
         }
         causes
     }
 
     fn unmet(&self, node: &Node, wanted: &Requirement, steps: &Steps) -> Cause {
-        let mut cause = Cause::new(format!("does not meet {wanted}"));
+        let words = Words::of(wanted);
+        let mut cause = Cause::new(words.of_a_node);
         let is_wanted = |lost: &&LostLabel| lost.label.key == wanted.key && wanted.accepts(lost.label.value.text());
         let miss = self.miss(wanted, steps);
         // If no node has the label, any line that was meant to give it is of interest.
@@ -70,7 +101,7 @@ impl Explainer<'_> {
         // A label that is written already needs no second line.
         let home = label_home(node, wanted).filter(|_| lost.is_none());
         let Some(Miss { near, other, change }) = miss else {
-            cause = cause.asked(wanted.span, format!("only some nodes meet {wanted}"));
+            cause = cause.asked(wanted.span, words.of_some_nodes);
             // A node that is only planned has lines that the user can change.
             if let Some(own) = node.labels_during(steps).find(|label| label.key == wanted.key && !node.exists()) {
                 cause = cause.given(own.span.filter(|_| !own.is_built_in()), format!("{} has {own}", node.title()));
@@ -78,11 +109,11 @@ impl Explainer<'_> {
             return cause.cure(home.map(|home| format!("give {} the label too: {home}", node.title())));
         };
         let suggestion = change.and_then(|change| change.at(wanted.span));
-        cause = cause.asked(wanted.span, format!("no node meets {wanted}")).suggest(suggestion);
+        cause = cause.asked(wanted.span, words.of_all_nodes).suggest(suggestion);
         if let Some(near) = near {
             let why =
                 if slips::renamed(&wanted.key) == Some(&near.key) { ": Kubernetes has renamed the key" } else { "" };
-            cause = cause.given(near.span, format!("{near} is a near miss{why}"));
+            cause = cause.given(near.span, format!("{near} comes close, but does not match{why}"));
             cause = match slips::on_planned_nodes(self.cluster, wanted) {
                 Some(suggestions) => {
                     Cause { suggestions, ..cause }.cure(format!("did you mean {wanted} for the node too?"))
@@ -92,10 +123,16 @@ impl Explainer<'_> {
         } else if let Some(own) = node.labels_during(steps).find(|label| label.key == wanted.key) {
             cause = cause.given(own.span.or(node.origin.labelled_at), format!("{} has {own}", node.title()));
         } else {
+            // A node that has the key is likely the one that was meant.
+            if let Some((position, label)) = &other {
+                let holder = &self.cluster.nodes[*position];
+                cause =
+                    cause.given(label.span.or(holder.origin.labelled_at), format!("{} has {label}", holder.title()));
+            }
             cause = cause.given(node.origin.labelled_at, format!("{} has no label `{}`", node.title(), wanted.key));
         }
-        let example = other.map(|label| format!(", such as {label}")).unwrap_or_default();
-        let labelling = home.unwrap_or_else(|| format!("label a node so that it meets {wanted}"));
+        let example = other.map(|(_, label)| format!(", such as {label}")).unwrap_or_default();
+        let labelling = home.unwrap_or(words.cure);
         cause.cure(format!("{labelling}, or ask for a label that the nodes have{example}"))
     }
 
@@ -106,11 +143,12 @@ impl Explainer<'_> {
             if self.cluster.nodes.iter().any(|node| node.meets(wanted, steps).is_possible()) {
                 return None;
             }
-            let mut labels = self.cluster.nodes.iter().flat_map(Node::final_labels);
+            let has_its_key =
+                |label: &&Label| label.key == wanted.key && !label.secret && wanted.operator == Operator::In;
+            let mut nodes = self.cluster.nodes.iter().enumerate();
             Some(Miss {
-                other: labels
-                    .find(|label| label.key == wanted.key && !label.secret && wanted.operator == Operator::In)
-                    .cloned(),
+                other: nodes
+                    .find_map(|(position, node)| Some((position, node.final_labels().find(has_its_key)?.clone()))),
                 near: slips::near_label(self.cluster, wanted).cloned(),
                 change: slips::of_requirement(self.cluster, wanted),
             })

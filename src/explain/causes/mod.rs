@@ -143,13 +143,15 @@ fn cordon(node: &Node) -> Cause {
 fn too_little(pod: &Pod, node: &Node, resource: &str, free: i64) -> Cause {
     let cause = match Amount::of(&pod.requests, resource) {
         Some(request) => Cause::new(format!("has too little {resource} left"))
-            .asked(request.span, format!("each pod needs {} {resource} in all", request.quantity)),
+            .asked(request.span, format!("each pod requests {} {resource} in total", request.quantity)),
         None => Cause::new("has no room for another pod"),
     };
     let name = node.title();
     match node.allocatable.as_ref().and_then(|allocatable| Amount::of(allocatable, resource)) {
+        Some(size) if resource == "pods" => cause.given(size.span, format!("{name} has reached its limit of pods")),
+        Some(size) if free <= 0 => cause.given(size.span, format!("{name} has no {resource} free")),
         Some(size) => cause
-            .given(size.span, format!("only {} of this is free on {name}", Quantity::from_units_of(resource, free))),
+            .given(size.span, format!("{name} has only {} {resource} free", Quantity::from_units_of(resource, free))),
         None => cause.given(node.origin.listed_at, format!("{name} has no {resource}")),
     }
 }

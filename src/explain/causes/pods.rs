@@ -21,20 +21,24 @@ pub fn no_topology(spread: &Spread, node: &Node) -> Cause {
 pub fn no_partner(term: &PodTerm, node: &Node) -> Cause {
     let key = &term.topology.name;
     if term.is_of_a_service {
-        return Cause::new(format!("is in another `{key}` than its first pod, and a service's pods must stay in one"))
-            .asked(term.topology.span, format!("the scheduler's default policy keeps the pods of this in one `{key}`"))
-            .given(node.origin.labelled_at, format!("this gives {} its `{key}`", node.title()))
-            .cure(format!(
-                "give enough nodes the same `{key}`, or leave that rule out of `openshift_master_scheduler_predicates`"
-            ));
+        return Cause::new(format!(
+            "is outside the `{key}` of the first pod, and all the pods of a Service must be in the same one"
+        ))
+        .asked(term.topology.span, format!("the scheduler's default policy keeps this Service's pods in one `{key}`"))
+        .given(node.origin.labelled_at, format!("this gives {} its `{key}`", node.title()))
+        .cure(format!(
+            "give enough nodes the same `{key}`, or leave that rule out of `openshift_master_scheduler_predicates`"
+        ));
     }
-    let text = if node.final_labels().any(|label| label.key == *key) {
-        format!("has no pod with {} in its `{key}`", selected(term))
-    } else {
+    let text = if node.final_labels().all(|label| label.key != *key) {
         format!("has no label `{key}`")
+    } else if &**key == "kubernetes.io/hostname" {
+        format!("runs no pod with {}, and this pod must share a node with one", selected(term))
+    } else {
+        format!("is in a `{key}` domain that has no pod with {}", selected(term))
     };
     Cause::new(text)
-        .asked(term.topology.span, format!("it must share this with a pod that has {}", selected(term)))
+        .asked(term.topology.span, format!("the pod must share this domain with a pod that has {}", selected(term)))
         .cure("run such a pod where this one can go, or make the affinity preferred".to_owned())
 }
 
@@ -46,7 +50,9 @@ pub fn has_a_rival(term: Option<&PodTerm>, node: &Node) -> Cause {
         HOSTNAME => {
             format!("already runs a pod with {pods}, and this pod may not share a node with one")
         }
-        key => format!("is in a `{key}` that already has a pod with {pods}, and this pod may not share that with one"),
+        key => format!(
+            "is in a `{key}` domain that already has a pod with {pods}, and this pod may not share a domain with one"
+        ),
     };
     let label = format!("this keeps it away from any pod that has {pods}");
     let mut cause = Cause::new(text).asked(term.topology.span, label);
@@ -76,8 +82,17 @@ impl Explainer<'_> {
             format!("another has {fewest}")
         };
         let Named { name: key, span } = &spread.topology;
-        let mut cause = Cause::new(format!("is in a `{key}` that has {} while {floor}", counted(here, "matching pod")))
-            .asked(*span, format!("domains may differ by {} at most, even those where no pod can go", spread.max_skew));
+        let mut cause = Cause::new(format!(
+            "would break the topology spread: its `{key}` domain has {}, while {floor}",
+            counted(here, "matching pod")
+        ))
+        .asked(
+            *span,
+            format!(
+                "domains may differ by at most {}, even those where no pod can go",
+                counted(spread.max_skew, "pod")
+            ),
+        );
         if !spread.honours_taints && self.cluster.nodes.iter().any(|node| !node.taints.is_empty()) {
             cause = cause.cure("set `nodeTaintsPolicy` to Honor, so that tainted nodes form no domain".to_owned());
         }
@@ -87,7 +102,7 @@ impl Explainer<'_> {
     pub(super) fn repelled(&self, by: Holder, term: &Named) -> Cause {
         let name = self.named(by).name;
         Cause::new("is near a pod whose anti-affinity keeps this one away")
-            .given(term.span, format!("{name} keeps this pod out of its domain"))
-            .cure(format!("narrow the anti-affinity of {name}, or add a node outside its domain"))
+            .given(term.span, format!("this anti-affinity of {name} keeps the pod away"))
+            .cure(format!("narrow the anti-affinity of {name}, or add a node in another topology domain"))
     }
 }

@@ -23,7 +23,9 @@ pub(super) fn untolerated(cluster: &Cluster, workload: &Workload, node: &Node) -
         }
         let cure = match taint.key.strip_prefix(OF_STATES) {
             Some("unschedulable") if !taint.secret => format!("uncordon {name}"),
-            Some(state) if !taint.secret => format!("bring {name} out of the state `{state}`"),
+            Some(state) if !taint.secret => format!(
+                "see `kubectl describe node {name}`: Kubernetes removes the `{state}` taint once the node recovers"
+            ),
             _ => format!("add the toleration {}", toleration_of(taint)),
         };
         // Only an object spells its taints out. Elsewhere the line is one that leads to the taint.
@@ -65,7 +67,7 @@ fn near_toleration(cluster: &Cluster, workload: &Workload, taint: &Taint) -> Opt
     let near = written()
         .find(|toleration| toleration.key.as_deref().is_some_and(is_alike))
         .or_else(|| written().find(|toleration| shares_a_word(toleration, taint) && is_idle(toleration)))?;
-    Some(Place::new(near.span?, format!("this is a near miss of the taint {taint}")))
+    Some(Place::new(near.span?, format!("this comes close, but does not tolerate the taint {taint}")))
 }
 
 /// Whether the toleration has the taint's key or value, alone or among other words: `dedicated-nfs`, `example.com/gpu`.

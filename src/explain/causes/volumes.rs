@@ -11,7 +11,7 @@ pub fn disk_in_use(disk: &Disk) -> Cause {
 }
 
 pub fn claim_in_use(claim: &Claim) -> Cause {
-    Cause::new(format!("cannot use the claim `{}`, which another pod has", claim.name.name))
+    Cause::new(format!("cannot use {}, which another pod has", claim.title()))
         .asked(claim.terms.access_modes.span, "this allows one pod in the whole cluster")
         .cure("give each pod a claim of its own".to_owned())
 }
@@ -21,11 +21,11 @@ pub fn over_limit(driver: &str, limit: usize) -> Cause {
 }
 
 pub fn no_volume(claim: &Claim) -> Cause {
-    Cause::new(format!("has no volume for the claim `{}`", claim.name.name))
+    Cause::new(format!("has no volume for {}", claim.title()))
 }
 
 pub fn no_capacity(claim: &Claim) -> Cause {
-    Cause::new(format!("has no storage published that holds the claim `{}`", claim.name.name))
+    Cause::new(format!("has too little storage capacity for {}", claim.title()))
         .asked(claim.terms.size.span, "the driver reports no room for this")
 }
 
@@ -44,12 +44,12 @@ impl Explainer<'_> {
                 (storage.class_of(claim).map_or(&[][..], |class| &class.allowed_topologies), "the volume".to_owned())
             }
         };
-        let name = &claim.name.name;
-        let mut cause = Cause::new(format!("cannot use the volume of the claim `{name}`"));
+        let title = claim.title();
+        let mut cause = Cause::new(format!("cannot use the volume of {title}"));
         cause.asked.extend(self.reach(terms, &subject));
         cause
             .suggest(self.mended_reach(terms))
-            .cure(format!("let the pod run where the volume of `{name}` is, or mend that volume's node affinity"))
+            .cure(format!("let the pod run where the volume of {title} is, or mend that volume's node affinity"))
     }
 
     /// The line at which a volume or a class limits the nodes, and which those are.

@@ -48,7 +48,7 @@ fn for_no_match(shortfall: &Shortfall, component: &ComponentOrigin, wording: &Wo
     if let Some(hosts) = &component.labelled_hosts
         && fails(Half::Own)
     {
-        return vec![format!("see that {} lists {hosts}", wording.node_home)];
+        return vec![format!("make sure that {} lists {hosts}", wording.node_home)];
     }
 
     let mut cures = Vec::new();
@@ -187,7 +187,14 @@ fn for_room(shortfall: &Shortfall) -> Vec<String> {
         }
     }
     let them = agree(shortfall.members.len(), "it", "them");
-    let mut cures = vec![format!("give the hosts that are to run {them} more {}", listed(resources, 3))];
+    let (pods, amounts): (Vec<_>, Vec<_>) = resources.into_iter().partition(|resource| &***resource == "pods");
+    let mut cures = Vec::new();
+    if !amounts.is_empty() {
+        cures.push(format!("give the hosts that are to run {them} more {}", listed(amounts, 3)));
+    }
+    if !pods.is_empty() {
+        cures.push(format!("raise the kubelet's limit of pods on the hosts that are to run {them}"));
+    }
     if !variables.is_empty() {
         cures.push(format!("lower {}", listed(variables, 8)));
     }

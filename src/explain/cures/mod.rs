@@ -26,9 +26,10 @@ pub fn add(finding: Finding, shortfall: &Shortfall, wording: &Wording) -> Findin
         return finding;
     }
     match first.count_at() {
-        Some(_) => {
-            finding.help(format!("add a node that suits it, or lower the count to {}", first.placement.outcome.placed))
-        }
+        Some(_) => finding.help(format!(
+            "add a node that suits it, or lower the number of pods to {}",
+            first.placement.outcome.placed
+        )),
         None => finding.help("add a node that suits it"),
     }
 }

@@ -161,10 +161,8 @@ fn patched<'a>(
             _ if !is_for(kind) => pass_over(machine, patch, kind),
             Truth::No => {
                 let labels = labels_in(machine.sources, &patch.change);
-                machine.lose_terms(
-                    &labels,
-                    "kind writes another `apiVersion` for this image, and so passes over this patch",
-                );
+                machine
+                    .lose_terms(&labels, "kind writes another `apiVersion` for this image, and so ignores this patch");
             }
             Truth::Maybe(why) if bears_on_the_node(&patch.change) => machine.may_have_more(Some(why)),
             Truth::Maybe(_) => {}
@@ -225,7 +223,7 @@ fn pass_over(machine: &mut Machine, patch: &Patch, wanted: &str) {
         return;
     }
     let span = patch.kind.as_ref().and_then(|kind| kind.span);
-    let warning = Finding::warning(Rule::IgnoredField, format!("kind passes over a patch of a node's {other}"))
+    let warning = Finding::warning(Rule::IgnoredField, format!("kind ignores a patch of a node's {other}"))
         .at(span, why)
         .help(format!("make it a patch of the {wanted}"))
         .suggest(Change::value(other, wanted).at(span));

@@ -116,7 +116,7 @@ impl<'a> Settings<'a> {
 
 fn string_for_false(setting: &Setting) -> Finding {
     Finding::warning(Rule::MisreadValue, format!("`{}` is a string, not a boolean", setting.name))
-        .at(setting.span(), "taken here to mean false")
+        .at(setting.span(), "nodefit takes this to mean false")
         .note("the playbook mostly tests its flags without `bool`, and any string but the empty one is then true")
         .help("write false without quotes in YAML, False in an INI file, or pass JSON to -e")
 }

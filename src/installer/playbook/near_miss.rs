@@ -20,7 +20,7 @@ pub fn groups(inventory: &Inventory, profile: &Profile) -> Vec<Finding> {
         };
         let span = inventory.group_span(written);
         findings.push(
-            Finding::warning(Rule::NearMiss, format!("the group `{written}` is a near miss of `{meant}`"))
+            Finding::warning(Rule::NearMiss, format!("the group `{written}` looks like a misspelling of `{meant}`"))
                 .at(span, "the installer does not read this group")
                 .concerning(Subject::Group(written.into()))
                 .help(format!("did you mean [{meant}]?"))
@@ -102,7 +102,7 @@ fn wanted_variables<'a>(inventory: &Inventory, profile: &'a Profile) -> Vec<Vari
 fn misspelt_variable(inventory: &Inventory, definitions: &[Definition], meant: &str, is_only_match: bool) -> Finding {
     let name = &*definitions[0].name;
     let places = definitions.iter().map(|it| Place::new(it.name_span, "the installer does not read this variable"));
-    let finding = Finding::warning(Rule::NearMiss, format!("`{name}` is a near miss of `{meant}`"))
+    let finding = Finding::warning(Rule::NearMiss, format!("`{name}` looks like a misspelling of `{meant}`"))
         .concerning(Subject::Variable(name.into()))
         .places(places);
     // Of two definitions for one host, Ansible keeps only one.

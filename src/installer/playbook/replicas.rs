@@ -21,7 +21,7 @@ pub fn of(
         draft.workload.origin.replicas_at = count.value.span;
         if count.definition.is_none() {
             draft.origin.replicas_reason =
-                Some(format!("no line sets the count: it is the default of `{}`", count.name));
+                Some(format!("no line sets the number of pods: it is the default of `{}`", count.name));
         }
         return stated(&count, &draft.workload, nodes);
     }

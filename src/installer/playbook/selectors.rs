@@ -157,7 +157,7 @@ fn wrong_type(setting: &Setting, form: Form) -> Finding {
         (_, Syntax::Mapping) if in_braces => {
             ("Ansible keeps this a string".to_owned(), ", with quotes on each value and none around the whole")
         }
-        _ if form == Form::YamlLine => ("as YAML, this is no mapping".to_owned(), ""),
+        _ if form == Form::YamlLine => ("as YAML, this is not a mapping".to_owned(), ""),
         _ => (format!("this is {}", value.type_name()), ""),
     };
     let message = if form == Form::YamlLine || (in_braces && form.syntax() == Syntax::Pairs) {

@@ -146,6 +146,7 @@ pub(super) fn claim(name: Named, namespace: Text, terms: Terms) -> Claim {
         selected_node: None,
         is_bound: false,
         is_ephemeral: false,
+        known_by_volume: None,
         arrives_before: 0,
         is_unverified: false,
     }

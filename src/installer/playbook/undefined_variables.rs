@@ -30,7 +30,7 @@ fn finding(variable: &Text, why: &Unknown, hosts: &[&str]) -> Finding {
     let message = format!("{} {are} unverified, because `{variable}` is not defined for {them}", listed(hosts, 4));
     Finding::new(Rule::Unverified, Severity::Note, message)
         .concerning(Subject::Variable(variable.clone()))
-        .at(why.span, "this needs it")
+        .at(why.span, "this uses the variable")
         .note("the playbook would stop there, unless it gets the variable from elsewhere")
         .help(format!("set `{variable}` for {them} in the inventory"))
         .helps(why.remedy.as_ref().map(|remedy| format!("or, {remedy}")))

@@ -70,13 +70,13 @@ pub fn choose_version(
     // One run may check the inventories of both installers.
     let is_its = |release: &Release| installer.releases.contains(release);
     if let Some(other) = release.filter(|release| !is_its(release)) {
-        let message = format!("--release {other} is not a release of {}, and is left aside", installer.name);
+        let message = format!("--release {other} is not a release of {}, and is ignored", installer.name);
         findings.push(Finding::warning(Rule::IgnoredVariable, message));
     }
     let named = release.filter(is_its).or(build.map(Build::release).filter(is_its));
     let (release, basis) = named.map_or(told, |release| (release, Basis::Flag));
     if let Some(other) = build.filter(|build| build.release() != release) {
-        let message = format!("--installer-version {other} is not a build of release {release}, and is left aside");
+        let message = format!("--installer-version {other} is not a build of release {release}, and is ignored");
         findings.push(
             Finding::warning(Rule::IgnoredVariable, message)
                 .help("each branch of the installer installs only its own release"),

@@ -284,7 +284,9 @@ impl Table {
         for (title, words) in STATE_COLUMNS {
             let Some(cell) = self.cell(row, title) else { continue };
             let Some(&(_, state)) = words.iter().find(|(word, _)| cell.text.eq_ignore_ascii_case(word)) else {
-                return Err(Refusal::new(cell.span, format!("this is no value of the column `{title}`")).help(NO_WRAP));
+                return Err(
+                    Refusal::new(cell.span, format!("this is not a value of the column `{title}`")).help(NO_WRAP)
+                );
             };
             worst = worst.max(Some(state));
             spans.push(cell.span);

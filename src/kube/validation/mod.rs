@@ -102,7 +102,7 @@ impl Validation {
             } else if versions.overlap(*refusing) && *meant_for == MeantFor::RefusingOnes {
                 findings.push(finding.clone());
             } else if versions.overlap(*refusing) && *meant_for == MeantFor::Any {
-                let note = format!("that is so in {refusing}, and no node gives the cluster's version");
+                let note = format!("this is refused in {refusing}, and no node gives the cluster's version");
                 findings.push(finding.clone().at_most(Severity::Warning).note(note));
             }
         }

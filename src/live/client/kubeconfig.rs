@@ -89,7 +89,7 @@ fn server_url(cluster: &Cluster) -> Result<Uri, String> {
     // The address is not quoted, since it may hold a password.
     match proxy::parse_url(server) {
         Some(url) if matches!(url.scheme_str(), Some("http" | "https")) => Ok(url),
-        _ => Err("its cluster's `server` is no https:// or http:// address".to_owned()),
+        _ => Err("its cluster's `server` is not an https:// or http:// address".to_owned()),
     }
 }
 

@@ -47,7 +47,7 @@ pub fn address(url: &Uri) -> &str {
 }
 
 fn proxy_url(text: &str, setting: &str) -> Result<Uri, String> {
-    let invalid = || format!("{setting} is no http://, https:// or socks5:// address");
+    let invalid = || format!("{setting} is not an http://, https:// or socks5:// address");
     let url = parse_url(text).ok_or_else(invalid)?;
     match url.scheme_str() {
         Some("http" | "https") => Ok(url),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Binding, Claims};
-use crate::model::{Block, Claim, Mount, Named, StorageClass, Truth, Workload};
+use crate::model::{Block, Claim, Kind, Mount, Named, StorageClass, Truth, Workload};
 use crate::placement::index::Index;
 use crate::source::Text;
 
@@ -32,7 +32,11 @@ impl Claims<'_> {
                 }
                 Mount::Ephemeral(template) => {
                     let pod = workload.pod_name(replica);
-                    let name = self.add_from_template(template, &namespace, format!("{pod}-{}", template.name.name));
+                    let mut own = Claim::clone(template);
+                    if !matches!(workload.kind, Kind::Pod | Kind::StatefulSet) {
+                        own.known_by_volume = Some(template.name.name.clone());
+                    }
+                    let name = self.add_from_template(&own, &namespace, format!("{pod}-{}", template.name.name));
                     if let Some(claim) = self.find(&namespace, &name.name).map(|id| &self.states[id].claim)
                         && !claim.is_ephemeral
                     {

@@ -58,7 +58,7 @@ impl Follower<'_> {
             // One that has only a `ref` lends its files to a chart.
             return match source.given("ref") {
                 Some(_) => Ok(Installed::default()),
-                None => Err(unread("a source of its has no `path` and no `chart`", source, "give it one").into()),
+                None => Err(unread("one of its sources has no `path` and no `chart`", source, "give it one").into()),
             };
         };
         if let Some(url) = source.given("repoURL").filter(|url| url.as_key().starts_with("oci://")) {

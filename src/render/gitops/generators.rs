@@ -22,7 +22,7 @@ impl Follower<'_> {
         } else if let Some(merge) = generator.get("merge") {
             self.of_merge(merge, syntax)?
         } else {
-            return Err(not_generated("only a server can tell what this generator gives", generator).into());
+            return Err(not_generated("only Argo CD's server can tell what this generator gives", generator).into());
         };
         self.count(1 + all.len(), generator)?;
         if let Some(selector) = generator.get("selector") {

@@ -38,7 +38,7 @@ impl Repository {
     /// What a source's `path` names, as it is reached from here.
     pub fn locate(&self, disk: &Disk, path: &Value) -> Result<PathBuf, Unknown> {
         const REMEDY: &str = "give a path from the repository's root";
-        let written = Path::new(path.as_str().ok_or_else(|| unread("its path is no string", path, REMEDY))?);
+        let written = Path::new(path.as_str().ok_or_else(|| unread("its path is not a string", path, REMEDY))?);
         let steps = written.components().filter(|step| matches!(step, Component::Normal(_) | Component::ParentDir));
         let folder: PathBuf = self.root.components().chain(steps).collect();
         if !disk.resolve(&folder).starts_with(&self.real) {

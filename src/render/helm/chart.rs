@@ -183,7 +183,7 @@ impl<'a> Loader<'a> {
         let at = self.at;
         let broken = || {
             Stop::from(
-                Unknown::new(format!("{} is no sound archive of a chart", shown.display()), at).remedy("get it again"),
+                Unknown::new(format!("{} is not a valid chart archive", shown.display()), at).remedy("get it again"),
             )
         };
         let mut files = Files::new();

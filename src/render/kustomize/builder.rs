@@ -102,7 +102,7 @@ impl<'a> Builder<'a> {
         let Some(entry) = entries.get(counts.partition_point(|&count| count <= later)) else { return Ok(()) };
         let first = gathered.resources[earlier].value.at(&["metadata", "name"]).and_then(|name| name.span);
         let place = first.map(|span| format!(" at {}", self.loader.sources.address(span))).unwrap_or_default();
-        let refusal = entry.refusal(format!("this brings a second {}", gathered.resources[later].id()));
+        let refusal = entry.refusal(format!("this adds a second {}", gathered.resources[later].id()));
         Err(refusal.help(format!("the first is the one{place}; include it once, and change it with a patch")).into())
     }
 
@@ -167,7 +167,7 @@ impl<'a> Builder<'a> {
         let component = self.loader.cache.read(self.loader.sources, &path, Strictness::Strict)?;
         if !is_component(&component) {
             return Err(entry
-                .refusal("this is no Component")
+                .refusal("this is not a Component")
                 .help("list it under `resources`, or give it `kind: Component`")
                 .into());
         }

@@ -143,9 +143,10 @@ fn find(
     };
     let why = Unknown::new("it does not exist, and kustomize would stop at that", Some(span.start()));
     let title = format!("of a Secret at {}", loader.sources.address(span));
-    gathered
-        .unread
-        .push(Unread::File.object(&title, why.remedy("if it is kept out of the repository, check where it is")));
+    gathered.unread.push(
+        Unread::File
+            .object(&title, why.remedy("if it is kept out of the repository, run the check where the file exists")),
+    );
     Ok(None)
 }
 

@@ -176,7 +176,9 @@ pub fn objects_among(documents: Vec<Value>) -> Result<Vec<Value>, Refusal> {
             continue;
         }
         if !document.get("kind").is_some_and(Value::is_truthy) {
-            return Err(document.refusal_at_start("this is not an object: it needs an `apiVersion` and a `kind`"));
+            return Err(
+                document.refusal_at_start("this is not a Kubernetes object: it needs an `apiVersion` and a `kind`")
+            );
         }
         if !is_a_list
             && document.at(&["metadata", "name"]).is_none_or(|name| name.is_null() || name.as_str() == Some(""))

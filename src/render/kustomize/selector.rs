@@ -98,7 +98,7 @@ impl Pattern {
         } else if text.chars().all(|letter| letter.is_alphanumeric() || "-_:/".contains(letter)) {
             Ok(Self::Literal(text.to_owned()))
         } else {
-            let refusal = |_| pattern.refusal("this is no regular expression").help("for any name, write `.*`");
+            let refusal = |_| pattern.refusal("this is not a regular expression").help("for any name, write `.*`");
             Regex::new(&format!("^(?:{text})$")).map(Self::Regex).map_err(refusal)
         }
     }

@@ -15,7 +15,7 @@ use super::{BOLD, printable};
 use crate::check::{Target, Verdict};
 use crate::drill::{self, Effect, Loss};
 use crate::model::WorkloadId;
-use crate::model::wording::{agree, counted, listed};
+use crate::model::wording::{agree, counted, listed, target_title};
 
 /// Past either limit, the losses are summed up by workload.
 const MOST_LOSSES: usize = 12;
@@ -31,7 +31,7 @@ fn lost_nodes<'a>(loss: &'a Loss) -> impl Iterator<Item = &'a str> {
 fn notes(target: &Target) -> Vec<String> {
     let mut notes = Vec::new();
     if target.deployed().any(|(workload, placement)| placement.outcome.placed > workload.running.len()) {
-        notes.push("where pods start is predicted, and the scheduler may choose other nodes".to_owned());
+        notes.push("the nodes that pods start on are a prediction, and the scheduler may choose others".to_owned());
     }
     let without_a_pod: IndexSet<_> = drill::without_a_pod(target).into_iter().collect();
     if !without_a_pod.is_empty() {
@@ -105,7 +105,7 @@ impl WorstCase<'_> {
     fn row(&self) -> Vec<String> {
         let mut without = listed(lost_nodes(self.loss), 2);
         if self.more_alike > 0 {
-            without += &format!(", or {} more alike", self.more_alike);
+            without += &format!(", or {} more like it", self.more_alike);
         }
         let effect = self.effect;
         vec![effect.workload.id.to_string(), without, pods_left(effect), effect.message.to_string()]
@@ -166,7 +166,8 @@ pub fn write(
     verdict: Verdict,
     width: Option<usize>,
 ) -> io::Result<()> {
-    let prefix_of = |target: &Target| if targets.len() > 1 { format!("{}: ", target.name) } else { String::new() };
+    let prefix_of =
+        |target: &Target| if targets.len() > 1 { format!("{}: ", target_title(&target.name)) } else { String::new() };
     for of_target in losses.chunk_by(|one, next| one.target_number == next.target_number) {
         let prefix = prefix_of(of_target[0].target);
         let with_effects: Vec<_> = of_target.iter().filter(|loss| !loss.effects.is_empty()).collect();
@@ -182,7 +183,7 @@ pub fn write(
         }
     }
     if losses.iter().any(fails) {
-        writeln!(out, "help: to accept a known one, see `nodefit explain single-point-of-failure`")?;
+        writeln!(out, "help: to accept a known risk, see `nodefit explain single-point-of-failure`")?;
     }
     write_verdict(out, targets, losses, verdict)
 }
@@ -193,8 +194,13 @@ fn fails(loss: &Loss) -> bool {
 
 fn write_verdict(out: &mut dyn Write, targets: &[Target], losses: &[Loss], verdict: Verdict) -> io::Result<()> {
     let failing = losses.iter().filter(|loss| fails(loss)).count();
-    let total = format!("{} {}", losses.len(), agree(losses.len(), "loss", "losses"));
-    let verb = agree(failing, "leaves", "leave");
+    let losses_leave = match (failing, losses.len()) {
+        (0, 0 | 1) => "no loss leaves".to_owned(),
+        (0, 2) => "neither loss leaves".to_owned(),
+        (0, all) => format!("none of the {all} losses leaves"),
+        (_, 1) => "the loss leaves".to_owned(),
+        (_, all) => format!("{failing} of {all} losses {}", agree(failing, "leaves", "leave")),
+    };
     let word = verdict_word(verdict);
     let podless: usize = targets.iter().map(|target| drill::without_a_pod(target).len()).sum();
     let effects = losses.iter().flat_map(|loss| &loss.effects);
@@ -202,12 +208,12 @@ fn write_verdict(out: &mut dyn Write, targets: &[Target], losses: &[Loss], verdi
     let aside = if ignored.is_empty() {
         String::new()
     } else {
-        format!(", but for the ignored {}", listed(&ignored, MOST_IGNORED))
+        format!(", except the ignored {}", listed(&ignored, MOST_IGNORED))
     };
     let aside = printable(&aside);
     if podless == 0 {
-        return writeln!(out, "{word}: {failing} of {total} {verb} a workload with no pod{aside}");
+        return writeln!(out, "{word}: {losses_leave} a workload with no pod{aside}");
     }
     let already = format!("{} {}", counted(podless, "workload"), agree(podless, "has", "have"));
-    writeln!(out, "{word}: {already} no pod before any loss, and {failing} of {total} {verb} another with none{aside}")
+    writeln!(out, "{word}: {already} no pod before any loss, and {losses_leave} another with none{aside}")
 }

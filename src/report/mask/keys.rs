@@ -52,7 +52,7 @@ impl Section {
 
 /// Whether the key's own value is safe to show. That says nothing of the keys beneath it.
 pub fn is_harmless(key: &str) -> bool {
-    const NAMES: [&str; 23] = [
+    const NAMES: [&str; 37] = [
         "name",
         "op",
         "role",
@@ -74,13 +74,30 @@ pub fn is_harmless(key: &str) -> bool {
         "claimName",
         "volumeName",
         "nodeName",
+        "type",
+        "uid",
+        "class",
+        "chart",
+        "behavior",
+        "scopes",
+        "minAvailable",
+        "maxUnavailable",
+        "maxSurge",
+        "parallelism",
+        "completions",
+        "runAsUser",
+        "procMount",
+        "drop",
         "ansible_host",
         "ansible_connection",
     ];
-    const ENDINGS: [&str; 17] = [
+    const ENDINGS: [&str; 20] = [
         "ansible_user",
         "AccountName",
         "ClassName",
+        "Count",
+        "Replicas",
+        "_mode",
         "Seconds",
         "Mode",
         "Policy",

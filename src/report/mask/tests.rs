@@ -54,6 +54,15 @@ fn placement_is_shown_under_any_key() {
 }
 
 #[test]
+fn a_merge_key_and_the_counts_of_a_workload_are_shown() {
+    let merged = "  <<: {replicas: 2, strategy: {type: Recreate}, maxUnavailable: 1}";
+    assert_shown(&[
+        (merged, "replicas: 2", merged),
+        ("stringData:\n  <<: {type: a, b: c}", "b: c", "  <<: {type: ***, b: c}"),
+    ]);
+}
+
+#[test]
 fn a_secret_is_hidden_even_where_the_finding_points() {
     let mapping = "{name: a, dsn: b, env: [{name: DB, value: c}], args: [-p, d]}";
     assert_shown(&[

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use crate::source::secrets::{is_secret_label, is_secret_name};
 
+const MERGE_KEY: &str = "<<";
+
 #[derive(Clone, Copy)]
 pub struct Key<'a> {
     pub name: &'a str,
@@ -54,7 +56,7 @@ pub fn past_opening_bracket(line: &str, at: usize) -> Option<usize> {
 /// `name: ` or `"name":`.
 pub fn yaml_key(line: &str, at: usize) -> Option<Key<'_>> {
     let name_start = past_quotes(line, at);
-    let name = word_at(line, name_start);
+    let name = if line[name_start..].starts_with(MERGE_KEY) { MERGE_KEY } else { word_at(line, name_start) };
     let name_end = name_start + name.len();
     let quotes_end = past_quotes(line, name_end);
     let rest = line[quotes_end..].trim_start_matches(' ').strip_prefix(':')?;

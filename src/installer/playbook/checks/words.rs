@@ -20,7 +20,8 @@ impl Fault<'_> {
         if let Some(words) = settings.pick(&check.stops) {
             finding = finding.stops_at(&self.with_names(words));
         }
-        finding = finding.notes(settings.pick(&check.stage).map(|stage| format!("that is {stage}")));
+        let subject = if finding.notes.is_empty() { "the playbook" } else { "it" };
+        finding = finding.notes(settings.pick(&check.stage).map(|stage| format!("{subject} would stop {stage}")));
         if let Some((setting, allowed)) = &self.not_allowed {
             finding = with_allowed_values(finding, setting, allowed);
         }
@@ -37,7 +38,7 @@ impl Fault<'_> {
     fn why_it_may_pass(&self) -> Option<String> {
         let name = self.at.first()?;
         if is_secret_name(name) && self.settings.inventory().defined_anywhere(name).is_empty() {
-            return Some(format!("that is unless the playbook gets `{name}` with -e"));
+            return Some(format!("this does not happen if the playbook gets `{name}` with -e"));
         }
         let mut definitions = definition_at_fault(self.at, self.settings).into_iter().chain(&self.evidence);
         let holder = definitions.find(|definition| definition.value.as_str().is_some_and(is_a_placeholder))?;
@@ -51,8 +52,8 @@ impl Fault<'_> {
             None => self.message(),
         };
         Finding::new(Rule::Unverified, Severity::Note, message)
-            .at(why.span, "not known before the playbook runs")
-            .note(format!("it fails if {fault}"))
+            .at(why.span, "this is not known until the playbook runs")
+            .note(format!("the check fails if {fault}"))
             .helps(why.remedy.clone())
     }
 
@@ -77,7 +78,7 @@ impl Fault<'_> {
 
         let mut places = Vec::from_iter(at_fault.map(|span| Place::new(span, self.filled_in(label))));
         let others = variable.into_iter().chain(self.evidence.iter().map(Definition::span));
-        places.extend(others.map(|span| Place::new(span, "together with this")));
+        places.extend(others.map(|span| Place::new(span, "this plays a part too")));
         if let Some(group) = &check.group {
             let listings = inventory.hosts_in(group).into_iter().filter_map(|host| inventory.listing(host, group));
             places.extend(listings.map(|span| Place::new(span, format!("in [{group}]")).minor()));
@@ -150,5 +151,5 @@ fn with_allowed_values(mut finding: Finding, setting: &Setting, allowed: &[Strin
             .helps(spelling::closest(&written, names()).map(|meant| format!("did you mean `{meant}`?")))
             .suggest(slip.and_then(|change| change.at(setting.own_value_span())));
     }
-    finding.help(format!("this release takes {}", listed(names(), MOST_ALLOWED_NAMED)))
+    finding.help(format!("this release allows only {}", listed(names(), MOST_ALLOWED_NAMED)))
 }

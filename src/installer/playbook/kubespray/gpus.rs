@@ -45,7 +45,7 @@ pub fn report_unknown_hosts(settings: Settings, hosts: &Hosts) {
         if host.is_some_and(|host| hosts.nodes.contains(&host)) {
             continue;
         }
-        let message = format!("`{}` in `nvidia_gpu_nodes` is no node of the inventory", item.shown());
+        let message = format!("`{}` in `nvidia_gpu_nodes` is not a node of the inventory", item.shown());
         let finding = Finding::warning(Rule::IgnoredVariable, message)
             .at(item.span.or(setting.span()), "so no node gets the GPU's label for it")
             .anchored(setting.name_span())

@@ -146,13 +146,13 @@ fn skip(settings: Settings, node: &mut Node, setting: &Setting) {
     let mut finding = Finding::warning(Rule::IgnoredVariable, "`node_labels` is not a mapping, so it labels no node")
         .at(setting.span(), format!("this is {}", setting.value.type_name()))
         .concerning(setting.subject())
-        .note("the playbook passes over it without a word")
+        .note("the playbook silently ignores it")
         .help(format!("write it as {written}; on a host line, put single quotes around that"));
     if !meant.is_empty() {
         finding = finding.suggest(Change::whole(&written).at(setting.own_value_span()));
     }
     settings.report(finding);
-    let why = "this is not a mapping, so the playbook passes over it";
+    let why = "this is not a mapping, so the playbook ignores it";
     for label in meant {
         node.origin.lost_labels.push(LostLabel { label: Label { span: setting.span(), ..label }, why });
     }

@@ -47,7 +47,7 @@ fn passed_over(setting: &Setting) -> Finding {
     Finding::warning(Rule::IgnoredVariable, "`node_taints` is not a list, so it taints no node")
         .at(setting.span(), format!("this is {}", setting.value.type_name()))
         .concerning(setting.subject())
-        .note("the playbook passes over it without a word")
+        .note("the playbook silently ignores it")
         .help(FORM)
         .suggest(as_list.and_then(|change| change.at(setting.own_value_span())))
 }

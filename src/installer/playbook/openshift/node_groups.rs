@@ -128,8 +128,12 @@ impl Groups {
         let is_flat = |items: &[Value]| items.iter().all(|item| !matches!(item.data, Data::Map(_) | Data::List(_)));
         if written.known().is_ok() && !written.as_list().is_some_and(is_flat) {
             let stops = format!("labels value of each group in {GROUPS} must be a list");
-            let finding =
-                refusal("a node group's `labels` must be a list of key=value strings", written, "this is not", &stops);
+            let finding = refusal(
+                "a node group's `labels` must be a list of key=value strings",
+                written,
+                "this is not such a list",
+                &stops,
+            );
             self.refuse(settings, finding.help(rewritten(written)));
             parsed = Parsed { more_labels: Some(Unknown::reported()), ..Parsed::default() };
         }

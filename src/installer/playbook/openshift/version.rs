@@ -13,7 +13,7 @@ pub fn stated_release(resolver: &Arc<Resolver>, host: HostId, findings: &mut Vec
     let hints: Vec<_> = HINTS.iter().filter_map(|&name| Some((name, resolver.get(host, name)?))).collect();
     for (name, hint) in hints.iter().filter(|(_, hint)| is_mangled_3_10(&hint.value)) {
         let finding = Finding::warning(Rule::MisreadValue, format!("Ansible reads `{name}` as the number 3.1"))
-            .at(hint.definition.span(), "taken here to mean 3.10")
+            .at(hint.definition.span(), "nodefit takes this to mean 3.10")
             .note("the installer would ask for the images or packages of 3.1")
             .help(if *name == HINTS[2] { "write -3.10*" } else { "write v3.10" });
         findings.push(finding);
