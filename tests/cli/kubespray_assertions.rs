@@ -157,3 +157,11 @@ fn a_hosts_own_variable_counts_where_only_a_default_reads_it() {
         assert_eq!(refusals(&project.check_with(&["--release", "2.18"])), 1, "{host}");
     }
 }
+
+#[test]
+fn a_value_of_a_later_release_is_not_taken_for_a_slip() {
+    let help =
+        |mode: &str| on("2.26", &format!("kube_proxy_mode: {mode}")).finding("installer-check")["help"].to_string();
+    assert!(help("iptable").contains("did you mean `iptables`?"));
+    assert!(!help("nftables").contains("did you mean"));
+}

@@ -70,3 +70,10 @@ fn fluentd_takes_exactly_one_pair() {
         assert_eq!(report.findings(), [format!("error {rule}:2")]);
     }
 }
+
+#[test]
+fn the_selector_that_is_offered_has_each_label_once() {
+    let report = usual("3.9", "openshift_hosted_router_selector='region=edge,Region=infra'").check();
+    let help = report.finding("no-matching-node")["help"].as_str().unwrap();
+    assert!(help.contains("to region=infra") && !help.contains("region=infra,"), "{help}");
+}

@@ -136,3 +136,10 @@ fn inline_manifests_are_placed_and_those_to_download_are_unverified() {
     let report = talconfig("patches: ['cluster: {extraManifests: [https://example.com/a.yaml]}']").check_paths(&["."]);
     assert_eq!(report.verdict(), "unverified");
 }
+
+#[test]
+fn a_label_that_talos_refuses_is_not_offered_as_one_to_select() {
+    let project = with_worker("nodeLabels: {a: 'b c'}", &deployment("web", 1, "nodeSelector: {a: c}"));
+    let out = project.run(&["check", "--complete"]).out;
+    assert!(out.contains("ask for a label that the nodes have\n"), "{out}");
+}

@@ -3,7 +3,7 @@
 use super::Cause;
 use crate::explain::{Explainer, slips};
 use crate::installer::is_reserved;
-use crate::model::{Change, Label, LostLabel, Node, NodeTerm, Operator, Requirement, Steps, Workload};
+use crate::model::{Change, Label, LostLabel, Node, NodeTerm, Operator, Requirement, Steps, Workload, pair_fault};
 
 /// How near a requirement that no node meets comes to being met.
 #[derive(Clone)]
@@ -143,8 +143,10 @@ impl Explainer<'_> {
             if self.cluster.nodes.iter().any(|node| node.meets(wanted, steps).is_possible()) {
                 return None;
             }
-            let has_its_key =
-                |label: &&Label| label.key == wanted.key && !label.secret && wanted.operator == Operator::In;
+            let has_its_key = |label: &&Label| {
+                let is_valid = label.value.text().is_none_or(|value| pair_fault(&label.key, value).is_none());
+                label.key == wanted.key && !label.secret && is_valid && wanted.operator == Operator::In
+            };
             let mut nodes = self.cluster.nodes.iter().enumerate();
             Some(Miss {
                 other: nodes

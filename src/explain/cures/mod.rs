@@ -7,7 +7,7 @@ mod starlingx;
 
 use super::shortfall::{Shortfall, has_an_affinity};
 use crate::installer::Wording;
-use crate::model::{Finding, MadeBy, Source};
+use crate::model::{Finding, MadeBy, Rule, Source};
 
 pub fn add(finding: Finding, shortfall: &Shortfall, wording: &Wording) -> Finding {
     let workload = shortfall.first();
@@ -22,7 +22,8 @@ pub fn add(finding: Finding, shortfall: &Shortfall, wording: &Wording) -> Findin
         return Finding { help: cures, ..finding };
     }
     let first = shortfall.members[0];
-    if !first.is_partly_placed() {
+    // A pod whose claim has no volume is helped by a volume, and that is said already.
+    if !first.is_partly_placed() || shortfall.rule == Rule::UnboundClaim {
         return finding;
     }
     match first.count_at() {

@@ -125,7 +125,7 @@ fn suits(node: &Node, workload: &Workload, kept: Half) -> bool {
 
 /// The selector with each label replaced by the nearest that is offered, and how close that is.
 fn repaired<'a>(selector: &Selector, offered: &[&'a Label]) -> (Vec<&'a Label>, usize) {
-    let mut labels = Vec::new();
+    let mut labels = Vec::<&Label>::new();
     let mut closeness = 0;
     for wanted in selector.labels() {
         let find = |test: &dyn Fn(&Label) -> bool| offered.iter().copied().find(|label| test(label));
@@ -142,6 +142,9 @@ fn repaired<'a>(selector: &Selector, offered: &[&'a Label]) -> (Vec<&'a Label>, 
             }
         }
     }
+    // Two terms may have come to the same label.
+    let mut keys = IndexSet::new();
+    labels.retain(|label| keys.insert(&label.key));
     (labels, closeness)
 }
 

@@ -147,8 +147,10 @@ fn with_allowed_values(mut finding: Finding, setting: &Setting, allowed: &[Strin
     // A version that is spelt like another is no nearer to it.
     if !setting.value.has_a_secret() && !written.starts_with(|first: char| first.is_ascii_digit()) {
         let slip = spelling::only(&written, names()).map(|meant| Change::value(&written, meant));
+        // `nftables` is two letters from `iptables`, and no slip.
+        let near = spelling::closest(&written, names()).filter(|meant| spelling::is_near(&written, meant));
         finding = finding
-            .helps(spelling::closest(&written, names()).map(|meant| format!("did you mean `{meant}`?")))
+            .helps(near.map(|meant| format!("did you mean `{meant}`?")))
             .suggest(slip.and_then(|change| change.at(setting.own_value_span())));
     }
     finding.help(format!("this release allows only {}", listed(names(), MOST_ALLOWED_NAMED)))
