@@ -540,3 +540,27 @@ fn the_cache_keeps_only_the_key_of_a_field_that_is_not_read() {
     check(&project, "web --helm-command=bin/helm").says("invalid-object", "did you mean `nodeSelector`");
     assert!(cached(&project).contains("smb.csi.k8s.io") && !cached(&project).contains("hunter22"));
 }
+
+#[test]
+fn a_policy_that_a_chart_brings_is_seen_by_admission() {
+    let namespace =
+        object("v1", "Namespace", "{name: default, labels: {pod-security.kubernetes.io/enforce: restricted}}", "");
+    let rules = "spec: {rules: [{mutate: {patchStrategicMerge: {spec: {securityContext: {runAsNonRoot: true}}}}}]}";
+    let policy = object("kyverno.io/v1", "ClusterPolicy", "{name: fill}", rules);
+    for (more, verdict) in [("", "fail"), (&policy, "unverified")] {
+        let project =
+            with_script("/bin/cat out.txt").file("out.txt", namespace.clone() + &deployment("web", 1, "{}") + more);
+        assert_eq!(check(&project, "web --helm-command bin/helm").verdict(), verdict);
+    }
+}
+
+#[test]
+#[ignore = "needs helm"]
+fn a_value_in_a_template_is_found_in_its_own_object() {
+    let pod = |name: &str, cpu: &str| {
+        let spec = format!("spec:\n  containers:\n  - name: c\n    resources:\n      requests:\n        cpu: {cpu}");
+        object("v1", "Pod", &format!("{{name: {name}}}"), &spec)
+    };
+    let project = chart().file("web/templates/web.yaml", pod("good", "900m") + &pod("bad", "90"));
+    assert_eq!(place(&check(&project, "web"), "insufficient-resources"), "web/templates/web.yaml:19");
+}

@@ -7,11 +7,26 @@ use crate::kube::other_kinds::Nature;
 use crate::kube::{self, Document};
 use crate::source::{Entry, Value, list};
 
+/// The groups of the custom resources that charts often bring along. Nothing reads those of them that make no pods.
+const UNREAD_GROUPS: [&str; 9] = [
+    "monitoring.coreos.com",
+    "cert-manager.io",
+    "external-secrets.io",
+    "gateway.networking.k8s.io",
+    "networking.istio.io",
+    "traefik.io",
+    "traefik.containo.us",
+    "cilium.io",
+    "grafana.integreatly.org",
+];
+
 /// Operators keep their settings in ConfigMaps that are named for them.
 fn bears_on_no_pod(document: &Document) -> bool {
     match &*document.kind {
         "Secret" => true,
-        "ConfigMap" => !["operator", "monitoring-config"].iter().any(|part| document.name().contains(part)),
+        "ConfigMap" => {
+            !["operator", "monitoring-config", "config-defaults"].iter().any(|part| document.name().contains(part))
+        }
         _ => {
             document.nature() == Some(Nature::Podless) || (!document.is_custom() && document.built_in_kind().is_none())
         }
@@ -22,7 +37,9 @@ fn bears_on_no_pod(document: &Document) -> bool {
 pub fn pruned(text: &str) -> Option<String> {
     let mut kept = String::new();
     for Printed { template, document } in parse_apart(text)? {
-        if bears_on_no_pod(&document) && kube::kinds::misnamed(&document).is_none() {
+        // Admission and operators look for some resources that make no pods, such as a policy that mutates them.
+        let may_be_read = document.nature() == Some(Nature::Podless) && !UNREAD_GROUPS.contains(&document.group());
+        if bears_on_no_pod(&document) && !may_be_read && kube::kinds::misnamed(&document).is_none() {
             continue;
         }
         if document.is_custom() || &*document.kind == "ConfigMap" {

@@ -223,16 +223,34 @@ impl Render {
         None
     }
 
-    /// The template's line with the field's key and value, else with the nearest key above it, else its first.
+    /// The template's line with the field's key, else with the nearest key above it, else its first. Of several, it is
+    /// the one in the object's own document, with the value that is most like the field's.
     fn in_template(&self, sources: &mut Sources, field: &Field) -> Option<Span> {
-        let file = self.job.chart.open(sources, &self.path_of(&self.printed[field.object].template)?)?;
+        let Printed { template, document, .. } = &self.printed[field.object];
+        let file = self.job.chart.open(sources, &self.path_of(template)?)?;
         let (text, value) = (&sources[file].text, field.value.as_key());
         let with_key = |key: &Text| {
-            let has_it = |line: &&str| line.trim_start_matches(['-', ' ']).starts_with(&format!("{key}:"));
-            let lines = || text.lines().map(str::trim).filter(has_it);
-            lines().find(|line| line.contains(&*value)).or_else(|| lines().next())
+            let mut best = None;
+            for part in text.split("\n---") {
+                let has = |key, wanted| part.lines().any(|line| written_value(line, key) == Some(wanted));
+                let is_its_own = (has("kind", &*document.kind), has("name", document.name()));
+                for line in part.lines() {
+                    let Some(written) = written_value(line, key) else { continue };
+                    let likeness = (is_its_own, written == &*value, written.contains(&*value));
+                    if best.is_none_or(|(most, _)| likeness > most) {
+                        best = Some((likeness, line.trim()));
+                    }
+                }
+            }
+            best.map(|(_, line)| line)
         };
         let line = field.path.iter().rev().find_map(with_key);
         Some(line.map_or(Span::point(file, 0), |line| Span::of(file, text, line)))
     }
+}
+
+/// What follows the key on a line that starts with it, without quotes.
+fn written_value<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let rest = line.trim_start().trim_start_matches(['-', ' ']).strip_prefix(key)?.strip_prefix(':')?;
+    Some(rest.trim().trim_matches(['"', '\'']))
 }
