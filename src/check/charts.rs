@@ -8,6 +8,7 @@ use super::candidate::Candidate;
 use super::changed::Changed;
 use super::contents::{Contents, Part};
 use super::discover;
+use super::reader::ClusterFiles;
 use super::{Reader, Request};
 use crate::config::Config;
 use crate::kube::{Body, Unread};
@@ -80,13 +81,14 @@ pub fn candidates(
     request: &Request,
     helm: Option<&Arc<Helm>>,
     changed: Option<&Changed>,
+    clusters: Option<&ClusterFiles>,
 ) -> Result<Vec<Candidate>, Failure> {
     let mut depth = 0;
     loop {
         if let Some(helm) = helm {
             helm.defer();
         }
-        let mut reader = Reader::of(sources, operators, request, helm);
+        let mut reader = Reader { clusters, ..Reader::of(sources, operators, request, helm) };
         let found = discover::candidates(&mut reader, request, changed)?;
         depth += 1;
         if !helm.is_some_and(|helm| helm.catch_up(version_of(&found))) || depth == DEEPEST {

@@ -19,8 +19,9 @@ use crate::source::FileId;
 
 #[derive(Clone, Default)]
 pub struct Contents {
-    /// Its objects come before `objects`.
+    /// Nodes and running pods that other targets have too. They come before `objects`.
     pub shared: Option<Arc<SharedCluster>>,
+    /// Those that are not shared. `all_objects` gives both.
     pub objects: Objects,
     pub host_rows: Vec<Row>,
     /// All of one installer, and of one cluster.
@@ -89,6 +90,16 @@ impl Contents {
         self.shared.iter().flat_map(|shared| &shared.objects).chain(&self.objects.list)
     }
 
+    /// The same, in a form whose clones share the nodes and the running pods.
+    pub fn into_shared(mut self) -> Self {
+        self.stop_sharing();
+        let objects: Vec<_> = self.objects.list.extract_if(.., |object| SharedCluster::takes(object)).collect();
+        if !objects.is_empty() {
+            self.shared = Some(Arc::new(SharedCluster::new(objects)));
+        }
+        self
+    }
+
     /// Takes a copy of the shared objects, to change them or to put others first.
     pub fn stop_sharing(&mut self) {
         if let Some(shared) = self.shared.take() {
@@ -104,6 +115,9 @@ impl Contents {
     }
 
     pub fn append(&mut self, mut other: Self) {
+        if other.shared.is_some() && self.shared.is_none() && !self.objects.list.iter().any(SharedCluster::takes) {
+            self.shared = other.shared.take();
+        }
         other.stop_sharing();
         self.objects.append(other.objects);
         self.host_rows.extend(other.host_rows);
@@ -140,6 +154,13 @@ impl Contents {
             || self.all_objects().any(Object::is_a_whole_node)
     }
 
+    /// Whether it lists nodes, and has nothing that depends on the target's own profiles or charts.
+    pub fn is_only_a_cluster(&self) -> bool {
+        self.renders.is_empty()
+            && self.all_objects().any(Object::is_a_whole_node)
+            && self.all_objects().all(|object| !object.document.as_ref().is_some_and(|document| document.is_custom()))
+    }
+
     /// Whether it holds anything to place, and not just a cluster as it stands.
     pub fn has_workloads(&self) -> bool {
         self.all_objects().any(|object| object.may_make_pods() || (object.is_a_load_balancer() && !object.is_live))
@@ -147,21 +168,21 @@ impl Contents {
 
     pub fn has_errors(&self) -> bool {
         self.objects.omissions.findings.iter().any(Finding::is_error)
-            || self.objects.list.iter().any(|object| object.unverified.is_none() && object.has_errors())
+            || self.all_objects().any(|object| object.unverified.is_none() && object.has_errors())
     }
 
     /// Its nodes, and all else that describes a cluster, to share with other targets.
     pub fn cluster_part(&self) -> Self {
         let is_of_the_cluster = |object: &&Object| {
-            let is_shared =
+            let bears_on_others =
                 matches!(object.body, Body::Data | Body::LimitRange(_) | Body::Quota(_)) || object.is_a_load_balancer();
-            (object.is_live || !object.is_namespaced() || is_shared) && !object.has_errors()
+            (object.is_live || !object.is_namespaced() || bears_on_others) && !object.has_errors()
         };
-        let (shared, list): (Vec<_>, _) =
-            self.all_objects().filter(is_of_the_cluster).cloned().partition(SharedCluster::takes);
-        Self {
-            shared: Some(Arc::new(SharedCluster::new(shared))),
-            objects: Objects { list, omissions: Omissions { findings: Vec::new(), ..self.objects.omissions } },
+        let part = Self {
+            objects: Objects {
+                list: self.all_objects().filter(is_of_the_cluster).cloned().collect(),
+                omissions: Omissions { findings: Vec::new(), ..self.objects.omissions },
+            },
             host_rows: self.host_rows.clone(),
             installer_files: self.installer_files.clone(),
             shapers: [&self.shapers[..], &self.shaping_part().shapers].concat(),
@@ -169,7 +190,8 @@ impl Contents {
             files: self.files.clone(),
             parts: vec![Part::ClusterOf(self.parts.clone())],
             ..Self::default()
-        }
+        };
+        part.into_shared()
     }
 
     /// Its ConfigMaps, Secrets and custom resources that make no pods.

@@ -86,7 +86,7 @@ impl Found {
         // The files come first, since a search must know whether one of them is the cluster.
         let mut of_files = VecDeque::new();
         for path in paths.iter().filter(|path| is_plain(path)) {
-            of_files.push_back(of_file(reader, path)?);
+            of_files.push_back(of_file_once(reader, path)?);
         }
         let names_a_cluster = request.cluster.is_some()
             || !request.inventories.is_empty()
@@ -165,6 +165,19 @@ fn of_inventories(disk: &Disk, request: &Request, paths: &[PathBuf]) -> Result<C
     Ok(candidate)
 }
 
+/// The targets of `nodefit.toml` that name the same file of nodes share what it holds.
+fn of_file_once(reader: &mut Reader, path: &Path) -> Result<Candidate, Failure> {
+    let Some(clusters) = reader.clusters else { return of_file(reader, path) };
+    if let Some(contents) = clusters.get(path) {
+        return Ok(Candidate::of_objects(path, contents));
+    }
+    let mut candidate = of_file(reader, path)?;
+    if candidate.contents.is_only_a_cluster() {
+        candidate.contents = clusters.keep(path.to_owned(), candidate.contents.into_shared());
+    }
+    Ok(candidate)
+}
+
 fn of_file(reader: &mut Reader, path: &Path) -> Result<Candidate, Failure> {
     if chart::is_chart_file(path) || helm::is_archive(path) {
         return Ok(Candidate::of_objects(path, reader.parts(&[Part::Chart(path.to_owned())])?));
@@ -208,7 +221,7 @@ fn add_named(candidates: &mut Vec<Candidate>, named: Candidate) {
         }
     }
     // A load balancer is of the cluster, so the others have it already.
-    let has_its_own_pods = named.contents.objects.list.iter().any(Object::may_make_pods);
+    let has_its_own_pods = named.contents.all_objects().any(Object::may_make_pods);
     if candidates.is_empty() || has_its_own_pods || named.contents.has_errors() {
         candidates.push(named);
     }

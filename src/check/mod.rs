@@ -41,6 +41,7 @@ pub use charts::Charts;
 use checker::Checker;
 pub use contents::Part;
 pub use examples::differences;
+use reader::ClusterFiles;
 pub use reader::Reader;
 pub use rendering::{render, search};
 pub use request::Request;
@@ -57,12 +58,13 @@ use crate::source::{Failure, Sources, parallel};
 pub fn run(sources: &mut Sources, request: &Request) -> Result<Vec<Target>, Failure> {
     let config = config(sources, request)?;
     let requests = configured::requests(&sources.disk, request, &config)?;
+    let clusters = (requests.len() > 1).then(ClusterFiles::default);
     let found = parallel::each(Vec::from_iter(&requests), |request| {
-        let found = targets_of(&mut sources.handle(), &Arc::new(request.clone()), &config)?;
+        let found = targets_of(&mut sources.handle(), &Arc::new(request.clone()), &config, clusters.as_ref())?;
         if found.is_empty() && request.changed.is_none() && !request.is_of_the_past {
             let place = request.target.as_ref().map(|name| format!(" in the target {name}")).unwrap_or_default();
             return Err(Failure::new(format!(
-                "nothing to check{place}: found no installer's file and no Kubernetes object, outside what .gitignore matches"
+                "nothing to check{place}: found no installer's file and no Kubernetes object, outside templates and what .gitignore matches"
             )));
         }
         Ok(found)
@@ -138,12 +140,17 @@ fn config(sources: &mut Sources, request: &Request) -> Result<Arc<Config>, Failu
     }
 }
 
-fn targets_of(sources: &mut Sources, request: &Arc<Request>, config: &Arc<Config>) -> Result<Vec<Target>, Failure> {
+fn targets_of(
+    sources: &mut Sources,
+    request: &Arc<Request>,
+    config: &Arc<Config>,
+    clusters: Option<&ClusterFiles>,
+) -> Result<Vec<Target>, Failure> {
     inventory::validate_versions(request)?;
     let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
     let changed = request.changed.as_ref().map(|files| Changed::new(&sources.disk, files));
     let helm = request.charts.helm(config);
-    let candidates = charts::candidates(sources, &operators, request, helm.as_ref(), changed.as_ref())?;
+    let candidates = charts::candidates(sources, &operators, request, helm.as_ref(), changed.as_ref(), clusters)?;
 
     let checked = parallel::each(candidates, |mut candidate| {
         let helm =

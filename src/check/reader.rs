@@ -18,10 +18,14 @@ use crate::render::helm::Helm;
 use crate::render::jinja::{self, Filled};
 use crate::render::kustomize::{Kustomize, MissingFile};
 use crate::render::{Rendered, template};
+use crate::source::parallel::Memo;
 use crate::source::{Failure, FileId, FileKind, LongJson, Opened, SourceFile, Sources, Unknown, Value, parallel};
 
 /// The name of a play's inline objects, in the place of a file's.
 pub const DEFINITION: &str = "definition";
+
+/// What each named file of nodes holds, for the next target that names it.
+pub type ClusterFiles = Memo<PathBuf, Contents>;
 
 pub struct Reader<'a> {
     pub sources: &'a mut Sources,
@@ -32,6 +36,8 @@ pub struct Reader<'a> {
     pub request: Option<&'a Request>,
     /// How many charts on their own it has read, with the readers that `each` has made of it.
     pub charts_read: Arc<AtomicUsize>,
+    /// None unless several targets of `nodefit.toml` are being read.
+    pub clusters: Option<&'a ClusterFiles>,
 }
 
 pub fn is_long_dump(opened: &Opened) -> bool {
@@ -57,6 +63,7 @@ impl<'a> Reader<'a> {
             kustomize: Kustomize::default(),
             request: None,
             charts_read: Arc::default(),
+            clusters: None,
         }
     }
 

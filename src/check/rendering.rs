@@ -23,7 +23,7 @@ pub fn render(sources: &mut Sources, request: &Request) -> Result<Vec<(String, R
         let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
         request.charts.keeps_all_fields = true;
         let helm = request.charts.helm(&config);
-        let candidates = charts::candidates(sources, &operators, &request, helm.as_ref(), None)?;
+        let candidates = charts::candidates(sources, &operators, &request, helm.as_ref(), None, None)?;
         let mut reader = Reader::of(sources, &operators, &request, helm.as_ref());
         for candidate in candidates {
             let mut rendered = reader.render(&candidate.contents.parts)?;
@@ -41,7 +41,7 @@ pub fn search(sources: &mut Sources, request: &Request) -> Result<(), Failure> {
     let config = config(sources, request)?;
     for request in configured::requests(&sources.disk, request, &config)? {
         let operators = Operators::load(sources, &request.profiles, &request.operator_versions)?;
-        charts::candidates(sources, &operators, &request, request.charts.helm(&config).as_ref(), None)?;
+        charts::candidates(sources, &operators, &request, request.charts.helm(&config).as_ref(), None, None)?;
     }
     Ok(())
 }

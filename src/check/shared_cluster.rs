@@ -16,8 +16,9 @@ impl SharedCluster {
         Self { objects, nodes: OnceLock::new() }
     }
 
-    /// Whether a target can use the object as it is. One may add to a Namespace, or have an operator parse a ConfigMap.
+    /// Whether it is a node or a running pod, of which a cluster has many and a target changes none.
     pub fn takes(object: &Object) -> bool {
+        // A document is kept for an operator, and may have yet to be parsed.
         describes_a_node(object) || (object.kind == Kind::Pod && object.is_live && object.document.is_none())
     }
 

@@ -145,3 +145,16 @@ fn what_one_target_adds_to_a_shared_cluster_is_not_seen_by_the_others() {
         json!([["first", "fail"], ["labels", "pass"], ["last", "fail"]])
     );
 }
+
+#[test]
+fn configured_targets_that_name_one_file_of_nodes_are_judged_apart() {
+    let app = deployment("web", 1, "nodeSelector: {disk: ssd}");
+    let config = "[targets.a]\npaths = ['nodes.yaml', 'app.yaml']\n[targets.b]\npaths = ['labels.yaml', 'nodes.yaml', 'app.yaml']
+        [targets.c]\npaths = ['nodes.yaml', 'labels.yaml', 'app.yaml']\n[targets.d]\npaths = ['app.yaml', 'nodes.yaml']";
+    let project = Project::new()
+        .file("nodefit.toml", config)
+        .file("nodes.yaml", two_nodes())
+        .file("labels.yaml", object("v1", "Node", "{name: a, labels: {disk: ssd}}", ""))
+        .file("app.yaml", &app);
+    assert_eq!(verdicts(&project, &[]), json!([["a", "fail"], ["b", "pass"], ["c", "pass"], ["d", "fail"]]));
+}
