@@ -204,6 +204,13 @@ fn with_free_resource(finding: Finding, workload: &Workload, free: &FreeResource
     let (resource, each) = (&free.resource, request.quantity);
     let [total, most, largest] =
         [free.total, free.most_on_one, free.largest_node].map(|units| Quantity::from_units_of(resource, units));
+    if free.largest_node == 0 && resource.contains('/') {
+        return finding
+            .note(format!("no node that it could use offers {resource}, which a device plugin would have to report"))
+            .help(format!(
+                "install the device plugin for {resource} on a node that has the device, or remove the request"
+            ));
+    }
     let needed = request.units().saturating_mul(pods_left as i64);
     let note = if free.largest_node < request.units() {
         format!("no node that it could use is large enough: it needs {each} {resource}, and the largest has {largest}")

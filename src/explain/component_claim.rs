@@ -82,7 +82,7 @@ impl Unbound<'_> {
         let offers = self.storage.volumes.iter().cloned().zip(self.diagnosis.taken_by.iter().cloned());
         let (volumes, taken_by): (Vec<_>, Vec<_>) = offers.filter(|(volume, _)| is_open(volume)).unzip();
         let cluster = Cluster { storage: Storage { volumes, ..self.storage.clone() }, ..Cluster::default() };
-        Explainer::new(&cluster, &[]).with_claim(finding, claim, &taken_by)
+        Explainer::new(&cluster, &[]).with_claim(finding, claim, &taken_by.into())
     }
 
     fn consequence(&self) -> String {

@@ -36,8 +36,9 @@ impl Explainer<'_> {
     fn refused_by_its_node(&self, workload: &Workload, diagnosis: &Diagnosis) -> Option<Finding> {
         let title = &workload.origin.title;
         let node = workload.pod.node_name.as_ref()?;
-        let finding = Finding::error(Rule::PodRefused, format!("{title} names a node that will not run it"))
-            .about([&workload.id]);
+        let which = if diagnosis.nearest.is_empty() { "does not exist" } else { "will not run it" };
+        let finding =
+            Finding::error(Rule::PodRefused, format!("{title} names a node that {which}")).about([&workload.id]);
         if !diagnosis.nearest.is_empty() {
             let finding =
                 finding.at(node.span, "this bypasses the scheduler, but the kubelet still checks that the pod fits");
@@ -45,8 +46,10 @@ impl Explainer<'_> {
         }
         let nodes = &self.cluster.nodes;
         let meant = spelling::closest(&node.name, nodes.iter().map(Node::title));
-        let finding =
-            finding.at(node.span, "there is no such node").helps(meant.map(|name| format!("did you mean `{name}`?")));
+        let finding = finding
+            .at(node.span, "there is no such node")
+            .helps(meant.map(|name| format!("did you mean `{name}`?")))
+            .help("name a node that exists, or remove `nodeName` and let the scheduler choose");
         Some(finding.suggest(slips::of_name(node, nodes.iter().map(|node| &*node.name))))
     }
 }

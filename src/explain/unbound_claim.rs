@@ -10,7 +10,7 @@ use crate::model::wording::{agree, counted, joined, listed, predicates};
 use crate::model::{
     Block, Change, Claim, Cluster, Finding, Mismatch, Mount, Named, Refused, Storage, StorageClass, Suggestion, Volume,
 };
-use crate::placement::{Diagnosis, Obstacle};
+use crate::placement::{Diagnosis, Obstacle, Takers};
 use crate::source::{Span, spelling};
 
 const MOST_VOLUMES: usize = 4;
@@ -65,7 +65,7 @@ impl Explainer<'_> {
     }
 
     /// `taken_by` has, for each of the cluster's volumes, the claim that has taken it.
-    pub(super) fn with_claim(&self, mut finding: Finding, claim: &Claim, taken_by: &[Option<Arc<Claim>>]) -> Finding {
+    pub(super) fn with_claim(&self, mut finding: Finding, claim: &Claim, taken_by: &Takers) -> Finding {
         let title = claim.title();
         let class = self.cluster.storage.class_of(claim);
         if let Some(node) = &claim.selected_node

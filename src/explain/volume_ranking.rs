@@ -7,14 +7,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::model::wording::joined;
-use crate::model::{Claim, Cluster, Named};
-use crate::placement;
+use crate::model::{Claim, Cluster, Named, Quantity};
+use crate::placement::{self, Takers};
 
 /// How many rankings are kept. Each is as long as the list of volumes.
 const MOST_KEPT: usize = 64;
-
-/// By volume: the claim that has taken it.
-type TakenBy = [Option<Arc<Claim>>];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rank {
@@ -25,10 +22,21 @@ pub struct Rank {
 
 /// All but a claim's name that its ranking depends on.
 #[derive(PartialEq, Eq, Hash)]
-struct Question {
-    terms: String,
+struct Terms {
+    class: String,
+    attributes_class: String,
+    size: Quantity,
+    access_modes: Vec<&'static str>,
+    is_block: bool,
+    selector: String,
+}
+
+/// The rankings for claims that no volume names.
+#[derive(Default)]
+struct Kept {
     /// Diagnoses share one list until a claim is bound.
-    taken_by: *const TakenBy,
+    taken_by: Takers,
+    rankings: HashMap<Terms, Rc<[Rank]>>,
 }
 
 pub struct VolumeRanking<'a> {
@@ -37,8 +45,7 @@ pub struct VolumeRanking<'a> {
     are_nowhere: OnceCell<Vec<bool>>,
     /// By a claim's name: the volumes whose `claimRef` has it.
     naming: OnceCell<HashMap<&'a str, Vec<usize>>>,
-    /// The rankings for claims that no volume names.
-    kept: RefCell<HashMap<Question, Rc<[Rank]>>>,
+    kept: RefCell<Kept>,
 }
 
 impl<'a> VolumeRanking<'a> {
@@ -47,7 +54,7 @@ impl<'a> VolumeRanking<'a> {
     }
 
     /// Those of its class come first, and then those with the fewest faults.
-    pub fn of(&self, claim: &Claim, taken_by: &TakenBy) -> Rc<[Rank]> {
+    pub fn of(&self, claim: &Claim, taken_by: &Takers) -> Rc<[Rank]> {
         if claim.volume_name.is_some() {
             return self.ranked(claim, taken_by);
         }
@@ -61,17 +68,21 @@ impl<'a> VolumeRanking<'a> {
         ranks.into()
     }
 
-    fn of_any_name(&self, claim: &Claim, taken_by: &TakenBy) -> Rc<[Rank]> {
-        let terms = &claim.terms;
-        let classes = (self.cluster.storage.class_name(claim), terms.attributes_class_name());
-        let asked = (classes, terms.size.value, &terms.access_modes.value, terms.is_block.value);
-        let key = Question { terms: format!("{asked:?} {}", joined(&claim.selector, ",")), taken_by };
+    fn of_any_name(&self, claim: &Claim, taken_by: &Takers) -> Rc<[Rank]> {
+        let terms = Terms {
+            class: self.cluster.storage.class_name(claim).to_owned(),
+            attributes_class: claim.terms.attributes_class_name().to_owned(),
+            size: claim.terms.size.value,
+            access_modes: claim.terms.access_modes.value.clone(),
+            is_block: claim.terms.is_block.value,
+            selector: joined(&claim.selector, ","),
+        };
         let mut kept = self.kept.borrow_mut();
-        if kept.len() > MOST_KEPT {
-            kept.clear();
+        if kept.rankings.len() > MOST_KEPT || !Arc::ptr_eq(&kept.taken_by, taken_by) {
+            *kept = Kept { taken_by: taken_by.clone(), rankings: HashMap::default() };
         }
         let nameless = || Claim { name: Named { name: "".into(), span: None }, ..claim.clone() };
-        kept.entry(key).or_insert_with(|| self.ranked(&nameless(), taken_by)).clone()
+        kept.rankings.entry(terms).or_insert_with(|| self.ranked(&nameless(), taken_by)).clone()
     }
 
     fn naming(&self) -> &HashMap<&'a str, Vec<usize>> {
@@ -86,14 +97,14 @@ impl<'a> VolumeRanking<'a> {
         })
     }
 
-    fn ranked(&self, claim: &Claim, taken_by: &TakenBy) -> Rc<[Rank]> {
+    fn ranked(&self, claim: &Claim, taken_by: &Takers) -> Rc<[Rank]> {
         let mut ranks: Vec<_> = (0..taken_by.len()).filter_map(|volume| self.rank(claim, volume, taken_by)).collect();
         ranks.sort_unstable();
         ranks.into()
     }
 
     /// None if the volume was never a candidate.
-    fn rank(&self, claim: &Claim, position: usize, taken_by: &TakenBy) -> Option<Rank> {
+    fn rank(&self, claim: &Claim, position: usize, taken_by: &Takers) -> Option<Rank> {
         let storage = &self.cluster.storage;
         let (volume, holder) = (&storage.volumes[position], taken_by.get(position)?);
         if claim.volume_name.as_ref().is_some_and(|wanted| wanted.name != volume.name.name) {

@@ -28,6 +28,7 @@ mod undo_log;
 use std::sync::Arc;
 
 pub use attempt::MOST_NEAREST;
+pub use claims::Takers;
 use claims::{Claims, PodClaims};
 pub use index::NodeIndex;
 use index::{Index, Outlook};

@@ -17,6 +17,12 @@ use crate::source::Text;
 const MOST_STEPS: usize = 500_000;
 
 const HIGHEST: i64 = 100;
+const TAINT_TOLERATION_WEIGHT: i64 = 3;
+const NODE_AFFINITY_WEIGHT: i64 = 2;
+const INTER_POD_AFFINITY_WEIGHT: i64 = 2;
+const POD_TOPOLOGY_SPREAD_WEIGHT: i64 = 2;
+/// That of NodeResourcesFit, and of NodeResourcesBalancedAllocation.
+const RESOURCES_WEIGHT: i64 = 1;
 /// The topology keys and `maxSkew` by which a controller's pods are spread if they have no constraint.
 const DEFAULT_SPREAD: [(&str, usize); 2] = [(HOSTNAME, 3), (ZONE, 5)];
 
@@ -151,29 +157,29 @@ impl Scorer {
                 *score += weight * own;
             }
         };
-        let shares = |by_node: &[i64]| shares_of_the_most(nodes.iter().map(|&node| by_node[node]).collect());
+        let normalize = |by_node: &[i64]| normalized(nodes.iter().map(|&node| by_node[node]).collect());
         // A plugin that would give every node the same score is left out.
         if let Some(soft_taints) = &self.soft_taints {
-            add(-3, shares(soft_taints));
+            add(-TAINT_TOLERATION_WEIGHT, normalize(soft_taints));
         }
         if let Some(node_affinity) = &self.node_affinity {
-            add(2, shares(node_affinity));
+            add(NODE_AFFINITY_WEIGHT, normalize(node_affinity));
         }
         if !self.pod_affinity.is_empty() {
-            add(2, self.pod_affinity_scores(&nodes));
+            add(INTER_POD_AFFINITY_WEIGHT, self.pod_affinity_scores(&nodes));
         }
         if !self.spread.is_empty() {
-            add(2, self.spread_scores(feasible, &nodes));
+            add(POD_TOPOLOGY_SPREAD_WEIGHT, self.spread_scores(feasible, &nodes));
         }
         add(
-            1,
+            RESOURCES_WEIGHT,
             nodes
                 .iter()
                 .map(|&node| self.least_allocated(index.nodes.sizes[node], state.ranking.usage(node)))
                 .collect(),
         );
         if self.requests != [0, 0] {
-            add(1, self.balanced_allocation_scores(state, &nodes));
+            add(RESOURCES_WEIGHT, self.balanced_allocation_scores(state, &nodes));
         }
 
         let highest = scores.iter().copied().max()?;
@@ -188,7 +194,7 @@ impl Scorer {
         let sum_at = |&node: &usize| self.pod_affinity.iter().filter_map(|tally| tally.at(node)).sum();
         let sums: Vec<i64> = nodes.iter().map(sum_at).collect();
         let least = sums.iter().copied().min().unwrap_or(0);
-        shares_of_the_most(sums.iter().map(|sum| sum - least).collect())
+        normalized(sums.iter().map(|sum| sum - least).collect())
     }
 
     /// `nodes` are those of `feasible`.
@@ -237,7 +243,7 @@ impl Scorer {
     }
 }
 
-fn shares_of_the_most(mut values: Vec<i64>) -> Vec<i64> {
+fn normalized(mut values: Vec<i64>) -> Vec<i64> {
     let most = values.iter().copied().max().unwrap_or(0);
     for value in &mut values {
         *value = (HIGHEST * *value).checked_div(most).unwrap_or(0);

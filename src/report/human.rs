@@ -61,11 +61,11 @@ fn write_digest(
         let style = colour(example.severity);
         let title = title(example);
         let extent = match workloads {
-            0 => format!("findings in {}", counted(targets, "target")),
+            0 => counted(targets, "target"),
             _ => format!("{} in {}", counted(workloads, "workload"), counted(targets, "target")),
         };
         let address = example.span().map_or(target.to_owned(), |span| sources.address(span));
-        writeln!(out, "{style}{title}{style:#}{BOLD}: {extent}, such as{BOLD:#}")?;
+        writeln!(out, "{style}{title}{style:#}{BOLD}: findings of this kind concern {extent}; here is one{BOLD:#}")?;
         writeln!(out, "  {}", wrapped(&format!("{address}: {}", example.message), 2, 4, width))?;
         write_advice(out, example, width)?;
     }

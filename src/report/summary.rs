@@ -129,7 +129,9 @@ fn on_errors(target: &Target, tally: &Tally) -> Option<String> {
         Verdict::Fail if target.findings.iter().filter(|finding| finding.is_error()).all(is_of_the_installer) => {
             Some(format!("but the installer would stop: {errors}"))
         }
-        Verdict::Fail => Some(format!("but something else is wrong: {errors}")),
+        Verdict::Fail => {
+            Some(format!("but there {} {errors} to mend", agree(target.count(Severity::Error), "is", "are")))
+        }
         Verdict::Pass if tally.fitting + tally.conditional < tally.workloads => {
             Some("but there is no error".to_owned())
         }

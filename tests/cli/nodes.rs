@@ -142,12 +142,15 @@ fn the_release_is_told_from_the_first_hint_that_gives_one() {
     let cases = [
         (
             summary("openshift_image_tag=latest\nopenshift_pkg_version=-3.7.2", LABELLED, &[]),
-            "3.7 from openshift_pkg_version, last build",
+            "3.7 from openshift_pkg_version, assuming its last build",
         ),
-        (summary("openshift_pkg_version=-3.10", GROUPED, &[]), "3.10 from openshift_pkg_version, last build"),
-        (summary("", GROUPED, &[]), "3.11 guessed from its node groups, last build"),
-        (summary("", LABELLED, &[]), "3.9 guessed from its lack of node groups, last build"),
-        (summary("openshift_image_tag=v3.7.1", LABELLED, &["--release", "3.6"]), "3.6, last build"),
+        (
+            summary("openshift_pkg_version=-3.10", GROUPED, &[]),
+            "3.10 from openshift_pkg_version, assuming its last build",
+        ),
+        (summary("", GROUPED, &[]), "3.11 guessed from its node groups, assuming its last build"),
+        (summary("", LABELLED, &[]), "3.9 guessed because it has no node groups, assuming its last build"),
+        (summary("openshift_image_tag=v3.7.1", LABELLED, &["--release", "3.6"]), "3.6, assuming its last build"),
         (
             summary("", LABELLED, &["--installer-version", "openshift-ansible-3.9.14-1.git.3.c62bc34.el7.noarch"]),
             "3.9.14-1",

@@ -11,7 +11,7 @@ fn mixed() -> Project {
 
 #[test]
 fn a_pass_is_one_line() {
-    let expected = "pass: hosts: all 10 components fit on 4 nodes (openshift-ansible 3.11 from openshift_release, last build; node sizes not judged: set nodefit_node_size or pass --facts)\n";
+    let expected = "pass: hosts: all 10 components fit on 4 nodes (openshift-ansible 3.11 from openshift_release, assuming its last build; node sizes not judged: set nodefit_node_size or pass --facts)\n";
     assert_eq!(usual("3.11", "").run(&["check", "hosts"]).out, expected);
 }
 
@@ -83,7 +83,7 @@ fn the_summary_agrees_with_its_counts_and_explains_its_verdict() {
         (strays.clone(), "1 workload does not fit on 2 nodes, 1 error"),
         (fits("a") + &strays, "1 of 2 workloads fits on 2 nodes, 1 error"),
         (deployment("a", 1, "schedulerName: other"), "1 workload unverified on 2 nodes"),
-        (fits("a") + &invalid, "1 workload fits on 2 nodes, but something else is wrong: 1 error"),
+        (fits("a") + &invalid, "1 workload fits on 2 nodes, but there is 1 error to mend"),
     ] {
         let summary = format!("{expected} (the cluster may have objects that are not listed)");
         assert_eq!(check_objects(&two_nodes(), &app, &[]).0["summary"], summary);

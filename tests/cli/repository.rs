@@ -114,6 +114,6 @@ fn many_warnings_of_hidden_manifests_take_a_few_lines() {
         project = project.file(&format!("app{number}/web.yaml"), deployment("web", 1, "").repeat(2));
     }
     let out = project.run(&["check"]).out;
-    assert!(out.starts_with("warning[not-read]: findings in 12 targets, such as\n"), "{out}");
+    assert!(out.starts_with("warning[not-read]: findings of this kind concern 12 targets; here is one\n"), "{out}");
     assert_eq!(out.lines().count(), 9);
 }

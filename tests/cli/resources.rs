@@ -312,3 +312,11 @@ fn a_sibling_of_a_profiled_kind_is_no_slip() {
     let report = check_resource(&resource("operator.victoriametrics.com/v1", "VLSingle", "replicaCount: 1"));
     assert_eq!(report.rules(), ["unverified"]);
 }
+
+#[test]
+fn a_device_that_no_node_has_is_not_said_to_have_run_out() {
+    let pod = "containers: [{name: app, resources: {limits: {example.com/gpu: 1}}}]";
+    let report = check_objects(&two_nodes(), &deployment("web", 1, pod), &["--complete"]);
+    report.says("insufficient-resources", "each of a and b has no example.com/gpu");
+    report.says("insufficient-resources", "install the device plugin for example.com/gpu");
+}

@@ -141,13 +141,16 @@ fn cordon(node: &Node) -> Cause {
 }
 
 fn too_little(pod: &Pod, node: &Node, resource: &str, free: i64) -> Cause {
+    let size = node.allocatable.as_ref().and_then(|allocatable| Amount::of(allocatable, resource));
+    let lack = if size.is_some() { format!("has too little {resource} left") } else { format!("has no {resource}") };
     let cause = match Amount::of(&pod.requests, resource) {
-        Some(request) => Cause::new(format!("has too little {resource} left"))
-            .asked(request.span, format!("each pod requests {} {resource} in total", request.quantity)),
+        Some(request) => {
+            Cause::new(lack).asked(request.span, format!("each pod requests {} {resource} in total", request.quantity))
+        }
         None => Cause::new("has no room for another pod"),
     };
     let name = node.title();
-    match node.allocatable.as_ref().and_then(|allocatable| Amount::of(allocatable, resource)) {
+    match size {
         Some(size) if resource == "pods" => cause.given(size.span, format!("{name} has reached its limit of pods")),
         Some(size) if free <= 0 => cause.given(size.span, format!("{name} has no {resource} free")),
         Some(size) => cause

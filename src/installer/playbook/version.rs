@@ -51,7 +51,7 @@ impl Version {
             Basis::Guess(Guess { how, .. }) => format!(" {how}"),
         };
         let is_last = build.is_assumed() && installer.profile().builds_differ;
-        format!("{name} {build}{basis}{}", if is_last { ", last build" } else { "" })
+        format!("{name} {build}{basis}{}", if is_last { ", assuming its last build" } else { "" })
     }
 }
 

@@ -30,7 +30,7 @@ pub fn guessed_release(inventory: &Inventory) -> (Release, Basis) {
     let (release, how, others) = if ["openshift_node_group_name", "openshift_node_groups"].iter().any(is_set) {
         (Release(3, 11), "guessed from its node groups", vec![Release(3, 10)])
     } else {
-        (Release(3, 9), "guessed from its lack of node groups", vec![Release(3, 6), Release(3, 7)])
+        (Release(3, 9), "guessed because it has no node groups", vec![Release(3, 6), Release(3, 7)])
     };
     (release, Basis::Guess(Guess { how, near: others.clone(), possible: others }))
 }
