@@ -7,7 +7,7 @@ use super::causes::Cause;
 use super::rule::{nearest_rule, rule_of};
 use crate::model::wording::{agree, counted, joined, listed, predicates};
 use crate::model::{Amount, Finding, Hint, Place, Quantity, Replicas, Rule, Workload};
-use crate::placement::{Diagnosis, FreeResource, Holder, MOST_NEAREST, Obstacle, Reason};
+use crate::placement::{Diagnosis, FreeResource, Holder, Obstacle, Reason};
 
 const MOST_KINDS: usize = 4;
 
@@ -31,7 +31,7 @@ impl<'a> Explainer<'a> {
         let mut kinds = self.kinds_of_nodes(workload, diagnosis);
         let has_more_kinds = kinds.len() > MOST_KINDS;
         kinds.truncate(MOST_KINDS);
-        let is_cut = diagnosis.nearest.len() == MOST_NEAREST && self.cluster.nodes.len() > MOST_NEAREST;
+        let is_cut = diagnosis.is_cut;
         let causes = || kinds.values().flat_map(|kind| &kind.causes);
         let hints = hints(workload, diagnosis);
 

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::claims::Takers;
 use super::filters::{Filter, View};
 use super::index::NodeSet;
 use super::obstacle::{Diagnosis, FreeResource, Obstacle, Reason};
@@ -11,6 +10,8 @@ use crate::model::{Block, Pod, Workload};
 
 /// How many of the nearest nodes a diagnosis keeps.
 pub const MOST_NEAREST: usize = 100;
+/// The same for a pod that no node could take, where what each node has against it is a side matter.
+const MOST_NEAREST_IF_HOPELESS: usize = 25;
 
 pub struct Attempt {
     filters: Vec<Box<dyn Filter>>,
@@ -94,19 +95,17 @@ impl Attempt {
 
     /// `only` is the node that the pod is meant for, as a DaemonSet's is.
     pub fn diagnose(&self, view: View, workload: &Workload, blocks: Vec<Block>, only: Option<usize>) -> Diagnosis {
+        let claims = &view.state.claims;
+        let mut diagnosis = Diagnosis { blocks, hopeless_claims: claims.hopeless(view.claims), ..Diagnosis::default() };
+        let most = if diagnosis.is_hopeless() { MOST_NEAREST_IF_HOPELESS } else { MOST_NEAREST };
         let NodeResults { counts, nearest, usable } = match only {
             Some(node) => self.results_on_one_node(view, node),
-            None => self.results_on_all_nodes(view, workload),
+            None => self.results_on_all_nodes(view, workload, most),
         };
-        let claims = &view.state.claims;
-        let mut diagnosis = Diagnosis {
-            message: message(view.index.node_count(), &blocks, counts),
-            blocks,
-            nearest,
-            hopeless_claims: claims.hopeless(view.claims),
-            taken_by: Takers::default(),
-            free: free_resource(view, &workload.pod, &usable),
-        };
+        diagnosis.message = message(view.index.node_count(), &diagnosis.blocks, counts);
+        diagnosis.is_cut = nearest.len() == most && view.index.node_count() > most;
+        diagnosis.nearest = nearest;
+        diagnosis.free = free_resource(view, &workload.pod, &usable);
         if diagnosis.is_hopeless() || diagnosis.obstacles().any(|obstacle| matches!(obstacle, Obstacle::NoVolume(_))) {
             diagnosis.taken_by = claims.takers();
         }
@@ -128,7 +127,7 @@ impl Attempt {
         NodeResults { counts, nearest: vec![(node, obstacles)], usable }
     }
 
-    fn results_on_all_nodes(&self, view: View, workload: &Workload) -> NodeResults {
+    fn results_on_all_nodes(&self, view: View, workload: &Workload, most: usize) -> NodeResults {
         let survey = self.survey(view);
         let mut among = view.index.all();
         if workload.policy.keeps_to_its_selector {
@@ -139,7 +138,7 @@ impl Attempt {
         }
         NodeResults {
             counts: self.count_phrases(view, &survey),
-            nearest: self.nearest(view, &survey, among, MOST_NEAREST),
+            nearest: self.nearest(view, &survey, among, most),
             usable: survey.passing(view.index, |reason| reason == Reason::Resources),
         }
     }

@@ -27,7 +27,6 @@ mod undo_log;
 
 use std::sync::Arc;
 
-pub use attempt::MOST_NEAREST;
 pub use claims::Takers;
 use claims::{Claims, PodClaims};
 pub use index::NodeIndex;

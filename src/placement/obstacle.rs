@@ -155,6 +155,8 @@ pub struct Diagnosis {
     pub blocks: Vec<Block>,
     /// The nodes with the least against them, each with all of it.
     pub nearest: Vec<(usize, Vec<Obstacle>)>,
+    /// Whether further nodes are left out of `nearest`.
+    pub is_cut: bool,
     /// Its claims that have no volume, and for which none is left on any node.
     pub hopeless_claims: Vec<Arc<Claim>>,
     /// Empty unless a claim of the pod gets no volume.

@@ -238,3 +238,12 @@ fn rbd_images_clash_only_in_one_pool_behind_one_monitor() {
     assert_eq!(verdict("monitors: [m2], pool: other"), "pass");
     assert_eq!(verdict("monitors: [m3]"), "pass");
 }
+
+#[test]
+fn a_finding_does_not_count_the_nodes_if_it_looked_at_only_some() {
+    let pod = "nodeSelector: {zone: north}\nvolumes: [{persistentVolumeClaim: {claimName: data}}]";
+    for (count, words) in [(10, "each of n0, n1, n2 and 7 more"), (30, "each of n0, n1, n10 and others")] {
+        let nodes: String = (0..count).map(|number| node(&format!("n{number}"), "", "")).collect();
+        check_objects(&nodes, &deployment("web", 1, pod), &["--complete"]).says("unbound-claim", words);
+    }
+}

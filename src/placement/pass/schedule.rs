@@ -194,15 +194,17 @@ impl<'a> Pass<'a> {
     fn add_failure(&self, diagnosis: &mut Option<Diagnosis>, turn: &Turn, claims: &PodClaims, replica: usize) {
         let view = self.view(&claims.usable);
         let own_node = turn.is_daemon_set().then_some(replica);
-        let Some(Diagnosis { nearest, .. }) = diagnosis else {
+        let Some(Diagnosis { nearest, is_cut, .. }) = diagnosis else {
             *diagnosis = Some(self.diagnose(turn, view, &claims.blocks, own_node));
             return;
         };
         if let Some(node) = own_node
             && !nearest.is_empty()
-            && nearest.len() < MOST_NEAREST
         {
-            nearest.push((node, turn.attempt.obstacles(view, node)));
+            *is_cut = nearest.len() == MOST_NEAREST;
+            if !*is_cut {
+                nearest.push((node, turn.attempt.obstacles(view, node)));
+            }
         }
     }
 
